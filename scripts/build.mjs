@@ -1,0 +1,34 @@
+import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ensureInstalled, projectRoot } from "./install.mjs";
+import { thirdPartyNotices } from "./notices.mjs";
+import { textImports } from "./text-imports.mjs";
+
+ensureInstalled();
+const { build } = await import("rolldown");
+
+const manifest = JSON.parse(readFileSync(join(projectRoot, "package.json"), "utf8"));
+const dist = join(projectRoot, "dist");
+rmSync(dist, { recursive: true, force: true });
+
+// CommonJS, because Node starts it faster than an ES module.
+const { output } = await build({
+  cwd: projectRoot,
+  input: { tiro: "src/main.ts", "apply-patch": "src/apply-patch-main.ts" },
+  platform: "node",
+  external: Object.keys(manifest.optionalDependencies),
+  plugins: [textImports],
+  transform: { target: "node20" },
+  output: {
+    dir: dist,
+    format: "cjs",
+    entryFileNames: "[name].cjs",
+    chunkFileNames: "[name]-[hash].cjs",
+    dynamicImportInCjs: false,
+    minify: { compress: true, mangle: false },
+  },
+});
+
+cpSync(join(projectRoot, "src/bin"), join(dist, "bin"), { recursive: true });
+writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), thirdPartyNotices(output));
+chmodSync(join(dist, "tiro.cjs"), 0o755);

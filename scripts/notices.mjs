@@ -1,0 +1,20 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+const PACKAGE_FOLDER = /^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/;
+
+function noticeOf(folder) {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const files = readdirSync(folder).filter((file) => /^(licen[sc]e|notice)/i.test(file));
+  if (files.length === 0) throw new Error(`${name} is bundled but ships no licence text`);
+  const texts = files.map((file) => readFileSync(join(folder, file), "utf8").trim());
+  return [`${name} ${version} (${license})`, ...texts].join("\n\n");
+}
+
+/** The licence texts of every package that has a module in `chunks`. */
+export function thirdPartyNotices(chunks) {
+  const moduleIds = chunks.flatMap((chunk) => chunk.moduleIds ?? []);
+  const folders = new Set(moduleIds.flatMap((id) => id.match(PACKAGE_FOLDER) ?? []));
+  const notices = [...folders].sort().map(noticeOf);
+  return `${["Tiro bundles the following libraries.", ...notices].join(`\n\n${"-".repeat(72)}\n\n`)}\n`;
+}

@@ -1,0 +1,18 @@
+/** Text that a person wrote, read as if it had been saved with no byte-order mark and LF line ends. */
+export function decodeUserText(bytes: Uint8Array): string {
+  const isUtf16 = bytes[0] === 0xff && bytes[1] === 0xfe;
+  return new TextDecoder(isUtf16 ? "utf-16le" : "utf-8").decode(bytes).replace(/\r\n?/g, "\n");
+}
+
+export const BYTES_PER_TOKEN = 4;
+
+export function estimateTokens(byteCount: number): number {
+  return Math.ceil(byteCount / BYTES_PER_TOKEN);
+}
+
+/** Joins words into one line that a POSIX shell splits back into the same words. */
+export function shellJoin(words: readonly string[]): string {
+  return words
+    .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
+    .join(" ");
+}

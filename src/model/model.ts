@@ -1,0 +1,100 @@
+// The Model port. It hides the wire: nothing above this folder knows which API a provider speaks.
+import { TiroError } from "../base/errors.ts";
+import type { HistoryEntry } from "../protocol/history.ts";
+import type { TokenUsage } from "../protocol/usage.ts";
+
+export type JsonSchema = Readonly<Record<string, unknown>>;
+
+export type ToolSpec =
+  | {
+      readonly kind: "function";
+      readonly name: string;
+      readonly description: string;
+      readonly parameters: JsonSchema;
+    }
+  /** Takes raw text that follows a Lark grammar. Offered only where `ModelInfo.freeformTools` is set. */
+  | {
+      readonly kind: "freeform";
+      readonly name: string;
+      readonly description: string;
+      readonly grammar: string;
+    };
+
+/** What the engine needs to know of a model as it is served: catalog, wire and config combined. */
+export interface ModelInfo {
+  readonly slug: string;
+  readonly contextWindow: number;
+  /** The most tokens of one tool result that the model is shown. */
+  readonly toolOutputTokenLimit: number;
+  readonly freeformTools: boolean;
+  readonly acceptsImages: boolean;
+  /** The effort that requests carry, if any. */
+  readonly reasoningEffort: string | undefined;
+  /** Base instructions that the user's own catalog gives this model. */
+  readonly instructions: string | undefined;
+}
+
+export interface ModelRequest {
+  /** Also the key of the provider's prompt cache. */
+  readonly threadId: string;
+  readonly instructions: string;
+  /** Entries keep their identity from step to step, so an adapter serialises each only once. */
+  readonly history: readonly HistoryEntry[];
+  readonly tools: readonly ToolSpec[];
+  /** A JSON Schema that the final message must follow. */
+  readonly outputSchema?: JsonSchema;
+}
+
+/** `itemId` ties deltas to the entry that they build. It is unique within a thread. */
+export type ModelEvent =
+  | { readonly type: "textDelta"; readonly itemId: string; readonly delta: string }
+  | { readonly type: "reasoningDelta"; readonly itemId: string; readonly delta: string }
+  /** A finished entry. A call arrives only when it is whole, and may be run at once. */
+  | { readonly type: "entry"; readonly itemId: string; readonly entry: HistoryEntry }
+  /** What the response cost. It can precede a failure too. */
+  | { readonly type: "usage"; readonly usage: TokenUsage }
+  /** The last event. `endTurn` is false when the server asks for another step. */
+  | { readonly type: "completed"; readonly endTurn: boolean };
+
+export interface Model {
+  readonly info: ModelInfo;
+  readonly retryLimits: RetryLimits;
+  /**
+   * Makes one attempt, with no retry of its own. Ends with `completed`, or throws a `ModelError`, or throws
+   * the signal's reason once it aborts.
+   */
+  stream(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent>;
+  /** Closes idle connections. */
+  close(): void;
+}
+
+export interface RetryLimits {
+  /** For a request that got no answer, or a server error. */
+  readonly request: number;
+  /** For a response that was throttled or broke off. */
+  readonly stream: number;
+}
+
+export type Failure =
+  /** No connection, or a 5xx. */
+  | { readonly kind: "unavailable"; readonly retryAfterMs?: number }
+  | { readonly kind: "throttled"; readonly retryAfterMs?: number }
+  /** The stream broke, stalled or ended without finishing. */
+  | { readonly kind: "disconnected" }
+  /** The response hit the output limit. A call that it cut short was dropped. */
+  | { readonly kind: "truncated" }
+  | { readonly kind: "filtered" }
+  /** The prompt does not fit the context window. */
+  | { readonly kind: "overflow" }
+  /** Asking again cannot help: a missing or wrong key, a spent quota, a bad request. */
+  | { readonly kind: "rejected" };
+
+/** The message is for the user. It never holds a key. */
+export class ModelError extends TiroError {
+  readonly failure: Failure;
+
+  constructor(failure: Failure, message: string) {
+    super(message);
+    this.failure = failure;
+  }
+}

@@ -1,0 +1,82 @@
+// What the model sees. Entries are shaped like Responses items, and are never changed once made.
+
+export type ContentPart =
+  | { readonly type: "input_text"; readonly text: string }
+  | { readonly type: "output_text"; readonly text: string }
+  | { readonly type: "input_image"; readonly image_url: string; readonly detail?: string };
+
+export interface MessageEntry {
+  readonly type: "message";
+  readonly id?: string;
+  readonly role: "developer" | "user" | "assistant";
+  readonly content: readonly ContentPart[];
+  /** `commentary` or `final_answer`, when the model says which. */
+  readonly phase?: string;
+}
+
+export interface ReasoningEntry {
+  readonly type: "reasoning";
+  readonly id?: string;
+  readonly summary: readonly { readonly type: "summary_text"; readonly text: string }[];
+  readonly content?: readonly { readonly type: "reasoning_text"; readonly text: string }[];
+  readonly encrypted_content?: string;
+  /** The Chat Completions field that carried it. Servers want it back under the same name. */
+  readonly chat_field?: string;
+}
+
+export interface FunctionCallEntry {
+  readonly type: "function_call";
+  readonly id?: string;
+  readonly call_id: string;
+  readonly name: string;
+  readonly namespace?: string;
+  /** JSON text. */
+  readonly arguments: string;
+}
+
+export interface CustomToolCallEntry {
+  readonly type: "custom_tool_call";
+  readonly id?: string;
+  readonly call_id: string;
+  readonly name: string;
+  readonly namespace?: string;
+  readonly input: string;
+}
+
+export type CallEntry = FunctionCallEntry | CustomToolCallEntry;
+
+export interface CallOutputEntry {
+  readonly type: "function_call_output" | "custom_tool_call_output";
+  readonly call_id: string;
+  readonly output: string | readonly ContentPart[];
+}
+
+/** A Responses item that Tiro does not interpret. It goes back on that wire as it came, and on no other. */
+export interface OpaqueEntry {
+  readonly type: "opaque";
+  readonly item: Readonly<Record<string, unknown>>;
+}
+
+export type HistoryEntry = MessageEntry | ReasoningEntry | CallEntry | CallOutputEntry | OpaqueEntry;
+
+export function isCall(entry: HistoryEntry): entry is CallEntry {
+  return entry.type === "function_call" || entry.type === "custom_tool_call";
+}
+
+export function isCallOutput(entry: HistoryEntry): entry is CallOutputEntry {
+  return entry.type === "function_call_output" || entry.type === "custom_tool_call_output";
+}
+
+export function textMessage(role: "developer" | "user", ...texts: string[]): MessageEntry {
+  return { type: "message", role, content: texts.map((text) => ({ type: "input_text", text })) };
+}
+
+export function outputFor(call: CallEntry, output: CallOutputEntry["output"]): CallOutputEntry {
+  return { type: `${call.type}_output`, call_id: call.call_id, output };
+}
+
+/** The text parts of a message or a result, joined by `separator`. */
+export function textOf(content: string | readonly ContentPart[], separator = "\n"): string {
+  if (typeof content === "string") return content;
+  return content.flatMap((part) => (part.type === "input_image" ? [] : [part.text])).join(separator);
+}
