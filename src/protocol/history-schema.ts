@@ -1,0 +1,123 @@
+// Turns a Responses item, streamed or stored, into a history entry.
+// Each entry is rebuilt with its keys in one order, so a resumed thread sends the bytes that it sent before.
+import * as v from "valibot";
+import type { ContentPart, HistoryEntry, ReasoningEntry } from "./history.ts";
+
+const CODEX_METADATA_KEY = "internal_chat_message_metadata_passthrough";
+
+const MaybeText = v.nullish(v.string());
+
+const Part = v.variant("type", [
+  v.object({ type: v.picklist(["input_text", "output_text", "text"]), text: v.string() }),
+  v.object({ type: v.literal("refusal"), refusal: v.string() }),
+  v.object({ type: v.literal("input_image"), image_url: v.string(), detail: MaybeText }),
+]);
+const Content = v.union([v.string(), v.array(v.looseObject({ type: v.string() }))]);
+const Thoughts = v.nullish(v.array(v.object({ text: v.string() })));
+
+const Message = v.object({
+  id: MaybeText,
+  role: v.picklist(["system", "developer", "user", "assistant"]),
+  content: Content,
+  phase: MaybeText,
+});
+const Reasoning = v.object({
+  id: MaybeText,
+  summary: Thoughts,
+  content: Thoughts,
+  encrypted_content: MaybeText,
+  chat_field: MaybeText,
+});
+const CALL_FIELDS = { id: MaybeText, call_id: v.string(), name: v.string(), namespace: MaybeText };
+const FunctionCall = v.object({ ...CALL_FIELDS, arguments: v.string() });
+const CustomToolCall = v.object({ ...CALL_FIELDS, input: v.string() });
+const CallOutput = v.object({ call_id: v.string(), output: Content });
+const Item = v.looseObject({ type: v.string() });
+
+type Item = v.InferOutput<typeof Item>;
+type TextType = "input_text" | "output_text";
+
+/** Undefined means that the value is malformed. An opaque entry is stored, and parsed, as its bare item. */
+export function parseHistoryEntry(value: unknown): HistoryEntry | undefined {
+  if (!v.is(Item, value)) return undefined;
+  switch (value.type) {
+    case "message":
+      return parseMessage(value);
+    case "reasoning":
+      return parseReasoning(value);
+    case "function_call":
+      if (!v.is(FunctionCall, value)) return undefined;
+      return { type: "function_call", ...callFields(value), arguments: value.arguments };
+    case "custom_tool_call":
+      if (!v.is(CustomToolCall, value)) return undefined;
+      return { type: "custom_tool_call", ...callFields(value), input: value.input };
+    case "function_call_output":
+    case "custom_tool_call_output":
+      return parseCallOutput(value.type, value);
+    default:
+      return opaque(value);
+  }
+}
+
+function parseMessage(item: Item): HistoryEntry | undefined {
+  if (!v.is(Message, item)) return undefined;
+  const role = item.role === "system" ? "developer" : item.role;
+  const content = parseParts(item.content, role === "assistant" ? "output_text" : "input_text");
+  return { type: "message", ...field("id", item.id), role, content, ...field("phase", item.phase) };
+}
+
+function parseReasoning(item: Item): ReasoningEntry | undefined {
+  if (!v.is(Reasoning, item)) return undefined;
+  const content = item.content?.map(({ text }) => ({ type: "reasoning_text", text }) as const);
+  return {
+    type: "reasoning",
+    ...field("id", item.id),
+    summary: item.summary?.map(({ text }) => ({ type: "summary_text", text }) as const) ?? [],
+    ...field("content", content),
+    ...field("encrypted_content", item.encrypted_content),
+    ...field("chat_field", item.chat_field),
+  };
+}
+
+function callFields(call: v.InferOutput<typeof FunctionCall | typeof CustomToolCall>) {
+  const { id, call_id, name, namespace } = call;
+  return { ...field("id", id), call_id, name, ...field("namespace", namespace) };
+}
+
+function parseCallOutput(
+  type: "function_call_output" | "custom_tool_call_output",
+  item: Item,
+): HistoryEntry | undefined {
+  if (item.call_id === undefined || item.call_id === null) return opaque(item);
+  if (!v.is(CallOutput, item)) return undefined;
+  const output = typeof item.output === "string" ? item.output : parseParts(item.output, "input_text");
+  return { type, call_id: item.call_id, output };
+}
+
+function parseParts(content: v.InferOutput<typeof Content>, textType: TextType): ContentPart[] {
+  if (typeof content === "string") return [{ type: textType, text: content }];
+  return content.map((part) => parsePart(part, textType));
+}
+
+/** A part that Tiro cannot carry, such as audio, leaves a note, so the rest of its message survives. */
+function parsePart(part: Item, textType: TextType): ContentPart {
+  const unsupported = part.type;
+  if (!v.is(Part, part)) return { type: textType, text: `[${unsupported} content omitted]` };
+  switch (part.type) {
+    case "input_image":
+      return { type: part.type, image_url: part.image_url, ...field("detail", part.detail) };
+    case "refusal":
+      return { type: "output_text", text: part.refusal };
+    default:
+      return { type: part.type === "text" ? textType : part.type, text: part.text };
+  }
+}
+
+function opaque({ [CODEX_METADATA_KEY]: _metadata, ...item }: Item): HistoryEntry {
+  return { type: "opaque", item };
+}
+
+/** An object to spread: it has `key` only when there is a value. */
+function field<Key extends string, Value>(key: Key, value: Value | null | undefined): { [K in Key]?: Value } {
+  return value === null || value === undefined ? {} : ({ [key]: value } as { [K in Key]: Value });
+}
