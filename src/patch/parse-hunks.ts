@@ -74,7 +74,7 @@ function parseBody(reader: PatchReader): Pick<Hunk, "lines" | "finalNewline"> {
   for (let line = reader.peek(); line !== undefined && !/^(@@|\*\*\*)/.test(line); line = reader.peek()) {
     const kind = line === "" ? "context" : LINE_KINDS[line.charAt(0)];
     if (kind) lines.push({ kind, text: line.slice(1) });
-    else if (line.trimEnd() === NO_NEWLINE_NOTE) finalNewline = lines.at(-1)?.kind === "remove";
+    else if (line.trimEnd() === NO_NEWLINE_NOTE) finalNewline = newlineAfterNote(lines.at(-1));
     else throw reader.unexpected(LINE_ADVICE);
     if (line !== "") lengthWithoutSpacing = lines.length;
     reader.skip();
@@ -83,6 +83,11 @@ function parseBody(reader: PatchReader): Pick<Hunk, "lines" | "finalNewline"> {
   // Empty lines after nothing but additions set the hunk apart from the next; they are not its context.
   const written = lines.slice(0, lengthWithoutSpacing);
   return { lines: written.every(isAddition) ? written : lines, finalNewline };
+}
+
+/** On a removed line the note asks for a final line end, unless the added line then has the note too. */
+function newlineAfterNote(noted: HunkLine | undefined): boolean | undefined {
+  return noted === undefined || noted.kind === "context" ? undefined : noted.kind === "remove";
 }
 
 function isAddition(line: HunkLine): boolean {
