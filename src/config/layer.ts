@@ -1,0 +1,76 @@
+// One source of settings, and where a setting came from.
+import { dirname } from "node:path";
+import type { ProcessEnv } from "./config.ts";
+import { resolveUserPath } from "./homes.ts";
+import { findKeyLine, formatKeyPath } from "./key-paths.ts";
+import {
+  type KeyPath,
+  mergeTables,
+  parseToml,
+  readUserFile,
+  type Table,
+  tableOf,
+  tableWith,
+  valueAt,
+} from "./toml.ts";
+
+export interface Layer {
+  readonly kind: "system" | "user" | "profile" | "project" | "commandLine" | "managed";
+  /** A file's path, or a flag such as `-c`. */
+  readonly source: string;
+  /** The file's text, if the source is a file. */
+  readonly text?: string;
+  /** Where `table` lies in its source, if not at the top: `profiles.NAME`. */
+  readonly prefix?: KeyPath;
+  readonly table: Table;
+}
+
+/** The keys that name a file whose text reaches the model. */
+export const PROMPT_FILE_KEYS = [
+  "model_instructions_file",
+  "model_catalog_json",
+  "experimental_compact_prompt_file",
+];
+
+const PATH_KEYS: readonly KeyPath[] = [
+  ...PROMPT_FILE_KEYS.map((key) => [key]),
+  ["sandbox_workspace_write", "writable_roots"],
+];
+
+export function readLayer(kind: Layer["kind"], file: string, env: ProcessEnv): Layer | undefined {
+  const text = readUserFile(file);
+  if (text === undefined) return undefined;
+  return { kind, source: file, text, table: resolvePaths(parseToml(text, file), dirname(file), env) };
+}
+
+/** Paths become absolute before layers merge, while it is still known which folder they are relative to. */
+export function resolvePaths(table: Table, base: string, env: ProcessEnv): Table {
+  const absolute = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(absolute);
+    return typeof value === "string" && value !== "" ? resolveUserPath(value, base, env) : value;
+  };
+  const profileNames = Object.keys(table.profiles ?? {});
+  const inProfiles = profileNames.flatMap((name) => PATH_KEYS.map((path) => ["profiles", name, ...path]));
+  return [...PATH_KEYS, ...inProfiles]
+    .filter((path) => valueAt(table, path) !== undefined)
+    .map((path) => tableWith(path, absolute(valueAt(table, path))))
+    .reduce(mergeTables, table);
+}
+
+export function mergeLayers(layers: readonly Layer[]): Table {
+  return layers.map((layer) => layer.table).reduce(mergeTables, tableOf([]));
+}
+
+/** The layer whose value for `path` counts. */
+export function originOf(layers: readonly Layer[], path: KeyPath): Layer | undefined {
+  return layers.findLast((layer) => valueAt(layer.table, path) !== undefined);
+}
+
+/** The start of a message about a key: "/home/me/.tiro/config.toml:3: `sandbox_mode`". */
+export function describeKey(layer: Layer | undefined, path: KeyPath): string {
+  const written = [...(layer?.prefix ?? []), ...path];
+  const key = `\`${formatKeyPath(written)}\``;
+  if (layer === undefined) return key;
+  const line = layer.text === undefined ? undefined : findKeyLine(layer.text, written);
+  return line === undefined ? `${layer.source}: ${key}` : `${layer.source}:${line}: ${key}`;
+}

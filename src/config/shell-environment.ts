@@ -1,0 +1,92 @@
+// Decides which environment variables a command sees.
+import { OPENAI_KEY_VARIABLES } from "./api-key.ts";
+import type { ShellConfig } from "./config.ts";
+import type { EnvironmentPolicy, Settings } from "./settings.ts";
+
+const USUAL_KEY_VARIABLES = [
+  ...OPENAI_KEY_VARIABLES,
+  "ANTHROPIC_API_KEY",
+  "ANTHROPIC_AUTH_TOKEN",
+  "AWS_BEARER_TOKEN_BEDROCK",
+  "AZURE_OPENAI_API_KEY",
+  "CEREBRAS_API_KEY",
+  "CODEX_ACCESS_TOKEN",
+  "COHERE_API_KEY",
+  "DEEPSEEK_API_KEY",
+  "FIREWORKS_API_KEY",
+  "GEMINI_API_KEY",
+  "GOOGLE_API_KEY",
+  "GROQ_API_KEY",
+  "MISTRAL_API_KEY",
+  "OLLAMA_API_KEY",
+  "OPENROUTER_API_KEY",
+  "TOGETHER_API_KEY",
+  "XAI_API_KEY",
+];
+
+const INHERITED = {
+  all: ["*"],
+  core: [
+    "HOME",
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+    "LOGNAME",
+    "PATH",
+    "SHELL",
+    "TEMP",
+    "TMP",
+    "TMPDIR",
+    "USER",
+    "USERNAME",
+  ],
+  none: [],
+};
+
+const DEFAULT_EXCLUDES = ["*KEY*", "*SECRET*", "*TOKEN*"];
+
+/** Filtering a second time changes nothing, so it can run both before and after a login profile. */
+export function environmentFilter(settings: Settings): ShellConfig["filterEnvironment"] {
+  const policy = settings.shell_environment_policy ?? {};
+  const included = [...(policy.include_only ?? []), ...filterPatterns(policy, "include")];
+  const isIncluded = matcher(included.length > 0 ? included : ["*"]);
+  const isInherited = matcher(INHERITED[policy.inherit ?? "all"]);
+  const isExcluded = matcher([
+    ...USUAL_KEY_VARIABLES,
+    ...configuredKeyVariables(settings),
+    ...(policy.ignore_default_excludes === false ? DEFAULT_EXCLUDES : []),
+    ...(policy.exclude ?? []),
+    ...filterPatterns(policy, "exclude"),
+  ]);
+
+  return (inherited) => {
+    const kept = Object.entries(inherited).flatMap(([name, value]) =>
+      value !== undefined && isInherited(name) && !isExcluded(name) ? [[name, value] as const] : [],
+    );
+    const withSet = [...kept, ...Object.entries(policy.set ?? {})];
+    return Object.fromEntries(withSet.filter(([name]) => isIncluded(name)));
+  };
+}
+
+function configuredKeyVariables({ model_providers: providers = {} }: Settings): string[] {
+  return Object.values(providers).flatMap((provider) => [
+    ...(provider.env_key === undefined ? [] : [provider.env_key]),
+    ...Object.values(provider.env_http_headers ?? {}),
+  ]);
+}
+
+function filterPatterns({ filters = {} }: EnvironmentPolicy, action: "include" | "exclude"): string[] {
+  return Object.keys(filters).filter((pattern) => filters[pattern] === action);
+}
+
+/** Whether a name matches any of the patterns, in which `*` and `?` are wild and case does not matter. */
+function matcher(patterns: readonly string[]): (name: string) => boolean {
+  const alternatives = patterns.map((pattern) =>
+    pattern
+      .replace(/[.+^${}()|[\]\\]/g, "\\$&")
+      .replaceAll("?", ".")
+      .replace(/\*+/g, ".*"),
+  );
+  const expression = new RegExp(`^(?:${alternatives.join("|")})$`, "is");
+  return (name) => patterns.length > 0 && expression.test(name);
+}
