@@ -50,7 +50,7 @@ export class LineSearch {
     for (const pass of this.#passes) {
       const wanted = pattern.map(pass.normalisePattern);
       if (pass.rulesOut(wanted, from)) continue;
-      const [start] = occurrences(pass.lines, wanted, from, pass.lines.length);
+      const [start] = occurrences(pass.lines, wanted, from);
       this.#spend((start ?? pass.lines.length) - from);
       if (start === undefined) {
         pass.noteMiss();
@@ -58,7 +58,7 @@ export class LineSearch {
       }
       const startsBefore = (end: number): number[] => {
         this.#spend(end - start);
-        return [...occurrences(pass.lines, wanted, start, end)];
+        return Array.from(occurrences(pass.lines.slice(start, end), wanted, 0), (offset) => start + offset);
       };
       return { start, startsBefore };
     }
@@ -118,12 +118,7 @@ function passesWithLatin1(file: TextFile): Pass[] {
 }
 
 /** Knuth-Morris-Pratt over lines, so that a repetitive file is still read only once. */
-function* occurrences(
-  lines: readonly string[],
-  pattern: readonly string[],
-  from: number,
-  end: number,
-): Generator<number> {
+function* occurrences(lines: readonly string[], pattern: readonly string[], from: number): Generator<number> {
   const fallbacks = [0, 0];
   const advance = (matched: number, line: string | undefined): number => {
     let length = matched;
@@ -134,8 +129,9 @@ function* occurrences(
     fallbacks.push(advance(fallbacks[index] ?? 0, pattern[index]));
 
   let matched = 0;
-  for (let index = from; index < end; index++) {
-    if (matched === 0 && lines[index] !== pattern[0]) continue;
+  for (let index = from; index < lines.length; index++) {
+    if (matched === 0) index = lines.indexOf(pattern[0] ?? "", index);
+    if (index < 0) return;
     matched = advance(matched, lines[index]);
     if (matched === pattern.length) yield index + 1 - matched;
   }

@@ -21,9 +21,9 @@ export class TextFile {
   constructor(bytes: Buffer) {
     this.#encoded = readEncoded(bytes);
     const { text } = this.#encoded;
-    const hasCr = text.includes("\r");
-    this.#terminator = hasCr && !text.includes("\n") ? "\r" : "\n";
-    const lines = text.split(hasCr && this.#terminator === "\n" ? /\r?\n/ : this.#terminator);
+    this.#terminator = !text.includes("\n") && text.includes("\r") ? "\r" : "\n";
+    // V8 splits on a pattern several times faster than on a string, where it interns every piece.
+    const lines = text.split(this.#terminator === "\n" ? /\r?\n/ : /\r/);
     this.hasFinalNewline = lines.at(-1) === "";
     if (this.hasFinalNewline) lines.pop();
     this.lines = lines;
@@ -68,9 +68,13 @@ export class TextFile {
 
   #start(index: number): number {
     const { units } = this.#encoded;
+    if (index >= this.lines.length) return units.length;
     const starts = this.#starts;
-    for (let start = starts.at(-1) ?? 0; starts.length <= index; starts.push(start)) {
-      start = units.indexOf(this.#terminator, start) + 1 || units.length;
+    for (let line = starts.length - 1; line < index; line++) {
+      // A line has at least as many units as characters, and most have no more.
+      let end = (starts[line] ?? 0) + (this.lines[line]?.length ?? 0);
+      while (units[end] !== this.#terminator) end++;
+      starts[line + 1] = end + 1;
     }
     return starts[index] ?? units.length;
   }

@@ -32,8 +32,8 @@ export function unifiedHunks(before: Buffer, after: Buffer): string {
     ...diffLines(splitLines(oldBytes, head, oldEnd), splitLines(newBytes, head, newBytes.length - tail)),
     { mark: " ", lines: firstLines(oldBytes, oldEnd) },
   ];
-  const linesSkipped = countLines(oldBytes.toString("latin1", 0, head)) - above.length;
-  return Buffer.from(formatHunks(runs, linesSkipped), "latin1").toString();
+  const headLineCount = oldBytes.toString("latin1", 0, head).match(/\n/g)?.length ?? 0;
+  return Buffer.from(formatHunks(runs, headLineCount - above.length), "latin1").toString();
 }
 
 function asUtf8(bytes: Buffer): Buffer {
@@ -93,12 +93,6 @@ function firstLines(bytes: Buffer, start: number): string[] {
   let end = start;
   for (let count = 0; count < CONTEXT_LINES; count++) end = bytes.indexOf(LF, end) + 1 || bytes.length;
   return splitLines(bytes, start, end);
-}
-
-function countLines(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
-  return count;
 }
 
 function diffLines(oldLines: string[], newLines: string[]): Run[] {
