@@ -1,0 +1,51 @@
+/** What shapes a model's requests. */
+export interface ModelTraits {
+  /**
+   * `full` is the Responses API as OpenAI serves it. `plain` is the part of it that also works on servers
+   * which turn a request into a chat template, as llama.cpp does.
+   */
+  readonly dialect: "full" | "plain";
+  /** The forms of its past reasoning that the server takes back. */
+  readonly reasoningForms: readonly ("encrypted" | "text")[];
+  readonly freeformTools: boolean;
+  readonly acceptsImages: boolean;
+  readonly takesVerbosity: boolean;
+  readonly verbosity?: string;
+  readonly reasoningEffort?: string;
+  readonly reasoningSummary?: string;
+}
+
+export interface CatalogEntry extends ModelTraits {
+  readonly slug: string;
+  readonly contextWindow?: number;
+  readonly toolOutputTokenLimit?: number;
+  readonly needsCodeMode?: boolean;
+  readonly instructions?: string;
+}
+
+export const PLAIN_TRAITS: ModelTraits = {
+  dialect: "plain",
+  reasoningForms: ["text"],
+  freeformTools: false,
+  acceptsImages: false,
+  takesVerbosity: false,
+};
+
+const TRAITS_BY_HOST: ReadonlyMap<string, ModelTraits> = new Map([
+  [
+    "api.openai.com",
+    { ...PLAIN_TRAITS, dialect: "full", reasoningForms: ["encrypted"], acceptsImages: true },
+  ],
+]);
+
+export function unknownModelTraits(baseUrl: string): ModelTraits {
+  const host = URL.canParse(baseUrl) ? new URL(baseUrl).hostname : "";
+  return TRAITS_BY_HOST.get(host) ?? PLAIN_TRAITS;
+}
+
+/** The longest slug that starts `name`; failing that, the same without one `namespace/`. Ties go to the first. */
+export function findEntry(catalog: readonly CatalogEntry[], name: string): CatalogEntry | undefined {
+  const longestFirst = catalog.toSorted((a, b) => b.slug.length - a.slug.length);
+  const match = (text: string) => longestFirst.find((entry) => text.startsWith(entry.slug));
+  return match(name) ?? match(name.slice(name.indexOf("/") + 1));
+}

@@ -1,0 +1,67 @@
+// Reads `model_catalog_json`, which has Codex's format.
+import { readFileSync } from "node:fs";
+import * as v from "valibot";
+import { describeError, TiroError } from "../../base/errors.ts";
+import { decodeUserText, estimateTokens } from "../../base/text.ts";
+import { type CatalogEntry, PLAIN_TRAITS } from "./catalog.ts";
+
+const MaybeText = v.nullish(v.string());
+const Size = v.pipe(v.number(), v.safeInteger(), v.minValue(1));
+
+const Row = v.object({
+  slug: v.pipe(v.string(), v.nonEmpty()),
+  priority: v.nullish(v.number(), Number.MAX_SAFE_INTEGER),
+  context_window: v.nullish(Size),
+  max_context_window: v.nullish(Size),
+  truncation_policy: v.nullish(v.object({ mode: v.picklist(["tokens", "bytes"]), limit: Size })),
+  apply_patch_tool_type: MaybeText,
+  input_modalities: v.nullish(v.array(v.string()), ["text", "image"]),
+  support_verbosity: v.nullish(v.boolean(), false),
+  default_verbosity: MaybeText,
+  default_reasoning_level: MaybeText,
+  default_reasoning_summary: MaybeText,
+  tool_mode: MaybeText,
+  base_instructions: MaybeText,
+  model_messages: v.nullish(v.object({ instructions_template: MaybeText })),
+});
+const CatalogFile = v.object({ models: v.array(Row) });
+
+/** The entries in order of priority. */
+export function readCatalogFile(path: string): CatalogEntry[] {
+  const unusable = (reason: string) =>
+    new TiroError(
+      `Cannot use the model catalog ${path}: ${reason}. Correct it, or unset model_catalog_json.`,
+    );
+  let json: unknown;
+  try {
+    json = JSON.parse(decodeUserText(readFileSync(path)));
+  } catch (error) {
+    throw unusable(describeError(error));
+  }
+  const result = v.safeParse(CatalogFile, json);
+  if (!result.success) {
+    const [issue] = result.issues;
+    throw unusable(`${v.getDotPath(issue) ?? "the top level"}: ${issue.message}`);
+  }
+  return result.output.models.toSorted((a, b) => a.priority - b.priority).map(toEntry);
+}
+
+function toEntry(row: v.InferOutput<typeof Row>): CatalogEntry {
+  const policy = row.truncation_policy;
+  const entry: CatalogEntry = {
+    ...PLAIN_TRAITS,
+    slug: row.slug,
+    contextWindow: row.context_window ?? row.max_context_window ?? undefined,
+    toolOutputTokenLimit: policy?.mode === "bytes" ? estimateTokens(policy.limit) : policy?.limit,
+    acceptsImages: row.input_modalities.includes("image"),
+    takesVerbosity: row.support_verbosity,
+    verbosity: row.default_verbosity ?? undefined,
+    reasoningEffort: row.default_reasoning_level ?? undefined,
+    reasoningSummary: row.default_reasoning_summary ?? undefined,
+    needsCodeMode: row.tool_mode === "code_mode_only",
+    instructions: row.model_messages?.instructions_template || row.base_instructions || undefined,
+  };
+  if (row.apply_patch_tool_type !== "freeform") return entry;
+  // A server that has free-form tools speaks the Responses API natively.
+  return { ...entry, freeformTools: true, dialect: "full", reasoningForms: ["encrypted", "text"] };
+}

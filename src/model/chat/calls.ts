@@ -1,0 +1,58 @@
+// Puts tool calls together from fragments whose `index` and `id` may each be missing or repeated.
+import { randomHex } from "../../base/ids.ts";
+import { type FunctionCallEntry, type HistoryEntry, isCall } from "../../protocol/history.ts";
+import { isJsonObject } from "../json.ts";
+import type { CallFragment } from "./chunk.ts";
+
+export interface DraftCall {
+  readonly index: number | undefined;
+  id: string;
+  name: string;
+  arguments: string;
+}
+
+export function addFragment(calls: DraftCall[], fragment: CallFragment): void {
+  const given = fragment.function?.arguments ?? "";
+  const piece: DraftCall = {
+    index: fragment.index ?? undefined,
+    id: fragment.id ?? "",
+    name: fragment.function?.name ?? "",
+    arguments: typeof given === "string" ? given : JSON.stringify(given),
+  };
+  const call = callToExtend(calls, piece);
+  if (call) {
+    call.id ||= piece.id;
+    call.name ||= piece.name;
+    call.arguments += piece.arguments;
+  } else if (piece.id || piece.name || piece.arguments) {
+    calls.push(piece);
+  }
+}
+
+function callToExtend(calls: readonly DraftCall[], piece: DraftCall): DraftCall | undefined {
+  const candidates = calls.filter((call) => piece.index === undefined || call.index === piece.index);
+  const call = candidates.findLast(({ id }) => id !== "" && id === piece.id) ?? candidates.at(-1);
+  return call && !startsAnother(piece, call) ? call : undefined;
+}
+
+function startsAnother(piece: DraftCall, call: DraftCall): boolean {
+  if (piece.id && call.id) {
+    // A few servers mint an id for every fragment, so a new one counts only at the start of a call.
+    return piece.id !== call.id && (piece.name !== "" || isJsonObject(call.arguments));
+  }
+  if (!piece.name || !call.name) return false;
+  return piece.name !== call.name || (piece.arguments.trim() !== "" && isJsonObject(call.arguments));
+}
+
+/** Gives each call an id that no other call in the thread has. */
+export function finishCalls(
+  calls: readonly DraftCall[],
+  history: readonly HistoryEntry[],
+): FunctionCallEntry[] {
+  const usedIds = new Set(history.filter(isCall).map((call) => call.call_id));
+  return calls.map(({ id, name, arguments: json }) => {
+    const call_id = id && !usedIds.has(id) ? id : `call_${randomHex(24)}`;
+    usedIds.add(call_id);
+    return { type: "function_call", call_id, name, arguments: json.trim() === "" ? "{}" : json };
+  });
+}

@@ -1,0 +1,159 @@
+// A chat stream never says that one call is whole, so entries are made only when the reply has ended.
+import * as v from "valibot";
+import type { HistoryEntry } from "../../protocol/history.ts";
+import type { TokenUsage } from "../../protocol/usage.ts";
+import { brokenReply, Fault, filteredReply, truncatedReply, unfinishedReply } from "../fault.ts";
+import { ItemEvents } from "../item-events.ts";
+import { isJsonObject } from "../json.ts";
+import type { ModelEvent, ModelRequest } from "../model.ts";
+import { streamFault } from "../server-error.ts";
+import { readUsage } from "../usage.ts";
+import { DONE } from "../wire.ts";
+import { addFragment, type DraftCall, finishCalls } from "./calls.ts";
+import { Chunk, type Delta, REASONING_FIELDS } from "./chunk.ts";
+
+const NORMAL_ENDS = ["stop", "end", "eos", "end_turn", "tool_calls", "function_call"];
+const CUT_ENDS = ["length", "max_tokens", "model_length"];
+const FAILED_ENDS = ["error", "abort", "network_error", "insufficient_system_resource"];
+/** How a reply ends when the server has failed to parse the model's call. */
+const CALL_LEFT_AS_TEXT = /<\/(tool_call|function)>$/;
+
+export async function* decodeReply(
+  frames: AsyncIterable<unknown>,
+  request: ModelRequest,
+): AsyncIterable<ModelEvent> {
+  const reply = new Reply(request);
+  try {
+    for await (const frame of frames) {
+      if (frame === DONE) return yield* reply.end();
+      yield* reply.read(frame);
+    }
+  } catch (error) {
+    // After the finish reason, a broken connection loses only the usage.
+    const isBreak = error instanceof Fault && error.failure.kind === "disconnected";
+    if (!isBreak || !reply.awaitsOnlyUsage) throw error;
+  }
+  if (!reply.awaitsOnlyUsage) throw unfinishedReply();
+  yield* reply.end();
+}
+
+class Reply {
+  /** The finish reason has come, and the reply has neither failed nor been handed over. */
+  awaitsOnlyUsage = false;
+  readonly #request: ModelRequest;
+  readonly #events = new ItemEvents();
+  readonly #calls: DraftCall[] = [];
+  #text = "";
+  #hasWords = false;
+  #reasoning = "";
+  #reasoningField: (typeof REASONING_FIELDS)[number] | undefined;
+  #finishReason = "";
+  #usage: TokenUsage | undefined;
+
+  constructor(request: ModelRequest) {
+    this.#request = request;
+  }
+
+  *read(frame: unknown): Iterable<ModelEvent> {
+    // Such text is a heartbeat. Skipping broken JSON, though, could drop the middle of a call.
+    if (typeof frame === "string" && !frame.startsWith("{")) return;
+    const { success, output: chunk } = v.safeParse(Chunk, frame);
+    if (!success) {
+      throw brokenReply(
+        "got an event that cannot be read",
+        typeof frame === "string" ? frame : JSON.stringify(frame),
+      );
+    }
+    const choice = chunk.choices?.[0];
+    const error = chunk.object === "error" ? frame : chunk.error || choice?.error;
+    if (error) {
+      this.awaitsOnlyUsage = false;
+      throw streamFault(error);
+    }
+    this.#usage = readUsage(chunk.usage ?? choice?.usage ?? chunk.x_groq?.usage) ?? this.#usage;
+    if (choice?.delta) yield* this.#add(choice.delta);
+    else if (choice?.message && this.#isEmpty()) yield* this.#add(asDelta(choice.message));
+    if (choice?.finish_reason) {
+      this.#finishReason = choice.finish_reason.toLowerCase();
+      this.awaitsOnlyUsage = true;
+    }
+  }
+
+  *end(): Iterable<ModelEvent> {
+    this.awaitsOnlyUsage = false;
+    const wasCut = CUT_ENDS.includes(this.#finishReason);
+    const fault = wasCut ? truncatedReply() : this.#fault();
+    if (wasCut) yield* this.#entries(this.#calls.slice(0, -1).filter((call) => isJsonObject(call.arguments)));
+    else if (!fault) yield* this.#entries(this.#calls);
+    if (this.#usage) yield { type: "usage", usage: this.#usage };
+    if (fault) throw fault;
+    yield { type: "completed", endTurn: true };
+  }
+
+  *#add(delta: Delta): Iterable<ModelEvent> {
+    const field = REASONING_FIELDS.find((name) => delta[name]);
+    const thought = field && delta[field];
+    if (thought) {
+      this.#reasoningField ??= field;
+      this.#reasoning += thought;
+      yield this.#events.reasoningDelta(thought);
+    }
+    const content = Array.isArray(delta.content)
+      ? delta.content.map((part) => part.text).join("")
+      : delta.content;
+    const text = content || delta.refusal;
+    if (text) {
+      // Blank lines before a call are no message, so they are held back until words follow.
+      const hadWords = this.#hasWords;
+      this.#text += text;
+      this.#hasWords ||= text.trim() !== "";
+      if (this.#hasWords) yield this.#events.textDelta(hadWords ? text : this.#text);
+    }
+    for (const fragment of delta.tool_calls ?? []) addFragment(this.#calls, fragment);
+  }
+
+  #isEmpty(): boolean {
+    return !this.#hasWords && this.#calls.length === 0;
+  }
+
+  /** Servers mislabel their endings, so the content decides whether the reply can be used. */
+  #fault(): Fault | undefined {
+    const reason = this.#finishReason;
+    if (reason === "content_filter") return filteredReply();
+    if (FAILED_ENDS.includes(reason)) return brokenReply("was ended by the server", reason);
+    if (this.#calls.length > 0) {
+      const isWhole =
+        NORMAL_ENDS.includes(reason) || this.#calls.every((call) => isJsonObject(call.arguments));
+      return isWhole ? undefined : unfinishedReply();
+    }
+    if (this.#request.tools.length > 0 && CALL_LEFT_AS_TEXT.test(this.#text.trimEnd())) {
+      const advice = "Turn on tool calling for this model in the server's settings.";
+      return new Fault({ kind: "disconnected" }, { what: "got a tool call written as plain text", advice });
+    }
+    if (!this.#isEmpty()) return undefined;
+    if (this.#reasoning.trim() !== "") return brokenReply("got reasoning but no answer");
+    return reason === "stop" ? undefined : brokenReply("got an empty reply", reason);
+  }
+
+  *#entries(calls: readonly DraftCall[]): Iterable<ModelEvent> {
+    const entries: HistoryEntry[] = [];
+    if (this.#reasoningField) {
+      const content = [{ type: "reasoning_text", text: this.#reasoning } as const];
+      entries.push({ type: "reasoning", summary: [], content, chat_field: this.#reasoningField });
+    }
+    if (this.#hasWords) {
+      entries.push({
+        type: "message",
+        role: "assistant",
+        content: [{ type: "output_text", text: this.#text }],
+      });
+    }
+    entries.push(...finishCalls(calls, this.#request.history));
+    for (const entry of entries) yield this.#events.entry(entry);
+  }
+}
+
+/** The calls of a whole message are told apart by their place in it. */
+function asDelta(message: Delta): Delta {
+  return { ...message, tool_calls: message.tool_calls?.map((call, index) => ({ ...call, index })) };
+}

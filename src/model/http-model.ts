@@ -1,0 +1,77 @@
+// The Model port over HTTP: a wire's bytes, carried by a client.
+import type { ProviderConfig } from "../config/config.ts";
+import type { HistoryEntry } from "../protocol/history.ts";
+import { Fault } from "./fault.ts";
+import type { HttpClient } from "./http/client.ts";
+import { readFrames } from "./http/frames.ts";
+import {
+  type Model,
+  ModelError,
+  type ModelEvent,
+  type ModelInfo,
+  type ModelRequest,
+  type RetryLimits,
+} from "./model.ts";
+import { estimateUsage, imageUrls } from "./usage.ts";
+import type { Wire } from "./wire.ts";
+
+export class HttpModel implements Model {
+  readonly info: ModelInfo;
+  readonly retryLimits: RetryLimits;
+  readonly #auth: ProviderConfig["auth"];
+  readonly #wire: Wire;
+  readonly #client: HttpClient;
+
+  constructor(info: ModelInfo, provider: ProviderConfig, wire: Wire, client: HttpClient) {
+    this.info = info;
+    this.retryLimits = { request: provider.requestMaxRetries, stream: provider.streamMaxRetries };
+    this.#auth = provider.auth;
+    this.#wire = wire;
+    this.#client = client;
+  }
+
+  async *stream(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent> {
+    signal.throwIfAborted();
+    if (this.#auth.type === "missing") throw new ModelError({ kind: "rejected" }, this.#auth.message);
+    try {
+      for await (const event of this.#attempt(request, signal)) {
+        // Frames that had already arrived must not start a tool after an interrupt.
+        signal.throwIfAborted();
+        yield event;
+      }
+    } catch (error) {
+      signal.throwIfAborted();
+      throw error instanceof Fault ? this.#client.explain(error, this.#wire.path) : error;
+    }
+  }
+
+  close(): void {
+    this.#client.close();
+  }
+
+  async *#attempt(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent> {
+    const body = this.#wire.encode(request);
+    const headers = {
+      accept: "text/event-stream",
+      "session-id": request.threadId,
+      "thread-id": request.threadId,
+    };
+    const exchange = await this.#client.send({ path: this.#wire.path, headers, body, signal });
+    const reply: HistoryEntry[] = [];
+    let hasUsage = false;
+    try {
+      for await (const event of this.#wire.decode(readFrames(exchange.text()), request)) {
+        if (event.type === "entry") reply.push(event.entry);
+        if (event.type === "usage") hasUsage = true;
+        if (event.type === "completed") {
+          exchange.release();
+          const images = !hasUsage && this.info.acceptsImages ? imageUrls(request.history) : [];
+          if (!hasUsage) yield { type: "usage", usage: estimateUsage(body.length, images, reply) };
+        }
+        yield event;
+      }
+    } finally {
+      exchange.cancel();
+    }
+  }
+}

@@ -1,0 +1,74 @@
+// Sends requests to one provider, over connections that are kept alive between steps.
+import type { ProcessEnv, ProviderConfig } from "../../config/config.ts";
+import { explain, type Fault } from "../fault.ts";
+import type { ModelError } from "../model.ts";
+import { httpFault } from "../server-error.ts";
+import { endpointUrl, httpUrl, providerHeaders, secretsOf } from "./endpoint.ts";
+import { Exchange } from "./exchange.ts";
+import { proxyFor } from "./proxy.ts";
+import { openRoute, type Route } from "./route.ts";
+
+const LONGEST_ERROR_BODY = 64 * 1024;
+
+interface HttpRequest {
+  /** Below the provider's base URL. */
+  readonly path: string;
+  readonly headers: Readonly<Record<string, string>>;
+  /** JSON to post. A request without it is a GET. */
+  readonly body?: Buffer;
+  readonly signal: AbortSignal;
+}
+
+export class HttpClient {
+  readonly #provider: ProviderConfig;
+  readonly #env: ProcessEnv;
+  #proxy: URL | undefined;
+  #route: Route | undefined;
+
+  constructor(provider: ProviderConfig, env: ProcessEnv) {
+    this.#provider = provider;
+    this.#env = env;
+  }
+
+  /** Resolves for a 2xx status. Otherwise it throws a `Fault`, or the signal's reason. */
+  async send({ path, headers: ownHeaders, body, signal }: HttpRequest): Promise<Exchange> {
+    const url = endpointUrl(this.#provider, path);
+    const method = body ? "POST" : "GET";
+    const headers = {
+      ...ownHeaders,
+      ...(body && { "content-type": "application/json" }),
+      ...providerHeaders(this.#provider, this.#env),
+    };
+    const route = this.#route ?? (await this.#openRoute(url));
+
+    const exchange = new Exchange(signal, this.#provider.streamIdleTimeoutMs);
+    const response = await exchange.start(
+      (tunnelSignal) => route.request(url, { method, headers, tunnelSignal }),
+      body,
+    );
+    const status = response.statusCode ?? 0;
+    if (status >= 200 && status < 300) return exchange;
+    throw httpFault(status, response.headers, await exchange.readUpTo(LONGEST_ERROR_BODY));
+  }
+
+  explain(fault: Fault, path: string): ModelError {
+    const url = httpUrl(this.#provider.baseUrl) && endpointUrl(this.#provider, path);
+    const server = url ? url.origin + url.pathname : `the provider "${this.#provider.id}"`;
+    const destination = this.#proxy ? `${server} (through the proxy ${this.#proxy.origin})` : server;
+    return explain(fault, destination, secretsOf(this.#provider, this.#proxy));
+  }
+
+  /** Closes idle connections. */
+  close(): void {
+    const idle = Object.values(this.#route?.agent.freeSockets ?? {}).flat();
+    for (const socket of idle) socket?.destroy();
+  }
+
+  async #openRoute(url: URL): Promise<Route> {
+    this.#proxy = proxyFor(url, this.#env);
+    const route = await openRoute(url, this.#proxy);
+    // Another request may have opened one meanwhile.
+    this.#route ??= route;
+    return this.#route;
+  }
+}

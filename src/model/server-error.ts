@@ -1,0 +1,149 @@
+// Reads and classifies what a server says went wrong, as an HTTP status or inside a stream.
+import type { IncomingHttpHeaders } from "node:http";
+import * as v from "valibot";
+import { Fault } from "./fault.ts";
+import { parseJson } from "./json.ts";
+import type { Failure } from "./model.ts";
+import { retryAfterMs } from "./retry-after.ts";
+
+const OVERFLOW_WORDINGS = [
+  /(prompt|input) is too long/i,
+  /exceeds the context window/i,
+  /context.length.exceeded/i,
+  /input token count.{0,80}exceeds the maximum/i,
+  /maximum (prompt|context) length/i,
+  /reduce the length of the messages/i,
+  /exceeds the available context size/i,
+  /context size has been exceeded/i,
+  /greater than the context length/i,
+  /too large for model/i,
+  /exceeded model token limit/i,
+  /context window exceeds limit/i,
+];
+const OVERFLOW_CODES = ["context_length_exceeded", "exceed_context_size_error"];
+const QUOTA_CODES = [
+  "insufficient_quota",
+  "usage_not_included",
+  "usage_limit_reached",
+  "credit_balance_exhausted",
+  "organization_spend_limit_exceeded",
+  "project_spend_limit_exceeded",
+];
+const RATE_LIMIT_CODES = ["rate_limit_exceeded", "rate_limit_error", "slow_down"];
+const OVERLOAD_CODES = ["server_is_overloaded", "overloaded_error"];
+const REFUSAL_CODES = [
+  "invalid_prompt",
+  "invalid_request_error",
+  "cyber_policy",
+  "bio_policy",
+  "misalignment_policy_violation",
+];
+
+const CHECK_KEY = "Check the provider's API key, and that it may use this model.";
+const CHECK_REQUEST = "Check the model's name and settings, and the provider's wire_api.";
+const ADVICE_BY_STATUS: Readonly<Record<number, string>> = {
+  401: CHECK_KEY,
+  403: CHECK_KEY,
+  404: "Check the model's name, and the provider's base_url and wire_api.",
+  407: "Put the proxy's user name and password in its URL: http://USER:PASSWORD@HOST:PORT.",
+};
+
+const LooseText = v.fallback(v.optional(v.string()), undefined);
+const ErrorFields = v.object({
+  message: LooseText,
+  detail: LooseText,
+  type: LooseText,
+  code: v.fallback(v.optional(v.union([v.string(), v.number()])), undefined),
+  /** OpenRouter keeps the words of the provider behind it here. */
+  metadata: v.fallback(v.optional(v.object({ raw: LooseText })), undefined),
+});
+
+interface Complaint {
+  readonly status: number | undefined;
+  readonly codes: readonly string[];
+  readonly words: string;
+}
+
+export function httpFault(status: number, headers: IncomingHttpHeaders, body: string): Fault {
+  const what = `failed with HTTP ${status}`;
+  if (status >= 300 && status < 400) {
+    const words = `a redirect to ${headers.location?.replace(/\/\/[^/]*@/, "//").replace(/[?#].*/, "") ?? "nowhere"}`;
+    const advice = "Tiro follows no redirect, since the key would go along. Correct the provider's base_url.";
+    return new Fault({ kind: "rejected" }, { what, words, advice });
+  }
+  const complaint = { ...readComplaint(parseJson(body) ?? withoutMarkup(body)), status };
+  const { failure, advice } = judge(complaint, headers);
+  return new Fault(failure, { what, words: complaint.words, advice });
+}
+
+/** For an error that arrives after HTTP 200. */
+export function streamFault(error: unknown): Fault {
+  const complaint = readComplaint(error);
+  const { failure, advice } = judge(complaint, {});
+  const what = complaint.status
+    ? `failed in mid-stream with status ${complaint.status}`
+    : "failed in mid-stream";
+  return new Fault(failure, { what, words: complaint.words, advice });
+}
+
+export function webPageFault(html: string): Fault {
+  const advice = "Check the provider's base_url, which usually ends in /v1.";
+  return new Fault(
+    { kind: "rejected" },
+    { what: "got a web page with HTTP 200", words: withoutMarkup(html), advice },
+  );
+}
+
+function readComplaint(value: unknown): Complaint {
+  if (Array.isArray(value)) return readComplaint(value[0]);
+  if (typeof value !== "object" || value === null) {
+    return { status: undefined, codes: [], words: String(value ?? "") };
+  }
+  if ("error" in value && typeof value.error === "object" && value.error) return readComplaint(value.error);
+
+  const { message, detail, type, code, metadata } = v.parse(ErrorFields, value);
+  const bareError = "error" in value && typeof value.error === "string" ? value.error : undefined;
+  const words = [message || detail || bareError || JSON.stringify(value), metadata?.raw];
+  return {
+    status: /^[45]\d\d$/.test(String(code)) ? Number(code) : undefined,
+    codes: [code, type].filter((name) => typeof name === "string"),
+    words: words.filter(Boolean).join(": "),
+  };
+}
+
+function judge(complaint: Complaint, headers: IncomingHttpHeaders): { failure: Failure; advice: string } {
+  const { status, words } = complaint;
+  const hasCode = (codes: string[]): boolean => complaint.codes.some((code) => codes.includes(code));
+  const wait = retryAfterMs(headers, words);
+
+  if (status === 402 || hasCode(QUOTA_CODES)) {
+    return { failure: { kind: "rejected" }, advice: "Check the account's quota and billing." };
+  }
+  if (status === 429 || hasCode(RATE_LIMIT_CODES) || (status === undefined && wait !== undefined)) {
+    const advice = "Wait a while, or raise the account's rate limit.";
+    return { failure: { kind: "throttled", retryAfterMs: wait }, advice };
+  }
+  if (hasCode(OVERFLOW_CODES) || OVERFLOW_WORDINGS.some((wording) => wording.test(words))) {
+    return { failure: { kind: "overflow" }, advice: "Start a new thread, or use a larger context window." };
+  }
+  if (isTemporary(status) || hasCode(OVERLOAD_CODES)) {
+    const advice = "Try again later, or check the server's log.";
+    return { failure: { kind: "unavailable", retryAfterMs: wait }, advice };
+  }
+  if (status !== undefined) {
+    return { failure: { kind: "rejected" }, advice: ADVICE_BY_STATUS[status] ?? CHECK_REQUEST };
+  }
+  if (hasCode(REFUSAL_CODES)) return { failure: { kind: "rejected" }, advice: "Change the request." };
+  return { failure: { kind: "disconnected" }, advice: "Try again later." };
+}
+
+function isTemporary(status = 0): boolean {
+  return status === 408 || (status >= 500 && status !== 501);
+}
+
+/** An HTML page's title, or else its text. Other text is left alone. */
+function withoutMarkup(body: string): string {
+  if (!body.trimStart().startsWith("<")) return body;
+  const title = /<title[^<>]*>([^<]+)/i.exec(body)?.[1];
+  return title ?? body.replace(/<(script|style)\b.*?(<\/\1>|$)|<[^<>]*>/gis, " ");
+}

@@ -1,0 +1,65 @@
+import * as v from "valibot";
+import { estimateTokens } from "../base/text.ts";
+import { type HistoryEntry, isCallOutput } from "../protocol/history.ts";
+import { NO_USAGE, type TokenUsage } from "../protocol/usage.ts";
+
+const TOKENS_PER_IMAGE = 1500;
+
+const Count = v.fallback(v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0))), undefined);
+const InputDetails = v.nullish(v.object({ cached_tokens: Count, cache_write_tokens: Count }));
+const OutputDetails = v.nullish(v.object({ reasoning_tokens: Count }));
+
+/** Gateways mix the names of both OpenAI wires, so one schema reads them all. */
+const Usage = v.object({
+  input_tokens: Count,
+  output_tokens: Count,
+  input_tokens_details: InputDetails,
+  output_tokens_details: OutputDetails,
+  prompt_tokens: Count,
+  completion_tokens: Count,
+  prompt_tokens_details: InputDetails,
+  completion_tokens_details: OutputDetails,
+  prompt_cache_hit_tokens: Count,
+  cached_tokens: Count,
+});
+
+/** Undefined when the server has reported nothing, or only zeros. */
+export function readUsage(value: unknown): TokenUsage | undefined {
+  if (!value) return undefined;
+  const { success, output: usage } = v.safeParse(Usage, value);
+  if (!success) return undefined;
+  const inputTokens = usage.prompt_tokens || usage.input_tokens;
+  if (!inputTokens) return undefined;
+  const input = usage.prompt_tokens_details ?? usage.input_tokens_details;
+  const output = usage.completion_tokens_details ?? usage.output_tokens_details;
+  return {
+    inputTokens,
+    cachedInputTokens: input?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens ?? 0,
+    cacheWriteInputTokens: input?.cache_write_tokens ?? 0,
+    outputTokens: usage.completion_tokens || usage.output_tokens || 0,
+    reasoningOutputTokens: output?.reasoning_tokens ?? 0,
+  };
+}
+
+/** `imagesSent` are the data URLs in the body: their length says nothing about their cost. */
+export function estimateUsage(
+  bodyBytes: number,
+  imagesSent: readonly string[],
+  reply: readonly HistoryEntry[],
+): TokenUsage {
+  const textBytes = imagesSent.reduce((bytes, url) => bytes - url.length, bodyBytes);
+  return {
+    ...NO_USAGE,
+    inputTokens: estimateTokens(Math.max(0, textBytes)) + imagesSent.length * TOKENS_PER_IMAGE,
+    outputTokens: estimateTokens(Buffer.byteLength(JSON.stringify(reply))),
+  };
+}
+
+export function imageUrls(history: readonly HistoryEntry[]): string[] {
+  return history
+    .flatMap((entry) => {
+      if (entry.type === "message") return entry.content;
+      return isCallOutput(entry) && typeof entry.output !== "string" ? entry.output : [];
+    })
+    .flatMap((part) => (part.type === "input_image" ? [part.image_url] : []));
+}

@@ -1,0 +1,23 @@
+// What an adapter implements. It knows a format, and nothing of how the bytes travel.
+import type { ModelTraits } from "./catalog/catalog.ts";
+import type { ModelEvent, ModelRequest } from "./model.ts";
+
+/** The frame that stands for `data: [DONE]`, and that follows an answer which came as one JSON document. */
+export const DONE = Symbol("done");
+
+export interface Wire {
+  /** Below the provider's base URL. */
+  readonly path: string;
+  encode(request: ModelRequest): Buffer;
+  /**
+   * A frame is an event's JSON, its raw text when that is not JSON, or `DONE`.
+   * Ends with `completed`, or throws a `Fault`.
+   */
+  decode(frames: AsyncIterable<unknown>, request: ModelRequest): AsyncIterable<ModelEvent>;
+}
+
+/** A model's traits with the user's settings laid over them. */
+export interface WireSettings extends ModelTraits {
+  readonly slug: string;
+  readonly serviceTier: string | undefined;
+}
