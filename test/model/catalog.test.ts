@@ -1,0 +1,130 @@
+import { expect } from "vitest";
+import { TiroError } from "../../src/base/errors.ts";
+import { test } from "../support/fixtures.ts";
+import { KEY, listen, open } from "./support.ts";
+
+/** Opens a model on a server whose model list holds `data`. */
+async function openListed(data, options) {
+  const requests = [];
+  const { origin } = await listen((request, response) => {
+    requests.push(request);
+    response.end(JSON.stringify({ data }));
+  });
+  const { model, warnings } = await open(`${origin}/v1/`, options);
+  return { info: model.info, warnings, requests };
+}
+
+test("the default model opens with no request and no warning", async () => {
+  expect(await openListed([])).toEqual({
+    info: {
+      slug: "gpt-5.5",
+      contextWindow: 272_000,
+      toolOutputTokenLimit: 10_000,
+      freeformTools: true,
+      acceptsImages: true,
+      reasoningEffort: "medium",
+      instructions: undefined,
+    },
+    warnings: [],
+    requests: [],
+  });
+});
+
+test.each([
+  ["gpt-5.5-2026-04-23", 272_000],
+  ["openai/gpt-6.2-sol", 500_000],
+  ["gateway/openai/gpt-5.5", 32_768],
+  ["gpt-5", 32_768],
+])("%s has a window of %i", async (slug, contextWindow) => {
+  expect((await openListed([], { slug })).info).toMatchObject({ slug, contextWindow });
+});
+
+test("a model made for code mode draws a warning", async () => {
+  expect((await openListed([], { slug: "gpt-6-sol" })).warnings).toEqual([
+    expect.stringContaining("code mode"),
+  ]);
+});
+
+test("Chat Completions has no free-form tools", async () => {
+  expect((await openListed([], { provider: { wireApi: "chat" } })).info.freeformTools).toBe(false);
+});
+
+test.each([
+  [[{ id: "other.gguf", meta: { n_ctx: 8192, n_ctx_train: 131_072 } }]],
+  [
+    [
+      { id: "other", max_model_len: 1 },
+      { id: "mine", max_model_len: 8192 },
+    ],
+  ],
+  [[{ id: "mine", context_length: 8192, meta: null }]],
+  [[{ id: "mine", loaded_context_length: 8192, max_context_length: 131_072 }]],
+])("an unknown model's window is read from %j", async (data) => {
+  const { info, warnings, requests } = await openListed(data, { slug: "mine" });
+  expect(info).toMatchObject({ contextWindow: 8192, toolOutputTokenLimit: 1024, freeformTools: false });
+  expect(warnings).toEqual([]);
+  expect([requests[0].url, requests[0].headers.authorization]).toEqual(["/v1/models", `Bearer ${KEY}`]);
+});
+
+test.each([
+  [[{ id: "mine", meta: { n_ctx_train: 131_072 } }]],
+  [[{ id: "other", context_length: 8192 }]],
+  [[{ id: "mine", context_length: -1 }]],
+  ["nonsense"],
+])("%j leaves a cautious window and one warning", async (data) => {
+  const { info, warnings } = await openListed(data, { slug: "mine" });
+  expect(info.contextWindow).toBe(32_768);
+  expect(warnings).toEqual([expect.stringContaining("model_context_window")]);
+});
+
+test("a model list that never comes does not hold up the start", async () => {
+  const { origin } = await listen(() => {});
+  expect((await open(origin, { slug: "mine" })).model.info.contextWindow).toBe(32_768);
+});
+
+test("sizes from the config spare the request", async () => {
+  const opened = await openListed([], { slug: "mine", contextWindow: 4096, toolOutputTokenLimit: 2000 });
+  expect(opened).toMatchObject({
+    info: { contextWindow: 4096, toolOutputTokenLimit: 2000 },
+    warnings: [],
+    requests: [],
+  });
+});
+
+test("a catalog file sets the default, and its longest slug wins", async ({ w }) => {
+  const mine = {
+    slug: "mine",
+    priority: 1,
+    context_window: 64_000,
+    truncation_policy: { mode: "bytes", limit: 8000 },
+    apply_patch_tool_type: "freeform",
+    input_modalities: ["text"],
+    default_reasoning_level: "high",
+    base_instructions: "Mine.",
+  };
+  const models = [{ slug: "gpt-5.5", context_window: 1000 }, mine, { slug: "mine-xl", context_window: 2000 }];
+  const catalogFile = w.write("models.json", `\uFEFF${JSON.stringify({ models })}\r\n`);
+  const infoOf = async (slug) => (await openListed([], { catalogFile, slug })).info;
+  expect(await infoOf(undefined)).toEqual({
+    slug: "mine",
+    contextWindow: 64_000,
+    toolOutputTokenLimit: 2000,
+    freeformTools: true,
+    acceptsImages: false,
+    reasoningEffort: "high",
+    instructions: "Mine.",
+  });
+  expect((await infoOf("mine-xl-q4")).contextWindow).toBe(2000);
+  expect((await infoOf("gpt-5.5")).contextWindow).toBe(1000);
+});
+
+test.for([
+  [undefined, "no such file"],
+  ["{", "JSON"],
+  ['{"models":[{"slug":"a","context_window":"big"}]}', "models.0.context_window"],
+])("the catalog file %j is refused", async ([text, reason], { w }) => {
+  const catalogFile = text ? w.write("models.json", text) : w.path("models.json");
+  const error = await openListed([], { catalogFile }).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(TiroError);
+  for (const part of [catalogFile, reason, "model_catalog_json"]) expect(error.message).toContain(part);
+});

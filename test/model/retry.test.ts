@@ -1,0 +1,38 @@
+import { expect, test } from "vitest";
+import { recover } from "../../src/model/retry.ts";
+
+const LIMITS = { request: 4, stream: 5 };
+const NO_JITTER = 0.5;
+
+function waits(failure, limits = LIMITS) {
+  const recovery = (attempt) => recover(failure, attempt, limits, NO_JITTER);
+  const all = [];
+  while (recovery(all.length).action === "wait") all.push(recovery(all.length).ms);
+  return all;
+}
+
+test.each([
+  [{ kind: "unavailable" }, [200, 400, 800, 1600]],
+  [{ kind: "unavailable", retryAfterMs: 0 }, [0, 0, 0, 0]],
+  [{ kind: "disconnected" }, [200, 400, 800, 1600, 3200]],
+  [{ kind: "filtered" }, [200, 400, 800, 1600, 3200]],
+  [{ kind: "throttled" }, [1000, 2000, 4000, 8000, 16_000]],
+  [{ kind: "throttled", retryAfterMs: 63_000 }, Array(5).fill(63_000)],
+  [{ kind: "truncated" }, [0, 0, 0]],
+  [{ kind: "overflow" }, []],
+  [{ kind: "rejected" }, []],
+])("%j waits %j", (failure, expected) => {
+  expect(waits(failure)).toEqual(expected);
+});
+
+test("backoff is capped, and a limit of zero means no retry", () => {
+  expect(Math.max(...waits({ kind: "disconnected" }, { request: 0, stream: 100 }))).toBe(30_000);
+  expect(waits({ kind: "unavailable" }, { request: 0, stream: 100 })).toEqual([]);
+});
+
+test("jitter moves a wait by up to a tenth, and the wait names its limit", () => {
+  expect([0, 1].map((luck) => recover({ kind: "unavailable" }, 0, LIMITS, luck))).toEqual([
+    { action: "wait", ms: 180, limit: 4 },
+    { action: "wait", ms: 220, limit: 4 },
+  ]);
+});
