@@ -6,7 +6,7 @@ import type { Homes, ProcessEnv } from "./config.ts";
 
 export const CONFIG_FILE = "config.toml";
 
-export function userFolder(env: ProcessEnv): string {
+function userFolder(env: ProcessEnv): string {
   return env.HOME || homedir();
 }
 

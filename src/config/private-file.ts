@@ -1,16 +1,16 @@
-import { mkdir, open, rename, rm } from "node:fs/promises";
+import { open, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
-import { describeError, TiroError } from "../base/errors.ts";
 import { randomHex } from "../base/ids.ts";
 import { realPath } from "../base/paths.ts";
+import { homeWriteError, makePrivateFolder, PRIVATE_FILE } from "../base/private-files.ts";
 
 /** Replaces a file whole or not at all, readable only by its owner. A link stays, and its target changes. */
 export async function writePrivateFile(file: string, text: string): Promise<void> {
   const target = realPath(file);
   const draft = `${target}.${randomHex(8)}.tmp`;
   try {
-    await mkdir(dirname(target), { recursive: true, mode: 0o700 });
-    const handle = await open(draft, "wx", 0o600);
+    makePrivateFolder(dirname(target));
+    const handle = await open(draft, "wx", PRIVATE_FILE);
     try {
       await handle.writeFile(text);
       await handle.sync();
@@ -21,8 +21,6 @@ export async function writePrivateFile(file: string, text: string): Promise<void
   } catch (error) {
     // The first failure is the one to report.
     await rm(draft, { force: true }).catch(() => {});
-    throw new TiroError(
-      `Cannot save ${file}: ${describeError(error)}. It is unchanged. Check the folder's permissions and free space.`,
-    );
+    throw homeWriteError(file, error);
   }
 }

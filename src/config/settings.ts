@@ -31,7 +31,13 @@ function table<const Entries extends v.ObjectEntries>(entries: Entries) {
 }
 
 function mapOf<const Value extends v.GenericSchema>(value: Value, key: v.GenericSchema<string> = text) {
-  return v.pipe(anyTable, v.record(key, value));
+  // `v.record` would silently drop an entry with a name such as "prototype".
+  return v.pipe(
+    anyTable,
+    v.transform((entries) => new Map<string, unknown>(Object.entries(entries))),
+    v.map(key, value),
+    v.transform((map): Record<string, v.InferOutput<Value>> => Object.fromEntries(map)),
+  );
 }
 
 export function isHttpUrl(url: string): boolean {
