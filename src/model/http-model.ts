@@ -2,7 +2,7 @@
 import type { ProviderConfig } from "../config/config.ts";
 import type { HistoryEntry } from "../protocol/history.ts";
 import { Fault } from "./fault.ts";
-import type { HttpClient } from "./http/client.ts";
+import { byteLength, type HttpClient } from "./http/client.ts";
 import { readFrames } from "./http/frames.ts";
 import {
   type Model,
@@ -66,7 +66,7 @@ export class HttpModel implements Model {
         if (event.type === "completed") {
           exchange.release();
           const images = !hasUsage && this.info.acceptsImages ? imageUrls(request.history) : [];
-          if (!hasUsage) yield { type: "usage", usage: estimateUsage(body.length, images, reply) };
+          if (!hasUsage) yield { type: "usage", usage: estimateUsage(byteLength(body), images, reply) };
         }
         yield event;
       }

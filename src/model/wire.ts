@@ -8,7 +8,8 @@ export const DONE = Symbol("done");
 export interface Wire {
   /** Below the provider's base URL. */
   readonly path: string;
-  encode(request: ModelRequest): Buffer;
+  /** The body in pieces, so that the history is never copied. */
+  encode(request: ModelRequest): readonly Buffer[];
   /**
    * A frame is an event's JSON, its raw text when that is not JSON, or `DONE`.
    * Ends with `completed`, or throws a `Fault`.

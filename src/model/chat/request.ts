@@ -4,7 +4,6 @@ import {
   type HistoryEntry,
   isCall,
   isCallOutput,
-  type MessageEntry,
   textOf,
 } from "../../protocol/history.ts";
 import type { ModelRequest } from "../model.ts";
@@ -17,31 +16,19 @@ import {
   splitSystemText,
   withoutImages,
 } from "../portable.ts";
-import { joinBody, type PieceCache, serialise } from "../request-body.ts";
-import type { WireSettings } from "../wire.ts";
+import { BodyBuilder, isFromModel } from "../request-body.ts";
+import type { Wire, WireSettings } from "../wire.ts";
 import { REASONING_FIELDS } from "./chunk.ts";
 
 const LONGEST_CALL_ID = 40;
 
-/** What the model said in one step, and what came back before it spoke again. */
-interface Round {
-  readonly said: HistoryEntry[];
-  readonly results: CallOutputEntry[];
-  readonly messages: MessageEntry[];
-}
-
-export function encodeRequest(request: ModelRequest, settings: WireSettings, cache: PieceCache): Buffer {
-  const { systemText, rest } = splitSystemText(request);
-  const pieces = [
-    serialise(systemText ? [{ role: "system", content: systemText }] : []),
-    // Results must follow their calls at once, so a message that came between them moves behind.
-    ...splitRounds(rest).flatMap(({ said, results, messages }) => [
-      cache.bytesOf(said, () => assistantMessages(said)),
-      cache.bytesOf(results, () => toolMessages(results, settings)),
-      ...messages.map((entry) => cache.bytesOf([entry], () => [userMessage(entry.content, settings)])),
-    ]),
-  ];
-  return joinBody(requestFields(request, settings), "messages", pieces);
+export function createEncoder(settings: WireSettings): Wire["encode"] {
+  const body = new BodyBuilder("messages", (round) => roundMessages(round, settings));
+  return (request) => {
+    const { systemText, rest } = splitSystemText(request);
+    const system = systemText ? [{ role: "system", content: systemText }] : [];
+    return body.build(requestFields(request, settings), system, rest);
+  };
 }
 
 /** Some servers refuse any field that they do not know, so nothing optional goes unless it was asked for. */
@@ -59,23 +46,16 @@ function requestFields({ tools, outputSchema }: ModelRequest, settings: WireSett
   };
 }
 
-function splitRounds(history: readonly HistoryEntry[]): Round[] {
-  let round: Round = { said: [], results: [], messages: [] };
-  const rounds = [round];
-  for (const entry of history) {
-    if (isCallOutput(entry)) {
-      round.results.push(entry);
-    } else if (entry.type === "message" && entry.role !== "assistant") {
-      round.messages.push(entry);
-    } else if (entry.type !== "opaque") {
-      if (round.results.length > 0 || round.messages.length > 0) {
-        round = { said: [], results: [], messages: [] };
-        rounds.push(round);
-      }
-      round.said.push(entry);
-    }
-  }
-  return rounds;
+/** Results must follow their calls at once, so a message that came between them moves behind. */
+function roundMessages(round: readonly HistoryEntry[], settings: WireSettings): object[] {
+  const toModel = round.flatMap((entry) =>
+    entry.type === "message" && !isFromModel(entry) ? [userMessage(entry.content, settings)] : [],
+  );
+  return [
+    ...assistantMessages(round.filter(isFromModel)),
+    ...toolMessages(round.filter(isCallOutput), settings),
+    ...toModel,
+  ];
 }
 
 /** None for a turn with neither text nor calls, which servers refuse. */

@@ -15,8 +15,12 @@ interface HttpRequest {
   readonly path: string;
   readonly headers: Readonly<Record<string, string>>;
   /** JSON to post. A request without it is a GET. */
-  readonly body?: Buffer;
+  readonly body?: readonly Buffer[];
   readonly signal: AbortSignal;
+}
+
+export function byteLength(pieces: readonly Buffer[]): number {
+  return pieces.reduce((sum, piece) => sum + piece.length, 0);
 }
 
 export class HttpClient {
@@ -36,7 +40,7 @@ export class HttpClient {
     const method = body ? "POST" : "GET";
     const headers = {
       ...ownHeaders,
-      ...(body && { "content-type": "application/json" }),
+      ...(body && { "content-type": "application/json", "content-length": String(byteLength(body)) }),
       ...providerHeaders(this.#provider, this.#env),
     };
     const route = this.#route ?? (await this.#openRoute(url));

@@ -28,21 +28,25 @@ export class Exchange {
   }
 
   /** Resolves once the head of the response has arrived. */
-  async start(open: (signal: AbortSignal) => ClientRequest, body?: Buffer): Promise<IncomingMessage> {
+  async start(
+    open: (signal: AbortSignal) => ClientRequest,
+    body: readonly Buffer[] = [],
+  ): Promise<IncomingMessage> {
     const { signal } = this.#stop;
     for (;;) {
       try {
         this.#request = open(signal);
         // The waits below see every error that matters; one that comes later must not end the process.
         this.#request.on("error", () => {}).once("response", (response) => this.#receive(response));
-        const [response] = await once(this.#request.end(body), "response", { signal });
+        for (const piece of body) this.#request.write(piece);
+        const [response] = await once(this.#request.end(), "response", { signal });
         return response;
       } catch (error) {
         signal.throwIfAborted();
         // The server had closed this kept-alive connection. Each round uses one up, so the loop ends.
         if (this.#request?.reusedSocket && CLOSED_BY_PEER.includes(errorCode(error) ?? "")) continue;
         this.cancel();
-        throw connectionFault(error);
+        throw error instanceof Fault ? error : connectionFault(error);
       }
     }
   }

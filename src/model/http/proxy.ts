@@ -2,7 +2,7 @@
 import { BlockList, isIP } from "node:net";
 import type { ProcessEnv } from "../../config/config.ts";
 import { notSent } from "../fault.ts";
-import { httpUrl } from "./endpoint.ts";
+import { basicCredentials, httpUrl } from "./endpoint.ts";
 
 /** On a proxy these names would mean the proxy's own machine. */
 const ALWAYS_DIRECT = ["localhost", "127.0.0.0/8", "::1", "0.0.0.0"];
@@ -23,6 +23,19 @@ export function proxyFor(target: URL, env: ProcessEnv): URL | undefined {
   if (proxy) return proxy;
   const advice = "Set it to a URL such as http://proxy.example:3128, or list this host in NO_PROXY.";
   throw notSent(`${variable} does not name an HTTP or HTTPS proxy`, advice);
+}
+
+/** What a request for `targetHost` needs when it is made to `proxy`. */
+export function proxyOptions(
+  proxy: URL,
+  targetHost: string,
+): { headers: Record<string, string>; servername: string } {
+  const login = basicCredentials(proxy);
+  return {
+    headers: { host: targetHost, ...(login && { "proxy-authorization": `Basic ${login}` }) },
+    // Otherwise Node expects the name in the Host header on the proxy's own certificate.
+    servername: isIP(withoutBrackets(proxy.hostname)) ? "" : proxy.hostname,
+  };
 }
 
 function covers(pattern: string, target: URL): boolean {

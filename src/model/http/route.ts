@@ -1,6 +1,7 @@
 // The way to a server: direct, through a proxy that forwards plain HTTP, or through a proxy's tunnel.
 import type { Agent, ClientRequest, RequestOptions } from "node:http";
 import { basicCredentials } from "./endpoint.ts";
+import { proxyOptions } from "./proxy.ts";
 
 interface RouteOptions extends RequestOptions {
   readonly headers: Readonly<Record<string, string>>;
@@ -15,27 +16,26 @@ export interface Route {
 export async function openRoute(target: URL, proxy: URL | undefined): Promise<Route> {
   if (proxy && target.protocol === "http:") return forwardingRoute(proxy);
   const { Agent, request } = await moduleFor(target);
-  const agent = proxy
-    ? new (await import("./tunnel.ts")).TunnelAgent(proxy, { keepAlive: true })
-    : new Agent({ keepAlive: true });
+  const agent = proxy ? new (await import("./tunnel.ts")).TunnelAgent(proxy) : new Agent({ keepAlive: true });
   return { agent, request: (url, options) => request(url.origin, { ...addressed(url, options), agent }) };
 }
 
 async function forwardingRoute(proxy: URL): Promise<Route> {
   const { Agent, request } = await moduleFor(proxy);
-  // Node would take the name on the proxy's certificate from the Host header, which names the target.
-  const agent = new Agent({
-    keepAlive: true,
-    servername: /^[\d.]+$|:/.test(proxy.hostname) ? "" : proxy.hostname,
-  });
-  const login = basicCredentials(proxy);
-  const proxyHeaders = login && { "proxy-authorization": `Basic ${login}` };
+  const agent = new Agent({ keepAlive: true });
   return {
     agent,
     request(url, options) {
-      const { path, headers } = addressed(url, options);
-      const forwarded = { path: url.origin + path, headers: { host: url.host, ...headers, ...proxyHeaders } };
-      return request(proxy.origin, { ...options, ...forwarded, agent });
+      const direct = addressed(url, options);
+      const viaProxy = proxyOptions(proxy, url.host);
+      const headers = { ...viaProxy.headers, ...direct.headers };
+      return request(proxy.origin, {
+        ...direct,
+        ...viaProxy,
+        path: url.origin + direct.path,
+        headers,
+        agent,
+      });
     },
   };
 }

@@ -1,20 +1,25 @@
-import { type HistoryEntry, isCall, textMessage } from "../../protocol/history.ts";
+import { type HistoryEntry, textMessage } from "../../protocol/history.ts";
 import type { ModelRequest, ToolSpec } from "../model.ts";
 import { asFunction, schemaFormat, splitSystemText } from "../portable.ts";
-import { joinBody, type PieceCache, serialise } from "../request-body.ts";
-import type { WireSettings } from "../wire.ts";
+import { BodyBuilder, isFromModel } from "../request-body.ts";
+import type { Wire, WireSettings } from "../wire.ts";
 import { toItems } from "./items.ts";
 
-export function encodeRequest(request: ModelRequest, settings: WireSettings, cache: PieceCache): Buffer {
-  const { systemText, rest } =
-    settings.dialect === "plain"
-      ? splitSystemText(request)
-      : { systemText: request.instructions, rest: request.history };
-  const pieces = [
-    serialise(systemText ? [textMessage("developer", systemText)] : []),
-    ...withoutDanglingReasoning(rest).map((entry) => cache.bytesOf([entry], () => toItems(entry, settings))),
-  ];
-  return joinBody(requestFields(request, settings), "input", pieces);
+export function createEncoder(settings: WireSettings): Wire["encode"] {
+  const body = new BodyBuilder("input", (round) =>
+    withoutDanglingReasoning(round).flatMap((entry) => toItems(entry, settings)),
+  );
+  return (request) => {
+    const { systemText, rest } =
+      settings.dialect === "plain"
+        ? splitSystemText(request)
+        : { systemText: request.instructions, rest: request.history };
+    return body.build(
+      requestFields(request, settings),
+      systemText ? [textMessage("developer", systemText)] : [],
+      rest,
+    );
+  };
 }
 
 /** A field whose value is undefined is left out of the JSON. */
@@ -44,16 +49,7 @@ function toTool(tool: ToolSpec, settings: WireSettings): object {
 }
 
 /** A broken response can leave reasoning that led to nothing. OpenAI refuses it, and llama.cpp continues it. */
-function withoutDanglingReasoning(history: readonly HistoryEntry[]): HistoryEntry[] {
-  return history.filter((entry, index) => {
-    if (entry.type !== "reasoning") return true;
-    let next = index + 1;
-    while (history[next]?.type === "reasoning") next += 1;
-    return isFromModel(history[next]);
-  });
-}
-
-function isFromModel(entry: HistoryEntry | undefined): boolean {
-  if (!entry) return false;
-  return entry.type === "message" ? entry.role === "assistant" : entry.type === "opaque" || isCall(entry);
+function withoutDanglingReasoning(round: readonly HistoryEntry[]): HistoryEntry[] {
+  const lastOutput = round.findLastIndex((entry) => isFromModel(entry) && entry.type !== "reasoning");
+  return round.filter((entry, index) => entry.type !== "reasoning" || index < lastOutput);
 }

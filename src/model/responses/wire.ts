@@ -1,13 +1,7 @@
-import { PieceCache } from "../request-body.ts";
 import type { Wire, WireSettings } from "../wire.ts";
 import { decodeReply } from "./reply.ts";
-import { encodeRequest } from "./request.ts";
+import { createEncoder } from "./request.ts";
 
 export function createWire(settings: WireSettings): Wire {
-  const cache = new PieceCache();
-  return {
-    path: "responses",
-    encode: (request) => encodeRequest(request, settings, cache),
-    decode: decodeReply,
-  };
+  return { path: "responses", encode: createEncoder(settings), decode: decodeReply };
 }
