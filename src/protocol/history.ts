@@ -80,3 +80,16 @@ export function textOf(content: string | readonly ContentPart[], separator = "\n
   if (typeof content === "string") return content;
   return content.flatMap((part) => (part.type === "input_image" ? [] : [part.text])).join(separator);
 }
+
+/** The entry with `change` applied to each of its content parts, if it has any. */
+export function mapParts(entry: HistoryEntry, change: (part: ContentPart) => ContentPart): HistoryEntry {
+  if (entry.type === "message") return { ...entry, content: entry.content.map(change) };
+  if (isCallOutput(entry) && typeof entry.output !== "string")
+    return { ...entry, output: entry.output.map(change) };
+  return entry;
+}
+
+/** A call's arguments or free-form input, as text. */
+export function callInput(call: CallEntry): string {
+  return call.type === "function_call" ? call.arguments : call.input;
+}

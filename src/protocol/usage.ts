@@ -25,3 +25,14 @@ export function addUsage(a: TokenUsage, b: TokenUsage): TokenUsage {
     reasoningOutputTokens: a.reasoningOutputTokens + b.reasoningOutputTokens,
   };
 }
+
+/** The spelling that rollouts and `exec --json` use. */
+export function snakeCaseUsage(usage: TokenUsage): Record<string, number> {
+  return {
+    input_tokens: usage.inputTokens,
+    cached_input_tokens: usage.cachedInputTokens,
+    cache_write_input_tokens: usage.cacheWriteInputTokens,
+    output_tokens: usage.outputTokens,
+    reasoning_output_tokens: usage.reasoningOutputTokens,
+  };
+}

@@ -1,0 +1,120 @@
+import type { Ruling } from "../protocol/decisions.ts";
+import {
+  type CallEntry,
+  type CallOutputEntry,
+  type HistoryEntry,
+  isCall,
+  isCallOutput,
+  outputFor,
+} from "../protocol/history.ts";
+import { truncateMiddle } from "./truncate.ts";
+
+// Room for a result's header, so that output which a tool has cut to the limit is not cut again.
+const HEADER_ALLOWANCE = 1.2;
+const MIN_HEADER_TOKENS = 200;
+const MAX_NAME_LENGTH = 64;
+
+/**
+ * What the model sees. It only grows, and every entry is made safe to replay as it comes in; the rollout keeps
+ * the original. The repairs are deterministic, so a resumed thread sends the same prefix as before.
+ */
+export class History {
+  readonly #entries: HistoryEntry[] = [];
+  readonly #outputTokenLimit: number;
+
+  constructor(toolOutputTokenLimit: number) {
+    const withAllowance = Math.ceil(toolOutputTokenLimit * HEADER_ALLOWANCE);
+    this.#outputTokenLimit = Math.max(withAllowance, toolOutputTokenLimit + MIN_HEADER_TOKENS);
+  }
+
+  get entries(): readonly HistoryEntry[] {
+    return this.#entries;
+  }
+
+  /** Returns a ruling if the entry had to be changed. */
+  append(entry: HistoryEntry): Ruling | undefined {
+    const fitted = this.#fit(entry);
+    this.#entries.push(fitted);
+    if (fitted === entry) return undefined;
+
+    if (isCallOutput(entry)) {
+      const reason = `the result is over ${this.#outputTokenLimit} tokens`;
+      return { kind: "output", by: "code", outcome: "cut", subject: entry.call_id, reason };
+    }
+    const reason = "servers refuse a history with this call's name or arguments";
+    return {
+      kind: "history",
+      by: "code",
+      outcome: "repaired",
+      subject: isCall(entry) ? entry.call_id : "",
+      reason,
+    };
+  }
+
+  /** Loads a stored thread, giving each call exactly one result. Returns what that took. */
+  restore(stored: readonly HistoryEntry[]): Ruling[] {
+    const { unanswered, orphans } = findUnpaired(stored);
+    let waiting: CallEntry[] = [];
+    const answerWaiting = (): void => {
+      for (const call of waiting) this.append(outputFor(call, "aborted"));
+      waiting = [];
+    };
+    for (const entry of stored) {
+      if (entry.type === "message" && entry.role !== "assistant") answerWaiting();
+      if (isCall(entry) && unanswered.has(entry)) waiting.push(entry);
+      if (!(isCallOutput(entry) && orphans.has(entry))) this.append(entry);
+    }
+    answerWaiting();
+
+    const ruling = (outcome: string, reason: string, { call_id }: { call_id: string }): Ruling => {
+      return { kind: "history", by: "code", outcome, subject: call_id, reason };
+    };
+    return [
+      ...[...unanswered].map((call) => ruling("repaired", "the call has no stored result", call)),
+      ...[...orphans].map((output) => ruling("dropped", "the result belongs to no call", output)),
+    ];
+  }
+
+  #fit(entry: HistoryEntry): HistoryEntry {
+    if (isCall(entry)) return replayableCall(entry);
+    if (!isCallOutput(entry) || typeof entry.output !== "string") return entry;
+    const output = truncateMiddle(entry.output, this.#outputTokenLimit);
+    return output === entry.output ? entry : { ...entry, output };
+  }
+}
+
+/** A result answers the latest open call with its id, since some servers use an id more than once. */
+function findUnpaired(entries: readonly HistoryEntry[]): {
+  unanswered: Set<CallEntry>;
+  orphans: Set<CallOutputEntry>;
+} {
+  const unanswered = new Set<CallEntry>();
+  const orphans = new Set<CallOutputEntry>();
+  const openById = new Map<string, CallEntry[]>();
+  for (const entry of entries) {
+    if (isCall(entry)) {
+      unanswered.add(entry);
+      openById.set(entry.call_id, [...(openById.get(entry.call_id) ?? []), entry]);
+    } else if (isCallOutput(entry)) {
+      const call = openById.get(entry.call_id)?.pop();
+      if (call) unanswered.delete(call);
+      else orphans.add(entry);
+    }
+  }
+  return { unanswered, orphans };
+}
+
+function replayableCall(call: CallEntry): CallEntry {
+  const name = call.name.replace(/[^\w-]/g, "_").slice(0, MAX_NAME_LENGTH) || "unnamed";
+  if (call.type === "function_call" && !isJsonObject(call.arguments))
+    return { ...call, name, arguments: "{}" };
+  return name === call.name ? call : { ...call, name };
+}
+
+function isJsonObject(text: string): boolean {
+  try {
+    return text.trimStart().startsWith("{") && typeof JSON.parse(text) === "object";
+  } catch {
+    return false;
+  }
+}

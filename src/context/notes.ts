@@ -1,0 +1,24 @@
+// What Tiro tells the model when something out of the ordinary has happened.
+import { type MessageEntry, textMessage } from "../protocol/history.ts";
+
+export const INTERRUPTED_NOTE: MessageEntry = textMessage(
+  "user",
+  "<turn_aborted>\nThe user stopped the last turn. What it had begun may be half done, so check before you build on it.\n</turn_aborted>",
+);
+
+export const TRUNCATED_NOTE: MessageEntry = textMessage(
+  "developer",
+  "Your last response reached the output limit and was cut off. An unfinished tool call in it was not run. Go on in smaller steps: split a large patch into several.",
+);
+
+export const FILTERED_NOTE: MessageEntry = textMessage(
+  "developer",
+  "The provider's content filter stopped your last response, and will stop the same content again. Tell the user what you cannot do, and offer what you can do instead.",
+);
+
+export function repetitionNote(times: number, limit: number): MessageEntry {
+  return textMessage(
+    "developer",
+    `You have made the same call ${times} times in a row, with the same result. Do something else, or tell the user what blocks you. The turn ends at ${limit}.`,
+  );
+}

@@ -1,0 +1,47 @@
+// The state of the world as the model knows it. Each section is told once, and again only when it changes.
+import { type HistoryEntry, type MessageEntry, textMessage } from "../protocol/history.ts";
+
+export interface Section {
+  readonly role: "developer" | "user";
+  /** How its text begins, whatever it says. By this it is found in the history. */
+  readonly marker: string;
+  /** Begins with the marker. Undefined when there is nothing to say. */
+  readonly text: string | undefined;
+}
+
+const REPLACES = "\n(This replaces the earlier one.)";
+const WITHDRAWN = "\n(The earlier one no longer applies.)";
+
+/** A section whose text stands between `<tag>` and `</tag>`. */
+export function taggedSection(role: Section["role"], tag: string, body: string | undefined): Section {
+  return { role, marker: `<${tag}>`, text: body ? `<${tag}>\n${body}\n</${tag}>` : undefined };
+}
+
+/** The messages that bring the model up to date: at most one for each role, the developer's first. */
+export function sectionUpdates(
+  sections: readonly Section[],
+  history: readonly HistoryEntry[],
+): MessageEntry[] {
+  return (["developer", "user"] as const).flatMap((role) => {
+    const ofRole = sections.filter((section) => section.role === role);
+    const texts = ofRole.flatMap((section) => updateFor(section, lastTold(section, history)) ?? []);
+    return texts.length > 0 ? [textMessage(role, ...texts)] : [];
+  });
+}
+
+function updateFor({ marker, text }: Section, told: string | undefined): string | undefined {
+  if (told === undefined) return text;
+  const update = text === undefined ? marker + WITHDRAWN : text + REPLACES;
+  return told === text || told === update ? undefined : update;
+}
+
+/** The history itself is the record of what was told, so this holds after a resume, also of a Codex thread. */
+function lastTold({ role, marker }: Section, history: readonly HistoryEntry[]): string | undefined {
+  for (let index = history.length - 1; index >= 0; index--) {
+    const entry = history[index];
+    if (entry?.type !== "message" || entry.role !== role) continue;
+    const part = entry.content.find((part) => part.type === "input_text" && part.text.startsWith(marker));
+    if (part?.type === "input_text") return part.text;
+  }
+  return undefined;
+}

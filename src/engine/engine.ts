@@ -1,0 +1,67 @@
+import type { Config, ConfigOptions } from "../config/config.ts";
+import { loadConfig } from "../config/load-config.ts";
+import { openLocalEnvironment } from "../environment/local/local-environment.ts";
+import type { ThreadHandle } from "../protocol/events.ts";
+import type { ThreadRequest } from "../protocol/requests.ts";
+import { type Host, openThread } from "./open-thread.ts";
+
+export type ConfigRequest = Omit<ConfigOptions, "env">;
+
+/** Everything that a front end can ask for outside a thread. */
+export class Engine {
+  readonly #host: Host;
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  readConfig(request: ConfigRequest): Config {
+    return loadConfig({ ...request, env: this.#host.env });
+  }
+
+  async trustProject(request: ConfigRequest): Promise<void> {
+    const { trustProject } = await import("../config/trust-project.ts");
+    await trustProject({ ...request, env: this.#host.env });
+  }
+
+  openThread(config: Config, request: ThreadRequest): Promise<ThreadHandle> {
+    return openThread(this.#host, config, request);
+  }
+
+  /** Checks out the current commit under Tiro's home. Returns the folder there that matches the working folder. */
+  async createWorktree(config: Config): Promise<string> {
+    const { createWorktree } = await import("../environment/local/worktree.ts");
+    return createWorktree(config, this.#host.env);
+  }
+
+  /** Runs a program on Tiro's own streams, confined as a model's command would be. Returns its exit code. */
+  async runSandboxed(
+    config: Config,
+    argv: readonly string[],
+    warn: (message: string) => void,
+    signal: AbortSignal,
+  ): Promise<number> {
+    const { environment, confinement, warnings } = openLocalEnvironment(
+      config,
+      this.#host.env,
+      this.#host.installation,
+    );
+    for (const warning of [...config.warnings, ...warnings]) warn(warning);
+    try {
+      const request = {
+        command: { argv },
+        cwd: config.cwd,
+        variables: {},
+        confinement,
+        io: { type: "inherit" },
+      } as const;
+      const running = await environment.spawn(request, signal);
+      signal.addEventListener("abort", () => running.signal("SIGINT"));
+      const { code, repairs } = await running.exited;
+      repairs.forEach(warn);
+      return code;
+    } finally {
+      await environment.close();
+    }
+  }
+}

@@ -1,0 +1,44 @@
+import type { MessageEntry } from "../protocol/history.ts";
+import type { UserInput } from "../protocol/items.ts";
+
+export interface Delivery {
+  readonly input: readonly UserInput[];
+  readonly message: MessageEntry;
+}
+
+/** The user's input that a turn has yet to show to the model. */
+export class Inbox {
+  #waiting: Delivery[] = [];
+  #arrival = new AbortController();
+  #isOpen = true;
+
+  /** False once the turn has decided to end. */
+  get isOpen(): boolean {
+    return this.#isOpen;
+  }
+
+  /** Aborts while input is waiting, so that a response that has not seen it is cut short. */
+  get arrival(): AbortSignal {
+    return this.#arrival.signal;
+  }
+
+  add(delivery: Delivery): void {
+    this.#waiting.push(delivery);
+    this.#arrival.abort();
+  }
+
+  drain(): Delivery[] {
+    this.#arrival = new AbortController();
+    return this.#waiting.splice(0);
+  }
+
+  close(): void {
+    this.#isOpen = false;
+  }
+
+  /** One step, so that no input can slip in between the last look and the end of the turn. */
+  closeIfEmpty(): boolean {
+    if (this.#waiting.length === 0) this.close();
+    return !this.#isOpen;
+  }
+}

@@ -1,0 +1,125 @@
+// One step: a request to the model, and the tool calls that it makes.
+import { type JsonSchema, ModelError, type ModelEvent } from "../model/model.ts";
+import type { GateContext } from "../permissions/gate.ts";
+import { type CallEntry, callInput, type HistoryEntry, isCall, outputFor } from "../protocol/history.ts";
+import { Router } from "../tools/router.ts";
+import type { ToolContext, ToolResult } from "../tools/tool.ts";
+import type { TurnRecorder } from "./recorder.ts";
+import { ResponseItems } from "./response-items.ts";
+import type { ThreadParts } from "./thread-parts.ts";
+
+export interface StepInput {
+  readonly parts: ThreadParts;
+  readonly recorder: TurnRecorder;
+  readonly outputSchema: JsonSchema | undefined;
+  /** Ends the response and its calls. */
+  readonly signal: AbortSignal;
+  /** Ends the response alone. Calls that have started run on. */
+  readonly preempt: AbortSignal;
+  /** The calls of the failed attempts just before this one, which a server may send again. */
+  readonly alreadyRun: readonly CallEntry[];
+}
+
+export interface SettledCall {
+  readonly call: CallEntry;
+  readonly result: ToolResult;
+}
+
+export interface StepOutcome {
+  readonly calls: readonly SettledCall[];
+  readonly end:
+    | { readonly type: "completed"; readonly endTurn: boolean }
+    | { readonly type: "preempted" }
+    | ModelError;
+}
+
+/** However the response ends, every call that it made has its result in the history afterwards. */
+export async function runStep(input: StepInput): Promise<StepOutcome> {
+  const response = new StreamedResponse(input);
+  const end = await response.read().catch((error: unknown) => ({ thrown: error }));
+
+  const calls: SettledCall[] = [];
+  for (const { call, pending } of response.calls) {
+    const result = await pending;
+    input.recorder.record(outputFor(call, result.output));
+    calls.push({ call, result });
+  }
+
+  input.signal.throwIfAborted();
+  if (!("thrown" in end)) return { calls, end };
+  if (end.thrown instanceof ModelError) return { calls, end: end.thrown };
+  if (end.thrown === input.preempt.reason) return { calls, end: { type: "preempted" } };
+  throw end.thrown;
+}
+
+class StreamedResponse {
+  readonly calls: { readonly call: CallEntry; readonly pending: Promise<ToolResult> }[] = [];
+  readonly #input: StepInput;
+  readonly #items: ResponseItems;
+  readonly #router: Router;
+  /** Servers refuse reasoning that nothing follows, so it enters the history only with what it led to. */
+  readonly #heldReasoning: HistoryEntry[] = [];
+
+  constructor(input: StepInput) {
+    this.#input = input;
+    this.#items = new ResponseItems(input.recorder);
+    this.#router = new Router(input.parts.tools, callContext(input), input.signal);
+  }
+
+  async read(): Promise<{ type: "completed"; endTurn: boolean }> {
+    const { parts, outputSchema, signal, preempt } = this.#input;
+    const { model, threadId, instructions } = parts;
+    const tools = parts.tools.map((tool) => tool.spec(model.info));
+    const request = { threadId, instructions, history: [...parts.history.entries], tools, outputSchema };
+
+    let endTurn = true;
+    try {
+      for await (const event of model.stream(request, AbortSignal.any([signal, preempt]))) {
+        if (event.type === "completed") endTurn = event.endTurn;
+        else this.#handle(event);
+      }
+    } finally {
+      this.#items.cutShort();
+    }
+    return { type: "completed", endTurn };
+  }
+
+  #handle(event: Exclude<ModelEvent, { type: "completed" }>): void {
+    if (event.type === "usage") this.#input.recorder.countUsage(event.usage);
+    else if (event.type === "entry") this.#accept(event.itemId, event.entry);
+    else
+      this.#items.delta(event.itemId, event.type === "textDelta" ? "agentMessage" : "reasoning", event.delta);
+  }
+
+  #accept(itemId: string, entry: HistoryEntry): void {
+    const { recorder } = this.#input;
+    if (isCall(entry) && this.#isRepeat(entry)) {
+      const reason = "the server sent a call that has already run";
+      recorder.decide({ kind: "call", by: "code", outcome: "dropped", subject: entry.call_id, reason });
+      return;
+    }
+
+    if (entry.type === "reasoning") this.#heldReasoning.push(entry);
+    else for (const ready of [...this.#heldReasoning.splice(0), entry]) recorder.record(ready);
+    this.#items.complete(itemId, entry);
+    if (isCall(entry)) this.calls.push({ call: entry, pending: this.#router.dispatch(entry) });
+  }
+
+  #isRepeat(call: CallEntry): boolean {
+    const earlier = [...this.#input.alreadyRun, ...this.calls.map((started) => started.call)];
+    return earlier.some((other) => other.call_id === call.call_id && callInput(other) === callInput(call));
+  }
+}
+
+function callContext({ parts, recorder }: StepInput): ToolContext & GateContext {
+  const { config, environment, confinement, approvals } = parts;
+  return {
+    cwd: config.cwd,
+    environment,
+    confinement,
+    model: parts.model.info,
+    approvalPolicy: config.approvalPolicy,
+    report: recorder,
+    ask: (question, signal) => approvals.ask(question, recorder, signal),
+  };
+}

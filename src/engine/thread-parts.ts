@@ -1,0 +1,23 @@
+import type { Config, ProcessEnv } from "../config/config.ts";
+import type { History } from "../context/history.ts";
+import type { Environment } from "../environment/environment.ts";
+import type { Model } from "../model/model.ts";
+import type { Confinement } from "../sandbox/confinement.ts";
+import type { Sessions } from "../tools/shell/sessions.ts";
+import type { Tool } from "../tools/tool.ts";
+import type { Approvals } from "./approvals.ts";
+
+/** What the turns of one thread work with. */
+export interface ThreadParts {
+  readonly threadId: string;
+  readonly config: Config;
+  readonly env: ProcessEnv;
+  readonly instructions: string;
+  readonly history: History;
+  readonly model: Model;
+  readonly environment: Environment;
+  readonly confinement: Confinement | undefined;
+  readonly tools: readonly Tool[];
+  readonly sessions: Sessions;
+  readonly approvals: Approvals;
+}

@@ -1,0 +1,87 @@
+// The Environment port. It hides where files and processes live: tools reach both through it alone.
+import type { Confinement } from "../sandbox/confinement.ts";
+
+/** Where a path leads. */
+export interface Location {
+  /** The real path of the name itself, which may be a link. */
+  readonly entry: string;
+  /** The real path once a final link is followed too. */
+  readonly target: string;
+}
+
+export interface FileContent {
+  readonly bytes: Buffer;
+  readonly mode: number;
+}
+
+/** Paths are real paths. `before` is what the file must still hold, or undefined if it must not exist. */
+export type FileEdit =
+  | {
+      readonly type: "write";
+      readonly path: string;
+      readonly before: Buffer | undefined;
+      readonly bytes: Buffer;
+      /** Undefined for the user's default. */
+      readonly mode: number | undefined;
+    }
+  | { readonly type: "link"; readonly path: string; readonly target: string }
+  | { readonly type: "remove"; readonly path: string };
+
+/** A confinement of `undefined` means that no sandbox applies. */
+export interface Files {
+  locate(path: string): Promise<Location>;
+  isFolder(path: string): Promise<boolean>;
+  /** Reads a regular file that the confinement does not hide. Undefined if there is none at `path`. */
+  read(path: string, confinement: Confinement | undefined): Promise<FileContent | undefined>;
+  /** Makes every edit, or throws and leaves every file as it was. */
+  commit(edits: readonly FileEdit[], confinement: Confinement | undefined): Promise<void>;
+}
+
+export interface ShellCommand {
+  readonly shell: string;
+  readonly script: string;
+  /** Whether it sees the environment that the user's login profile sets up. */
+  readonly login: boolean;
+}
+
+export interface ProcessRequest {
+  readonly command: ShellCommand | { readonly argv: readonly string[] };
+  readonly cwd: string;
+  /** Variables that it gets on top of the user's. */
+  readonly variables: Readonly<Record<string, string>>;
+  readonly confinement: Confinement | undefined;
+  /** With `inherit` it uses Tiro's own streams. Otherwise stdout and stderr are merged. */
+  readonly io:
+    | { readonly type: "pipe" | "terminal"; readonly onOutput: (chunk: Buffer) => void }
+    | { readonly type: "inherit" };
+}
+
+export interface ProcessExit {
+  /** 128 plus the signal's number, if a signal ended it. */
+  readonly code: number;
+  /** What it did to protected links, and Tiro then undid. */
+  readonly repairs: readonly string[];
+}
+
+export interface RunningProcess {
+  /** Resolves after the last output. It never rejects. */
+  readonly exited: Promise<ProcessExit>;
+  /** Types into its terminal. Undefined if it has none. */
+  readonly write: ((text: string) => void) | undefined;
+  /** Signals its process group. */
+  signal(name: "SIGINT" | "SIGTERM"): void;
+  /** Ends it with everything that it started. */
+  kill(): void;
+}
+
+export interface Environment {
+  readonly files: Files;
+  /** The path of the user's shell. */
+  readonly shell: string;
+  /** Why commands cannot be confined here and how to fix that; undefined when they can. */
+  sandboxProblem(): Promise<string | undefined>;
+  /** Throws if the request has a confinement that cannot be enforced. */
+  spawn(request: ProcessRequest, signal: AbortSignal): Promise<RunningProcess>;
+  /** Ends every process that it started. */
+  close(): Promise<void>;
+}

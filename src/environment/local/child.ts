@@ -1,0 +1,83 @@
+import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import { closeSync } from "node:fs";
+import { Socket } from "node:net";
+import { constants } from "node:os";
+import type { Readable } from "node:stream";
+import { setImmediate as nextLoopTurn } from "node:timers/promises";
+import { waitAtMost } from "../../base/async.ts";
+import { describeError, errorCode, TiroError } from "../../base/errors.ts";
+import type { Launch } from "../../sandbox/sandbox.ts";
+import { closeFifo, type Fifo } from "./fifo-pool.ts";
+
+// A background job can hold the output open for good, so the end of the output is not waited for longer.
+const DRAIN_MS = 100;
+
+export interface Child {
+  readonly pid: number;
+  /** Whether it leads a process group of its own. */
+  readonly leadsGroup: boolean;
+  /** The exit code, once the last output has been passed on. */
+  readonly exited: Promise<number>;
+  readonly write?: (text: string) => void;
+}
+
+export async function startPiped(
+  launch: Launch,
+  fifo: Fifo | undefined,
+  onOutput: (chunk: Buffer) => void,
+): Promise<Child> {
+  const output = fifo?.writeFd ?? "pipe";
+  const { child, pid, exited } = await start(launch, ["ignore", output, output], true).catch((error) => {
+    if (fifo) closeFifo(fifo);
+    throw error;
+  });
+  if (fifo) closeSync(fifo.writeFd);
+  const streams = fifo ? [new Socket({ fd: fifo.readFd, writable: false })] : [child.stdout, child.stderr];
+
+  let isListening = true;
+  const allClosed = Promise.all(
+    streams.map((stream) =>
+      // A background job's later output is still read, so that it is not killed by SIGPIPE.
+      readToClose(stream, (chunk) => isListening && onOutput(chunk)),
+    ),
+  );
+  const drained = exited.then(async (code) => {
+    await waitAtMost(DRAIN_MS, allClosed);
+    // On a busy machine the timer can fire before what is already in the pipe has been read.
+    await nextLoopTurn();
+    isListening = false;
+    return code;
+  });
+  return { pid, leadsGroup: true, exited: drained };
+}
+
+/** At a terminal the command stays in the foreground group, so that it can read keys. */
+export async function startInherited(launch: Launch): Promise<Child> {
+  const leadsGroup = !process.stdin.isTTY;
+  const { pid, exited } = await start(launch, "inherit", leadsGroup);
+  return { pid, leadsGroup, exited };
+}
+
+function readToClose(stream: Readable | null, onChunk: (chunk: Buffer) => void): Promise<unknown> {
+  return new Promise((resolve) => stream?.on("data", onChunk).on("error", resolve).on("close", resolve));
+}
+
+async function start(
+  { argv: [program = "", ...args], env, cwd }: Launch,
+  stdio: StdioOptions,
+  detached: boolean,
+): Promise<{ child: ChildProcess; pid: number; exited: Promise<number> }> {
+  try {
+    const child = spawn(program, args, { env, cwd, stdio, detached, windowsHide: true });
+    if (child.pid === undefined) throw await new Promise((resolve) => child.once("error", resolve));
+    const exited = new Promise<number>((resolve) => {
+      child.once("exit", (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
+    });
+    return { child, pid: child.pid, exited };
+  } catch (error) {
+    if (errorCode(error) === "E2BIG") {
+      throw new TiroError("The command is longer than the system allows (128 KiB). Put the text in a file.");
+    }
+    throw new TiroError(`Cannot start ${program}: ${describeError(error)}`);
+  }
+}

@@ -1,0 +1,30 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { ancestors, isInside } from "../../base/paths.ts";
+
+export interface Installation {
+  /** The folder of the running bundle. */
+  readonly distFolder: string;
+}
+
+/** Where Node would find a package that the bundle asks for. */
+function findPackage({ distFolder }: Installation, name: string): string | undefined {
+  return ancestors(distFolder)
+    .map((folder) => join(folder, "node_modules", name))
+    .find(existsSync);
+}
+
+/** What Tiro loads or runs later on. A sandboxed command that could write there would run outside. */
+export function ownCode(installation: Installation, cwd: string): string[] {
+  const packageRoot = dirname(installation.distFolder);
+  // Someone who works on Tiro with Tiro needs the source to stay writable.
+  const own = isInside(cwd, packageRoot) ? installation.distFolder : packageRoot;
+  const terminalPackages = findPackage(installation, "@lydell");
+  return [own, process.execPath, ...(terminalPackages ? [terminalPackages] : [])];
+}
+
+/** The folders that put `apply_patch` and `rg` on a command's PATH. */
+export function bundledProgramFolders(installation: Installation): string[] {
+  const ripgrep = findPackage(installation, `@vscode/ripgrep-${process.platform}-${process.arch}`);
+  return [join(installation.distFolder, "bin"), ...(ripgrep ? [join(ripgrep, "bin")] : [])];
+}

@@ -1,0 +1,46 @@
+import { isAbsolute } from "node:path";
+import type { Config, ProcessEnv } from "../../config/config.ts";
+import { type ResolvedPolicy, resolvePolicy } from "../../sandbox/resolve-policy.ts";
+import { isExecutable } from "../../sandbox/trusted-programs.ts";
+import type { Environment } from "../environment.ts";
+import { type Installation, ownCode } from "./installation.ts";
+import { localFiles } from "./local-files.ts";
+import type { LocalProcesses } from "./local-processes.ts";
+
+// Models write POSIX shell, which fish, nushell and csh do not read.
+const POSIX_SHELL = /\/(bash|zsh|ksh|dash|sh)$/;
+
+export interface OpenedEnvironment extends ResolvedPolicy {
+  readonly environment: Environment;
+}
+
+/** This machine. Nothing that runs processes is loaded until a command needs it. */
+export function openLocalEnvironment(
+  config: Config,
+  env: ProcessEnv,
+  installation: Installation,
+): OpenedEnvironment {
+  const resolved = resolvePolicy(config, env, ownCode(installation, config.cwd));
+  let loaded: Promise<LocalProcesses> | undefined;
+  const processes = (): Promise<LocalProcesses> => {
+    const setup = { config, env, installation, confinement: resolved.confinement };
+    loaded ??= import("./local-processes.ts").then(({ LocalProcesses }) => new LocalProcesses(setup));
+    return loaded;
+  };
+
+  const environment: Environment = {
+    files: localFiles,
+    shell: userShell(env),
+    sandboxProblem: async () => (await processes()).sandboxProblem(),
+    spawn: async (request, signal) => (await processes()).spawn(request, signal),
+    close: async () => (await loaded)?.close(),
+  };
+  return { ...resolved, environment };
+}
+
+function userShell(env: ProcessEnv): string {
+  const candidates = [env.SHELL ?? "", "/bin/bash", "/usr/bin/bash"];
+  return (
+    candidates.find((path) => isAbsolute(path) && POSIX_SHELL.test(path) && isExecutable(path)) ?? "/bin/sh"
+  );
+}

@@ -1,0 +1,57 @@
+import { closeSync, constants, fstatSync, openSync, readFileSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { describeError, isMissing, TiroError } from "../../base/errors.ts";
+import { isInside, realPath } from "../../base/paths.ts";
+import { accessTo, type Confinement } from "../../sandbox/confinement.ts";
+import type { FileContent, Files } from "../environment.ts";
+import { commitEdits } from "./commit-edits.ts";
+import { whereOpened } from "./pinned-folder.ts";
+
+const MAX_FILE_BYTES = 64 * 1024 * 1024;
+
+export const localFiles: Files = {
+  async locate(path) {
+    const entry = join(realPath(dirname(path)), basename(path));
+    return { entry, target: realPath(entry) };
+  },
+
+  async isFolder(path) {
+    try {
+      return statSync(path).isDirectory();
+    } catch {
+      return false;
+    }
+  },
+
+  async read(path, confinement) {
+    try {
+      return readRegularFile(path, confinement);
+    } catch (error) {
+      if (isMissing(error)) return undefined;
+      throw new TiroError(`Failed to read ${path}: ${describeError(error)}`);
+    }
+  },
+
+  async commit(edits, confinement) {
+    commitEdits(edits, confinement);
+  },
+};
+
+function readRegularFile(path: string, confinement: Confinement | undefined): FileContent {
+  // Checked before opening too, since merely opening a device can have an effect.
+  if (!statSync(path).isFile()) throw new Error("it is not a regular file");
+  const fd = openSync(path, constants.O_NONBLOCK | constants.O_NOCTTY);
+  try {
+    const real = whereOpened(fd, path);
+    // Here /proc describes Tiro, whose environment holds the provider's key.
+    if (isInside(real, "/proc") || (confinement && accessTo(confinement, real) === "deny")) {
+      throw new Error("the sandbox hides it");
+    }
+    const stats = fstatSync(fd);
+    if (!stats.isFile()) throw new Error("it is not a regular file");
+    if (stats.size > MAX_FILE_BYTES) throw new Error(`it is larger than ${MAX_FILE_BYTES / 1024 / 1024} MiB`);
+    return { bytes: readFileSync(fd), mode: stats.mode & 0o7777 };
+  } finally {
+    closeSync(fd);
+  }
+}

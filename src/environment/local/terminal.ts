@@ -1,0 +1,29 @@
+import { closeSync, constants, openSync } from "node:fs";
+import { describeError, TiroError } from "../../base/errors.ts";
+import type { Launch } from "../../sandbox/sandbox.ts";
+import type { Child } from "./child.ts";
+
+const SIZE = { cols: 120, rows: 40 };
+
+export async function startInTerminal(launch: Launch, onOutput: (chunk: Buffer) => void): Promise<Child> {
+  const pty = await import("@lydell/node-pty").catch((error: unknown) => {
+    const cause = describeError(error).split("\n")[0];
+    throw new TiroError(`No terminal can be opened here (${cause}). Run the command without tty.`);
+  });
+  const [program = "", ...args] = launch.argv;
+  const options = { ...SIZE, name: "dumb", cwd: launch.cwd, env: launch.env, encoding: null };
+  const terminal = pty.spawn(program, args, options);
+
+  // When the last user of the terminal closes it, Node stops reading and drops the output that is left.
+  const device = "ptsName" in terminal ? String(terminal.ptsName) : undefined;
+  const keptOpen = device === undefined ? undefined : openSync(device, constants.O_RDWR | constants.O_NOCTTY);
+
+  terminal.onData((chunk: string | Buffer) => onOutput(Buffer.isBuffer(chunk) ? chunk : Buffer.from(chunk)));
+  const exited = new Promise<number>((resolve) => {
+    terminal.onExit(({ exitCode, signal }) => {
+      if (keptOpen !== undefined) closeSync(keptOpen);
+      resolve(signal ? 128 + signal : exitCode);
+    });
+  });
+  return { pid: terminal.pid, leadsGroup: true, exited, write: (text) => terminal.write(text) };
+}

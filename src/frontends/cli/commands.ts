@@ -1,0 +1,92 @@
+import type { Engine } from "../../engine/engine.ts";
+import type { Arguments } from "./arguments.ts";
+import type { FlagName } from "./flags.ts";
+
+/** Resolves with the exit code. */
+export type Runner = (args: Arguments, engine: Engine) => Promise<number>;
+
+export interface Command {
+  /** The words that select it, after `tiro`. */
+  readonly path: readonly string[];
+  readonly usage: string;
+  readonly summary: string;
+  readonly flags: readonly FlagName[];
+  /** With `program`, everything from its first operand on is a command line of its own. */
+  readonly operands: number | "program";
+  load(): Promise<Runner>;
+}
+
+const CONFIG_FLAGS: readonly FlagName[] = [
+  "config",
+  "profile",
+  "enable",
+  "disable",
+  "strict-config",
+  "ignore-user-config",
+  "cd",
+  "sandbox",
+  "add-dir",
+];
+
+const EXEC_FLAGS: readonly FlagName[] = [
+  "model",
+  "image",
+  "json",
+  "output-last-message",
+  "output-schema",
+  "color",
+  ...CONFIG_FLAGS,
+  "ask-for-approval",
+  "full-auto",
+  "dangerously-bypass-approvals-and-sandbox",
+  "oss",
+  "local-provider",
+  "trust",
+  "worktree",
+  "skip-git-repo-check",
+  "ephemeral",
+  "thread-source",
+  "search",
+  "ignore-rules",
+  "dangerously-bypass-hook-trust",
+  "cyber-access-program",
+];
+
+const loadExec = async (): Promise<Runner> => (await import("../exec/exec.ts")).exec;
+
+export const COMMANDS: readonly Command[] = [
+  {
+    path: ["exec"],
+    usage: "[PROMPT]",
+    summary: "Do a task and exit. With no PROMPT, or with -, it is read from stdin",
+    flags: EXEC_FLAGS,
+    operands: 1,
+    load: loadExec,
+  },
+  {
+    path: ["exec", "resume"],
+    usage: "(THREAD | --last) [PROMPT]",
+    summary: "Go on with a stored thread",
+    flags: ["last", "all", ...EXEC_FLAGS],
+    operands: 2,
+    load: loadExec,
+  },
+  {
+    path: ["exec", "fork"],
+    usage: "(THREAD | --last) [PROMPT]",
+    summary: "Go on with a copy of a stored thread",
+    flags: ["last", "all", ...EXEC_FLAGS],
+    operands: 2,
+    load: loadExec,
+  },
+  {
+    path: ["sandbox"],
+    usage: "-- COMMAND...",
+    summary: "Run a command in the sandbox",
+    flags: [...CONFIG_FLAGS, "include-managed-config"],
+    operands: "program",
+    load: async () => (await import("./sandbox-command.ts")).sandboxCommand,
+  },
+];
+
+export const COMMAND_ALIASES: ReadonlyMap<string, string> = new Map([["e", "exec"]]);

@@ -1,0 +1,60 @@
+// Every flag of the command line. Parsing and help both come from this table.
+import { SANDBOX_MODES } from "../../protocol/policies.ts";
+
+export interface Flag {
+  /** Undefined hides it from the help. */
+  readonly help?: string;
+  readonly short?: string;
+  /** What its value is called, or the values that it can have. Undefined for a switch. */
+  readonly value?: string | readonly string[];
+  readonly aliasOf?: string;
+}
+
+export const FLAGS = {
+  config: { short: "c", value: "KEY=VALUE", help: "Set a config key; the value is TOML, or else plain text" },
+  profile: { short: "p", value: "NAME", help: "Add the config profile NAME" },
+  enable: { value: "FEATURE", help: "Turn a feature on" },
+  disable: { value: "FEATURE", help: "Turn a feature off" },
+  "strict-config": { help: "Treat an unknown config key as an error" },
+  "ignore-user-config": { help: "Skip the user's config.toml" },
+  cd: { short: "C", value: "DIR", help: "Work in DIR" },
+  sandbox: { short: "s", value: Object.values(SANDBOX_MODES), help: "What commands may do" },
+  "add-dir": { value: "DIR", help: "Make DIR writable too" },
+
+  model: { short: "m", value: "MODEL", help: "The model to use" },
+  oss: { help: "Use a local server" },
+  "local-provider": { value: ["ollama", "lmstudio"], help: "The server for --oss" },
+  "ask-for-approval": {
+    short: "a",
+    value: ["untrusted", "on-request", "on-failure", "never"],
+    help: "When to ask; exec refuses whatever it would have to ask about",
+  },
+  "full-auto": { help: "The same as --sandbox workspace-write" },
+  "dangerously-bypass-approvals-and-sandbox": { help: "Run everything unasked and unconfined (also --yolo)" },
+  yolo: { aliasOf: "dangerously-bypass-approvals-and-sandbox" },
+  trust: { help: "Save this project as trusted, which loads its own config" },
+  worktree: { help: "Work in a new git worktree under Tiro's home" },
+  "skip-git-repo-check": { help: "Run outside a git repository" },
+  ephemeral: { help: "Store nothing of this run" },
+  image: { short: "i", value: "FILE", help: "Attach an image" },
+  json: { help: "Print events as JSON lines" },
+  "experimental-json": { aliasOf: "json" },
+  "output-last-message": { short: "o", value: "FILE", help: "Also write the final message to FILE" },
+  "output-schema": { value: "FILE", help: "A JSON Schema that the final message must follow" },
+  color: { value: ["auto", "always", "never"], help: "Colour in the progress output" },
+  "thread-source": { value: "LABEL", help: "Store a label for where the thread came from" },
+  last: { help: "Take the latest thread of this folder" },
+  all: { help: "With --last, look in every folder" },
+
+  // Codex's scripts pass these, and they have nothing to act on.
+  search: {},
+  "ignore-rules": {},
+  "dangerously-bypass-hook-trust": {},
+  "cyber-access-program": { value: "PROGRAM" },
+  "include-managed-config": {},
+
+  help: { short: "h", help: "Show this help" },
+  version: { short: "V", help: "Show the version" },
+} as const satisfies Record<string, Flag>;
+
+export type FlagName = keyof typeof FLAGS;

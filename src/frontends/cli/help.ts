@@ -1,0 +1,32 @@
+import { COMMANDS, type Command } from "./commands.ts";
+import { FLAGS, type Flag, type FlagName } from "./flags.ts";
+
+const LEFT_COLUMN = 34;
+
+export function helpText(command: Command | undefined): string {
+  const path = command?.path ?? [];
+  const below = COMMANDS.filter(
+    (other) => other !== command && path.every((word, i) => other.path[i] === word),
+  );
+  const flags: FlagName[] = [...(command?.flags ?? []), "help", "version"];
+  const sections = [
+    command?.summary ?? "Tiro, a local coding agent",
+    `Usage: ${["tiro", ...path].join(" ")} ${command ? `[FLAGS] ${command.usage}` : "COMMAND [FLAGS]"}`,
+    below.length > 0 &&
+      `Commands:\n${below.map((other) => row(other.path.join(" "), other.summary)).join("\n")}`,
+    `Flags:\n${flags.flatMap((name) => flagRow(name, FLAGS[name])).join("\n")}`,
+  ];
+  return `${sections.filter(Boolean).join("\n\n")}\n`;
+}
+
+function flagRow(name: string, { help, short, value }: Flag): string[] {
+  if (!help) return [];
+  const choices = typeof value === "object" ? `\n${row("", `(${value.join(", ")})`)}` : "";
+  const valueName = typeof value === "object" ? "CHOICE" : (value ?? "");
+  return [row(`${short ? `-${short},` : "   "} --${name} ${valueName}`.trimEnd(), help) + choices];
+}
+
+function row(left: string, right: string): string {
+  if (left.length >= LEFT_COLUMN - 1) return `  ${left}\n${row("", right)}`;
+  return `  ${left.padEnd(LEFT_COLUMN)}${right}`;
+}

@@ -1,0 +1,103 @@
+import { parseArgs } from "node:util";
+import { Arguments, UsageError } from "./arguments.ts";
+import { COMMAND_ALIASES, COMMANDS, type Command } from "./commands.ts";
+import { FLAGS, type Flag } from "./flags.ts";
+
+const ALL_FLAGS: ReadonlyMap<string, Flag> = new Map(Object.entries(FLAGS));
+const IMAGE_NAME = /^\S+\.(png|jpe?g|gif|webp)$/i;
+
+type Token = NonNullable<ReturnType<typeof parseArgs>["tokens"]>[number];
+
+export interface CommandLine {
+  /** Undefined when none was named. */
+  readonly command: Command | undefined;
+  readonly args: Arguments;
+}
+
+/** Flags may stand before or after the words that name the command. */
+export function parseCommandLine(argv: readonly string[]): CommandLine {
+  const line = new LineBuilder();
+  for (const token of tokenise(argv)) {
+    if (token.kind === "option") {
+      line.addFlag(...readFlag(token));
+    } else if (token.kind === "positional" && line.command?.operands !== "program") {
+      line.addWord(token.value);
+    } else {
+      line.operands.push(...argv.slice(token.kind === "positional" ? token.index : token.index + 1));
+      break;
+    }
+  }
+
+  const { command, flags, operands } = line;
+  if (command) checkAgainst(command, [...flags.keys()], operands);
+  return { command, args: new Arguments(command?.path ?? [], flags, operands) };
+}
+
+class LineBuilder {
+  readonly flags = new Map<string, string[]>();
+  readonly operands: string[] = [];
+  command: Command | undefined;
+  /** -i takes several files. */
+  #isInImageList = false;
+
+  addFlag(name: string, value: string): void {
+    this.flags.set(name, [...(this.flags.get(name) ?? []), value]);
+    this.#isInImageList = name === "image";
+  }
+
+  addWord(word: string): void {
+    this.#isInImageList &&= IMAGE_NAME.test(word);
+    const selected = this.operands.length === 0 ? subcommand(this.command, word) : undefined;
+    if (this.#isInImageList) this.addFlag("image", word);
+    else if (selected) this.command = selected;
+    else this.operands.push(word);
+  }
+}
+
+function tokenise(argv: readonly string[]): Token[] {
+  const options = [...ALL_FLAGS].map(([name, { short, value }]) => [
+    name,
+    { type: value ? "string" : "boolean", ...(short && { short }) },
+  ]);
+  return parseArgs({ args: [...argv], options: Object.fromEntries(options), strict: false, tokens: true })
+    .tokens;
+}
+
+function readFlag({
+  name,
+  rawName,
+  value,
+  inlineValue,
+}: Extract<Token, { kind: "option" }>): [string, string] {
+  const flag = ALL_FLAGS.get(name);
+  if (!flag) throw new UsageError(`There is no flag ${rawName}. If that is text, put -- before it.`);
+  if (!flag.value && value !== undefined) throw new UsageError(`${rawName} takes no value.`);
+  if (flag.value && (value === undefined || (!inlineValue && /^-./.test(value)))) {
+    throw new UsageError(`${rawName} needs a value.`);
+  }
+  // `-m=x` means x, as in Codex.
+  const given = inlineValue && !rawName.startsWith("--") ? (value ?? "").replace(/^=/, "") : (value ?? "");
+  if (typeof flag.value === "object" && !flag.value.includes(given)) {
+    throw new UsageError(`${rawName} must be one of ${flag.value.join(", ")}; "${given}" is not.`);
+  }
+  return [flag.aliasOf ?? name, given];
+}
+
+function subcommand(parent: Command | undefined, word: string): Command | undefined {
+  const wanted = [...(parent?.path ?? []), COMMAND_ALIASES.get(word) ?? word];
+  return COMMANDS.find(
+    ({ path }) => path.length === wanted.length && path.every((name, i) => name === wanted[i]),
+  );
+}
+
+function checkAgainst(command: Command, flagNames: readonly string[], operands: readonly string[]): void {
+  const name = `tiro ${command.path.join(" ")}`;
+  const accepted: readonly string[] = [...command.flags, "help", "version"];
+  const foreign = flagNames.find((flag) => !accepted.includes(flag));
+  if (foreign) throw new UsageError(`${name} has no flag --${foreign}.`);
+  if (command.operands !== "program" && operands.length > command.operands) {
+    throw new UsageError(
+      `${name} did not expect "${operands[command.operands]}". Put quotes around text with spaces.`,
+    );
+  }
+}

@@ -1,0 +1,131 @@
+// `tiro exec`: one turn, with nobody to ask.
+import { readFileSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import * as v from "valibot";
+import { describeError, TiroError } from "../../base/errors.ts";
+import { decodeUserText } from "../../base/text.ts";
+import type { Config } from "../../config/config.ts";
+import type { Engine } from "../../engine/engine.ts";
+import type { InputOp } from "../../protocol/events.ts";
+import type { UserInput } from "../../protocol/items.ts";
+import type { ThreadRequest } from "../../protocol/requests.ts";
+import { type Arguments, UsageError } from "../cli/arguments.ts";
+import { configRequest } from "../cli/config-request.ts";
+import { JsonOutput } from "./json-output.ts";
+import type { Outcome, Output } from "./output.ts";
+import { readPrompt } from "./prompt.ts";
+import { runTurn } from "./run-turn.ts";
+import { TextOutput } from "./text-output.ts";
+
+export async function exec(args: Arguments, engine: Engine): Promise<number> {
+  const { mode, threadName, promptArgument } = readOperands(args);
+  const request = configRequest(args);
+  if (args.has("trust")) await engine.trustProject(request);
+  let config = engine.readConfig(request);
+  checkRepository(config, args);
+
+  const onlyForks = mode === "fork" && promptArgument === undefined && !args.has("image");
+  const input = onlyForks ? undefined : await readInput(args, promptArgument, mode === "new");
+  const start = startOf(mode, threadName, args.has("all") ? undefined : config.cwd);
+  if (args.has("worktree"))
+    config = engine.readConfig({ ...request, cwd: await engine.createWorktree(config) });
+
+  const ephemeral = args.has("ephemeral");
+  const thread = await engine.openThread(config, {
+    start,
+    ephemeral,
+    source: "exec",
+    threadSource: args.value("thread-source"),
+  });
+  const output = outputFor(args, config);
+  output.begin(thread.info);
+  const outcome = await runTurn(thread, input, output);
+  if (!input) return 0;
+
+  output.finish(outcome);
+  saveFinalMessage(outcome, args.value("output-last-message"));
+  return outcome.end.status === "completed" ? 0 : 1;
+}
+
+interface Operands {
+  readonly mode: ThreadRequest["start"]["type"];
+  readonly threadName: string | undefined;
+  readonly promptArgument: string | undefined;
+}
+
+function readOperands(args: Arguments): Operands {
+  const [first, second] = args.operands;
+  const mode = args.commandPath[1];
+  if (mode !== "resume" && mode !== "fork")
+    return { mode: "new", threadName: undefined, promptArgument: first };
+  if (args.has("last") && second !== undefined)
+    throw new UsageError("Name a thread or pass --last, not both.");
+  if (args.has("last")) return { mode, threadName: undefined, promptArgument: first };
+  if (first === undefined) throw new UsageError(`Name the thread to ${mode}, or pass --last.`);
+  return { mode, threadName: first, promptArgument: second };
+}
+
+function startOf(
+  mode: Operands["mode"],
+  idOrName: string | undefined,
+  cwd: string | undefined,
+): ThreadRequest["start"] {
+  if (mode === "new") return { type: "new" };
+  return {
+    type: mode,
+    query: idOrName === undefined ? { type: "latest", cwd } : { type: "named", idOrName },
+  };
+}
+
+/** Outside git, nothing shows the user what the agent changed. */
+function checkRepository({ project }: Config, args: Arguments): void {
+  const isWaived = args.has("skip-git-repo-check") || args.has("dangerously-bypass-approvals-and-sandbox");
+  if (project.isGitRepository || isWaived) return;
+  throw new TiroError(
+    "Not inside a trusted directory and --skip-git-repo-check was not specified.\nRun Tiro in a git repository, or pass that flag.",
+  );
+}
+
+async function readInput(
+  args: Arguments,
+  promptArgument: string | undefined,
+  attachStdin: boolean,
+): Promise<InputOp> {
+  const schemaPath = args.value("output-schema");
+  const outputSchema = schemaPath === undefined ? undefined : readSchema(schemaPath);
+  const imagePaths = args.values("image").flatMap((list) => list.split(/(?<=\.(?:png|jpe?g|gif|webp)),/i));
+  const images = imagePaths.map((path): UserInput => ({ type: "localImage", path: resolve(path) }));
+  const text = await readPrompt(promptArgument, attachStdin);
+  if (text.trim() === "" && images.length === 0)
+    throw new TiroError('The prompt is empty. Run: tiro exec "TASK"');
+  return { type: "input", input: [...images, { type: "text", text }], outputSchema };
+}
+
+function readSchema(path: string): Record<string, unknown> {
+  try {
+    const schema: unknown = JSON.parse(decodeUserText(readFileSync(path)));
+    if (v.is(v.record(v.string(), v.unknown()), schema) && !Array.isArray(schema)) return schema;
+    throw new Error("it is not a JSON object");
+  } catch (error) {
+    throw new TiroError(`Cannot use ${path} as the output schema: ${describeError(error)}.`);
+  }
+}
+
+function outputFor(args: Arguments, { display }: Config): Output {
+  if (args.has("json")) return new JsonOutput(display.showRawReasoning);
+  const colour = args.value("color") ?? "auto";
+  const terminalHasColour = process.stderr.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  return new TextOutput(display, colour === "auto" ? terminalHasColour : colour === "always");
+}
+
+/** A failed turn leaves the file alone, so that it never passes a remark off as the answer. */
+function saveFinalMessage({ end, finalMessage }: Outcome, path: string | undefined): void {
+  if (path === undefined || end.status !== "completed") return;
+  try {
+    writeFileSync(path, finalMessage ?? "");
+  } catch (error) {
+    throw new TiroError(
+      `Cannot write the final message to ${path}: ${describeError(error)}. It is printed on stdout.`,
+    );
+  }
+}

@@ -1,0 +1,129 @@
+// `exec --json`: Codex's event stream, one object on each line of stdout.
+import type { Event, ThreadInfo } from "../../protocol/events.ts";
+import type { Item, ItemStatus, PlanStep } from "../../protocol/items.ts";
+import { snakeCaseUsage } from "../../protocol/usage.ts";
+import { printable, printWarning } from "../terminal-text.ts";
+import { failureMessage, type Outcome, type Output, retryMessage } from "./output.ts";
+
+const STATUSES: Readonly<Record<ItemStatus, string>> = {
+  inProgress: "in_progress",
+  completed: "completed",
+  failed: "failed",
+  declined: "declined",
+};
+
+export class JsonOutput implements Output {
+  readonly #showsRawReasoning: boolean;
+  /** The printed ids of the items that have started and not completed. */
+  readonly #openIds = new Map<string, string>();
+  #itemCount = 0;
+  #todoList: { readonly id: string } | undefined;
+
+  constructor(showsRawReasoning: boolean) {
+    this.#showsRawReasoning = showsRawReasoning;
+  }
+
+  begin(thread: ThreadInfo): void {
+    print({ type: "thread.started", thread_id: thread.id });
+  }
+
+  event(event: Event): void {
+    switch (event.type) {
+      case "turnStarted":
+        print({ type: "turn.started" });
+        break;
+      case "itemStarted":
+        this.#itemStarted(event.item);
+        break;
+      case "itemCompleted":
+        this.#itemCompleted(event.item);
+        break;
+      case "planUpdated":
+        this.#planUpdated(event.plan);
+        break;
+      case "retrying":
+        print({ type: "error", message: retryMessage(event) });
+        printWarning(retryMessage(event));
+        break;
+      case "warning":
+        print({
+          type: "item.completed",
+          item: { id: this.#nextId(), type: "error", message: event.message },
+        });
+        printWarning(event.message);
+        break;
+    }
+  }
+
+  finish({ end, usage }: Outcome): void {
+    if (this.#todoList) print({ type: "item.completed", item: this.#todoList });
+    if (end.status === "completed") {
+      print({ type: "turn.completed", usage: snakeCaseUsage(usage) });
+      return;
+    }
+    const message = failureMessage(end);
+    print({ type: "error", message });
+    print({ type: "turn.failed", error: { message } });
+    process.stderr.write(`error: ${printable(message)}\n`);
+  }
+
+  #nextId(): string {
+    return `item_${this.#itemCount++}`;
+  }
+
+  #itemStarted(item: Item): void {
+    if (item.type !== "commandExecution" && item.type !== "fileChange") return;
+    const id = this.#nextId();
+    this.#openIds.set(item.id, id);
+    print({ type: "item.started", item: { id, ...this.#fieldsOf(item) } });
+  }
+
+  #itemCompleted(item: Item): void {
+    const fields = this.#fieldsOf(item);
+    if (!fields) return;
+    print({ type: "item.completed", item: { id: this.#openIds.get(item.id) ?? this.#nextId(), ...fields } });
+    this.#openIds.delete(item.id);
+  }
+
+  #planUpdated(plan: readonly PlanStep[]): void {
+    const items = plan.map(({ step, status }) => ({ text: step, completed: status === "completed" }));
+    const item = { id: this.#todoList?.id ?? this.#nextId(), type: "todo_list", items };
+    print({ type: this.#todoList ? "item.updated" : "item.started", item });
+    this.#todoList = item;
+  }
+
+  #fieldsOf(item: Item): object | undefined {
+    switch (item.type) {
+      case "userMessage":
+        return undefined;
+      case "agentMessage":
+        if (item.cutShort) return undefined;
+        return { type: "agent_message", text: item.text, ...(item.phase && { phase: item.phase }) };
+      case "reasoning": {
+        const text = [...item.summary, ...(this.#showsRawReasoning ? item.content : [])].join("\n");
+        return text ? { type: "reasoning", text } : undefined;
+      }
+      case "commandExecution":
+        return {
+          type: "command_execution",
+          command: item.command,
+          aggregated_output: item.aggregatedOutput ?? "",
+          exit_code: item.exitCode,
+          status: STATUSES[item.status],
+        };
+      case "fileChange": {
+        const changes = item.changes.map(({ path, kind }) => ({ path, kind: kind.type }));
+        return { type: "file_change", changes, status: STATUSES[item.status] };
+      }
+    }
+  }
+}
+
+function print(event: object): void {
+  // Some line readers split at these two, and terminals act on the C1 controls; JSON leaves all of them raw.
+  const line = JSON.stringify(event).replace(
+    /[\u007f-\u009f\u2028\u2029]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  process.stdout.write(`${line}\n`);
+}

@@ -1,0 +1,30 @@
+import type { Event, ThreadInfo, TurnEnd } from "../../protocol/events.ts";
+import type { TokenUsage } from "../../protocol/usage.ts";
+
+export interface Outcome {
+  readonly end: TurnEnd;
+  readonly usage: TokenUsage;
+  readonly finalMessage: string | undefined;
+}
+
+/** One way to print a run. */
+export interface Output {
+  begin(thread: ThreadInfo): void;
+  event(event: Event): void;
+  /** Comes last, after the thread has closed and every item has completed. */
+  finish(outcome: Outcome): void;
+}
+
+export function failureMessage(end: TurnEnd): string {
+  return end.status === "failed" ? end.error.message : "The turn was interrupted.";
+}
+
+export function retryMessage({
+  attempt,
+  limit,
+  waitMs,
+  cause,
+}: Extract<Event, { type: "retrying" }>): string {
+  const wait = waitMs >= 1000 ? `; waiting ${Math.round(waitMs / 1000)} s` : "";
+  return `Reconnecting... ${attempt}/${limit} (${cause}${wait})`;
+}

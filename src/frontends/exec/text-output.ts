@@ -1,0 +1,173 @@
+// Plain `exec`: progress for a person on stderr, and the final message alone on stdout.
+import { relative } from "node:path";
+import { isInside } from "../../base/paths.ts";
+import { VERSION } from "../../base/version.ts";
+import type { Config } from "../../config/config.ts";
+import type { Decision } from "../../protocol/decisions.ts";
+import type { Event, ThreadInfo } from "../../protocol/events.ts";
+import type { CommandItem, FileChangeItem, FileUpdate, Item, PlanStep } from "../../protocol/items.ts";
+import { SANDBOX_MODES } from "../../protocol/policies.ts";
+import { printable, printableOutput } from "../terminal-text.ts";
+import { failureMessage, type Outcome, type Output, retryMessage } from "./output.ts";
+
+const MAX_OUTPUT_LINES = 20;
+const MAX_DIFF_LINES = 60;
+const MAX_LINE_LENGTH = 400;
+const COLOURS = { plain: "", bold: "1", dim: "2", red: "31", green: "32", yellow: "33", cyan: "36" };
+const PLAN_MARKS = { pending: "[ ]", inProgress: "[>]", completed: "[x]" };
+
+type Colour = keyof typeof COLOURS;
+
+export class TextOutput implements Output {
+  readonly #display: Config["display"];
+  readonly #usesColour: boolean;
+  #cwd = "";
+  /** The command whose heading was printed last, so that its result needs no heading of its own. */
+  #lastHeading: string | undefined;
+  /** Held back until it is known whether it is the final one, which a terminal should not show twice. */
+  #heldMessage: string | undefined;
+
+  constructor(display: Config["display"], usesColour: boolean) {
+    this.#display = display;
+    this.#usesColour = usesColour;
+  }
+
+  begin(thread: ThreadInfo): void {
+    this.#cwd = thread.cwd;
+    const approval = typeof thread.approvalPolicy === "string" ? thread.approvalPolicy : "granular";
+    const facts = {
+      workdir: thread.cwd,
+      model: thread.reasoningEffort ? `${thread.model} (${thread.reasoningEffort})` : thread.model,
+      provider: thread.modelProvider,
+      approval,
+      sandbox: SANDBOX_MODES[thread.sandbox.type],
+      "session id": thread.id,
+    };
+    this.#line("bold", `Tiro ${VERSION}`);
+    for (const [name, value] of Object.entries(facts)) this.#line("dim", `${name}: ${value}`);
+  }
+
+  event(event: Event): void {
+    if (event.type === "itemStarted" && event.item.type === "commandExecution")
+      this.#commandHeading(event.item);
+    if (event.type === "itemCompleted") this.#completed(event.item);
+    if (event.type === "planUpdated") this.#plan(event.plan);
+    if (event.type === "decision") this.#decision(event.decision);
+    if (event.type === "retrying") this.#block("yellow", retryMessage(event));
+    if (event.type === "warning") this.#block("yellow", `warning: ${event.message}`);
+  }
+
+  finish({ end, usage, finalMessage }: Outcome): void {
+    const isCompleted = end.status === "completed";
+    if (isCompleted && process.stdout.isTTY) this.#heldMessage = undefined;
+    const fresh = usage.inputTokens - usage.cachedInputTokens + usage.outputTokens;
+    if (fresh > 0) this.#block("dim", `tokens used: ${fresh} (and ${usage.cachedInputTokens} cached)`);
+    if (!isCompleted) this.#block("red", `error: ${failureMessage(end)}`);
+    if (!isCompleted || finalMessage === undefined) return;
+
+    if (process.stdout.isTTY) process.stdout.write(`\n${printable(finalMessage)}\n`);
+    else process.stdout.write(`${finalMessage}\n`);
+  }
+
+  #completed(item: Item): void {
+    if (item.type === "commandExecution") this.#commandResult(item);
+    if (item.type === "fileChange") this.#fileChange(item);
+    if (item.type === "agentMessage" && !item.cutShort) {
+      this.#releaseMessage();
+      this.#heldMessage = item.text;
+    }
+    if (item.type === "reasoning" && !this.#display.hideReasoning) {
+      const text = [...item.summary, ...(this.#display.showRawReasoning ? item.content : [])].join("\n");
+      if (text) this.#block("dim", text);
+    }
+  }
+
+  #commandHeading(item: CommandItem): void {
+    const place = item.cwd === this.#cwd ? "" : `  (in ${this.#shortPath(item.cwd)})`;
+    this.#block("cyan", `$ ${scriptOf(item.command)}${place}`);
+    this.#lastHeading = item.id;
+  }
+
+  #commandResult(item: CommandItem): void {
+    if (this.#lastHeading !== item.id) this.#commandHeading(item);
+    for (const line of excerpt(printableOutput(item.aggregatedOutput ?? ""), MAX_OUTPUT_LINES)) {
+      this.#line("dim", `  ${line}`);
+    }
+    const seconds = `${((item.durationMs ?? 0) / 1000).toFixed(1)} s`;
+    if (item.durationMs === null) this.#line("red", "  not run");
+    else if (item.exitCode === null) this.#line("red", `  stopped after ${seconds}`);
+    else this.#line(item.exitCode === 0 ? "green" : "red", `  exit ${item.exitCode} in ${seconds}`);
+  }
+
+  #fileChange({ changes, status }: FileChangeItem): void {
+    for (const change of changes) {
+      const { kind, path } = change;
+      const destination =
+        kind.type === "update" && kind.move_path ? ` -> ${this.#shortPath(kind.move_path)}` : "";
+      const heading = `${kind.type} ${this.#shortPath(path)}${destination}`;
+      this.#block("cyan", status === "completed" ? heading : `${heading}: not applied`);
+      if (status !== "completed") continue;
+      for (const line of excerpt(diffOf(change), MAX_DIFF_LINES)) this.#line(diffColour(line), `  ${line}`);
+    }
+  }
+
+  #plan(plan: readonly PlanStep[]): void {
+    this.#block("cyan", "plan");
+    for (const { step, status } of plan) this.#line("plain", `  ${PLAN_MARKS[status]} ${step}`);
+  }
+
+  /** The decisions that no item shows. */
+  #decision({ kind, outcome, subject, reason }: Decision): void {
+    if (kind === "call" || (kind === "repetition" && outcome === "warned")) {
+      this.#block("yellow", `${subject} ${outcome}: ${reason}`);
+    }
+  }
+
+  #shortPath(path: string): string {
+    return isInside(path, this.#cwd) ? relative(this.#cwd, path) : path;
+  }
+
+  #releaseMessage(): void {
+    const message = this.#heldMessage;
+    this.#heldMessage = undefined;
+    if (message) this.#block("plain", message);
+  }
+
+  #block(colour: Colour, text: string): void {
+    this.#releaseMessage();
+    this.#lastHeading = undefined;
+    process.stderr.write("\n");
+    this.#line(colour, text);
+  }
+
+  #line(colour: Colour, text: string): void {
+    const code = this.#usesColour ? COLOURS[colour] : "";
+    process.stderr.write(code ? `\x1b[${code}m${printable(text)}\x1b[0m\n` : `${printable(text)}\n`);
+  }
+}
+
+/** The script of `SHELL -lc SCRIPT`, without the wrapper and its quoting. */
+function scriptOf(command: string): string {
+  const script = /^\S*\/(?:ba|z)?sh -l?c (.*)$/s.exec(command)?.[1] ?? command;
+  return script !== command && script.startsWith("'") ? script.slice(1, -1).replaceAll("'\\''", "'") : script;
+}
+
+function diffOf({ kind, diff }: FileUpdate): string {
+  if (kind.type === "update") return diff;
+  return kind.type === "add" ? diff.replace(/\n$/, "").replace(/^/gm, "+") : "";
+}
+
+function diffColour(line: string): Colour {
+  if (line.startsWith("+")) return "green";
+  return line.startsWith("-") ? "red" : "dim";
+}
+
+function excerpt(text: string, maxLines: number): string[] {
+  const lines = text === "" ? [] : text.replace(/\n$/, "").split("\n");
+  const half = maxLines / 2;
+  const kept =
+    lines.length <= maxLines
+      ? lines
+      : [...lines.slice(0, half), `… ${lines.length - maxLines} more lines …`, ...lines.slice(-half)];
+  return kept.map((line) => (line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line));
+}

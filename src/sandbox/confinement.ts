@@ -1,0 +1,57 @@
+// A sandbox policy resolved against one machine: which real paths may be written, read, or neither.
+import { isInside } from "../base/paths.ts";
+
+export type Access = "write" | "read" | "deny";
+
+export interface PathRule {
+  /** A real path. The rule covers everything below it that no deeper rule covers. */
+  readonly path: string;
+  readonly access: Access;
+}
+
+export interface Confinement {
+  /** At most one rule for a path. What no rule covers is readable. */
+  readonly rules: readonly PathRule[];
+  /** The writable roots in which a protected name is held even while it does not exist. */
+  readonly workspaces: readonly string[];
+  /** Protected names that are symbolic links, which no mount can hold in place. */
+  readonly links: readonly { readonly path: string; readonly target: string }[];
+  readonly network: boolean;
+}
+
+/** The folders of a writable root that can make a program run later, outside the sandbox. */
+export const PROTECTED_NAMES: readonly string[] = [
+  ".git",
+  ".aws",
+  ".tiro",
+  ".codex",
+  ".agents",
+  ".claude",
+  ".codex-plugin",
+  ".claude-plugin",
+];
+
+const STRICTNESS: Readonly<Record<Access, number>> = { write: 0, read: 1, deny: 2 };
+
+/** Keeps the strictest rule for each path, and orders them from the outside in. */
+export function settleRules(rules: readonly PathRule[]): PathRule[] {
+  const byStrictness = rules.toSorted((a, b) => STRICTNESS[a.access] - STRICTNESS[b.access]);
+  const byPath = new Map(byStrictness.map((rule) => [rule.path, rule]));
+  return [...byPath.values()].sort((a, b) => a.path.length - b.path.length);
+}
+
+/** `path` must be a real path. */
+export function accessTo(confinement: Pick<Confinement, "rules">, path: string): Access {
+  return confinement.rules.findLast((rule) => isInside(path, rule.path))?.access ?? "read";
+}
+
+export function writableRoots(confinement: Confinement): string[] {
+  return confinement.rules.filter((rule) => rule.access === "write").map((rule) => rule.path);
+}
+
+/** The confinement with `paths` made writable, as an approval grants. */
+export function grantWrite(confinement: Confinement, paths: readonly string[]): Confinement {
+  const kept = confinement.rules.filter((rule) => !paths.includes(rule.path));
+  const granted = paths.map((path): PathRule => ({ path, access: "write" }));
+  return { ...confinement, rules: settleRules([...kept, ...granted]) };
+}

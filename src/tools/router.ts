@@ -1,0 +1,99 @@
+import { describeError } from "../base/errors.ts";
+import { type GateContext, passGate } from "../permissions/gate.ts";
+import type { CallEntry } from "../protocol/history.ts";
+import {
+  type GatedPlan,
+  type Invocation,
+  type Tool,
+  type ToolContext,
+  ToolError,
+  type ToolResult,
+} from "./tool.ts";
+
+/** Runs the calls of one step: each as soon as it arrives, side by side unless one must run alone. */
+export class Router {
+  readonly #tools: readonly Tool[];
+  readonly #context: ToolContext & GateContext;
+  readonly #signal: AbortSignal;
+  readonly #dispatched: Promise<unknown>[] = [];
+  #lastExclusive: Promise<unknown> = Promise.resolve();
+
+  constructor(tools: readonly Tool[], context: ToolContext & GateContext, signal: AbortSignal) {
+    this.#tools = tools;
+    this.#context = context;
+    this.#signal = signal;
+  }
+
+  /** Never rejects: every call gets a result, so the history can always be sent again. */
+  dispatch(call: CallEntry): Promise<ToolResult> {
+    let invocation: Invocation;
+    try {
+      invocation = this.#toolFor(call).parse(call);
+    } catch (error) {
+      return Promise.resolve(this.#failed(call, error));
+    }
+
+    const turnToRun = invocation.isExclusive ? Promise.all(this.#dispatched) : this.#lastExclusive;
+    const result = turnToRun
+      .then(() => this.#run(invocation))
+      .catch((error: unknown) => this.#failed(call, error));
+    this.#dispatched.push(result);
+    if (invocation.isExclusive) this.#lastExclusive = result;
+    return result;
+  }
+
+  #toolFor(call: CallEntry): Tool {
+    const isPlain = !call.namespace || call.namespace === "functions";
+    const tool = this.#tools.find(({ name }) => isPlain && name === call.name);
+    if (tool) return tool;
+
+    const kind = call.type === "function_call" ? "call" : "custom tool call";
+    const name = isPlain ? call.name : `${call.namespace}.${call.name}`;
+    throw new ToolError(
+      `unsupported ${kind}: ${name}\nThe tools are: ${this.#tools.map(({ name }) => name).join(", ")}`,
+    );
+  }
+
+  async #run(invocation: Invocation): Promise<ToolResult> {
+    if (this.#signal.aborted) return { output: "aborted before dispatch" };
+    const plan = await invocation.plan(this.#context);
+    return plan.effect ? this.#runGated(plan) : plan.run(this.#signal);
+  }
+
+  async #runGated(plan: GatedPlan): Promise<ToolResult> {
+    const { report } = this.#context;
+    const { item, effect } = plan;
+    let isShown = false;
+    const onAdmitted = (): void => {
+      isShown = true;
+      report.emit({ type: "itemStarted", item });
+    };
+    const end = (status: "declined" | "failed"): void => {
+      if (isShown) report.emit({ type: "itemCompleted", item: { ...item, status } });
+    };
+
+    try {
+      const verdict = await passGate({ itemId: item.id, effect, onAdmitted }, this.#context, this.#signal);
+      if (verdict.type !== "permitted") {
+        end(verdict.type === "declined" ? "declined" : "failed");
+        return { output: plan.refusal(verdict.reason) };
+      }
+      this.#signal.throwIfAborted();
+      const result = await plan.run(verdict.permit, this.#signal);
+      if (result.item) report.emit({ type: "itemCompleted", item: result.item });
+      return result;
+    } catch (error) {
+      end("failed");
+      throw error;
+    }
+  }
+
+  #failed(call: CallEntry, error: unknown): ToolResult {
+    if (this.#signal.aborted && error === this.#signal.reason) return { output: "aborted by user" };
+    const output =
+      error instanceof ToolError ? error.message : `${call.name} failed: ${describeError(error)}`;
+    const reason = output.split("\n", 1).join();
+    this.#context.report.decide({ kind: "call", by: "code", outcome: "failed", subject: call.name, reason });
+    return { output };
+  }
+}

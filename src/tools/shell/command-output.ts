@@ -1,0 +1,80 @@
+import { StringDecoder } from "node:string_decoder";
+import { estimateTokens } from "../../base/text.ts";
+import { truncateMiddle } from "../../context/truncate.ts";
+import type { OutputFile, SavedOutput } from "../../store/saved-output.ts";
+import { HeadTailBuffer, KEPT_BYTES } from "./head-tail-buffer.ts";
+
+export interface Excerpt {
+  readonly text: string;
+  readonly originalTokens: number;
+  readonly wasCut: boolean;
+}
+
+/** One command's output, in bounded memory. All of it goes to a file as soon as any would be lost to the model. */
+export class CommandOutput {
+  readonly #saved: SavedOutput;
+  readonly #whole = new HeadTailBuffer();
+  readonly #decoder = new StringDecoder();
+  #unread = new HeadTailBuffer();
+  #file: OutputFile | undefined;
+  #hasEnded = false;
+
+  constructor(saved: SavedOutput) {
+    this.#saved = saved;
+  }
+
+  get totalBytes(): number {
+    return this.#whole.totalBytes;
+  }
+
+  append(chunk: Buffer): void {
+    if (this.#whole.totalBytes + chunk.length > KEPT_BYTES) this.#save();
+    this.#file?.append(chunk);
+    this.#whole.append(chunk);
+    this.#unread.append(chunk);
+  }
+
+  end(): void {
+    this.#hasEnded = true;
+    this.#file?.close();
+  }
+
+  /** Everything so far, for display. */
+  text(): string {
+    return this.#whole.bytes(`\n... ${this.#whole.omittedBytes} bytes omitted ...\n`).toString();
+  }
+
+  /** What the model has not seen yet, cut to `tokenLimit`. */
+  takeUnread(tokenLimit: number): Excerpt {
+    const unread = this.#unread;
+    this.#unread = new HeadTailBuffer();
+    const text = this.#decoder.write(unread.bytes()) + (this.#hasEnded ? this.#decoder.end() : "");
+    const originalTokens = estimateTokens(unread.totalBytes);
+    const kept = truncateMiddle(text, tokenLimit, unread.omittedBytes);
+    if (kept === text) return { text, originalTokens, wasCut: false };
+
+    const lines = [
+      `Warning: truncated output (original token count: ${originalTokens})`,
+      unread.omittedBytes > 0
+        ? `... ${unread.omittedBytes} bytes omitted ...`
+        : `Total output lines: ${countLines(text)}`,
+      "",
+      kept.replace(/\n$/, ""),
+      `Full output: ${this.#save().describe()}\n`,
+    ];
+    return { text: lines.join("\n"), originalTokens, wasCut: true };
+  }
+
+  #save(): OutputFile {
+    if (!this.#file) {
+      this.#file = this.#saved.newFile();
+      this.#file.append(this.#whole.bytes());
+      if (this.#hasEnded) this.#file.close();
+    }
+    return this.#file;
+  }
+}
+
+function countLines(text: string): number {
+  return text.replace(/\n$/, "").split("\n").length;
+}

@@ -1,0 +1,164 @@
+import { resolve } from "node:path";
+import * as v from "valibot";
+import { shellJoin } from "../../base/text.ts";
+import { VERSION } from "../../base/version.ts";
+import type { ShellConfig } from "../../config/config.ts";
+import type { CommandItem } from "../../protocol/items.ts";
+import type { Confinement } from "../../sandbox/confinement.ts";
+import type { SavedOutput } from "../../store/saved-output.ts";
+import { functionTool, optional } from "../function-tool.ts";
+import { type GatedPlan, type Tool, type ToolContext, ToolError } from "../tool.ts";
+import { clamp, MAX_WAIT_MS, MIN_WAIT_MS, maxOutputTokens, outputTokenLimit } from "./limits.ts";
+import { Session } from "./session.ts";
+import type { Sessions } from "./sessions.ts";
+
+const DEFAULT_WAIT_MS = 10_000;
+const MAY_BE_PATCH = /apply_?patch|\*\*\* Begin Patch/;
+const WAITS = /\b(sleep|wait)\b/;
+
+const Input = v.object({
+  cmd: v.pipe(v.string(), v.description("The shell script to run.")),
+  workdir: optional(v.string(), "Default: the working folder."),
+  tty: optional(v.boolean(), "Gives it a terminal, which write_stdin needs in order to type. Default false."),
+  yield_time_ms: optional(
+    v.number(),
+    `How long to wait for it. Default ${DEFAULT_WAIT_MS}, at most ${MAX_WAIT_MS}.`,
+  ),
+  max_output_tokens: maxOutputTokens,
+  shell: optional(v.string(), "Default: the user's shell."),
+  login: optional(v.boolean(), "Uses the login profile's environment. Default true."),
+  sandbox_permissions: optional(
+    v.picklist(["use_default", "require_escalated"]),
+    "require_escalated asks the user to let it run outside the sandbox.",
+  ),
+  justification: optional(v.string(), "With require_escalated: why that is needed."),
+});
+
+type Input = v.InferOutput<typeof Input>;
+
+export interface ShellSetup {
+  readonly threadId: string;
+  readonly config: ShellConfig;
+  readonly sessions: Sessions;
+  readonly saved: SavedOutput;
+}
+
+export function execCommandTool(setup: ShellSetup): Tool {
+  return functionTool({
+    name: "exec_command",
+    description:
+      "Runs a shell command and returns its output. One that is still running when the wait ends goes on, and returns a session ID for write_stdin.",
+    input: Input,
+    isExclusive: ({ cmd }) => MAY_BE_PATCH.test(cmd),
+
+    async plan(input, context, callId) {
+      if (input.cmd.includes("\0")) throw new ToolError("exec_command failed: cmd holds a NUL character");
+      const cwd = resolve(context.cwd, input.workdir ?? ".");
+      if (!(await context.environment.files.isFolder(cwd))) {
+        throw new ToolError(`exec_command failed: workdir ${cwd} is not a folder`);
+      }
+      const asPatch = MAY_BE_PATCH.test(input.cmd)
+        ? await planIfPatch(input.cmd, cwd, callId, context)
+        : undefined;
+      return asPatch ?? planCommand(input, cwd, callId, context, setup);
+    },
+  });
+}
+
+async function planIfPatch(
+  script: string,
+  workdir: string,
+  callId: string,
+  context: ToolContext,
+): Promise<GatedPlan | undefined> {
+  const { patchInShellCommand } = await import("../../patch/shell-form.ts");
+  const form = patchInShellCommand(script);
+  if (!form) return undefined;
+  if (form.type === "bare") {
+    throw new ToolError(
+      "apply_patch verification failed: this is a patch, not a command. Send it to apply_patch.",
+    );
+  }
+
+  const { planPatch } = await import("../patch/plan-patch.ts");
+  const header = (seconds: number): string => `Wall time: ${seconds.toFixed(4)} seconds\nOutput:\n`;
+  return planPatch({ callId, text: form.patch, cwd: resolve(workdir, form.folder ?? "."), header }, context);
+}
+
+function planCommand(
+  input: Input,
+  cwd: string,
+  callId: string,
+  context: ToolContext,
+  setup: ShellSetup,
+): GatedPlan {
+  const { environment, report } = context;
+  const { sessions, saved } = setup;
+  const shell = input.shell || environment.shell;
+  const login = setup.config.allowLogin && (input.login ?? true);
+  const command = shellJoin([shell, login ? "-lc" : "-c", input.cmd]);
+  const isEscalated = input.sandbox_permissions === "require_escalated";
+  const item: CommandItem = {
+    type: "commandExecution",
+    id: callId,
+    command,
+    cwd,
+    status: "inProgress",
+    aggregatedOutput: null,
+    exitCode: null,
+    durationMs: null,
+  };
+
+  return {
+    effect: {
+      type: "command",
+      command,
+      cwd,
+      escalation: isEscalated ? { justification: input.justification } : undefined,
+    },
+    item,
+    refusal: (reason) => `exec_command failed: CreateProcess { message: "Rejected(\\"${reason}\\")" }`,
+
+    async run({ confinement }, signal) {
+      const variables = commandVariables(setup.threadId, callId, confinement);
+      const request = { command: { shell, script: input.cmd, login }, cwd, variables, confinement };
+      const start = { id: sessions.newId(), item, request, tty: input.tty ?? false, report, saved };
+      const session = await Session.start(start, environment, signal);
+
+      const ms = clamp(input.yield_time_ms ?? DEFAULT_WAIT_MS, MIN_WAIT_MS, MAX_WAIT_MS);
+      const tokenLimit = outputTokenLimit(input.max_output_tokens, context.model);
+      const { isRunning, ...result } = await session.wait({ ms, tokenLimit, signal, report });
+      if (isRunning) {
+        sessions.keep(session, report);
+        return result;
+      }
+      return { ...result, ...(WAITS.test(input.cmd) && { fingerprint: null }), item: await session.ended };
+    },
+  };
+}
+
+/** Plain, unpaged output; and the CODEX_ names, which projects' scripts already look for. */
+function commandVariables(
+  threadId: string,
+  callId: string,
+  confinement: Confinement | undefined,
+): Record<string, string> {
+  const locale = process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8";
+  return {
+    NO_COLOR: "1",
+    TERM: "dumb",
+    COLORTERM: "",
+    PAGER: "cat",
+    GIT_PAGER: "cat",
+    GH_PAGER: "cat",
+    LANG: locale,
+    LC_ALL: locale,
+    LC_CTYPE: locale,
+    TIRO_VERSION: VERSION,
+    CODEX_CI: "1",
+    CODEX_THREAD_ID: threadId,
+    CODEX_SESSION_ID: threadId,
+    CODEX_TOOL_CALL_ID: callId.replaceAll("\0", ""),
+    ...(confinement && !confinement.network && { CODEX_SANDBOX_NETWORK_DISABLED: "1" }),
+  };
+}

@@ -1,0 +1,147 @@
+import { StringDecoder } from "node:string_decoder";
+import { waitAtMost } from "../../base/async.ts";
+import { randomHex } from "../../base/ids.ts";
+import type {
+  Environment,
+  ProcessExit,
+  ProcessRequest,
+  RunningProcess,
+} from "../../environment/environment.ts";
+import type { CommandItem } from "../../protocol/items.ts";
+import type { Reporter } from "../../protocol/reporter.ts";
+import type { SavedOutput } from "../../store/saved-output.ts";
+import type { ToolResult } from "../tool.ts";
+import { CommandOutput } from "./command-output.ts";
+import { KEPT_BYTES } from "./head-tail-buffer.ts";
+
+// After an interrupt, a command has this long to run its traps and print its last words.
+const INTERRUPT_GRACE_MS = 300;
+
+export interface SessionStart {
+  readonly id: number;
+  readonly item: CommandItem;
+  readonly request: Omit<ProcessRequest, "io">;
+  readonly tty: boolean;
+  readonly report: Reporter;
+  readonly saved: SavedOutput;
+}
+
+export interface Wait {
+  readonly ms: number;
+  readonly tokenLimit: number;
+  readonly signal: AbortSignal;
+  readonly report: Reporter;
+}
+
+/** One command, from its start to its end, which may come many calls later. */
+export class Session {
+  readonly id: number;
+  readonly process: RunningProcess;
+  /** Resolves with the finished item. */
+  readonly ended: Promise<CommandItem>;
+  readonly #item: CommandItem;
+  readonly #output: CommandOutput;
+  #exit: ProcessExit | undefined;
+  #wasKilled = false;
+
+  static async start(start: SessionStart, environment: Environment, signal: AbortSignal): Promise<Session> {
+    const output = new CommandOutput(start.saved);
+    const decoder = new StringDecoder();
+    const onOutput = (chunk: Buffer): void => {
+      output.append(chunk);
+      // Past this much, only the finished item shows the end, so that a flood cannot fill the event queue.
+      const delta = output.totalBytes <= KEPT_BYTES ? decoder.write(chunk) : "";
+      if (delta) start.report.emit({ type: "itemDelta", itemId: start.item.id, delta });
+    };
+    const io = { type: start.tty ? "terminal" : "pipe", onOutput } as const;
+    return new Session(start, await environment.spawn({ ...start.request, io }, signal), output);
+  }
+
+  private constructor({ id, item, report }: SessionStart, process: RunningProcess, output: CommandOutput) {
+    this.id = id;
+    this.process = process;
+    this.#item = item;
+    this.#output = output;
+    const startedAt = Date.now();
+    this.ended = process.exited.then((exit): CommandItem => {
+      this.#exit = exit;
+      output.end();
+      for (const repair of exit.repairs) {
+        report.warn(repair);
+        report.decide({
+          kind: "process",
+          by: "code",
+          outcome: "reverted",
+          subject: item.command,
+          reason: repair,
+        });
+      }
+      const exitCode = this.#wasKilled ? null : exit.code;
+      const status = exitCode === 0 ? "completed" : "failed";
+      return {
+        ...item,
+        status,
+        exitCode,
+        aggregatedOutput: output.text() || null,
+        durationMs: Date.now() - startedAt,
+      };
+    });
+  }
+
+  get command(): string {
+    return this.#item.command;
+  }
+
+  /** Undefined while it runs. */
+  get exitCode(): number | undefined {
+    return this.#exit?.code;
+  }
+
+  async kill(): Promise<void> {
+    this.#wasKilled ||= this.#exit === undefined;
+    this.process.kill();
+    await this.ended;
+  }
+
+  /** Waits for the command to end or the time to pass, and gives what it has printed since the last call. */
+  async wait({ ms, tokenLimit, signal, report }: Wait): Promise<ToolResult & { isRunning: boolean }> {
+    const startedAt = performance.now();
+    await waitAtMost(ms, this.ended, signal);
+    const wasAborted = signal.aborted && this.#exit === undefined;
+    if (wasAborted) await this.#abort();
+    const seconds = (performance.now() - startedAt) / 1000;
+
+    const { text, originalTokens, wasCut } = this.#output.takeUnread(tokenLimit);
+    if (wasCut) {
+      const reason = `${originalTokens} tokens are over the limit of ${tokenLimit}`;
+      report.decide({ kind: "output", by: "code", outcome: "cut", subject: this.command, reason });
+    }
+    if (wasAborted) {
+      const printed = text && `\nOutput:\n${text}`;
+      return {
+        output: `Wall time: ${seconds.toFixed(1)} seconds\naborted by user${printed}`,
+        isRunning: false,
+      };
+    }
+
+    const exit = this.#exit;
+    const lines = [
+      `Chunk ID: ${randomHex(6)}`,
+      `Wall time: ${seconds.toFixed(4)} seconds`,
+      exit ? `Process exited with code ${exit.code}` : `Process running with session ID ${this.id}`,
+      `Original token count: ${originalTokens}`,
+      "Output:",
+      [text, ...(exit?.repairs ?? [])].join("\n"),
+    ];
+    const fingerprint = exit ? `${exit.code} ${text.replace(/Full output: .*\n$/, "")}` : null;
+    return { output: lines.join("\n"), fingerprint, isRunning: exit === undefined };
+  }
+
+  async #abort(): Promise<void> {
+    this.#wasKilled = true;
+    // Not SIGINT: a background subshell ignores that, and would go on to its next command.
+    this.process.signal("SIGTERM");
+    await waitAtMost(INTERRUPT_GRACE_MS, this.ended);
+    await this.kill();
+  }
+}

@@ -1,0 +1,57 @@
+import * as v from "valibot";
+import { functionTool, optional } from "../function-tool.ts";
+import { type Tool, ToolError } from "../tool.ts";
+import type { ShellSetup } from "./exec-command.ts";
+import { clamp, MAX_WAIT_MS, MIN_WAIT_MS, maxOutputTokens, outputTokenLimit } from "./limits.ts";
+import type { Session } from "./session.ts";
+
+const MIN_POLL_MS = 5000;
+const CTRL_C = "\x03";
+
+const Input = v.object({
+  session_id: v.number(),
+  chars: optional(
+    v.string(),
+    "What to type: end a line with \\n; \\u0003 is Ctrl-C. Leave it empty to poll.",
+  ),
+  yield_time_ms: optional(
+    v.number(),
+    `How long to wait. Default ${MIN_WAIT_MS}, or ${MIN_POLL_MS} for a poll.`,
+  ),
+  max_output_tokens: maxOutputTokens,
+});
+
+export function writeStdinTool({ sessions, config }: ShellSetup): Tool {
+  return functionTool({
+    name: "write_stdin",
+    description: "Types into a running command, or polls it. Returns the output that is new.",
+    input: Input,
+    isExclusive: () => true,
+
+    plan: (input, { model, report }) => ({
+      async run(signal: AbortSignal) {
+        const session = sessions.use(input.session_id);
+        if (!session) throw new ToolError(`write_stdin failed: Unknown process id ${input.session_id}`);
+        if (input.chars && session.exitCode === undefined) type(session, input.chars);
+
+        const requestedMs = input.yield_time_ms ?? 0;
+        const ms = input.chars
+          ? clamp(requestedMs, MIN_WAIT_MS, MAX_WAIT_MS)
+          : clamp(requestedMs, MIN_POLL_MS, config.maxPollMs);
+        const tokenLimit = outputTokenLimit(input.max_output_tokens, model);
+        const { output, isRunning } = await session.wait({ ms, tokenLimit, signal, report });
+        if (!isRunning) sessions.forget(session);
+        return { output, fingerprint: null };
+      },
+    }),
+  });
+}
+
+function type({ process }: Session, chars: string): void {
+  if (process.write) process.write(chars);
+  else if (chars === CTRL_C) process.signal("SIGINT");
+  else
+    throw new ToolError(
+      "write_stdin failed: stdin is closed for this session; start the command with tty: true to type into it",
+    );
+}

@@ -1,0 +1,67 @@
+import type { Environment } from "../environment/environment.ts";
+import type { ModelInfo, ToolSpec } from "../model/model.ts";
+import type { Effect, Permit } from "../permissions/effect.ts";
+import type { CallEntry } from "../protocol/history.ts";
+import type { CommandItem, FileChangeItem } from "../protocol/items.ts";
+import type { Reporter } from "../protocol/reporter.ts";
+import type { Confinement } from "../sandbox/confinement.ts";
+
+/** What a call may use. It is fixed when its step starts. */
+export interface ToolContext {
+  readonly cwd: string;
+  readonly environment: Environment;
+  /** The thread's own, for reading while a plan is made. What runs gets its confinement from the gate. */
+  readonly confinement: Confinement | undefined;
+  readonly model: ModelInfo;
+  readonly report: Reporter;
+}
+
+export interface ToolResult {
+  /** For the model. */
+  readonly output: string;
+  /**
+   * What must differ for a repeated call to count as progress, where that is not the whole output. Null for a
+   * call that is right to repeat, such as a poll.
+   */
+  readonly fingerprint?: string | null;
+}
+
+/** A call that needs no permission. */
+export interface PlainPlan {
+  readonly effect?: undefined;
+  run(signal: AbortSignal): Promise<ToolResult>;
+}
+
+/** A call that must pass the gate. It knows nothing of approvals. */
+export interface GatedPlan {
+  readonly effect: Effect;
+  /** How it is shown while it is in progress. */
+  readonly item: CommandItem | FileChangeItem;
+  /** What the model is told when it may not run. */
+  refusal(reason: string): string;
+  /** Gives the finished item, unless the work goes on after the call and the tool completes the item later. */
+  run(
+    permit: Permit,
+    signal: AbortSignal,
+  ): Promise<ToolResult & { readonly item?: CommandItem | FileChangeItem }>;
+}
+
+export type Plan = PlainPlan | GatedPlan;
+
+/** A call whose arguments have been checked. */
+export interface Invocation {
+  /** Whether it must run with no other call beside it. */
+  readonly isExclusive: boolean;
+  /** Works out what the call would do. It runs once the calls that it must wait for have ended. */
+  plan(context: ToolContext): Plan | Promise<Plan>;
+}
+
+export interface Tool {
+  readonly name: string;
+  spec(model: ModelInfo): ToolSpec;
+  /** Throws a `ToolError` if the call does not fit the tool. */
+  parse(call: CallEntry): Invocation;
+}
+
+/** A failure whose message is the call's whole result, and tells the model what to fix. */
+export class ToolError extends Error {}
