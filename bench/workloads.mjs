@@ -1,0 +1,126 @@
+// Each workload drives one agent from outside, checks that it did the work, and returns its figures.
+import { patch, say, shell } from "../test/support/scripted-model.mjs";
+import { peakMemoryMb } from "./memory.mjs";
+import { median } from "./statistics.mjs";
+
+/** The highest ratio of Tiro's figure to Codex's that counts as good enough. */
+const TARGETS = { launch: 0.7, command: 0.3, patch: 0.15, memory: 0.9 };
+
+const STEPS = 30;
+const LONG_THREAD_STEPS = 300;
+const TIME_LIMIT_MS = 600_000;
+const FINAL_ANSWER = "All done.";
+
+// What Codex would fetch from the network is off, so that it is not timed while failing to.
+const OFFLINE_CONFIG = {
+  top: "check_for_update_on_startup = false",
+  tables: "[analytics]\nenabled = false\n[features]\napps = false\nplugins = false",
+};
+
+function times(count, make) {
+  return Array.from({ length: count }, (_, index) => make(index));
+}
+
+function verify(holds, expectation) {
+  if (!holds) throw new Error(`expected that ${expectation}`);
+}
+
+/** One sandboxed turn in which the model makes each of `calls` in a step of its own, and then answers. */
+async function runTurn(world, calls, args = ["go"]) {
+  let memoryMb;
+  function answer() {
+    memoryMb = peakMemoryMb(run.child.pid);
+    return say(FINAL_ANSWER);
+  }
+
+  const { requests } = await world.model([...calls, answer], OFFLINE_CONFIG);
+  const run = world.start(["exec", "--json", "-s", "workspace-write", ...args]);
+  const timer = setTimeout(() => run.child.kill("SIGKILL"), TIME_LIMIT_MS);
+  await run.done.finally(() => clearTimeout(timer));
+
+  if (run.code !== 0) throw new Error(`exit code ${run.code}\n${run.stderr}${run.stdout.slice(-500)}`);
+  verify(requests.length === calls.length + 1, "each step would make one request");
+  verify(run.items.at(-1)?.text === FINAL_ANSWER, "the model's answer would be printed");
+
+  return {
+    threadId: run.threadId,
+    lastRequest: requests.at(-1),
+    launchMs: requests[0].receivedAt - run.startedAt,
+    stepsMs: times(calls.length, (index) => requests[index + 1].receivedAt - requests[index].receivedAt),
+    totalMs: run.elapsedMs,
+    memoryMb,
+  };
+}
+
+/** Gets first-run set-up out of the way, since it is not what a user pays every day. */
+export async function warmUp(world) {
+  await runTurn(world, []);
+}
+
+async function oneMessage(world) {
+  const turn = await runTurn(world, []);
+  return [
+    { name: "launch to first request", unit: "ms", value: turn.launchMs, target: TARGETS.launch },
+    { name: "first request", unit: "KB", value: turn.lastRequest.raw.length / 1000 },
+    { name: "one-message run", unit: "ms", value: turn.totalMs },
+    { name: "peak memory, one message", unit: "MB", value: turn.memoryMb, target: TARGETS.memory },
+  ];
+}
+
+async function commands(world) {
+  const appends = times(STEPS, (index) => shell(`echo ${index} >> log`));
+  const turn = await runTurn(world, [...appends, shell("touch ../outside")]);
+  verify(world.read("log") === times(STEPS, (index) => `${index}\n`).join(""), "each command would run once");
+  verify(turn.lastRequest.output.includes("Read-only file system"), "commands would be sandboxed");
+  verify(!world.exists("../outside"), "a write outside the workspace would fail");
+
+  const stepMs = median(turn.stepsMs.slice(0, STEPS));
+  return [
+    { name: "sandboxed command step", unit: "ms", value: stepMs, target: TARGETS.command },
+    { name: `peak memory, ${STEPS} commands`, unit: "MB", value: turn.memoryMb, target: TARGETS.memory },
+  ];
+}
+
+async function patches(world) {
+  const lines = times(5000, (index) => `line ${index};`);
+  world.write("big.txt", `${lines.join("\n")}\n`);
+  const edits = times(STEPS, (index) => ({ line: index * 150, text: `edited ${index};` }));
+  const calls = edits.map(({ line, text }) =>
+    patch("*** Update File: big.txt", "@@", `-${lines[line]}`, `+${text}`),
+  );
+
+  const turn = await runTurn(world, calls);
+  const expected = edits.reduce((edited, { line, text }) => edited.with(line, text), lines);
+  verify(world.read("big.txt") === `${expected.join("\n")}\n`, "each patch would change its line alone");
+
+  const stepMs = median(turn.stepsMs);
+  return [{ name: "patch step, 5,000-line file", unit: "ms", value: stepMs, target: TARGETS.patch }];
+}
+
+async function longThread(world) {
+  const lastNumber = (index) => index + 600;
+  const calls = times(LONG_THREAD_STEPS, (index) => shell(`seq ${index} ${lastNumber(index)}`));
+  const turn = await runTurn(world, calls);
+  const resumed = await runTurn(world, [], ["resume", turn.threadId, "more"]);
+
+  const { outputs } = resumed.lastRequest;
+  const isWhole = (output, index) =>
+    output.includes(`\n${index}\n`) && output.includes(`\n${lastNumber(index)}\n`);
+  verify(
+    outputs.length === calls.length && outputs.every(isWhole),
+    "a resumed thread would send every result",
+  );
+
+  return [
+    { name: "late step of a 1 MB thread", unit: "ms", value: median(turn.stepsMs.slice(-STEPS)) },
+    { name: "resume it to first request", unit: "ms", value: resumed.launchMs },
+    {
+      name: `peak memory, ${calls.length} commands`,
+      unit: "MB",
+      value: turn.memoryMb,
+      target: TARGETS.memory,
+    },
+  ];
+}
+
+export const workloads = { start: oneMessage, command: commands, patch: patches, long: longThread };
