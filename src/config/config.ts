@@ -53,6 +53,8 @@ export interface InstructionsConfig {
   /** Replaces the built-in base prompt: the text of `model_instructions_file`, else `instructions`. */
   readonly base: string | undefined;
   readonly developer: string | undefined;
+  /** The requirements' `additional_developer_instructions`: a developer message of its own. */
+  readonly managed: string | undefined;
   readonly includePermissions: boolean;
   readonly includeEnvironment: boolean;
   readonly includeTimezone: boolean;
@@ -68,6 +70,82 @@ export interface ShellConfig {
   readonly filterEnvironment: (inherited: ProcessEnv) => Record<string, string>;
 }
 
+export interface ProfileEntry {
+  /** Absolute, with links not followed. The entry for the nearest folder rules a path. */
+  readonly path: string;
+  readonly access: "read" | "write" | "deny";
+  /** It comes from `:tmpdir` or `:slash_tmp`. */
+  readonly isTemporary?: true;
+}
+
+export interface PermissionProfile {
+  readonly name: string;
+  /** One for each path. "/" always has one, which denies unless the profile grants `:root`. */
+  readonly entries: readonly ProfileEntry[];
+}
+
+export interface HostPattern {
+  readonly pattern: string;
+  /** The file and line, or the flag, that lists it. */
+  readonly source: string;
+}
+
+export interface ManagedNetwork {
+  readonly allowed: readonly HostPattern[];
+  readonly denied: readonly HostPattern[];
+  readonly allowLocalBinding: boolean;
+  readonly mode: "full" | "limited";
+  readonly allowUpstreamProxy: boolean;
+  readonly socks5: boolean;
+  /** False when requirements fix the allow list: neither an answer nor a rule may add a host. */
+  readonly mayAsk: boolean;
+  readonly allowAllUnixSockets: boolean;
+}
+
+export interface RequiredRule {
+  /** The alternatives for each leading word of a command. */
+  readonly pattern: readonly (readonly string[])[];
+  readonly decision: "prompt" | "forbidden";
+  readonly justification?: string;
+  /** Its file and line. */
+  readonly source: string;
+}
+
+export interface AutoReviewConfig {
+  readonly model: string | undefined;
+  readonly policy: string | undefined;
+  readonly timeoutMs: number;
+  /** Undefined means that no risk scorer runs. */
+  readonly scorerModel: string | undefined;
+  /** How many tool calls old a risk score may be and still count. */
+  readonly maxScoreLag: number;
+}
+
+export interface PermissionsConfig {
+  /** Set when a permission profile rules in place of `sandbox_mode`. `sandboxPolicy` then only sums it up. */
+  readonly profile: PermissionProfile | undefined;
+  /** Absolute paths that requirements keep commands from reading, whatever else grants them. */
+  readonly deniedPaths: readonly string[];
+  /** Absolute globs, from the profile and from requirements. */
+  readonly deniedGlobs: readonly string[];
+  readonly globScanMaxDepth: number | undefined;
+  readonly writableGit: boolean;
+  /** Set when traffic must go through Tiro's proxy. */
+  readonly network: ManagedNetwork | undefined;
+  /** The `*.rules` files to load, lowest layer first. */
+  readonly ruleFiles: readonly string[];
+  /** Unconfirmed files below the project's root, none of them in `ruleFiles`. What they allow stays off. */
+  readonly restrictOnlyRuleFiles: readonly string[];
+  readonly requiredRules: readonly RequiredRule[];
+  /** False when requirements rule out running a command without a sandbox, even with approval. */
+  readonly mayLeaveSandbox: boolean;
+  readonly reviewer: "user" | "auto_review";
+  readonly autoReview: AutoReviewConfig;
+  readonly requestPermissionsTool: boolean;
+  readonly additionalPermissions: boolean;
+  readonly stdinApproval: boolean;
+}
+
 export interface Config {
   readonly homes: Homes;
   /** A real path. */
@@ -76,6 +154,7 @@ export interface Config {
   readonly model: ModelConfig;
   readonly approvalPolicy: ApprovalPolicy;
   readonly sandboxPolicy: SandboxPolicy;
+  readonly permissions: PermissionsConfig;
   readonly instructions: InstructionsConfig;
   readonly shell: ShellConfig;
   readonly tools: { readonly shell: boolean; readonly updatePlan: boolean };
@@ -96,6 +175,10 @@ export interface ConfigOptions {
   /** Keys of config.toml that flags have set, such as `model`. They lie over `overrides`. */
   readonly flags?: Readonly<Record<string, unknown>>;
   readonly profile?: string;
+  /** `-P`: the name of a permission profile. */
+  readonly permissionProfile?: string;
+  /** Skips the user's and the project's rule files. The machine's own still hold. */
+  readonly ignoreRules?: boolean;
   readonly enableFeatures?: readonly string[];
   readonly disableFeatures?: readonly string[];
   /** `--add-dir`, relative to the process's folder. */

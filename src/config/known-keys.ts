@@ -78,7 +78,7 @@ export const KNOWN_KEYS: Readonly<Record<string, string>> = {
   "plugins.*": "apps auto_provision enabled mcp_servers release_id remote_plugin_id",
   "projects.*": "trust_level",
   sandbox_workspace_write: `
-    exclude_slash_tmp exclude_tmpdir_env_var network_access writable_roots`,
+    exclude_slash_tmp exclude_tmpdir_env_var network_access writable_git writable_roots`,
   shell_environment_policy: `
     exclude experimental_use_profile filters ignore_default_excludes include_only inherit set`,
   skills: "bundled config include_instructions max_context_tokens",

@@ -122,6 +122,7 @@ export const settingsSchema = table({
       "a list of paths",
     ),
     network_access: flag,
+    writable_git: flag,
     exclude_slash_tmp: flag,
     exclude_tmpdir_env_var: flag,
   }),
