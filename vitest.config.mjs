@@ -8,5 +8,6 @@ export default defineConfig({
     // No test asserts on time; this only ends one that hangs.
     testTimeout: 60_000,
     maxWorkers: 3,
+    slowTestThreshold: 60_000,
   },
 });

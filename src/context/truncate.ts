@@ -12,7 +12,7 @@ export function headOf(bytes: Buffer, limit: number): Buffer {
 }
 
 /** The longest end of `bytes` that is at most `limit` long and splits no character. */
-export function tailOf(bytes: Buffer, limit: number): Buffer {
+function tailOf(bytes: Buffer, limit: number): Buffer {
   let start = Math.max(bytes.length - limit, 0);
   for (let steps = 0; steps < 3 && isContinuationByte(bytes[start]); steps++) start++;
   return bytes.subarray(start);

@@ -146,3 +146,8 @@ export async function startModel(script) {
     },
   };
 }
+
+/** The id of the running command in the request's last result. */
+export function sessionIn(request) {
+  return Number(request.output.match(/session ID (\d+)/)[1]);
+}

@@ -67,6 +67,19 @@ export class World {
     this.git("commit", "-qm", "base", "--allow-empty");
   }
 
+  /** The paths of the threads in Tiro's home. */
+  rollouts() {
+    const sessions = this.path("~/.tiro/sessions");
+    const names = fs.existsSync(sessions) ? fs.readdirSync(sessions, { recursive: true }) : [];
+    return names.filter((name) => name.endsWith(".jsonl")).map((name) => join(sessions, name));
+  }
+
+  /** The decisions recorded in all of them. */
+  decisions() {
+    const lines = this.rollouts().flatMap((path) => this.read(path).trim().split("\n").map(JSON.parse));
+    return lines.filter((line) => line.type === "tiro_decision").map((line) => line.payload);
+  }
+
   defer(cleanup) {
     this.#cleanups.push(cleanup);
   }
@@ -147,4 +160,15 @@ export class World {
     for (const cleanup of this.#cleanups) cleanup();
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
   }
+}
+
+/** The ids of the live processes that have `text` in their command line. */
+export function processesWith(text) {
+  return fs.readdirSync("/proc").filter((pid) => {
+    try {
+      return /^\d+$/.test(pid) && fs.readFileSync(`/proc/${pid}/cmdline`, "utf8").includes(text);
+    } catch {
+      return false;
+    }
+  });
 }

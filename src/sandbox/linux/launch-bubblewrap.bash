@@ -12,4 +12,5 @@ environment_arguments() {
 }
 
 # A terminal passes no extra descriptors to a child, so these two are opened here.
-exec "$@" 8< <(environment_arguments) 9< <(printf "$filter")
+exec 8< <(environment_arguments) 9< <(printf "$filter")
+exec "$@"
