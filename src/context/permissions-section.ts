@@ -22,9 +22,10 @@ function confinedLines(confinement: Confinement): string[] {
           `Commands and patches can read files, and can write only in: ${roots.join(", ")}.`,
           `There, ${PROTECTED_NAMES.join(", ")} are read-only (and show as empty folders if absent), so git can read but not stage or commit.`,
         ];
-  const network = confinement.network
-    ? "The network is on."
-    : "The network is off, but your commands can reach each other's servers on localhost.";
+  const network =
+    confinement.network === "open"
+      ? "The network is on."
+      : "The network is off, but your commands can reach each other's servers on localhost.";
   return [...writing, network, "Background jobs end with their command: give a server a command of its own."];
 }
 

@@ -1,5 +1,6 @@
 // The Environment port. It hides where files and processes live: tools reach both through it alone.
 import type { Confinement } from "../sandbox/confinement.ts";
+import type { ProxyPolicy } from "../sandbox/proxy/proxy-policy.ts";
 
 /** Where a path leads. */
 export interface Location {
@@ -50,6 +51,13 @@ export interface ProcessRequest {
   /** Variables that it gets on top of the user's. */
   readonly variables: Readonly<Record<string, string>>;
   readonly confinement: Confinement | undefined;
+  /** Rules on its connections when the confinement's network is `proxy`. Without it, nothing gets out. */
+  readonly proxy?: ProxyPolicy;
+  /**
+   * Set when it leaves the sandbox with nobody having seen it. It then takes no program and no login profile
+   * from where the thread's sandboxed commands can write.
+   */
+  readonly distrustsWorkspace?: boolean;
   /** With `inherit` it uses Tiro's own streams. Otherwise stdout and stderr are merged. */
   readonly io:
     | { readonly type: "pipe" | "terminal"; readonly onOutput: (chunk: Buffer) => void }
@@ -74,12 +82,16 @@ export interface RunningProcess {
   kill(): void;
 }
 
+/** `detail` says what is lacking and how to get it, as a clause with no full stop. */
+export type Enforcement =
+  { readonly level: "full" } | { readonly level: "weaker" | "none"; readonly detail: string };
+
 export interface Environment {
   readonly files: Files;
   /** The path of the user's shell. */
   readonly shell: string;
-  /** Why commands cannot be confined here and how to fix that; undefined when they can. */
-  sandboxProblem(): Promise<string | undefined>;
+  /** How well this machine can hold a command to `confinement`. */
+  enforcement(confinement: Confinement): Promise<Enforcement>;
   /** Throws if the request has a confinement that cannot be enforced. */
   spawn(request: ProcessRequest, signal: AbortSignal): Promise<RunningProcess>;
   /** Ends every process that it started. */

@@ -64,7 +64,8 @@ export async function passGate(
 async function judgeHere(effect: Effect, context: GateContext): Promise<Judgement> {
   const { approvalPolicy, confinement, environment, report } = context;
   const needsSandbox = confinement && effect.type === "command";
-  const sandboxProblem = needsSandbox ? await environment.sandboxProblem() : undefined;
+  const enforcement = needsSandbox ? await environment.enforcement(confinement) : undefined;
+  const sandboxProblem = enforcement?.level === "none" ? enforcement.detail : undefined;
   if (sandboxProblem) report.warn(`Commands cannot be sandboxed, so none runs unasked: ${sandboxProblem}.`);
   return judge(effect, { approvalPolicy, confinement, sandboxProblem });
 }

@@ -21,8 +21,6 @@ export const SANDBOX_MODES = {
   externalSandbox: "external-sandbox",
 } as const satisfies Record<SandboxPolicy["type"], string>;
 
-export type SandboxMode = (typeof SANDBOX_MODES)[SandboxPolicy["type"]];
-
 /** Which kinds of prompt may reach an approver. One that is off becomes a refusal. */
 export interface GranularApprovals {
   readonly sandbox_approval: boolean;

@@ -16,7 +16,19 @@ export interface Confinement {
   readonly workspaces: readonly string[];
   /** Protected names that are symbolic links, which no mount can hold in place. */
   readonly links: readonly { readonly path: string; readonly target: string }[];
-  readonly network: boolean;
+  /** Absolute globs of what cannot be read, whatever the rules say. */
+  readonly deniedGlobs: readonly string[];
+  /** How many folders deep a command's sandbox looks for matches. */
+  readonly globScanMaxDepth: number | undefined;
+  /** Whether the user's own settings deny any read, beyond the built-in mask over homes and credentials. */
+  readonly hasDeniedReads: boolean;
+  /** With `proxy`, Tiro's proxy is the only way out. */
+  readonly network: "off" | "proxy" | "open";
+  /**
+   * `own`: only those that it makes in its writable folders, or none where the system cannot tell them apart.
+   * `masked`: any but those that exist outside when it starts.
+   */
+  readonly unixSockets: "own" | "masked" | "all";
 }
 
 /** The folders of a writable root that can make a program run later, outside the sandbox. */

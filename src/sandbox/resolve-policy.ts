@@ -58,7 +58,16 @@ export function resolvePolicy(config: Config, env: ProcessEnv, ownCode: readonly
   });
 
   return {
-    confinement: { rules, workspaces, links, network: policy.networkAccess },
+    confinement: {
+      rules,
+      workspaces,
+      links,
+      deniedGlobs: [],
+      globScanMaxDepth: undefined,
+      hasDeniedReads: false,
+      network: config.permissions.network ? "proxy" : policy.networkAccess ? "open" : "off",
+      unixSockets: "own",
+    },
     warnings: [...objections].flatMap(([root, why]) => (why ? [`${root} stays read-only: ${why}.`] : [])),
   };
 }

@@ -31,7 +31,7 @@ export function openLocalEnvironment(
   const environment: Environment = {
     files: localFiles,
     shell: userShell(env),
-    sandboxProblem: async () => (await processes()).sandboxProblem(),
+    enforcement: async (confinement) => (await processes()).enforcement(confinement),
     spawn: async (request, signal) => (await processes()).spawn(request, signal),
     close: async () => (await loaded)?.close(),
   };

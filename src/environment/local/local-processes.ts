@@ -4,7 +4,7 @@ import type { Config, ProcessEnv } from "../../config/config.ts";
 import { type Confinement, writableRoots } from "../../sandbox/confinement.ts";
 import type { Launch } from "../../sandbox/sandbox.ts";
 import { TrustedPrograms } from "../../sandbox/trusted-programs.ts";
-import type { ProcessRequest, RunningProcess, ShellCommand } from "../environment.ts";
+import type { Enforcement, ProcessRequest, RunningProcess, ShellCommand } from "../environment.ts";
 import { bundledProgramFolders, type Installation } from "./installation.ts";
 import { Launcher } from "./launcher.ts";
 import { captureLoginEnvironment } from "./login-environment.ts";
@@ -37,8 +37,9 @@ export class LocalProcesses {
     this.#inherited = config.shell.filterEnvironment(env);
   }
 
-  async sandboxProblem(): Promise<string | undefined> {
-    return (await this.#launcher.probe()).problem;
+  async enforcement(_confinement: Confinement): Promise<Enforcement> {
+    const { problem } = await this.#launcher.probe();
+    return problem ? { level: "none", detail: problem } : { level: "full" };
   }
 
   async spawn(request: ProcessRequest, signal: AbortSignal): Promise<RunningProcess> {

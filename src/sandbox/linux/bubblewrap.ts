@@ -56,13 +56,13 @@ export function bubblewrapSandbox(setup: BubblewrapSetup): Sandbox {
 
 function confiningCommand(setup: BubblewrapSetup, confinement: Confinement, cwd: string): string[] {
   const staysRoot = needsRootPowers([cwd, ...confinement.workspaces]);
-  const shared = confinement.network ? undefined : setup.sharedNetwork;
+  const shared = confinement.network === "open" ? undefined : setup.sharedNetwork;
   return [
     ...(shared ? [shared.nsenter, ...shared.namespace.joinArguments(!staysRoot)] : []),
     setup.bwrap,
     ...["--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL"],
     ...(staysRoot ? ["--cap-add", "CAP_DAC_OVERRIDE", "--cap-add", "CAP_FOWNER"] : ["--unshare-user"]),
-    ...(confinement.network || shared ? [] : ["--unshare-net"]),
+    ...(confinement.network === "open" || shared ? [] : ["--unshare-net"]),
     ...["--ro-bind", "/", "/", "--dev", "/dev"],
     // Root could otherwise set core_pattern, and have the kernel run a program outside.
     ...(setup.mountsProc ? ["--proc", "/proc", "--ro-bind", "/proc/sys", "/proc/sys"] : []),

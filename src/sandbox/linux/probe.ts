@@ -11,7 +11,11 @@ const TRIAL: Confinement = {
   rules: [{ path: "/tmp", access: "deny" }],
   workspaces: [],
   links: [],
-  network: false,
+  deniedGlobs: [],
+  globScanMaxDepth: undefined,
+  hasDeniedReads: false,
+  network: "off",
+  unixSockets: "own",
 };
 
 const INSTALL_HINT = "Install the bubblewrap package (apt, dnf, pacman or apk), version 0.5 or newer";

@@ -159,6 +159,6 @@ function commandVariables(
     CODEX_THREAD_ID: threadId,
     CODEX_SESSION_ID: threadId,
     CODEX_TOOL_CALL_ID: callId.replaceAll("\0", ""),
-    ...(confinement && !confinement.network && { CODEX_SANDBOX_NETWORK_DISABLED: "1" }),
+    ...(confinement?.network === "off" && { CODEX_SANDBOX_NETWORK_DISABLED: "1" }),
   };
 }
