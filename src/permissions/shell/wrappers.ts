@@ -1,0 +1,279 @@
+// Programs that run another command, and where in their arguments that command stands.
+import { leadingOptions, type OptionSyntax } from "./options.ts";
+import { programName, UNKNOWN } from "./words.ts";
+
+export type Language = "bash" | "powershell" | "cmd";
+
+export type Wrapped =
+  | { readonly type: "command"; readonly words: readonly string[] }
+  | { readonly type: "script"; readonly text: string; readonly language: Language }
+  /** Whatever arrives on standard input is run as a script. */
+  | { readonly type: "input"; readonly language: Language };
+
+type Unwrap = (args: readonly string[]) => Wrapped[];
+
+const POSIX_SHELLS = ["sh", "bash", "dash", "zsh", "ksh", "mksh", "ash", "rbash"];
+const STANDARD_INPUT = ["/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"];
+const FIND_ACTIONS = ["-exec", "-execdir", "-ok", "-okdir"];
+
+const SUDO: OptionSyntax = {
+  short: "aCcDgpRrTtUu",
+  attached: "h",
+  long: "auth-type close-from login-class chdir group host prompt chroot role command-timeout type other-user user",
+  switches: "login",
+};
+const XARGS: OptionSyntax = {
+  short: "adEIJLnPRSs",
+  attached: "eil",
+  long: "arg-file delimiter max-args max-procs max-chars process-slot-var",
+};
+
+const WRAPPERS: ReadonlyMap<string, Unwrap> = new Map([
+  ...POSIX_SHELLS.map((name): [string, Unwrap] => [name, posixShell]),
+  [".", scriptFile],
+  ["source", scriptFile],
+  ["eval", (args) => [script(args.slice(args[0] === "--" ? 1 : 0).join(" "))]],
+  ["trap", trap],
+  ["command", commandBuiltin],
+  ["env", env],
+  ["sudo", sudo],
+  ["doas", sudo],
+  ["su", commandOption],
+  ["script", commandOption],
+  ["runuser", (args) => [...commandOption(args), ...after({ short: "cgGsuw", long: "user group" })(args)]],
+  ["flock", flock],
+  ["find", find],
+  ["xargs", (args) => [command([...leadingOptions(args, XARGS).operands, UNKNOWN])]],
+  ["watch", joined({ short: "nq", attached: "d", long: "interval equexit" })],
+  ["parallel", joined({ short: "aIjLnNPS", long: "arg-file jobs max-args colsep" })],
+  ["builtin", after({})],
+  ["busybox", after({})],
+  ["caffeinate", after({ short: "tw" })],
+  ["chroot", after({ long: "groups userspec" }, 1)],
+  ["chrt", after({ short: "DPT", long: "sched-runtime sched-period sched-deadline" }, 1)],
+  ["exec", after({ short: "a" })],
+  ["fakeroot", after({ short: "bils", long: "lib faked" })],
+  ["ionice", after({ short: "cn", long: "class classdata" })],
+  ["ltrace", after({ short: "aAeFlnopsux" })],
+  ["nice", after({ short: "n", long: "adjustment" })],
+  ["nocorrect", after({})],
+  ["noglob", after({})],
+  ["nohup", after({})],
+  ["nsenter", after({ short: "GStW", attached: "CimnprTUuw", long: "target setuid setgid" })],
+  ["pkexec", after({ short: "u", long: "user" })],
+  ["prlimit", after({ short: "op", attached: "cdefilmnqrstuvxy" })],
+  ["setsid", after({})],
+  ["stdbuf", after({ short: "eio", long: "input output error" })],
+  ["strace", after({ short: "abeEIoOpPsSuUX", long: "output trace" })],
+  ["taskset", after({}, 1)],
+  ["time", after({ short: "fo", long: "format output" })],
+  ["timeout", after({ short: "ks", long: "kill-after signal" }, 1)],
+  ["gtimeout", after({ short: "ks", long: "kill-after signal" }, 1)],
+  ["unbuffer", after({})],
+  ["unshare", after({ short: "GRSw", long: "root wd setuid setgid map-user map-group propagation" })],
+  ["xvfb-run", after({ short: "efnpsw", long: "server-args server-num auth-file error-file" })],
+  // An expansion in a command's first place is often empty, or itself a wrapper: `$SUDO make install`.
+  [UNKNOWN, (args) => [command(args)]],
+
+  ["powershell", powerShell],
+  ["pwsh", powerShell],
+  ["cmd", cmd],
+  ["call", (args) => [command(args)]],
+  ["wsl", joined({ short: "du", long: "distribution user cd shell-type" })],
+  ["invoke-expression", invokeExpression],
+  ["start-process", startProcess],
+]);
+
+/** What this command runs in its turn, if it is a wrapper. */
+export function unwrap(name: string, args: readonly string[]): Wrapped[] {
+  return WRAPPERS.get(name)?.(args) ?? [];
+}
+
+export function isWrapper(name: string): boolean {
+  return WRAPPERS.has(name);
+}
+
+export function languageOf(shell: string): Language {
+  const name = programName(shell);
+  if (name === "cmd") return "cmd";
+  return name === "powershell" || name === "pwsh" ? "powershell" : "bash";
+}
+
+/** The file that a shell is told to run, as in `bash -e build.sh`. */
+export function shellScriptFile(name: string, args: readonly string[]): string | undefined {
+  if (name === "." || name === "source") return args[0];
+  if (!POSIX_SHELLS.includes(name)) return undefined;
+  const { letters, operands } = shellArguments(args);
+  return /[cs]/.test(letters) ? undefined : operands[0];
+}
+
+function command(words: readonly string[]): Wrapped {
+  return { type: "command", words };
+}
+
+function script(text: string, language: Language = "bash"): Wrapped {
+  return { type: "script", text, language };
+}
+
+/** The command follows the options and `ownOperands` more words. */
+function after(syntax: OptionSyntax, ownOperands = 0): Unwrap {
+  return (args) => [command(leadingOptions(args, syntax).operands.slice(ownOperands))];
+}
+
+/** The operands are run as they are, or joined and given to a shell, depending on the options. */
+function joined(syntax: OptionSyntax): Unwrap {
+  return (args) => {
+    const { operands } = leadingOptions(args, syntax);
+    const isSameEitherWay = operands.every((word) => /^[\w./:-]+$/.test(word));
+    return isSameEitherWay ? [command(operands)] : [command(operands), script(operands.join(" "))];
+  };
+}
+
+function posixShell(args: readonly string[]): Wrapped[] {
+  const { letters, operands } = shellArguments(args);
+  if (letters.includes("c")) {
+    const [text = "", , ...parameters] = operands;
+    return /\$\{?[@*]/.test(text) ? [script(text), command(parameters)] : [script(text)];
+  }
+  const readsInput = letters.includes("s") || operands.length === 0;
+  return readsInput ? [{ type: "input", language: "bash" }] : scriptFile(operands);
+}
+
+/** Shells differ from getopt: `+` also starts an option, and `-o` takes the next word even from mid-cluster. */
+function shellArguments(args: readonly string[]): { letters: string; operands: readonly string[] } {
+  let letters = "";
+  let index = 0;
+  for (let word = args[0]; word !== undefined && /^[-+]/.test(word); word = args[index]) {
+    index++;
+    if (word === "-" || word === "--") break;
+    if (word === "--rcfile" || word === "--init-file") index++;
+    if (word.startsWith("--")) continue;
+    letters += word;
+    index += word.match(/o/gi)?.length ?? 0;
+  }
+  return { letters, operands: args.slice(index) };
+}
+
+function scriptFile([file = ""]: readonly string[]): Wrapped[] {
+  if (file === UNKNOWN) return [script(UNKNOWN)];
+  return STANDARD_INPUT.includes(file) ? [{ type: "input", language: "bash" }] : [];
+}
+
+function trap(args: readonly string[]): Wrapped[] {
+  const { options, operands } = leadingOptions(args, {});
+  return options.length === 0 && operands.length > 1 ? [script(operands[0] ?? "")] : [];
+}
+
+function commandBuiltin(args: readonly string[]): Wrapped[] {
+  const { options, operands } = leadingOptions(args, {});
+  const onlyLooksUp = options.some(({ name }) => name === "-v" || name === "-V");
+  return onlyLooksUp ? [] : [command(operands)];
+}
+
+function env(args: readonly string[]): Wrapped[] {
+  const { options, operands } = leadingOptions(args, {
+    short: "aCPSu",
+    long: "argv0 chdir split-string unset",
+  });
+  const split = options.find(({ name }) => name === "-S" || name === "--split-string");
+  if (!split) return [command(withoutAssignments(operands))];
+  return [command(["env", ...splitEnvString(split.value ?? ""), ...args.slice(split.end)])];
+}
+
+/** The words of `env -S`, which has quotes, `\_` for a space and `${NAME}`, but no operators. */
+function splitEnvString(text: string): string[] {
+  const words = text.match(/(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\\[^_c]|[^\s'"\\])+/gs) ?? [];
+  const unescaped = (part: string): string =>
+    part.replace(/\\(.)|\$\{\w+\}/gs, (_, letter?: string) => {
+      if (letter === undefined) return UNKNOWN;
+      return { _: " ", n: "\n", t: "\t" }[letter] ?? letter;
+    });
+  return words.map((word) =>
+    word.replace(
+      /'((?:\\.|[^'\\])*)'|"((?:\\.|[^"\\])*)"|((?:\\.|[^'"\\])+)/gs,
+      (_, single?: string, double?: string, bare?: string) =>
+        single?.replace(/\\([\\'])/g, "$1") ?? unescaped(double ?? bare ?? ""),
+    ),
+  );
+}
+
+function withoutAssignments(words: readonly string[]): readonly string[] {
+  const start = words.findIndex((word) => !word.includes("="));
+  return start < 0 ? [] : words.slice(start);
+}
+
+function sudo(args: readonly string[]): Wrapped[] {
+  const words = withoutAssignments(leadingOptions(args, SUDO).operands);
+  // Options may go on after an assignment.
+  if (words[0]?.startsWith("-")) return [command(["sudo", ...words])];
+  return words.length === 0 ? [{ type: "input", language: "bash" }] : [command(words)];
+}
+
+/** `-c SCRIPT`, wherever it stands among the operands. */
+function commandOption(args: readonly string[]): Wrapped[] {
+  const start = args.findIndex((word) => /^(-[a-z]*c|--command|--session-command)/.test(word));
+  if (start < 0) return [{ type: "input", language: "bash" }];
+  const { options } = leadingOptions(args.slice(start), { short: "c", long: "command session-command" });
+  return [script(options.find(({ value }) => value !== undefined)?.value ?? "")];
+}
+
+function flock(args: readonly string[]): Wrapped[] {
+  const syntax = { short: "Ew", long: "conflict-exit-code timeout wait" };
+  const words = leadingOptions(args, syntax).operands.slice(1);
+  return [words[0] === "-c" || words[0] === "--command" ? script(words[1] ?? "") : command(words)];
+}
+
+function find(args: readonly string[]): Wrapped[] {
+  const actions: string[][] = [];
+  let action: string[] | undefined;
+  for (const word of args) {
+    if (action === undefined) {
+      if (!FIND_ACTIONS.includes(word)) continue;
+      action = [];
+      actions.push(action);
+    } else if (word === ";" || (word === "+" && action.at(-1) === "{}")) action = undefined;
+    else action.push(word);
+  }
+  return actions.map(command);
+}
+
+function powerShell(args: readonly string[]): Wrapped[] {
+  const abbreviates = (word: string, name: string): boolean =>
+    /^(--?|\/)\w/.test(word) && name.startsWith(word.replace(/^(--?|\/)/, "").toLowerCase());
+  for (const [index, word] of args.entries()) {
+    const rest = args.slice(index + 1);
+    if (abbreviates(word, "file")) return [command(rest)];
+    if (abbreviates(word, "encodedcommand") || abbreviates(word, "ec")) {
+      return [script(Buffer.from(rest[0] ?? "", "base64").toString("utf16le"), "powershell")];
+    }
+    if (abbreviates(word, "command") && rest[0] !== "-") return [script(rest.join(" "), "powershell")];
+  }
+  const valued = /^-(ex|ep|w|inp|o|v|conf)/i;
+  const start = args.findIndex((word, index) => !word.startsWith("-") && !valued.test(args[index - 1] ?? ""));
+  if (start < 0) return [{ type: "input", language: "powershell" }];
+  return [script(args.slice(start).join(" "), "powershell")];
+}
+
+function cmd(args: readonly string[]): Wrapped[] {
+  const start = args.findIndex((word) => /^\/[ckr]/i.test(word));
+  return [
+    start < 0 ? { type: "input", language: "cmd" } : script(args.slice(start).join(" ").slice(2), "cmd"),
+  ];
+}
+
+function invokeExpression(args: readonly string[]): Wrapped[] {
+  const text = args.find((word) => !word.startsWith("-"));
+  return [text === undefined ? { type: "input", language: "powershell" } : script(text, "powershell")];
+}
+
+/** Takes the words that are not its own options, in order, as the program and its arguments. */
+function startProcess(args: readonly string[]): Wrapped[] {
+  const isOwnSwitch = (word: string): boolean =>
+    /^(-(filepath|argumentlist|args|wait|nonewwindow|passthru)|\/\w+|)$/i.test(word);
+  const isOwnValued = (word = ""): boolean =>
+    /^-(verb|windowstyle|workingdirectory|redirect\w+)$/i.test(word);
+  const [program, ...rest] = args.filter(
+    (word, index) => !isOwnSwitch(word) && !isOwnValued(word) && !isOwnValued(args[index - 1]),
+  );
+  return program === undefined ? [] : [command([program, ...rest.flatMap((word) => word.split(/[\s,]+/))])];
+}
