@@ -1,5 +1,6 @@
 // A sandbox policy resolved against one machine: which real paths may be written, read, or neither.
 import { isInside } from "../base/paths.ts";
+import { coversPath } from "./glob-pattern.ts";
 
 export type Access = "write" | "read" | "deny";
 
@@ -16,6 +17,8 @@ export interface Confinement {
   readonly workspaces: readonly string[];
   /** Protected names that are symbolic links, which no mount can hold in place. */
   readonly links: readonly { readonly path: string; readonly target: string }[];
+  /** Protected paths that have no rule only because they are hidden. A grant must not make them writable. */
+  readonly hiddenProtections?: readonly string[];
   /** Absolute globs of what cannot be read, whatever the rules say. */
   readonly deniedGlobs: readonly string[];
   /** How many folders deep a command's sandbox looks for matches. */
@@ -52,13 +55,37 @@ export function settleRules(rules: readonly PathRule[]): PathRule[] {
   return [...byPath.values()].sort((a, b) => a.path.length - b.path.length);
 }
 
-/** `path` must be a real path. */
-export function accessTo(confinement: Pick<Confinement, "rules">, path: string): Access {
-  return confinement.rules.findLast((rule) => isInside(path, rule.path))?.access ?? "read";
+/** The deepest of some settled rules that covers the real path `path`. */
+export function ruleFor(rules: readonly PathRule[], path: string): PathRule | undefined {
+  return rules.findLast((rule) => isInside(path, rule.path));
 }
 
+/** `path` must be a real path. */
+export function accessTo(
+  { rules, deniedGlobs }: Pick<Confinement, "rules"> & Partial<Pick<Confinement, "deniedGlobs">>,
+  path: string,
+): Access {
+  if (deniedGlobs?.some((glob) => coversPath(glob, path))) return "deny";
+  return ruleFor(rules, path)?.access ?? "read";
+}
+
+/** Whether something denies `path` by name. A denied `/` only says what holds where nothing else is said. */
+export function isExplicitlyDenied(rules: readonly PathRule[], path: string): boolean {
+  const rule = ruleFor(rules, path);
+  return rule?.access === "deny" && rule.path !== "/";
+}
+
+/** Denies each of `paths` with all that lies in it, whatever deeper rules say. */
+export function denyWholly(rules: readonly PathRule[], paths: readonly string[]): PathRule[] {
+  const outside = rules.filter((rule) => !paths.some((path) => isInside(rule.path, path)));
+  return settleRules([...outside, ...paths.map((path): PathRule => ({ path, access: "deny" }))]);
+}
+
+/** The writable paths below `/`. Whether the rest is writable too, `accessTo` tells of `/`. */
 export function writableRoots(confinement: Confinement): string[] {
-  return confinement.rules.filter((rule) => rule.access === "write").map((rule) => rule.path);
+  return confinement.rules
+    .filter(({ path, access }) => access === "write" && path !== "/")
+    .map(({ path }) => path);
 }
 
 /** The confinement with `paths` made writable, as an approval grants. */

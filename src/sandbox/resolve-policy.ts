@@ -1,18 +1,23 @@
-import { existsSync } from "node:fs";
-import { dirname, isAbsolute, join, resolve } from "node:path";
-import { ancestors, isInside, linkTarget, realPath } from "../base/paths.ts";
-import type { Config, Homes, ProcessEnv } from "../config/config.ts";
-import { findGitFolders } from "../config/git-folders.ts";
+import { join } from "node:path";
+import { TiroError } from "../base/errors.ts";
+import { isInside, realPath } from "../base/paths.ts";
+import type { Config, ProcessEnv, ProfileEntry } from "../config/config.ts";
 import {
   type Access,
   accessTo,
   type Confinement,
+  denyWholly,
+  isExplicitlyDenied,
   type PathRule,
-  PROTECTED_NAMES,
   settleRules,
 } from "./confinement.ts";
+import { asRule, entriesOfMode, rootsAmong, vetEntries } from "./entries.ts";
+import { formatGlob, parseGlob } from "./glob-pattern.ts";
+import { gitFoldersOf, linksAmong, protectedNamesIn } from "./protected-paths.ts";
 
-const READABLE_IN_TIRO_HOME = ["output", "skills", "plugins", "memories", "worktrees"];
+// The model is sent to these by path, so they stay readable under a denied `/`.
+const NEEDED_IN_TIRO_HOME = ["output", "skills"];
+const ALSO_READABLE_IN_TIRO_HOME = ["plugins", "memories", "worktrees"];
 // Shell snapshots are copies of the user's environment, keys included.
 const SECRETS_IN_CODEX_HOME = ["auth.json", ".credentials.json", "secrets", "shell_snapshots"];
 
@@ -24,93 +29,107 @@ export interface ResolvedPolicy {
 
 /** `ownCode` lists the files and folders that Tiro itself runs from. */
 export function resolvePolicy(config: Config, env: ProcessEnv, ownCode: readonly string[]): ResolvedPolicy {
-  const policy = config.sandboxPolicy;
-  if (policy.type === "dangerFullAccess" || policy.type === "externalSandbox") {
+  const { permissions, sandboxPolicy } = config;
+  const requested = permissions.profile?.entries ?? entriesOfMode(config, env);
+  const hasDeniedReads =
+    permissions.deniedPaths.length > 0 ||
+    permissions.deniedGlobs.length > 0 ||
+    requested.some((entry) => entry.access === "deny");
+  const asksForNoSandbox =
+    sandboxPolicy.type === "dangerFullAccess" || sandboxPolicy.type === "externalSandbox";
+  if (asksForNoSandbox && !hasDeniedReads && !permissions.network)
     return { confinement: undefined, warnings: [] };
-  }
 
-  const requested = requestedRoots(config, env);
-  const all = [...requested.workspaces, ...requested.temporary];
-  const objections = new Map(all.map((root) => [root, objectionTo(root, all, config.homes)]));
-  const accepted = (roots: string[]): string[] => [
-    ...new Set(roots.filter((root) => !objections.get(root)).map((root) => realPath(root))),
+  const { entries, warnings } = vetEntries(requested, config.homes);
+  const confinement: Confinement = {
+    ...resolvePaths(entries, config, ownCode),
+    deniedGlobs: withRealBases(permissions.deniedGlobs),
+    globScanMaxDepth: permissions.globScanMaxDepth,
+    hasDeniedReads,
+    network: networkOf(config),
+    unixSockets: permissions.network?.allowAllUnixSockets ? "all" : "own",
+  };
+  return { confinement, warnings };
+}
+
+function networkOf({ permissions, sandboxPolicy }: Config): Confinement["network"] {
+  if (permissions.network) return "proxy";
+  return sandboxPolicy.type === "dangerFullAccess" || sandboxPolicy.networkAccess ? "open" : "off";
+}
+
+function resolvePaths(
+  entries: readonly ProfileEntry[],
+  config: Config,
+  ownCode: readonly string[],
+): Pick<Confinement, "rules" | "workspaces" | "links" | "hiddenProtections"> {
+  const { homes, permissions } = config;
+  const roots = realPaths(rootsAmong(entries));
+  const workspaces = realPaths(rootsAmong(entries.filter((entry) => !entry.isTemporary)));
+  const openings = withSecretsHidden(settleRules(entries.map(asRule)), config);
+  const isHidden = (path: string): boolean => accessTo({ rules: openings }, path) === "deny";
+
+  const loadedFrom = [...roots.flatMap(protectedNamesIn), homes.tiro, homes.codex];
+  const protections = realPaths([...loadedFrom, ...workspaces.flatMap(gitFoldersOf), ...config.sourceFiles]);
+  const readOnly = [
+    // Making a path read-only must not reveal it, as a protected name that links into Tiro's home would.
+    ...protections.filter((path) => !isHidden(path)),
+    ...realPaths(ownCode).filter((path) => !isExplicitlyDenied(openings, path)),
   ];
-  const workspaces = accepted(requested.workspaces);
-  const roots = accepted(all);
+  const rules = denyWholly(
+    settleRules([...openings, ...rulesFor("read", readOnly)]),
+    requiredDenials(config),
+  );
 
-  const protectedNames = roots.flatMap((root) => PROTECTED_NAMES.map((name) => join(root, name)));
-  const loadedFrom = [...protectedNames, config.homes.tiro, config.homes.codex];
-  const openings = settleRules([...rulesFor("write", roots), ...secretRules(config)]);
-  const protections = rulesFor("read", [
-    ...loadedFrom,
-    ...workspaces.flatMap(gitFoldersOf),
-    ...config.sourceFiles,
-    ...ownCode,
-  ]);
-  // Making a path read-only must not reveal it, as a protected name that links into Tiro's home would.
-  const rules = settleRules([
-    ...openings,
-    ...protections.filter(({ path }) => accessTo({ rules: openings }, path) !== "deny"),
-  ]);
-  const links = loadedFrom.flatMap((path) => {
-    const target = linkTarget(path);
-    return target !== undefined && roots.some((root) => isInside(path, root)) ? [{ path, target }] : [];
-  });
-
+  const restricted = entries.filter((entry) => entry.access !== "write").map((entry) => entry.path);
+  const links = linksAmong([...new Set([...loadedFrom, ...restricted, ...permissions.deniedPaths])]);
   return {
-    confinement: {
-      rules,
-      workspaces,
-      links,
-      deniedGlobs: [],
-      globScanMaxDepth: undefined,
-      hasDeniedReads: false,
-      network: config.permissions.network ? "proxy" : policy.networkAccess ? "open" : "off",
-      unixSockets: "own",
-    },
-    warnings: [...objections].flatMap(([root, why]) => (why ? [`${root} stays read-only: ${why}.`] : [])),
+    rules,
+    workspaces: workspaces.filter((path) => accessTo({ rules }, path) === "write"),
+    links: links.filter(({ path }) => roots.some((root) => isInside(path, root))),
+    hiddenProtections: protections.filter(isHidden),
   };
 }
 
-function rulesFor(access: Access, paths: readonly string[]): PathRule[] {
-  return paths.map((path) => ({ path: realPath(path), access }));
+function requiredDenials({ permissions }: Config): string[] {
+  const paths = realPaths(permissions.deniedPaths);
+  if (paths.includes("/")) {
+    throw new TiroError("The requirements deny reading /, so no command could run. Deny narrower paths.");
+  }
+  return paths;
 }
 
-function requestedRoots(config: Config, env: ProcessEnv): { workspaces: string[]; temporary: string[] } {
-  const policy = config.sandboxPolicy;
-  if (policy.type !== "workspaceWrite") return { workspaces: [], temporary: [] };
+/** No entry reaches into the mask over homes and credentials, and the mask's gaps undo no denial. */
+function withSecretsHidden(rules: readonly PathRule[], { homes, secretFiles }: Config): PathRule[] {
+  const inTiroHome = (names: readonly string[]): string[] =>
+    realPaths(names.map((name) => join(homes.tiro, name)));
+  const secrets = [...SECRETS_IN_CODEX_HOME.map((name) => join(homes.codex, name)), ...secretFiles];
+  const denials = rulesFor("deny", [...inTiroHome(["", "auth.json"]), ...realPaths(secrets)]);
+  const needed = inTiroHome(NEEDED_IN_TIRO_HOME);
+  const gaps = [...needed, ...inTiroHome(ALSO_READABLE_IN_TIRO_HOME)];
+  const mask = settleRules([...denials, ...rulesFor("read", gaps)]);
 
-  const temporary = policy.excludeSlashTmp ? [] : ["/tmp"];
-  if (!policy.excludeTmpdirEnvVar && env.TMPDIR && isAbsolute(env.TMPDIR))
-    temporary.push(resolve(env.TMPDIR));
-  return { workspaces: [config.cwd, ...policy.writableRoots], temporary: temporary.filter(existsSync) };
+  const staysOpen = (path: string): boolean =>
+    needed.includes(path) ? !isExplicitlyDenied(rules, path) : accessTo({ rules }, path) !== "deny";
+  return settleRules([
+    ...rules.filter(({ path, access }) => access === "deny" || accessTo({ rules: mask }, path) !== "deny"),
+    ...denials,
+    ...rulesFor("read", gaps.filter(staysOpen)),
+  ]);
 }
 
-/** Why `root` must not be made writable, if there is a reason. */
-function objectionTo(root: string, allRoots: readonly string[], homes: Homes): string | undefined {
-  const real = realPath(root);
-  const home = [homes.tiro, homes.codex].map((path) => realPath(path)).find((path) => isInside(real, path));
-  if (home && !isInside(real, join(home, "worktrees"))) return `it lies in ${home}, which holds settings`;
-
-  const link = ancestors(root).find((path) => {
-    if (linkTarget(path) === undefined) return false;
-    const holder = realPath(dirname(path));
-    return allRoots.some((other) => other !== root && isInside(holder, realPath(other)));
+/** Access is judged on real paths, so a glob that starts with a link must also hold where that leads. */
+function withRealBases(globs: readonly string[]): string[] {
+  const throughLinks = globs.flatMap(parseGlob).flatMap(({ base, parts }) => {
+    const real = realPath(base);
+    return real === base ? [] : [formatGlob({ base: real, parts })];
   });
-  return link && `${link} is a link that a sandboxed command could have made; name its target instead`;
+  return [...globs, ...throughLinks];
 }
 
-/** A linked worktree or a submodule keeps its hooks and config away from its `.git` file. */
-function gitFoldersOf(workspace: string): string[] {
-  const folders = findGitFolders(workspace);
-  return folders ? [join(folders.workTree, ".git"), folders.gitDir, folders.commonDir] : [];
+function realPaths(paths: readonly string[]): string[] {
+  return [...new Set(paths.map((path) => realPath(path)))];
 }
 
-function secretRules({ homes, secretFiles }: Config): PathRule[] {
-  const readable = READABLE_IN_TIRO_HOME.map((name) => join(homes.tiro, name));
-  const secrets = SECRETS_IN_CODEX_HOME.map((name) => join(homes.codex, name));
-  return [
-    ...rulesFor("deny", [homes.tiro, join(homes.tiro, "auth.json"), ...secrets, ...secretFiles]),
-    ...rulesFor("read", readable),
-  ];
+function rulesFor(access: Access, paths: readonly string[]): PathRule[] {
+  return paths.map((path) => ({ path, access }));
 }

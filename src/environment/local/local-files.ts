@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { describeError, isMissing, TiroError } from "../../base/errors.ts";
 import { isInside, realPath } from "../../base/paths.ts";
 import { accessTo, type Confinement } from "../../sandbox/confinement.ts";
+import { expandGlobs } from "../../sandbox/globs.ts";
 import type { FileContent, Files } from "../environment.ts";
 import { commitEdits } from "./commit-edits.ts";
 import { whereOpened } from "./pinned-folder.ts";
@@ -33,7 +34,7 @@ export const localFiles: Files = {
   },
 
   async commit(edits, confinement) {
-    commitEdits(edits, confinement);
+    commitEdits(edits, confinement && expandGlobs(confinement));
   },
 };
 
@@ -44,7 +45,7 @@ function readRegularFile(path: string, confinement: Confinement | undefined): Fi
   try {
     const real = whereOpened(fd, path);
     // Here /proc describes Tiro, whose environment holds the provider's key.
-    if (isInside(real, "/proc") || (confinement && accessTo(confinement, real) === "deny")) {
+    if (isInside(real, "/proc") || (confinement && isHidden(confinement, real))) {
       throw new Error("the sandbox hides it");
     }
     const stats = fstatSync(fd);
@@ -54,4 +55,9 @@ function readRegularFile(path: string, confinement: Confinement | undefined): Fi
   } finally {
     closeSync(fd);
   }
+}
+
+/** Only a search finds the links by which a glob hides a file of another name. */
+function isHidden(confinement: Confinement, real: string): boolean {
+  return accessTo(confinement, real) === "deny" || accessTo(expandGlobs(confinement), real) === "deny";
 }

@@ -1,31 +1,79 @@
-import { lstatSync } from "node:fs";
-import { dirname } from "node:path";
-import { ancestors, isInside } from "../../base/paths.ts";
+import { lstatSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { describeError, errorCode, isMissing, TiroError } from "../../base/errors.ts";
+import { ancestors, isInside, linkTarget } from "../../base/paths.ts";
 import { accessTo, type Confinement, type PathRule, settleRules } from "../confinement.ts";
 
 interface Mount extends PathRule {
   readonly isFolder: boolean;
 }
 
-/** The bubblewrap arguments that enforce a confinement's rules on the files that exist now. */
-export function mountArguments(confinement: Confinement): string[] {
-  const changesAccess = (rule: PathRule): boolean =>
-    rule.access === "write" || rule.access !== accessTo(confinement, dirname(rule.path));
-  const needed = confinement.rules.filter(changesAccess);
-  const rules = settleRules([...needed, ...needed.flatMap((rule) => pinsAbove(rule.path, confinement))]);
-  const mounts = rules.flatMap((rule) => asMount(rule) ?? []);
+/** The bubblewrap arguments that mount `/` itself. They go before `--dev` and `--proc`. */
+export function rootArguments({ rules }: Confinement): string[] {
+  switch (accessTo({ rules }, "/")) {
+    case "read":
+      return ["--ro-bind", "/", "/"];
+    case "write":
+      // Through /sys, root could have the kernel run a program outside.
+      return ["--bind", "/", "/", "--ro-bind-try", "/sys", "/sys"];
+    case "deny":
+      return ["--tmpfs", "/", ...topLevelLinks()];
+  }
+}
 
-  const masks = mounts.filter((mount) => mount.access === "deny" && mount.isFolder);
+/** Where /usr is merged, no program starts without the links /bin, /lib and /lib64. */
+function topLevelLinks(): string[] {
+  return readdirSync("/").flatMap((name) => {
+    const path = join("/", name);
+    const target = linkTarget(path);
+    return target === undefined ? [] : ["--symlink", target, path];
+  });
+}
+
+/**
+ * The bubblewrap arguments that enforce the other rules on the files that exist now. Denied globs count only once
+ * they are expanded. No later argument can make a mount point in a hidden folder.
+ */
+export function mountArguments({ rules }: Confinement): string[] {
+  const changesAccess = (rule: PathRule): boolean =>
+    rule.access === "write" || rule.access !== accessTo({ rules }, dirname(rule.path));
+  const needed = rules.filter(changesAccess).map((rule) => withinReach(rule, rules));
+  const pinned = settleRules([...needed, ...needed.flatMap((rule) => pinsAbove(rule.path, rules))]);
+  const mounts = pinned.filter((rule) => !isMountedApart(rule.path)).flatMap((rule) => asMount(rule) ?? []);
+
+  const masks = mounts.filter((mount) => mount.access === "deny" && mount.isFolder).map((mask) => mask.path);
+  if (accessTo({ rules }, "/") === "deny") masks.push("/");
   return [
     ...mounts.flatMap((mount) => argumentsFor(mount, mounts)),
     // Only now, because the mounts inside a mask need their mount points made first.
-    ...masks.flatMap((mask) => ["--remount-ro", mask.path]),
+    ...masks.flatMap((path) => ["--remount-ro", path]),
   ];
 }
 
+/** The sandbox has a /dev and a /proc of its own, which the host's must not cover. */
+function isMountedApart(path: string): boolean {
+  return path === "/" || isInside(path, "/proc") || (isInside(path, "/dev") && !isInside(path, "/dev/shm"));
+}
+
+/** One command can close a folder to Tiro and the next can open it again, so such a folder is hidden whole. */
+function withinReach(rule: PathRule, rules: readonly PathRule[]): PathRule {
+  if (rule.access === "write" || !isClosedOff(rule.path)) return rule;
+  const closed = ancestors(rule.path).find((path) => !isClosedOff(path)) ?? "/";
+  return accessTo({ rules }, closed) === "write" ? { path: closed, access: "deny" } : rule;
+}
+
+function isClosedOff(path: string): boolean {
+  try {
+    lstatSync(path, { throwIfNoEntry: false });
+    return false;
+  } catch (error) {
+    return errorCode(error) === "EACCES";
+  }
+}
+
 /** Renaming a folder takes the mounts below it along, unless it is a mount point itself. */
-function pinsAbove(path: string, confinement: Confinement): PathRule[] {
-  const writable = ancestors(dirname(path)).filter((folder) => accessTo(confinement, folder) === "write");
+function pinsAbove(path: string, rules: readonly PathRule[]): PathRule[] {
+  const writable = ancestors(dirname(path)).filter((folder) => accessTo({ rules }, folder) === "write");
   return writable.map((folder) => ({ path: folder, access: "write" }));
 }
 
@@ -34,9 +82,10 @@ function asMount(rule: PathRule): Mount | undefined {
     const stats = lstatSync(rule.path, { throwIfNoEntry: false });
     // A rule's path was real when it was resolved, so a link there came later and leads somewhere else.
     return stats && !stats.isSymbolicLink() ? { ...rule, isFolder: stats.isDirectory() } : undefined;
-  } catch {
-    // What Tiro cannot reach, the command cannot reach either.
-    return undefined;
+  } catch (error) {
+    // What is still closed to Tiro here, the command cannot open either.
+    if (isMissing(error) || errorCode(error) === "EACCES" || errorCode(error) === "ELOOP") return undefined;
+    throw new TiroError(`The sandbox cannot be set up at ${rule.path}: ${describeError(error)}.`);
   }
 }
 
