@@ -1,5 +1,6 @@
 // Where a provider's requests go and what they carry, checked before anything is sent.
 import { unescape as percentDecode } from "node:querystring";
+import { basicCredentials, httpUrl } from "../../base/urls.ts";
 import { VERSION } from "../../base/version.ts";
 import type { ProcessEnv, ProviderConfig } from "../../config/config.ts";
 import { notSent } from "../fault.ts";
@@ -8,11 +9,6 @@ const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t\x20-\x7e]*$/;
 /** A shorter header or query value is a setting such as "v1". */
 const SHORTEST_SECRET_SETTING = 8;
-
-export function httpUrl(text: string): URL | undefined {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  return url?.protocol === "http:" || url?.protocol === "https:" ? url : undefined;
-}
 
 export function endpointUrl(provider: ProviderConfig, path: string): URL {
   const url = httpUrl(provider.baseUrl);
@@ -47,12 +43,6 @@ export function providerHeaders(provider: ProviderConfig, env: ProcessEnv): Reco
     throw notSent(reason, "Set it again, without that character.");
   }
   return headers;
-}
-
-/** The value of a Basic authorization header, without the scheme's name. */
-export function basicCredentials(url: URL): string | undefined {
-  if (!url.username && !url.password) return undefined;
-  return Buffer.from(percentDecode(`${url.username}:${url.password}`)).toString("base64");
 }
 
 /** Whatever a request carries that a message must not repeat. */
