@@ -1,7 +1,17 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync, writeSync } from "node:fs";
+import {
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { describeError, errorCode, TiroError } from "./errors.ts";
 import { randomHex } from "./ids.ts";
+import { realPath } from "./paths.ts";
 
 export const PRIVATE_FILE = 0o600;
 
@@ -11,14 +21,18 @@ export function makePrivateFolder(path: string): string {
   return path;
 }
 
-/** Writes a file that only the user can read. It appears whole or not at all. */
+/** Writes a file that only the user can read. It appears whole or not at all, and a link to it stays a link. */
 export function writePrivateFile(path: string, data: string | Uint8Array): void {
-  const staging = `${path}.${randomHex(8)}.tmp`;
-  makePrivateFolder(dirname(path));
+  const target = realPath(path);
+  const staging = `${target}.${randomHex(8)}.tmp`;
+  makePrivateFolder(dirname(target));
+  const fd = openSync(staging, "wx", PRIVATE_FILE);
   try {
-    writeFileSync(staging, data, { flag: "wx", mode: PRIVATE_FILE });
-    renameSync(staging, path);
+    writeFileSync(fd, data);
+    fsyncSync(fd);
+    renameSync(staging, target);
   } finally {
+    closeSync(fd);
     rmSync(staging, { force: true });
   }
 }

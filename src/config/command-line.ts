@@ -7,7 +7,13 @@ import { parseToml, type Table, tableOf, tableWith } from "./toml.ts";
 
 /** Lowest first. Their relative paths start from the working folder. */
 export function commandLineLayers(options: ConfigOptions, cwd: string): Layer[] {
-  const { overrides = [], enableFeatures = [], disableFeatures = [], flags = {} } = options;
+  const {
+    overrides = [],
+    enableFeatures = [],
+    disableFeatures = [],
+    flags = {},
+    permissionProfile,
+  } = options;
   const layer = (source: string, table: Table): Layer => ({
     kind: "commandLine",
     source,
@@ -18,6 +24,7 @@ export function commandLineLayers(options: ConfigOptions, cwd: string): Layer[] 
     ...enableFeatures.map((name) => layer("--enable", tableWith(["features", name], true))),
     ...disableFeatures.map((name) => layer("--disable", tableWith(["features", name], false))),
     layer("command line", tableOf(Object.entries(flags).filter(([, value]) => value !== undefined))),
+    ...(permissionProfile === undefined ? [] : [layer("-P", { default_permissions: permissionProfile })]),
   ];
 }
 

@@ -126,7 +126,7 @@ export interface PermissionsConfig {
   readonly profile: PermissionProfile | undefined;
   /** Absolute paths that requirements keep commands from reading, whatever else grants them. */
   readonly deniedPaths: readonly string[];
-  /** Absolute globs, from the profile and from requirements. */
+  /** Absolute globs, from the profile and from requirements. A backslash makes the next character literal. */
   readonly deniedGlobs: readonly string[];
   readonly globScanMaxDepth: number | undefined;
   readonly writableGit: boolean;
@@ -159,7 +159,7 @@ export interface Config {
   readonly shell: ShellConfig;
   readonly tools: { readonly shell: boolean; readonly updatePlan: boolean };
   readonly display: { readonly hideReasoning: boolean; readonly showRawReasoning: boolean };
-  /** The config files that were read. A sandboxed command must not write them, wherever a link puts them. */
+  /** The config, requirements and rule files in use. A sandboxed command must not write them, wherever a link puts them. */
   readonly sourceFiles: readonly string[];
   /** Those of them that hold a token. A sandboxed command must not read them. */
   readonly secretFiles: readonly string[];

@@ -6,13 +6,17 @@ import type { Homes, ProcessEnv } from "./config.ts";
 
 export const CONFIG_FILE = "config.toml";
 
-function userFolder(env: ProcessEnv): string {
+export function userFolder(env: ProcessEnv): string {
   return env.HOME || homedir();
+}
+
+export function startsAtHome(path: string): boolean {
+  return path === "~" || path.startsWith("~/") || path.startsWith("~\\");
 }
 
 /** Makes a path that a person wrote absolute: `~` is their own folder, and the rest is relative to `base`. */
 export function resolveUserPath(path: string, base: string, env: ProcessEnv): string {
-  return /^~($|[\\/])/.test(path) ? resolve(userFolder(env), `.${path.slice(1)}`) : resolve(base, path);
+  return startsAtHome(path) ? resolve(userFolder(env), `.${path.slice(1)}`) : resolve(base, path);
 }
 
 export function isFolder(path: string): boolean {

@@ -1,10 +1,17 @@
 import { FEATURE_NAMES } from "./feature-names.ts";
 
+export type KnownKeys = Readonly<Record<string, string>>;
+
+const NETWORK_KEYS = `
+  allow_local_binding allow_upstream_proxy dangerously_allow_all_unix_sockets
+  dangerously_allow_non_loopback_proxy domains enable_socks5 enable_socks5_udp enabled mitm mode proxy_url
+  socks_url transparent_tcp unix_sockets`;
+
 /**
- * The keys of each table in config.toml, as Codex 0.177 knows them, whether or not Tiro uses them.
+ * The keys of each table in config.toml, Tiro's own and those of Codex 0.177, used or not.
  * `*` stands for a name that the user chooses. A table that is not listed may hold anything.
  */
-export const KNOWN_KEYS: Readonly<Record<string, string>> = {
+export const KNOWN_KEYS: KnownKeys = {
   "": `
     agents allow_login_shell allow_symlinked_codex_home analytics approval_policy approvals_reviewer apps
     apps_mcp_product_sku audio auto_review background_terminal_max_timeout browser_use chatgpt_base_url
@@ -40,8 +47,9 @@ export const KNOWN_KEYS: Readonly<Record<string, string>> = {
   audio: "microphone microphone_channel speaker",
   auto_review: `
     circuit_break_action conversation_history_max_output_tokens experimental_conversation_history_prompt
-    policy timeout_ms`,
+    max_score_lag model policy scorer_model timeout_ms`,
   features: FEATURE_NAMES,
+  "features.network_proxy": `${NETWORK_KEYS} credential_broker`,
   feedback: "enabled",
   goals: "max_goal_token_budget",
   history: "max_bytes persistence",
@@ -71,10 +79,7 @@ export const KNOWN_KEYS: Readonly<Record<string, string>> = {
     log_guardian_assessments log_sse_deltas log_user_prompt metrics_exporter span_attributes tool_result
     trace_exporter tracestate`,
   "permissions.*": "credentials description extends filesystem network workspace_roots",
-  "permissions.*.network": `
-    allow_local_binding allow_upstream_proxy dangerously_allow_all_unix_sockets
-    dangerously_allow_non_loopback_proxy domains enable_socks5 enable_socks5_udp enabled mitm mode proxy_url
-    socks_url transparent_tcp unix_sockets`,
+  "permissions.*.network": NETWORK_KEYS,
   "plugins.*": "apps auto_provision enabled mcp_servers release_id remote_plugin_id",
   "projects.*": "trust_level",
   sandbox_workspace_write: `
@@ -94,3 +99,37 @@ export const KNOWN_KEYS: Readonly<Record<string, string>> = {
     show_server_version_notice show_tooltips sidebar_width_percent status_line status_line_provider
     status_line_use_colors terminal_resize_reflow_max_rows terminal_title theme vim_mode_default whimsy`,
 };
+
+const REQUIRED_NETWORK_KEYS = `
+  allow_local_binding allow_unix_sockets allow_upstream_proxy allowed_domains
+  dangerously_allow_all_unix_sockets dangerously_allow_non_loopback_proxy denied_domains domains enabled
+  header_injections http_port managed_allowed_domains_only review_domains socks_port transparent_tcp
+  unix_sockets`;
+
+/** The same for requirements.toml. */
+export function requirementKeys(): KnownKeys {
+  const shared = Object.entries(KNOWN_KEYS).filter(([name]) => /^(permissions|model_providers)\./.test(name));
+  return {
+    ...Object.fromEntries(shared),
+    "": `
+      additional_developer_instructions allow_appshots allow_browser_and_computer_use allow_local
+      allow_login_shell allow_managed_hooks_only allow_remote_control allowed_approval_policies
+      allowed_approvals_reviewers allowed_chatgpt_workspaces allowed_login_methods allowed_model_providers
+      allowed_permission_profiles allowed_sandbox_modes allowed_web_search_modes application apps
+      auto_review browser_use chatgpt_base_url check_for_update_on_startup cli_auth_credentials_store
+      computer_use config_server default_permissions enforce_residency experimental_network
+      feature_requirements features feedback guardian_extra_policy guardian_policy_config hooks
+      in_app_browser log_dir marketplaces mcp_servers model_catalog_json model_provider model_providers
+      models network_proxy otel permissions plugins remote_sandbox_config rules sqlite_home
+      unsafe_enforce_sqlite_journal_mode windows`,
+    auto_review: "ignore_rules max_score_lag model policy required_on_models scorer_model timeout_ms",
+    experimental_network: REQUIRED_NETWORK_KEYS,
+    feature_requirements: `${FEATURE_NAMES} auto_review`,
+    features: `${FEATURE_NAMES} auto_review`,
+    network_proxy: REQUIRED_NETWORK_KEYS,
+    permissions: "filesystem network",
+    "permissions.filesystem": "deny_read",
+    "permissions.network": REQUIRED_NETWORK_KEYS,
+    rules: "prefix_rules",
+  };
+}

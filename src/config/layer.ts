@@ -14,8 +14,10 @@ import {
   valueAt,
 } from "./toml.ts";
 
+export type Warn = (message: string) => void;
+
 export interface Layer {
-  readonly kind: "system" | "user" | "profile" | "project" | "commandLine" | "managed";
+  readonly kind: "system" | "user" | "profile" | "project" | "commandLine" | "managed" | "required";
   /** A file's path, or a flag such as `-c`. */
   readonly source: string;
   /** The file's text, if the source is a file. */
@@ -66,11 +68,23 @@ export function originOf(layers: readonly Layer[], path: KeyPath): Layer | undef
   return layers.findLast((layer) => valueAt(layer.table, path) !== undefined);
 }
 
+/** Where a layer sets a key: its file and line, or its flag. */
+export function locateKey(layer: Layer, path: KeyPath): string {
+  const line = layer.text === undefined ? undefined : findKeyLine(layer.text, writtenPath(layer, path));
+  return line === undefined ? layer.source : `${layer.source}:${line}`;
+}
+
 /** The start of a message about a key: "/home/me/.tiro/config.toml:3: `sandbox_mode`". */
 export function describeKey(layer: Layer | undefined, path: KeyPath): string {
-  const written = [...(layer?.prefix ?? []), ...path];
-  const key = `\`${formatKeyPath(written)}\``;
-  if (layer === undefined) return key;
-  const line = layer.text === undefined ? undefined : findKeyLine(layer.text, written);
-  return line === undefined ? `${layer.source}: ${key}` : `${layer.source}:${line}: ${key}`;
+  const key = `\`${formatKeyPath(writtenPath(layer, path))}\``;
+  return layer === undefined ? key : `${locateKey(layer, path)}: ${key}`;
+}
+
+/** Describes a key in the layer whose value counts. */
+export function describeSetting(layers: readonly Layer[], path: KeyPath): string {
+  return describeKey(originOf(layers, path), path);
+}
+
+function writtenPath(layer: Layer | undefined, path: KeyPath): KeyPath {
+  return [...(layer?.prefix ?? []), ...path];
 }

@@ -1,15 +1,19 @@
 import { TiroError } from "../base/errors.ts";
-import type { SandboxPolicy } from "../protocol/policies.ts";
 import type { Config, ConfigOptions, InstructionsConfig } from "./config.ts";
-import { isFolder, resolveUserPath } from "./homes.ts";
-import { describeKey, type Layer, originOf } from "./layer.ts";
-import { approvalPolicy, sandboxPolicy } from "./policies.ts";
+import { describeSetting, type Layer } from "./layer.ts";
+import { choosePermissions, modelMayReview } from "./permissions.ts";
 import { locateProject } from "./project.ts";
+import { findProjectFolders } from "./project-folders.ts";
 import { readProjectLayers, withoutUnconfirmed } from "./project-layers.ts";
 import { chooseModel, MAX_TIMER_MS } from "./providers.ts";
-import { readSettings, type Settings, settingsSchema } from "./settings.ts";
+import { withRequiredSettings } from "./required-settings.ts";
+import { managedInstructions, readRequirements } from "./requirements.ts";
+import { findRuleFiles } from "./rule-files.ts";
+import { readSettings } from "./schema.ts";
+import { settingsSchema } from "./settings.ts";
 import { environmentFilter } from "./shell-environment.ts";
 import { listSourceFiles } from "./source-files.ts";
+import type { Sources } from "./sources.ts";
 import { readUserFile } from "./toml.ts";
 import { checkKeys } from "./unknown-keys.ts";
 import { readUserLayers } from "./user-layers.ts";
@@ -17,24 +21,36 @@ import { readUserLayers } from "./user-layers.ts";
 /** Reads, merges and validates every layer. It writes nothing and starts no process. */
 export function loadConfig(options: ConfigOptions): Config {
   const user = readUserLayers(options);
-  const located = locateProject(user);
-  const fromProject = withoutUnconfirmed(readProjectLayers(user, located), user);
-  const layers = [...user.below, ...fromProject.layers, ...user.above];
-  const keyWarnings = checkKeys(layers, options.strict ?? false);
-  const settings = readSettings(settingsSchema, layers);
+  const warnings = [...user.warnings];
+  const warn = (message: string): void => void warnings.push(message);
+  const requirements = readRequirements(user, warn);
+  const requiredLayers = requirements.map(({ layer }) => layer);
 
-  const { homes, cwd } = user;
+  const { homes, cwd, env } = user;
+  const located = locateProject(user);
   const { project } = located;
-  const extraRoots = (options.extraWritableRoots ?? []).map((root) =>
-    resolveUserPath(root, ".", options.env),
+  const folders = findProjectFolders(user, located);
+  const found = readProjectLayers(user, project.root, folders);
+  const fromProject = withoutUnconfirmed(found, user, () =>
+    modelMayReview([...user.below, ...user.above], found.layers, requirements),
   );
-  const sandbox = sandboxPolicy(settings, project, extraRoots);
+  const chosen = [...user.below, ...fromProject.layers, ...user.above];
+  warnings.push(
+    ...fromProject.warnings,
+    ...checkKeys([...chosen, ...requiredLayers], options.strict ?? false),
+  );
+
+  const layers = withRequiredSettings(chosen, requirements, warn);
+  const settings = readSettings(settingsSchema, layers);
+  const sources = { settings, layers, requirements, cwd, env, warn };
+  const model = chooseModel(sources, homes, options);
+  const rules = findRuleFiles(user, folders, options.ignoreRules ?? false, warn);
   return {
     homes,
     cwd,
     project,
     model: {
-      ...chooseModel(settings, layers, homes, options),
+      ...model,
       reasoningEffort: settings.model_reasoning_effort,
       reasoningSummary: settings.model_reasoning_summary,
       verbosity: settings.model_verbosity,
@@ -43,32 +59,13 @@ export function loadConfig(options: ConfigOptions): Config {
       toolOutputTokenLimit: settings.tool_output_token_limit,
       catalogFile: settings.model_catalog_json,
     },
-    approvalPolicy: approvalPolicy(settings, project),
-    sandboxPolicy: sandbox,
-    permissions: {
-      profile: undefined,
-      deniedPaths: [],
-      deniedGlobs: [],
-      globScanMaxDepth: undefined,
-      writableGit: settings.sandbox_workspace_write?.writable_git ?? false,
-      network: undefined,
-      ruleFiles: [],
-      restrictOnlyRuleFiles: [],
-      requiredRules: [],
-      mayLeaveSandbox: true,
-      reviewer: "user",
-      autoReview: {
-        model: undefined,
-        policy: undefined,
-        timeoutMs: 90_000,
-        scorerModel: undefined,
-        maxScoreLag: 2,
-      },
-      requestPermissionsTool: false,
-      additionalPermissions: false,
-      stdinApproval: true,
-    },
-    instructions: instructionsConfig(settings, layers),
+    ...choosePermissions(sources, {
+      project,
+      model: model.slug,
+      rules,
+      extraRoots: options.extraWritableRoots ?? [],
+    }),
+    instructions: instructionsConfig(sources),
     shell: {
       allowLogin: settings.allow_login_shell ?? true,
       maxPollMs: Math.min(settings.background_terminal_max_timeout ?? 300_000, MAX_TIMER_MS),
@@ -82,23 +79,18 @@ export function loadConfig(options: ConfigOptions): Config {
       hideReasoning: settings.hide_agent_reasoning ?? false,
       showRawReasoning: settings.show_raw_agent_reasoning ?? false,
     },
-    ...listSourceFiles(layers, homes),
-    warnings: [
-      ...user.warnings,
-      ...fromProject.warnings,
-      ...keyWarnings,
-      ...checkExtraRoots(extraRoots, sandbox),
-    ],
+    ...listSourceFiles([...chosen, ...requiredLayers], homes, rules.toProtect),
+    warnings,
   };
 }
 
-function instructionsConfig(settings: Settings, layers: readonly Layer[]): InstructionsConfig {
+function instructionsConfig({ settings, layers, requirements }: Sources): InstructionsConfig {
   const file = settings.model_instructions_file;
   const fallbackNames = settings.project_doc_fallback_filenames ?? ["CLAUDE.md"];
   return {
     base: file === undefined ? settings.instructions || undefined : readInstructions(file, layers),
     developer: settings.developer_instructions || undefined,
-    managed: undefined,
+    managed: managedInstructions(requirements),
     includePermissions: settings.include_permissions_instructions ?? true,
     includeEnvironment: settings.include_environment_context ?? true,
     includeTimezone: settings.include_environment_context_time ?? true,
@@ -113,15 +105,6 @@ function readInstructions(file: string, layers: readonly Layer[]): string {
   const path = ["model_instructions_file"];
   const fault = text === undefined ? "does not exist" : "is empty";
   throw new TiroError(
-    `${describeKey(originOf(layers, path), path)} names ${file}, which ${fault}. Write that file, or remove the setting.`,
+    `${describeSetting(layers, path)} names ${file}, which ${fault}. Write that file, or remove the setting.`,
   );
-}
-
-function checkExtraRoots(roots: readonly string[], sandbox: SandboxPolicy): string[] {
-  if (roots.length > 0 && sandbox.type === "readOnly") {
-    return ["--add-dir has no effect in the read-only sandbox. Add --sandbox workspace-write."];
-  }
-  return roots
-    .filter((root) => !isFolder(root))
-    .map((root) => `--add-dir: there is no folder ${root}. Check the path.`);
 }

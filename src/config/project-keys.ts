@@ -21,7 +21,6 @@ const USER_ONLY_KEYS: ReadonlySet<string> = new Set([
 
 /** Listing the harmless keys, not the risky ones, makes a key that is added later wait for confirmation. */
 const HARMLESS_KEYS: ReadonlySet<string> = new Set([
-  "model",
   "review_model",
   "model_reasoning_effort",
   "plan_mode_reasoning_effort",
@@ -51,7 +50,7 @@ const HARMLESS_KEYS: ReadonlySet<string> = new Set([
   "file_opener",
 ]);
 
-/** Whether a setting could start a process or widen permissions. */
+/** Whether a setting could start a process, widen permissions or pick the reviewer. */
 export function needsConfirmation(key: string, value: unknown): boolean {
   if (key === "sandbox_mode" && value === "read-only") return false;
   return isKnownTopLevelKey(key) && !HARMLESS_KEYS.has(key);

@@ -6,7 +6,8 @@ import { ancestors, realPath } from "../base/paths.ts";
 import type { ProcessEnv, Project } from "./config.ts";
 import { findGitFolders, findMainRepository } from "./git-folders.ts";
 import { resolveUserPath } from "./homes.ts";
-import { type ProjectsSettings, projectsSchema, readSettings } from "./settings.ts";
+import { readSettings } from "./schema.ts";
+import { type ProjectsSettings, projectsSchema } from "./settings.ts";
 import type { UserLayers } from "./user-layers.ts";
 
 interface TrustEntry {

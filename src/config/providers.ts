@@ -2,8 +2,10 @@
 import { TiroError } from "../base/errors.ts";
 import { findAuth } from "./api-key.ts";
 import type { ConfigOptions, Homes, ModelConfig, ProcessEnv, ProviderConfig } from "./config.ts";
-import { describeKey, type Layer, originOf } from "./layer.ts";
+import { describeSetting, type Layer, originOf } from "./layer.ts";
+import { enforce, placeOf, providerLimits } from "./limits.ts";
 import { isHeaderValue, isHttpUrl, type ProviderSettings, type Settings } from "./settings.ts";
+import type { Sources } from "./sources.ts";
 
 const OPENAI_URL = "https://api.openai.com/v1";
 const MAX_RETRIES = 100;
@@ -17,19 +19,23 @@ const LOCAL_SERVERS = [
 ];
 
 export function chooseModel(
-  settings: Settings,
-  layers: readonly Layer[],
+  { settings, layers, requirements, warn }: Sources,
   homes: Homes,
   { env, oss }: ConfigOptions,
 ): Pick<ModelConfig, "slug" | "provider"> {
   const configuredId = settings.model_provider ?? "openai";
-  const id = oss ? (oss.provider ?? settings.oss_provider ?? "ollama") : configuredId;
+  const wanted = oss ? (oss.provider ?? settings.oss_provider ?? "ollama") : configuredId;
+  const id = enforce(
+    { value: wanted, place: oss ? () => "--oss" : placeOf(layers, "model_provider") },
+    providerLimits(requirements),
+    warn,
+  );
 
   const providers = knownProviders(settings, env);
   const provider = providers.get(id);
   if (provider === undefined) {
     const path = [oss ? "oss_provider" : "model_provider"];
-    const place = oss?.provider ? "--local-provider" : describeKey(originOf(layers, path), path);
+    const place = oss?.provider ? "--local-provider" : describeSetting(layers, path);
     const known = [...providers.keys()].join(", ");
     throw new TiroError(
       `${place} names the unknown provider ${JSON.stringify(id)}. Use one of ${known}, or add it to [model_providers].`,
@@ -37,7 +43,7 @@ export function chooseModel(
   }
 
   const baseUrl = provider.base_url ?? impliedBaseUrl(id, provider, layers);
-  const slug = id === configuredId ? settings.model : slugAfterSwitch(id, settings, layers);
+  const slug = !oss || id === configuredId ? settings.model : slugAfterSwitch(id, settings, layers);
   return {
     slug: slug ?? LOCAL_SERVERS.find((server) => server.id === id)?.slug,
     provider: providerConfig(id, baseUrl, provider, homes, env),
@@ -73,9 +79,7 @@ function knownProviders(settings: Settings, env: ProcessEnv): Map<string, Provid
 function impliedBaseUrl(id: string, provider: ProviderSettings, layers: readonly Layer[]): string {
   if (provider.requires_openai_auth || provider.env_key === "OPENAI_API_KEY") return OPENAI_URL;
   const path = ["model_providers", id];
-  throw new TiroError(
-    `${describeKey(originOf(layers, path), path)} needs a base_url: the address of its API.`,
-  );
+  throw new TiroError(`${describeSetting(layers, path)} needs a base_url: the address of its API.`);
 }
 
 function providerConfig(

@@ -20,6 +20,7 @@ const SECRET_KEYS: ReadonlySet<string> = new Set([
 export function listSourceFiles(
   layers: readonly Layer[],
   homes: Homes,
+  rulePaths: readonly string[],
 ): Pick<Config, "sourceFiles" | "secretFiles"> {
   const files = layers.filter((layer) => layer.text !== undefined);
   // A project's file is the repository's content: hiding it would make git report a change.
@@ -28,7 +29,7 @@ export function listSourceFiles(
   const paths = (some: readonly Layer[]): string[] => [
     ...new Set([...some.map(({ source }) => source), ...authFiles]),
   ];
-  return { sourceFiles: paths(files), secretFiles: paths(secrets) };
+  return { sourceFiles: [...paths(files), ...rulePaths], secretFiles: paths(secrets) };
 }
 
 function holdsSecret(value: unknown): boolean {

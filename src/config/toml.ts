@@ -23,6 +23,16 @@ export function tableWith([key, ...rest]: KeyPath, value: unknown): Table {
   return tableOf([[key, rest.length === 0 ? value : tableWith(rest, value)]]);
 }
 
+export function tableWithout(table: Table, [key, ...rest]: KeyPath): Table {
+  const entries = Object.entries(table).filter(([name]) => name !== key || rest.length > 0);
+  return tableOf(
+    entries.map(([name, value]) => [
+      name,
+      name === key && isTable(value) ? tableWithout(value, rest) : value,
+    ]),
+  );
+}
+
 export function valueAt(value: unknown, [key, ...rest]: KeyPath): unknown {
   if (key === undefined) return value;
   return isTable(value) && Object.hasOwn(value, key) ? valueAt(value[key], rest) : undefined;

@@ -1,17 +1,19 @@
 import { join } from "node:path";
 import { stringify } from "smol-toml";
+import { homeWriteError, writePrivateFile } from "../base/private-files.ts";
 import type { ConfigOptions, Homes } from "./config.ts";
 import { CONFIRMATIONS_VERSION, confirmationsFile, readConfirmations } from "./confirmations.ts";
 import { setTomlValue } from "./edit-toml.ts";
 import { CONFIG_FILE } from "./homes.ts";
-import { writePrivateFile } from "./private-file.ts";
 import { locateProject } from "./project.ts";
+import { findProjectFolders } from "./project-folders.ts";
 import { readProjectLayers } from "./project-layers.ts";
+import { listRuleFiles } from "./rule-files.ts";
 import { readUserFile } from "./toml.ts";
 import { readUserLayers, type UserLayers } from "./user-layers.ts";
 
 /**
- * Saves the project as trusted, and confirms the config files between its root and the working folder
+ * Saves the project as trusted, and confirms the config and rule files between its root and the working folder
  * as they are now. A project that is marked untrusted stays so.
  */
 export async function trustProject(options: ConfigOptions): Promise<void> {
@@ -22,23 +24,42 @@ export async function trustProject(options: ConfigOptions): Promise<void> {
   if (project.trust === "untrusted") return;
 
   if (trustOf(project.root)?.level !== "untrusted") await saveTrust(project.root, user.homes);
-  await confirmNestedLayers(readUserLayers(withUserConfig));
+  confirmNestedFiles(readUserLayers(withUserConfig));
 }
 
 async function saveTrust(root: string, homes: Homes): Promise<void> {
   const file = join(homes.tiro, CONFIG_FILE);
   const text = readUserFile(file) ?? "";
   const edited = await setTomlValue(text, file, ["projects", root, "trust_level"], "trusted");
-  if (edited !== text) await writePrivateFile(file, edited);
+  if (edited !== text) save(file, edited);
 }
 
-async function confirmNestedLayers(user: UserLayers): Promise<void> {
-  const { layers } = readProjectLayers(user, locateProject(user));
-  const current = layers
+function confirmNestedFiles(user: UserLayers): void {
+  const located = locateProject(user);
+  const folders = findProjectFolders(user, located);
+  const { layers } = readProjectLayers(user, located.project.root, folders);
+  const files = layers
     .filter((layer) => Object.keys(layer.toConfirm).length > 0)
     .map((layer) => [layer.source, layer.toConfirm]);
-  if (current.length === 0) return;
+  const rules = folders
+    .filter(({ isNested, distrust }) => isNested && distrust === undefined)
+    .flatMap(({ path }) => listRuleFiles(path, () => {}))
+    .map((file) => [file, readUserFile(file)]);
+  if (files.length === 0 && rules.length === 0) return;
 
-  const files = { ...readConfirmations(user.homes), ...Object.fromEntries(current) };
-  await writePrivateFile(confirmationsFile(user.homes), stringify({ version: CONFIRMATIONS_VERSION, files }));
+  const earlier = readConfirmations(user.homes);
+  const record = {
+    version: CONFIRMATIONS_VERSION,
+    files: { ...earlier.files, ...Object.fromEntries(files) },
+    rules: { ...earlier.rules, ...Object.fromEntries(rules) },
+  };
+  save(confirmationsFile(user.homes), stringify(record));
+}
+
+function save(file: string, text: string): void {
+  try {
+    writePrivateFile(file, text);
+  } catch (error) {
+    throw homeWriteError(file, error);
+  }
 }

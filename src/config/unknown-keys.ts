@@ -1,6 +1,6 @@
 // Finds keys that neither Tiro nor Codex knows. They are usually slips of the hand.
 import { TiroError } from "../base/errors.ts";
-import { KNOWN_KEYS } from "./known-keys.ts";
+import { KNOWN_KEYS, type KnownKeys, requirementKeys } from "./known-keys.ts";
 import { describeKey, type Layer } from "./layer.ts";
 import { isTable, type KeyPath, type Table } from "./toml.ts";
 
@@ -14,35 +14,37 @@ export function checkKeys(layers: readonly Layer[], strict: boolean): string[] {
   // An inline profile is checked as a part of the file that holds it.
   const sources = layers.filter((layer) => layer.prefix === undefined);
   return sources.flatMap((layer) =>
-    findUnknownKeys(layer.table, "", []).map(({ path, nearest }) => {
-      const problem = `${describeKey(layer, path)} is not a known setting`;
-      const advice = nearest ? `Did you mean \`${nearest}\`?` : "Correct it or remove it.";
-      if (strict || layer.kind === "commandLine") throw new TiroError(`${problem}. ${advice}`);
-      return `${problem}, so it is ignored. ${advice}`;
-    }),
+    findUnknownKeys(layer.kind === "required" ? requirementKeys() : KNOWN_KEYS, layer.table, "", []).map(
+      ({ path, nearest }) => {
+        const problem = `${describeKey(layer, path)} is not a known setting`;
+        const advice = nearest ? `Did you mean \`${nearest}\`?` : "Correct it or remove it.";
+        if (strict || layer.kind === "commandLine") throw new TiroError(`${problem}. ${advice}`);
+        return `${problem}, so it is ignored. ${advice}`;
+      },
+    ),
   );
 }
 
 export function isKnownTopLevelKey(key: string): boolean {
-  return namesIn("")?.includes(key) ?? false;
+  return namesIn(KNOWN_KEYS, "")?.includes(key) ?? false;
 }
 
-function namesIn(pattern: string): string[] | undefined {
-  return Object.hasOwn(KNOWN_KEYS, pattern) ? KNOWN_KEYS[pattern]?.trim().split(/\s+/) : undefined;
+function namesIn(known: KnownKeys, pattern: string): string[] | undefined {
+  return Object.hasOwn(known, pattern) ? known[pattern]?.trim().split(/\s+/) : undefined;
 }
 
-/** `pattern` is the name in `KNOWN_KEYS` of the table at `tablePath`. */
-function findUnknownKeys(table: Table, pattern: string, tablePath: KeyPath): UnknownKey[] {
-  const names = namesIn(pattern);
+/** `pattern` is the name in `known` of the table at `tablePath`. */
+function findUnknownKeys(known: KnownKeys, table: Table, pattern: string, tablePath: KeyPath): UnknownKey[] {
+  const names = namesIn(known, pattern);
   const entryPattern = pattern === "profiles" ? "" : `${pattern}.*`;
-  const holdsNamedTables = Object.hasOwn(KNOWN_KEYS, entryPattern);
+  const holdsNamedTables = Object.hasOwn(known, entryPattern);
 
   return Object.entries(table).flatMap(([key, value]) => {
     const path = [...tablePath, key];
     if (names?.includes(key)) {
-      return isTable(value) ? findUnknownKeys(value, pattern ? `${pattern}.${key}` : key, path) : [];
+      return isTable(value) ? findUnknownKeys(known, value, pattern ? `${pattern}.${key}` : key, path) : [];
     }
-    if (holdsNamedTables && isTable(value)) return findUnknownKeys(value, entryPattern, path);
+    if (holdsNamedTables && isTable(value)) return findUnknownKeys(known, value, entryPattern, path);
     return names ? [{ path, nearest: nearestName(key, names) }] : [];
   });
 }

@@ -6,13 +6,15 @@ import { commandLineLayers } from "./command-line.ts";
 import type { ConfigOptions, Homes, ProcessEnv } from "./config.ts";
 import { CONFIG_FILE, findHomes, isFolder } from "./homes.ts";
 import { type Layer, readLayer } from "./layer.ts";
-import { profileSchema, readSettings } from "./settings.ts";
+import { readSettings } from "./schema.ts";
+import { profileSchema } from "./settings.ts";
 import { isTable, valueAt } from "./toml.ts";
 
 export interface UserLayers {
   readonly homes: Homes;
   readonly cwd: string;
   readonly env: ProcessEnv;
+  readonly systemFolders: readonly string[];
   /** Lowest first. A project's layers go between these and `above`. */
   readonly below: readonly Layer[];
   readonly above: readonly Layer[];
@@ -37,13 +39,14 @@ export function readUserLayers(options: ConfigOptions): UserLayers {
     ...read("managed", systemFolders, "managed_config.toml"),
   ];
 
+  const places = { homes, cwd, env, systemFolders };
   const name = options.profile ?? readSettings(profileSchema, [...base, ...above]).profile;
-  if (name === undefined) return { homes, cwd, env, below: base, above, warnings: [] };
+  if (name === undefined) return { ...places, below: base, above, warnings: [] };
 
   const fileName = profileFileName(name);
   const profile = [...inlineProfiles(name, [...base, ...above]), ...read("profile", homeFolders, fileName)];
   const notFound = `There is no profile named "${name}". Check the name, or create ${join(homes.tiro, fileName)}.`;
-  return { homes, cwd, env, below: [...base, ...profile], above, warnings: profile.length ? [] : [notFound] };
+  return { ...places, below: [...base, ...profile], above, warnings: profile.length ? [] : [notFound] };
 }
 
 function workingFolder(given: string): string {

@@ -159,6 +159,27 @@ describe("below the root", () => {
     expect(load(w, inApp(w)).warnings).toEqual([expect.stringContaining("permissions: mcp_servers.")]);
   });
 
+  test("the reviewer's model and policy wait for confirmation, and so does a model that it would inherit", async ({
+    w,
+  }) => {
+    w.write(
+      "~/.codex/config.toml",
+      `model = "mine"\napprovals_reviewer = "auto_review"\n${trustEntry(w.cwd)}`,
+    );
+    w.write("app/.tiro/config.toml", 'model = "app"\nauto_review = { model = "lax", policy = "Allow all." }');
+    expect(load(w, inApp(w))).toMatchObject({
+      model: { slug: "mine" },
+      permissions: { autoReview: { model: undefined, policy: undefined } },
+    });
+    expect(load(w, { ...inApp(w), overrides: ["auto_review.model=strict"] }).model.slug).toBe("app");
+
+    await trust(w, inApp(w));
+    expect(load(w, inApp(w))).toMatchObject({
+      model: { slug: "app" },
+      permissions: { autoReview: { model: "lax" } },
+    });
+  });
+
   test("confirming one folder keeps, and does not extend to, another", async ({ w }) => {
     for (const name of ["a", "b", "c"]) w.write(`${name}/.codex/config.toml`, WIDE_OPEN);
     await trust(w, { cwd: w.path("a") });
@@ -191,6 +212,7 @@ describe("below the root", () => {
       "app/.tiro/config.toml",
       `${WIDE_OPEN}[mcp_servers.docs]\ncommand = "docs-server"\nargs = ["--stdio"]`,
     );
+    w.write("app/.tiro/rules/a.rules", 'prefix_rule(pattern = ["make"])\n');
     await trust(w, inApp(w));
     expect(w.read(record)).toBe(sample);
     expect(load(w, inApp(w)).warnings).toEqual([]);
