@@ -1,5 +1,6 @@
 // A sandbox policy resolved against one machine: which real paths may be written, read, or neither.
 import { isInside } from "../base/paths.ts";
+import type { GitFolders } from "../config/git-folders.ts";
 import { coversPath } from "./glob-pattern.ts";
 
 export type Access = "write" | "read" | "deny";
@@ -8,6 +9,22 @@ export interface PathRule {
   /** A real path. The rule covers everything below it that no deeper rule covers. */
   readonly path: string;
   readonly access: Access;
+}
+
+/** What stands in for a missing path of a git folder: a file with this content, or else an empty folder. */
+export interface GitPlaceholder {
+  readonly path: string;
+  readonly content?: string;
+}
+
+/** A repository that `writable_git` opens, as it was when the policy was resolved. */
+export interface WritableRepository extends GitFolders {
+  /** A git that is out of the reach of commands. */
+  readonly program: string;
+  readonly head: string;
+  readonly placeholders: readonly GitPlaceholder[];
+  /** The user's own `exec` lines and the like, in a rebase that was under way. */
+  readonly trustedLines: readonly string[];
 }
 
 export interface Confinement {
@@ -19,6 +36,7 @@ export interface Confinement {
   readonly links: readonly { readonly path: string; readonly target: string }[];
   /** Protected paths that have no rule only because they are hidden. A grant must not make them writable. */
   readonly hiddenProtections?: readonly string[];
+  readonly repositories?: readonly WritableRepository[];
   /** Absolute globs of what cannot be read, whatever the rules say. */
   readonly deniedGlobs: readonly string[];
   /** How many folders deep a command's sandbox looks for matches. */
@@ -56,7 +74,7 @@ export function settleRules(rules: readonly PathRule[]): PathRule[] {
 }
 
 /** The deepest of some settled rules that covers the real path `path`. */
-export function ruleFor(rules: readonly PathRule[], path: string): PathRule | undefined {
+function ruleFor(rules: readonly PathRule[], path: string): PathRule | undefined {
   return rules.findLast((rule) => isInside(path, rule.path));
 }
 
@@ -73,6 +91,12 @@ export function accessTo(
 export function isExplicitlyDenied(rules: readonly PathRule[], path: string): boolean {
   const rule = ruleFor(rules, path);
   return rule?.access === "deny" && rule.path !== "/";
+}
+
+/** Replaces the rule for each of `paths`. Deeper rules stay. */
+export function withAccess(confinement: Confinement, access: Access, paths: readonly string[]): Confinement {
+  const kept = confinement.rules.filter((rule) => !paths.includes(rule.path));
+  return { ...confinement, rules: settleRules([...kept, ...paths.map((path) => ({ path, access }))]) };
 }
 
 /** Denies each of `paths` with all that lies in it, whatever deeper rules say. */

@@ -12,6 +12,7 @@ import {
   settleRules,
 } from "./confinement.ts";
 import { asRule, entriesOfMode, rootsAmong, vetEntries } from "./entries.ts";
+import { withWritableGit } from "./git/writable-git.ts";
 import { formatGlob, parseGlob } from "./glob-pattern.ts";
 import { gitFoldersOf, linksAmong, protectedNamesIn } from "./protected-paths.ts";
 
@@ -49,7 +50,11 @@ export function resolvePolicy(config: Config, env: ProcessEnv, ownCode: readonly
     network: networkOf(config),
     unixSockets: permissions.network?.allowAllUnixSockets ? "all" : "own",
   };
-  return { confinement, warnings };
+  if (!permissions.writableGit) return { confinement, warnings };
+
+  const readOnly = entries.filter((entry) => entry.access === "read").map((entry) => entry.path);
+  const git = withWritableGit(confinement, realPaths(readOnly), env);
+  return { confinement: git.confinement, warnings: [...warnings, ...git.warnings] };
 }
 
 function networkOf({ permissions, sandboxPolicy }: Config): Confinement["network"] {

@@ -3,12 +3,12 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { realPath } from "../base/paths.ts";
 import {
-  type Access,
   accessTo,
   type Confinement,
   isExplicitlyDenied,
   type PathRule,
   settleRules,
+  withAccess,
 } from "./confinement.ts";
 import { coversPath } from "./glob-pattern.ts";
 import { gitFoldersOf, linksAmong, protectedNamesIn } from "./protected-paths.ts";
@@ -58,6 +58,7 @@ export function liftAllButDenials(confinement: Confinement): Confinement {
     rules: lifted.filter(isNeeded),
     workspaces: [],
     links: [],
+    repositories: [],
     network: confinement.network === "proxy" ? "proxy" : "open",
   };
 }
@@ -76,9 +77,4 @@ function withRoots(before: Confinement, paths: readonly string[]): Confinement {
     ...withAccess(opened, "read", [...existing, ...(before.hiddenProtections ?? [])].filter(isExposed)),
     links: [...before.links, ...linksAmong(names.filter(isExposed))],
   };
-}
-
-function withAccess(confinement: Confinement, access: Access, paths: readonly string[]): Confinement {
-  const kept = confinement.rules.filter((rule) => !paths.includes(rule.path));
-  return { ...confinement, rules: settleRules([...kept, ...paths.map((path) => ({ path, access }))]) };
 }

@@ -7,6 +7,9 @@ names=("$@")
 groups=" "
 held_roots=()
 held_locks=()
+git_locks=()
+git_placeholders=()
+git_placeholder_locks=()
 trap '' HUP INT TERM PIPE
 
 # Kills the processes whose environment contains $1, again and again in case they fork.
@@ -45,15 +48,41 @@ release() {
   rmdir "${placeholders[@]}"
 }
 
+# The placeholders in a git folder are shared in the same way, by a lock on the folder itself.
+hold_git() {
+  git_lock=
+  exec {git_lock}<"$1" || return
+  flock -s -w 5 "$git_lock"
+  git_locks+=("$git_lock")
+}
+
+# One that git or the user has filled since is theirs now.
+release_git() {
+  flock -u "$1"
+  flock -xn "$1" || return
+  for entry in "${!git_placeholders[@]}"; do
+    path=${git_placeholders[entry]}
+    [[ ${git_placeholder_locks[entry]} == "$1" && -k $path && ! -L $path ]] || continue
+    if [[ -d $path ]]; then
+      rmdir "$path"
+    elif [[ ! -s $path || $(<"$path") == ./ ]]; then
+      rm -f "$path"
+    fi
+  done
+}
+
 while IFS= read -r -d '' verb && IFS= read -r -d '' argument; do
   case $verb in
     watch) groups+="$argument " ;;
     forget) groups=${groups/ $argument / } ;;
     sweep) sweep "$marker=$argument" ;;
     hold) hold "$argument"; echo ;;
+    hold-git) hold_git "$argument"; echo ;;
+    git-placeholder) git_placeholders+=("$argument"); git_placeholder_locks+=("$git_lock") ;;
   esac
 done
 
 for group in $groups; do kill -KILL -- "-$group"; done
 sweep "$marker="
 for index in "${!held_roots[@]}"; do release "${held_roots[index]}" "${held_locks[index]}"; done
+for lock in "${git_locks[@]}"; do release_git "$lock"; done

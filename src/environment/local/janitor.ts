@@ -63,20 +63,31 @@ export class Janitor {
   }
 
   /** Resolves once no other Tiro will remove the placeholders in `root`. */
-  async holdPlaceholders(root: string): Promise<void> {
-    let held = this.#holds.get(root);
-    if (!held) {
-      held = new Promise((resolve) => this.#awaitingHold.push(resolve));
-      this.#holds.set(root, held);
-      this.#send("hold", root);
-    }
-    await Promise.race([held, this.#gone]);
-    if (this.#isGone) throw new TiroError("Tiro's clean-up process was killed. Try the command again.");
+  holdPlaceholders(root: string): Promise<void> {
+    return this.#hold("hold", root, []);
+  }
+
+  /** The same for a git folder, whose placeholders will be removed in the order of `paths`. */
+  holdGitPlaceholders(gitFolder: string, paths: readonly string[]): Promise<void> {
+    return this.#hold("hold-git", gitFolder, paths);
   }
 
   async close(): Promise<void> {
     this.#shell.stdin.end();
     await this.#gone;
+  }
+
+  async #hold(verb: string, folder: string, gitPlaceholders: readonly string[]): Promise<void> {
+    const key = [verb, folder, ...gitPlaceholders].join("\0");
+    let held = this.#holds.get(key);
+    if (!held) {
+      held = new Promise((resolve) => this.#awaitingHold.push(resolve));
+      this.#holds.set(key, held);
+      this.#send(verb, folder);
+      for (const path of gitPlaceholders) this.#send("git-placeholder", path);
+    }
+    await Promise.race([held, this.#gone]);
+    if (this.#isGone) throw new TiroError("Tiro's clean-up process was killed. Try the command again.");
   }
 
   #send(verb: string, argument: string): void {

@@ -34,6 +34,7 @@ export const localFiles: Files = {
   },
 
   async commit(edits, confinement) {
+    if (confinement) for (const { path } of edits) checkNotGitData(path, confinement);
     commitEdits(edits, confinement && expandGlobs(confinement));
   },
 };
@@ -54,6 +55,20 @@ function readRegularFile(path: string, confinement: Confinement | undefined): Fi
     return { bytes: readFileSync(fd), mode: stats.mode & 0o7777 };
   } finally {
     closeSync(fd);
+  }
+}
+
+/** What a command writes in a git folder is checked afterwards. No check follows a patch. */
+function checkNotGitData(path: string, { repositories = [], rules }: Confinement): void {
+  const isGitData = repositories.some(
+    ({ workTree, commonDir }) =>
+      isInside(path, commonDir) ||
+      (isInside(path, workTree) && /\/\.git(\/|$)/i.test(path.slice(workTree.length))),
+  );
+  if (isGitData && !rules.some((rule) => rule.path === path)) {
+    throw new TiroError(
+      `Failed to write ${path}: a patch cannot change a git folder. Run git. No file was changed.`,
+    );
   }
 }
 

@@ -1,16 +1,23 @@
 // What mounts alone cannot protect: names that do not exist yet, and names that are links.
-import { lstatSync, mkdirSync, renameSync, statSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { lstatSync, mkdirSync, renameSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { describeError, errorCode, TiroError } from "../../base/errors.ts";
 import { randomHex } from "../../base/ids.ts";
-import { linkTarget } from "../../base/paths.ts";
-import { type Confinement, PROTECTED_NAMES } from "../../sandbox/confinement.ts";
+import { ancestors, isInside, linkTarget } from "../../base/paths.ts";
+import {
+  accessTo,
+  type Confinement,
+  PROTECTED_NAMES,
+  type WritableRepository,
+} from "../../sandbox/confinement.ts";
+import { repairRepository } from "./git-repairs.ts";
 import type { Janitor } from "./janitor.ts";
 
 // The janitor knows a placeholder by its sticky bit.
 const PLACEHOLDER_MODE = 0o1755;
+const PLACEHOLDER_FILE_MODE = 0o1644;
 
-/** Puts an empty folder at each missing protected name, so that there is something to mount read-only. */
+/** Puts a placeholder at each missing protected name, so that there is something to mount read-only. */
 export async function placePlaceholders(confinement: Confinement, janitor: Janitor): Promise<void> {
   for (const root of confinement.workspaces) {
     const stats = statSync(root, { throwIfNoEntry: false });
@@ -18,12 +25,41 @@ export async function placePlaceholders(confinement: Confinement, janitor: Janit
     await janitor.holdPlaceholders(root);
     for (const name of PROTECTED_NAMES) placePlaceholder(join(root, name), stats.uid === process.getuid?.());
   }
+  // Only mounts need them, and only Linux lets a file carry the sticky bit.
+  if (process.platform !== "linux") return;
+  for (const repository of confinement.repositories ?? [])
+    await placeInGitFolders(repository, confinement, janitor);
 }
 
-function placePlaceholder(path: string, userOwnsRoot: boolean): void {
+async function placeInGitFolders(
+  { gitDir, commonDir, placeholders }: WritableRepository,
+  confinement: Confinement,
+  janitor: Janitor,
+): Promise<void> {
+  const holderOf = (path: string): string => (isInside(path, gitDir) ? gitDir : commonDir);
+  const withParents = (path: string): string[] =>
+    ancestors(path).filter((above) => above === path || isInside(dirname(above), holderOf(path)));
+
+  for (const holder of new Set([gitDir, commonDir])) {
+    const paths = placeholders
+      .filter(({ path }) => holderOf(path) === holder)
+      .flatMap(({ path }) => withParents(path));
+    await janitor.holdGitPlaceholders(holder, paths);
+  }
+  for (const { path, content } of placeholders) {
+    if (accessTo({ rules: confinement.rules }, dirname(path)) !== "write") continue;
+    const userOwnsHolder = statSync(holderOf(path), { throwIfNoEntry: false })?.uid === process.getuid?.();
+    for (const step of withParents(path).reverse())
+      placePlaceholder(step, userOwnsHolder, step === path ? content : undefined);
+  }
+}
+
+/** With `content` it is a file, and without it a folder. */
+function placePlaceholder(path: string, userOwnsRoot: boolean, content?: string): void {
   if (lstatSync(path, { throwIfNoEntry: false })) return;
   try {
-    mkdirSync(path, PLACEHOLDER_MODE);
+    if (content === undefined) mkdirSync(path, PLACEHOLDER_MODE);
+    else writeFileSync(path, content, { flag: "wx", mode: PLACEHOLDER_FILE_MODE, flush: content !== "" });
   } catch (error) {
     // A command that owns the root could first lift what stopped Tiro.
     const code = errorCode(error);
@@ -33,8 +69,17 @@ function placePlaceholder(path: string, userOwnsRoot: boolean): void {
   }
 }
 
-/** Puts back each protected link that was changed, keeping what took its place. Returns what it did. */
+/** Repairs what a command changed where no mount could stop it. Returns what it did. */
 export function restoreLinks(confinement: Confinement): string[] {
+  const repositories = confinement.repositories ?? [];
+  return [
+    ...putLinksBack(confinement),
+    ...repositories.flatMap((repository) => repairRepository(repository, confinement)),
+  ];
+}
+
+/** Keeps what took a link's place. */
+function putLinksBack(confinement: Confinement): string[] {
   const changed = confinement.links.filter(({ path, target }) => linkTarget(path) !== target);
   return changed.map(({ path, target }) => {
     try {
