@@ -11,10 +11,9 @@ type Auth = ProviderConfig["auth"];
 export const AUTH_FILE = "auth.json";
 export const OPENAI_KEY_VARIABLES = ["CODEX_API_KEY", "OPENAI_API_KEY"];
 
-const authFileSchema = v.object({
-  OPENAI_API_KEY: v.nullish(v.string()),
-  tokens: v.optional(v.unknown()),
-});
+const authFileSchema = v.lazy(() =>
+  v.object({ OPENAI_API_KEY: v.nullish(v.string()), tokens: v.optional(v.unknown()) }),
+);
 
 /** A missing key is no error yet: some commands never call the model. */
 export function findAuth(id: string, provider: ProviderSettings, homes: Homes, env: ProcessEnv): Auth {

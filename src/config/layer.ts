@@ -47,6 +47,7 @@ export function readLayer(kind: Layer["kind"], file: string, env: ProcessEnv): L
 
 /** Paths become absolute before layers merge, while it is still known which folder they are relative to. */
 export function resolvePaths(table: Table, base: string, env: ProcessEnv): Table {
+  if (!("profiles" in table) && PATH_KEYS.every(([key = ""]) => !(key in table))) return table;
   const absolute = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(absolute);
     return typeof value === "string" && value !== "" ? resolveUserPath(value, base, env) : value;

@@ -7,6 +7,7 @@ import { describeSetting, type Layer, originOf, type Warn } from "./layer.ts";
 import {
   approvalLimits,
   brokenLimit,
+  type Choice,
   enforce,
   listsModel,
   placeOf,
@@ -108,7 +109,7 @@ function mayWriteGit({ layers, requirements, warn }: Sources): boolean {
 function chooseReviewer(sources: Sources, model: string | undefined): PermissionsConfig["reviewer"] {
   const { settings, layers, requirements, warn } = sources;
   const limits = reviewerLimits(requirements, model);
-  const choice = {
+  const choice: Choice<PermissionsConfig["reviewer"]> = {
     value: settings.approvals_reviewer ?? "user",
     place: placeOf(layers, "approvals_reviewer"),
   };

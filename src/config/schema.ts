@@ -27,9 +27,14 @@ export function oneOf<const Options extends readonly string[]>(options: Options,
   });
 }
 
-/** Every key is optional. The schema is built only when the table is there: most never are. */
+/** Every key is optional. Most are never set, so a schema is put together only for those that are. */
 export function table<const Entries extends v.ObjectEntries>(entries: () => Entries) {
-  return v.lazy(() => v.pipe(anyTable, v.partial(v.object(entries()))));
+  const schema = v.lazy((input) => {
+    if (!isTable(input)) return anyTable;
+    const present = Object.entries(entries()).filter(([key]) => key in input);
+    return v.object(Object.fromEntries(present));
+  });
+  return schema as v.GenericSchema<unknown, Partial<v.InferOutput<v.ObjectSchema<Entries, undefined>>>>;
 }
 
 export function mapOf<const Value extends v.GenericSchema>(

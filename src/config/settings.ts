@@ -18,11 +18,15 @@ export function isHeaderValue(value: string): boolean {
   return /^[\t\x20-\x7e\x80-\xff]*$/.test(value);
 }
 
-const url = v.pipe(text, v.check(isHttpUrl, "a URL that starts with http:// or https://"));
-const headerName = v.pipe(text, v.regex(/^[\w!#$%&'*+.^`|~-]+$/, "a valid HTTP header name"));
-const headerValue = v.pipe(text, v.check(isHeaderValue, "one line of plain text"));
-const variableName = v.pipe(text, v.regex(/^[^=\0]+$/, "the name of an environment variable"));
-const variableValue = v.pipe(text, v.excludes("\0", "a string without NUL characters"));
+const url = v.lazy(() => v.pipe(text, v.check(isHttpUrl, "a URL that starts with http:// or https://")));
+const headerName = v.lazy(() => v.pipe(text, v.regex(/^[\w!#$%&'*+.^`|~-]+$/, "a valid HTTP header name")));
+const headerValue = v.lazy(() => v.pipe(text, v.check(isHeaderValue, "one line of plain text")));
+const variableName = v.lazy(() => v.pipe(text, v.regex(/^[^=\0]+$/, "the name of an environment variable")));
+const variableValue = v.lazy(() => v.pipe(text, v.excludes("\0", "a string without NUL characters")));
+
+const paths = v.lazy(() =>
+  v.array(v.pipe(v.string("a list of paths"), v.nonEmpty("a list of paths")), "a list of paths"),
+);
 
 const provider = table(() => ({
   name: text,
@@ -78,10 +82,7 @@ export const settingsSchema = table(() => ({
   permissions: mapOf(permissionProfile, profileName),
   sandbox_mode: oneOf(Object.values(SANDBOX_MODES)),
   sandbox_workspace_write: table(() => ({
-    writable_roots: v.array(
-      v.pipe(v.string("a list of paths"), v.nonEmpty("a list of paths")),
-      "a list of paths",
-    ),
+    writable_roots: paths,
     network_access: flag,
     writable_git: flag,
     exclude_slash_tmp: flag,

@@ -47,6 +47,15 @@ const DEFAULT_EXCLUDES = ["*KEY*", "*SECRET*", "*TOKEN*"];
 
 /** Filtering a second time changes nothing, so it can run both before and after a login profile. */
 export function environmentFilter(settings: Settings): ShellConfig["filterEnvironment"] {
+  // A turn may run no command, so the patterns are compiled on first use.
+  let filter: ShellConfig["filterEnvironment"] | undefined;
+  return (inherited) => {
+    filter ??= compileFilter(settings);
+    return filter(inherited);
+  };
+}
+
+function compileFilter(settings: Settings): ShellConfig["filterEnvironment"] {
   const policy = settings.shell_environment_policy ?? {};
   const included = [...(policy.include_only ?? []), ...filterPatterns(policy, "include")];
   const isIncluded = matcher(included.length > 0 ? included : ["*"]);

@@ -35,6 +35,7 @@ function namesIn(known: KnownKeys, pattern: string): string[] | undefined {
 
 /** `pattern` is the name in `known` of the table at `tablePath`. */
 function findUnknownKeys(known: KnownKeys, table: Table, pattern: string, tablePath: KeyPath): UnknownKey[] {
+  if (Object.keys(table).length === 0) return [];
   const names = namesIn(known, pattern);
   const entryPattern = pattern === "profiles" ? "" : `${pattern}.*`;
   const holdsNamedTables = Object.hasOwn(known, entryPattern);

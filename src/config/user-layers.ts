@@ -40,7 +40,9 @@ export function readUserLayers(options: ConfigOptions): UserLayers {
   ];
 
   const places = { homes, cwd, env, systemFolders };
-  const name = options.profile ?? readSettings(profileSchema, [...base, ...above]).profile;
+  const naming = [...base, ...above].filter(({ table }) => "profile" in table);
+  const name =
+    options.profile ?? (naming.length > 0 ? readSettings(profileSchema, naming).profile : undefined);
   if (name === undefined) return { ...places, below: base, above, warnings: [] };
 
   const fileName = profileFileName(name);

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import fc from "fast-check";
 import { describe, expect } from "vitest";
 import { test } from "../support/fixtures.ts";
@@ -317,4 +318,17 @@ test("a misspelt or unenforced key draws a warning", ({ w }) => {
     expect.stringMatching(/:1: .* not enforced/),
     expect.stringMatching(/:2: .* Did you mean `allowed_sandbox_modes`/),
   ]);
+});
+
+test("the examples in the docs load without a warning", ({ w }) => {
+  const example = (page, heading) => {
+    const text = fs.readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), "utf8");
+    return text.slice(text.indexOf(heading)).split(/```(?:toml)?/)[1];
+  };
+  w.write(CONFIG, example("configuration", "## Permission profiles"));
+  expect(load(w)).toMatchObject({ permissions: { profile: { name: "dev" } }, warnings: [] });
+
+  w.write(CONFIG, ONLINE);
+  w.write(CODEX, example("requirements", "# Requirements"));
+  expect(load(w)).toMatchObject({ permissions: { network: { mayAsk: false } }, warnings: [] });
 });
