@@ -1,0 +1,25 @@
+import { readFileSync, statSync } from "node:fs";
+import { describeError, TiroError } from "../../base/errors.ts";
+import { decodeUserText } from "../../base/text.ts";
+import { NO_RULES, type RuleSet } from "./rule-set.ts";
+
+const MAX_FILE_MEGABYTES = 4;
+
+/** The rules of these files, in their order. A fault throws a TiroError that names its file, line and column. */
+export async function loadRules(files: readonly string[]): Promise<RuleSet> {
+  if (files.length === 0) return NO_RULES;
+  const { evaluateRules } = await import("./evaluate-rules.ts");
+  return files.reduce((earlier, file) => evaluateRules(file, readRulesFile(file), earlier), NO_RULES);
+}
+
+function readRulesFile(file: string): string {
+  try {
+    if (statSync(file).size > MAX_FILE_MEGABYTES * 2 ** 20)
+      throw new Error(`it is over ${MAX_FILE_MEGABYTES} MB`);
+    return decodeUserText(readFileSync(file));
+  } catch (error) {
+    throw new TiroError(
+      `Cannot read the rules file ${file}: ${describeError(error)}. Fix it, or move it away.`,
+    );
+  }
+}
