@@ -4,11 +4,16 @@ import type { Engine } from "./engine/engine.ts";
 import { runCli } from "./frontends/cli/cli.ts";
 
 async function loadEngine(): Promise<Engine> {
-  const [{ Engine }, { todoFeature }] = await Promise.all([
+  const [{ Engine }, { todoFeature }, { reviewerFeature }] = await Promise.all([
     import("./engine/engine.ts"),
     import("./features/todo/todo.ts"),
+    import("./features/reviewer/feature.ts"),
   ]);
-  return new Engine({ env: process.env, installation: { distFolder: __dirname }, features: [todoFeature] });
+  return new Engine({
+    env: process.env,
+    installation: { distFolder: __dirname },
+    features: [todoFeature, reviewerFeature],
+  });
 }
 
 function flushed(stream: NodeJS.WriteStream): Promise<unknown> {

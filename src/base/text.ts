@@ -1,3 +1,5 @@
+import { spellOut } from "./printable.ts";
+
 /** Text that a person wrote, read as if it had been saved with no byte-order mark and LF line ends. */
 export function decodeUserText(bytes: Uint8Array): string {
   const isUtf16 = bytes[0] === 0xff && bytes[1] === 0xfe;
@@ -10,9 +12,13 @@ export function estimateTokens(byteCount: number): number {
   return Math.ceil(byteCount / BYTES_PER_TOKEN);
 }
 
-/** Joins words into one line that a POSIX shell splits back into the same words. */
+/** Joins words into text that is safe to show, and that bash splits back into the same words. */
 export function shellJoin(words: readonly string[]): string {
-  return words
-    .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
-    .join(" ");
+  return words.map(shellQuote).join(" ");
+}
+
+function shellQuote(word: string): string {
+  if (/^[\w@%+=:,./-]+$/.test(word)) return word;
+  if (spellOut(word) === word) return `'${word.replaceAll("'", "'\\''")}'`;
+  return `$'${spellOut(word.replace(/[\\']/g, "\\$&"))}'`;
 }

@@ -66,7 +66,11 @@ export class History {
     }
     answerWaiting();
 
-    const ruling = (outcome: string, reason: string, { call_id }: { call_id: string }): Ruling => {
+    const ruling = (
+      outcome: "repaired" | "dropped",
+      reason: string,
+      { call_id }: { call_id: string },
+    ): Ruling => {
       return { kind: "history", by: "code", outcome, subject: call_id, reason };
     };
     return [

@@ -1,32 +1,64 @@
 import type { Config } from "../config/config.ts";
-import { type ApprovalPolicy, mayAskToLeaveSandbox, SANDBOX_MODES } from "../protocol/policies.ts";
+import { mayPrompt, SANDBOX_MODES } from "../protocol/policies.ts";
 import { type Confinement, PROTECTED_NAMES, writableRoots } from "../sandbox/confinement.ts";
 import { type Section, taggedSection } from "./sections.ts";
 
-export function permissionsSection(config: Config, confinement: Confinement | undefined): Section {
+const MAX_LIST_BYTES = 8 * 1024;
+
+const NETWORK_LINES: Readonly<Record<Confinement["network"], string>> = {
+  off: "The network is off, but your commands can reach each other's servers on localhost.",
+  proxy: "The network is reachable only through the proxy in HTTPS_PROXY, which lets approved hosts through.",
+  open: "The network is on.",
+};
+
+export interface Standing {
+  readonly confinement: Confinement | undefined;
+  /** Whether a user or a reviewer is there to answer. */
+  readonly hasApprover: boolean;
+  readonly allowedPrefixes: readonly string[];
+}
+
+export function permissionsSection(config: Config, standing: Standing): Section {
+  const { confinement, allowedPrefixes } = standing;
   const lines = [
     `Sandbox: ${SANDBOX_MODES[config.sandboxPolicy.type]}.`,
-    ...(confinement ? confinedLines(confinement) : unconfinedLines(config)),
-    ...approvalLines(config.approvalPolicy, confinement !== undefined),
+    ...(confinement ? confinedLines(config, confinement) : unconfinedLines(config)),
+    ...approvalLines(config, standing),
+    ...(allowedPrefixes.length > 0 ? [allowedPrefixesLine(allowedPrefixes)] : []),
   ];
   const body = config.instructions.includePermissions ? lines.join("\n") : undefined;
   return taggedSection("developer", "permissions instructions", body);
 }
 
-function confinedLines(confinement: Confinement): string[] {
-  const roots = writableRoots(confinement);
+export function allowedPrefixesLine(prefixes: readonly string[]): string {
+  const quoted = prefixes.map((prefix) => `\`${prefix}\``);
+  return `Plain commands that start with these words need no approval (no redirection, variable or glob): ${listOf(quoted)}.`;
+}
+
+function confinedLines({ permissions }: Config, confinement: Confinement): string[] {
+  const roots = writableRoots(confinement).filter((root) => !root.includes("/.git/"));
+  const git = permissions.writableGit
+    ? "git can commit, but not change its config or hooks"
+    : "git can read but not stage or commit";
   const writing =
     roots.length === 0
       ? ["Commands and patches can read files, but cannot write any."]
       : [
-          `Commands and patches can read files, and can write only in: ${roots.join(", ")}.`,
-          `There, ${PROTECTED_NAMES.join(", ")} are read-only (and show as empty folders if absent), so git can read but not stage or commit.`,
+          `Commands and patches can read files, and can write only in: ${listOf(roots)}.`,
+          `There, ${PROTECTED_NAMES.join(", ")} are protected (and show as empty folders if absent); ${git}.`,
         ];
-  const network =
-    confinement.network === "open"
-      ? "The network is on."
-      : "The network is off, but your commands can reach each other's servers on localhost.";
-  return [...writing, network, "Background jobs end with their command: give a server a command of its own."];
+  const deniedEntries = permissions.profile?.entries.filter(({ access }) => access === "deny") ?? [];
+  const denied = [
+    ...deniedEntries.map(({ path }) => path),
+    ...permissions.deniedPaths,
+    ...permissions.deniedGlobs,
+  ];
+  return [
+    ...writing,
+    ...(denied.length > 0 ? [`These cannot be read, and no approval changes that: ${listOf(denied)}.`] : []),
+    NETWORK_LINES[confinement.network],
+    "Background jobs end with their command: give a server a command of its own.",
+  ];
 }
 
 function unconfinedLines({ sandboxPolicy }: Config): string[] {
@@ -34,15 +66,36 @@ function unconfinedLines({ sandboxPolicy }: Config): string[] {
   return [`Tiro does not restrict what commands read or write. The network is ${isOffline ? "off" : "on"}.`];
 }
 
-function approvalLines(policy: ApprovalPolicy, isConfined: boolean): string[] {
-  if (policy === "untrusted") return ["The user approves each command and patch before it runs."];
-  if (!isConfined) return [];
-  if (!mayAskToLeaveSandbox(policy)) {
-    return [
-      "Nobody will approve leaving the sandbox, so do not ask. Work within it, and say what it kept you from doing.",
-    ];
+function approvalLines(
+  { approvalPolicy, permissions }: Config,
+  { confinement, hasApprover }: Standing,
+): string[] {
+  if (approvalPolicy === "untrusted") {
+    const fate = hasApprover
+      ? "is shown to the user first"
+      : "needs approval, and nobody is there to give it";
+    return [`Each command and patch that no rule allows ${fate}.`];
   }
+  if (!hasApprover || !mayPrompt(approvalPolicy, "sandbox_approval")) {
+    const forcedRemoval = "`rm -f` is refused; use `rm` without it.";
+    const staying =
+      "Nobody will approve leaving the sandbox, so do not ask. Work within it, and say what it kept you from doing.";
+    return confinement ? [staying, forcedRemoval] : [forcedRemoval];
+  }
+  if (!confinement) return [];
+  const approver = permissions.reviewer === "auto_review" ? "an automatic reviewer" : "the user";
   return [
-    'If the sandbox blocks a command that the task needs, run it again with sandbox_permissions "require_escalated" and a one-sentence justification; the user decides. After a refusal, do not reach the same effect another way.',
+    `If the sandbox blocks a command that the task needs, run it again with sandbox_permissions "require_escalated" and a one-sentence justification; ${approver} decides. After a refusal, do not reach the same effect another way.`,
   ];
+}
+
+function listOf(items: readonly string[]): string {
+  let bytes = 0;
+  const shown = items.filter((item) => {
+    bytes += Buffer.byteLength(item) + 2;
+    return bytes <= MAX_LIST_BYTES;
+  });
+  return [...shown, ...(shown.length < items.length ? [`and ${items.length - shown.length} more`] : [])].join(
+    ", ",
+  );
 }

@@ -3,6 +3,8 @@ import { type HistoryEntry, type MessageEntry, textMessage } from "../protocol/h
 
 export interface Section {
   readonly role: "developer" | "user";
+  /** Set for a section that is sent as a message of its own, after the others of its role. */
+  readonly standsAlone?: true;
   /** How its text begins, whatever it says. By this it is found in the history. */
   readonly marker: string;
   /** Begins with the marker. Undefined when there is nothing to say. */
@@ -17,15 +19,21 @@ export function taggedSection(role: Section["role"], tag: string, body: string |
   return { role, marker: `<${tag}>`, text: body ? `<${tag}>\n${body}\n</${tag}>` : undefined };
 }
 
-/** The messages that bring the model up to date: at most one for each role, the developer's first. */
+/** The messages that bring the model up to date, the developer's first. */
 export function sectionUpdates(
   sections: readonly Section[],
   history: readonly HistoryEntry[],
 ): MessageEntry[] {
   return (["developer", "user"] as const).flatMap((role) => {
     const ofRole = sections.filter((section) => section.role === role);
-    const texts = ofRole.flatMap((section) => updateFor(section, lastTold(section, history)) ?? []);
-    return texts.length > 0 ? [textMessage(role, ...texts)] : [];
+    const groups = [
+      ofRole.filter((section) => !section.standsAlone),
+      ...ofRole.filter((section) => section.standsAlone).map((section) => [section]),
+    ];
+    return groups.flatMap((group) => {
+      const texts = group.flatMap((section) => updateFor(section, lastTold(section, history)) ?? []);
+      return texts.length > 0 ? [textMessage(role, ...texts)] : [];
+    });
   });
 }
 

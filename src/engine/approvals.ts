@@ -1,19 +1,19 @@
+import { isDeepStrictEqual } from "node:util";
 import { abortable } from "../base/async.ts";
+import { TiroError } from "../base/errors.ts";
 import { uuidV7 } from "../base/ids.ts";
-import type { ApprovalAnswer, ApprovalRequest } from "../protocol/approvals.ts";
+import type { Question } from "../permissions/approver.ts";
+import type { ApprovalAnswer } from "../protocol/approvals.ts";
 import type { Reporter } from "../protocol/reporter.ts";
 
 /** The questions that wait for the front end's answer. */
 export class Approvals {
-  readonly #pending = new Map<string, (answer: ApprovalAnswer) => void>();
+  readonly #pending = new Map<string, { question: Question; resolve: (answer: ApprovalAnswer) => void }>();
 
-  async ask(
-    question: Omit<ApprovalRequest, "id">,
-    report: Reporter,
-    signal: AbortSignal,
-  ): Promise<ApprovalAnswer> {
+  async ask(question: Question, report: Reporter, signal: AbortSignal): Promise<ApprovalAnswer> {
+    signal.throwIfAborted();
     const id = uuidV7();
-    const answer = new Promise<ApprovalAnswer>((resolve) => this.#pending.set(id, resolve));
+    const answer = new Promise<ApprovalAnswer>((resolve) => this.#pending.set(id, { question, resolve }));
     report.emit({ type: "approvalRequested", request: { id, ...question } });
     try {
       return await abortable(answer, signal);
@@ -23,10 +23,13 @@ export class Approvals {
     }
   }
 
-  /** Returns whether the question was still open. */
-  answer(requestId: string, answer: ApprovalAnswer): boolean {
-    const resolve = this.#pending.get(requestId);
-    resolve?.(answer);
-    return resolve !== undefined;
+  /** Throws unless the question is open and the answer is one that it offered. */
+  answer(requestId: string, answer: ApprovalAnswer): void {
+    const pending = this.#pending.get(requestId);
+    if (!pending) throw new TiroError(`No approval with the id ${requestId} is waiting for an answer.`);
+    const offered = pending.question.choices.find((choice) => isDeepStrictEqual(choice, answer));
+    if (!offered && answer.type !== "decline")
+      throw new TiroError("That answer is not one of the approval's choices.");
+    pending.resolve(offered ?? answer);
   }
 }

@@ -1,8 +1,11 @@
+import { resolve } from "node:path";
+import { realPath } from "../base/paths.ts";
 import type { Config, ConfigOptions } from "../config/config.ts";
+import { findHomes } from "../config/homes.ts";
 import { loadConfig } from "../config/load-config.ts";
 import { openLocalEnvironment } from "../environment/local/local-environment.ts";
 import type { ThreadHandle } from "../protocol/events.ts";
-import type { ThreadRequest } from "../protocol/requests.ts";
+import type { ThreadQuery, ThreadRequest, Timeline } from "../protocol/requests.ts";
 import { type Host, openThread } from "./open-thread.ts";
 
 export type ConfigRequest = Omit<ConfigOptions, "env">;
@@ -26,6 +29,25 @@ export class Engine {
 
   openThread(config: Config, request: ThreadRequest): Promise<ThreadHandle> {
     return openThread(this.#host, config, request);
+  }
+
+  /** The decisions of the named thread, or else of the latest one in `cwd`. It needs no working config. */
+  async readTimeline(cwd: string, idOrName: string | undefined): Promise<Timeline> {
+    const { readTimeline } = await import("../store/timeline.ts");
+    const query: ThreadQuery =
+      idOrName === undefined ? { type: "latest", cwd: realPath(resolve(cwd)) } : { type: "named", idOrName };
+    return readTimeline(findHomes(this.#host.env), query);
+  }
+
+  /** Which rules of these files match a command, in the form that Codex prints. */
+  async checkRules(
+    files: readonly string[],
+    words: readonly string[],
+    resolveHostExecutables: boolean,
+  ): Promise<object> {
+    const { loadRules } = await import("../permissions/rules/load-rules.ts");
+    const { checkWords } = await import("../permissions/rules/check.ts");
+    return checkWords(await loadRules(files), words, { resolveHostExecutables });
   }
 
   /** Checks out the current commit under Tiro's home. Returns the folder there that matches the working folder. */

@@ -1,10 +1,27 @@
 import type { Config } from "../config/config.ts";
+import type { Model } from "../model/model.ts";
+import type { GateTurn, Reviewer } from "../permissions/approver.ts";
+import type { ThreadHandle } from "../protocol/events.ts";
+import type { HistoryEntry } from "../protocol/history.ts";
 import type { Tool } from "../tools/tool.ts";
+
+/** What a feature may use of the thread that it joins. */
+export interface FeatureContext {
+  readonly config: Config;
+  history(): readonly HistoryEntry[];
+  /** A thread that is not stored, has no features, and has nobody to ask. */
+  openSideThread(config: Config): Promise<ThreadHandle>;
+  openModel(config: Config["model"]): Promise<Model>;
+}
 
 /** What a feature adds to one thread. */
 export interface Contribution {
   readonly tools?: readonly Tool[];
+  readonly reviewer?: Reviewer;
+  /** Hears of each call that the model makes, once it is in the history and before it runs. */
+  onCall?(turn: GateTurn): void;
+  close?(): Promise<void>;
 }
 
 /** The seam by which features plug in. The engine imports none of them; main.ts passes them in. */
-export type Feature = (config: Config) => Contribution;
+export type Feature = (context: FeatureContext) => Contribution | Promise<Contribution>;

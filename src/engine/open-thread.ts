@@ -4,17 +4,22 @@ import { History } from "../context/history.ts";
 import basePrompt from "../context/prompts/base.md";
 import type { Installation } from "../environment/local/installation.ts";
 import { openLocalEnvironment } from "../environment/local/local-environment.ts";
+import type { Model } from "../model/model.ts";
 import { openModel } from "../model/open-model.ts";
+import { Gate } from "../permissions/gate.ts";
+import { ThreadRules } from "../permissions/thread-rules.ts";
 import type { ThreadHandle, ThreadInfo } from "../protocol/events.ts";
 import type { ThreadRequest } from "../protocol/requests.ts";
 import { openStoredThread } from "../store/open-thread.ts";
 import { SavedOutput } from "../store/saved-output.ts";
 import { applyPatchTool } from "../tools/patch/apply-patch-tool.ts";
-import { execCommandTool } from "../tools/shell/exec-command.ts";
+import { requestPermissionsTool } from "../tools/request-permissions-tool.ts";
+import { execCommandTool, type ShellSetup } from "../tools/shell/exec-command.ts";
 import { Sessions } from "../tools/shell/sessions.ts";
 import { writeStdinTool } from "../tools/shell/write-stdin.ts";
+import type { Tool } from "../tools/tool.ts";
 import { Approvals } from "./approvals.ts";
-import type { Feature } from "./feature.ts";
+import type { Feature, FeatureContext } from "./feature.ts";
 import { Recorder } from "./recorder.ts";
 import { Thread } from "./thread.ts";
 import type { ThreadParts } from "./thread-parts.ts";
@@ -27,55 +32,98 @@ export interface Host {
 }
 
 export async function openThread(host: Host, config: Config, request: ThreadRequest): Promise<ThreadHandle> {
-  const { env } = host;
-  const { model, warnings: modelWarnings } = await openModel(config.model, env);
-  const local = openLocalEnvironment(config, env, host.installation);
+  // Whatever can fail comes before the store, so that a thread which cannot run leaves nothing behind.
+  const rules = await ThreadRules.load(config);
+  const { model, warnings: modelWarnings } = await openModel(config.model, host.env);
+  const local = openLocalEnvironment(config, host.env, host.installation);
+  const history = new History(model.info.toolOutputTokenLimit);
+  const features = await Promise.all(
+    host.features.map((feature) => feature(featureContext(host, config, history))),
+  );
   const stored = await openStoredThread(
     config,
     request,
     config.instructions.base ?? model.info.instructions ?? basePrompt,
   );
 
-  const sessions = new Sessions();
-  // An ephemeral run of a stored thread must not take that thread's saved output with it.
-  const saved = new SavedOutput(config.homes.tiro, request.ephemeral ? uuidV7() : stored.id);
-  const shell = { threadId: stored.id, config: config.shell, sessions, saved };
-  const parts: ThreadParts = {
-    threadId: stored.id,
-    config,
-    env,
-    instructions: config.instructions.base ?? stored.instructions,
-    history: new History(model.info.toolOutputTokenLimit),
-    model,
-    environment: local.environment,
-    confinement: local.confinement,
-    tools: [
-      ...(config.tools.shell ? [execCommandTool(shell), writeStdinTool(shell)] : []),
-      applyPatchTool,
-      ...host.features.flatMap((feature) => feature(config).tools ?? []),
-    ],
-    sessions,
-    approvals: new Approvals(),
-  };
-
-  const info = infoOf(parts);
-  const recorder = new Recorder(info, parts.history, stored.journal, stored.usage);
-  for (const warning of [...config.warnings, ...modelWarnings, ...local.warnings, ...stored.warnings]) {
+  const info = infoOf(stored.id, config, model);
+  const recorder = new Recorder(info, history, stored.journal, stored.usage);
+  for (const warning of [...config.warnings, ...modelWarnings, ...local.warnings, ...stored.warnings])
     recorder.warn(warning);
+  const idleRule = rules.current.networkRules.find(({ decision }) => decision !== "allow");
+  if (idleRule && (local.confinement?.network ?? "open") === "open") {
+    recorder.warn(
+      `${idleRule.source}: network rules have no effect, because commands do not go through the proxy.`,
+    );
   }
   if (stored.lastModel !== undefined && stored.lastModel !== info.model) {
     recorder.warn(`This thread last ran on ${stored.lastModel}, and now goes on with ${info.model}.`);
   }
-  for (const repair of parts.history.restore(stored.history)) recorder.decide(repair);
+  for (const repair of history.restore(stored.history)) recorder.decide(repair);
 
+  const { environment, confinement } = local;
+  const sessions = new Sessions();
+  // An ephemeral run of a stored thread must not take that thread's saved output with it.
+  const saved = new SavedOutput(config.homes.tiro, request.ephemeral ? uuidV7() : stored.id);
+  const parts: ThreadParts = {
+    threadId: stored.id,
+    config,
+    env: host.env,
+    instructions: config.instructions.base ?? stored.instructions,
+    history,
+    model,
+    environment,
+    gate: new Gate({
+      config,
+      environment,
+      confinement,
+      rules,
+      reviewer: features.find(({ reviewer }) => reviewer)?.reviewer,
+      isAttended: request.isAttended,
+      decideBetweenTurns: (ruling) => recorder.decide(ruling),
+    }),
+    tools: [
+      ...builtInTools({ threadId: stored.id, config, sessions, saved }),
+      ...features.flatMap(({ tools }) => tools ?? []),
+    ],
+    sessions,
+    approvals: request.isAttended ? new Approvals() : undefined,
+    features,
+  };
   return new Thread(info, parts, recorder, () => {
     if (request.ephemeral) saved.discard();
   });
 }
 
-function infoOf({ threadId, config, model }: ThreadParts): ThreadInfo {
+const SIDE_THREAD: ThreadRequest = {
+  start: { type: "new" },
+  ephemeral: true,
+  isAttended: false,
+  source: "feature",
+  threadSource: undefined,
+};
+
+function featureContext(host: Host, config: Config, history: History): FeatureContext {
   return {
-    id: threadId,
+    config,
+    history: () => history.entries,
+    openSideThread: (sideConfig) => openThread({ ...host, features: [] }, sideConfig, SIDE_THREAD),
+    openModel: async (modelConfig) => (await openModel(modelConfig, host.env)).model,
+  };
+}
+
+function builtInTools(shell: ShellSetup): Tool[] {
+  const { tools, permissions } = shell.config;
+  return [
+    ...(tools.shell ? [execCommandTool(shell), writeStdinTool(shell)] : []),
+    applyPatchTool,
+    ...(permissions.requestPermissionsTool ? [requestPermissionsTool] : []),
+  ];
+}
+
+function infoOf(id: string, config: Config, model: Model): ThreadInfo {
+  return {
+    id,
     cwd: config.cwd,
     model: model.info.slug,
     modelProvider: config.model.provider.id,

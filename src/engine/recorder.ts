@@ -38,7 +38,17 @@ export class Recorder {
   }
 
   decide(ruling: Ruling, turnId: string | null = null): TiroError | undefined {
-    const decision = { at: new Date().toISOString(), turnId, ...ruling };
+    const { kind, by, outcome, subject, reason, source } = ruling;
+    const decision = {
+      at: new Date().toISOString(),
+      turnId,
+      kind,
+      by,
+      outcome,
+      subject,
+      reason,
+      ...(source && { source }),
+    };
     const failure = this.#journal?.decision(decision);
     this.events.push({ type: "decision", decision });
     return failure;

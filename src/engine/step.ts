@@ -1,6 +1,6 @@
 // One step: a request to the model, and the tool calls that it makes.
 import { type JsonSchema, ModelError, type ModelEvent } from "../model/model.ts";
-import type { GateContext } from "../permissions/gate.ts";
+import type { GateTurn } from "../permissions/approver.ts";
 import { type CallEntry, callInput, type HistoryEntry, isCall, outputFor } from "../protocol/history.ts";
 import { Router } from "../tools/router.ts";
 import type { ToolContext, ToolResult } from "../tools/tool.ts";
@@ -11,6 +11,7 @@ import type { ThreadParts } from "./thread-parts.ts";
 export interface StepInput {
   readonly parts: ThreadParts;
   readonly recorder: TurnRecorder;
+  readonly gateTurn: GateTurn;
   readonly outputSchema: JsonSchema | undefined;
   /** Ends the response and its calls. */
   readonly signal: AbortSignal;
@@ -63,7 +64,7 @@ class StreamedResponse {
   constructor(input: StepInput) {
     this.#input = input;
     this.#items = new ResponseItems(input.recorder);
-    this.#router = new Router(input.parts.tools, callContext(input), input.signal);
+    this.#router = new Router(input.parts.tools, input.parts.gate, callContext(input), input.signal);
   }
 
   async read(): Promise<{ type: "completed"; endTurn: boolean }> {
@@ -92,7 +93,7 @@ class StreamedResponse {
   }
 
   #accept(itemId: string, entry: HistoryEntry): void {
-    const { recorder } = this.#input;
+    const { recorder, parts, gateTurn } = this.#input;
     if (isCall(entry) && this.#isRepeat(entry)) {
       const reason = "the server sent a call that has already run";
       recorder.decide({ kind: "call", by: "code", outcome: "dropped", subject: entry.call_id, reason });
@@ -102,7 +103,9 @@ class StreamedResponse {
     if (entry.type === "reasoning") this.#heldReasoning.push(entry);
     else for (const ready of [...this.#heldReasoning.splice(0), entry]) recorder.record(ready);
     this.#items.complete(itemId, entry);
-    if (isCall(entry)) this.calls.push({ call: entry, pending: this.#router.dispatch(entry) });
+    if (!isCall(entry)) return;
+    for (const feature of parts.features) feature.onCall?.(gateTurn);
+    this.calls.push({ call: entry, pending: this.#router.dispatch(entry) });
   }
 
   #isRepeat(call: CallEntry): boolean {
@@ -111,15 +114,7 @@ class StreamedResponse {
   }
 }
 
-function callContext({ parts, recorder }: StepInput): ToolContext & GateContext {
-  const { config, environment, confinement, approvals } = parts;
-  return {
-    cwd: config.cwd,
-    environment,
-    confinement,
-    model: parts.model.info,
-    approvalPolicy: config.approvalPolicy,
-    report: recorder,
-    ask: (question, signal) => approvals.ask(question, recorder, signal),
-  };
+function callContext({ parts, recorder }: StepInput): ToolContext {
+  const { config, environment, gate, model } = parts;
+  return { cwd: config.cwd, environment, confinement: gate.confinement, model: model.info, report: recorder };
 }

@@ -65,8 +65,8 @@ export class Thread implements ThreadHandle {
       case "interrupt":
         return this.#turn?.interrupt();
       case "answerApproval":
-        if (this.#parts.approvals.answer(op.requestId, op.answer)) return;
-        throw new TiroError(`No approval with the id ${op.requestId} is waiting for an answer.`);
+        if (!this.#parts.approvals) throw new TiroError("This thread was opened with nobody to ask.");
+        return this.#parts.approvals.answer(op.requestId, op.answer);
     }
   }
 
@@ -84,11 +84,12 @@ export class Thread implements ThreadHandle {
   }
 
   async #close(): Promise<void> {
-    const { sessions, environment, model } = this.#parts;
+    const { sessions, environment, model, features } = this.#parts;
     try {
       this.#turn?.interrupt();
       await this.#turn?.ended();
       await sessions.killAll(this.#recorder);
+      for (const feature of features) await feature.close?.();
       await environment.close();
       model.close();
       this.#onClosed();

@@ -2,9 +2,10 @@
 import { uuidV7 } from "../base/ids.ts";
 import { agentsSection } from "../context/agents-md.ts";
 import { environmentSection } from "../context/environment-section.ts";
-import { permissionsSection } from "../context/permissions-section.ts";
+import { allowedPrefixesLine, permissionsSection } from "../context/permissions-section.ts";
 import { type Section, sectionUpdates, taggedSection } from "../context/sections.ts";
 import { type JsonSchema, ModelError } from "../model/model.ts";
+import type { GateTurn } from "../permissions/approver.ts";
 import { textMessage } from "../protocol/history.ts";
 import type { Item } from "../protocol/items.ts";
 import type { Inbox } from "./inbox.ts";
@@ -17,6 +18,7 @@ import type { ThreadParts } from "./thread-parts.ts";
 export interface TurnContext {
   readonly parts: ThreadParts;
   readonly recorder: TurnRecorder;
+  readonly gateTurn: GateTurn;
   readonly inbox: Inbox;
   readonly outputSchema: JsonSchema | undefined;
   readonly signal: AbortSignal;
@@ -24,7 +26,7 @@ export interface TurnContext {
 
 export async function runTurnLoop(turn: TurnContext): Promise<void> {
   const { parts, recorder, inbox, signal } = turn;
-  const agents = await agentsSection(parts.config, parts.environment.files, parts.confinement, recorder);
+  const agents = await agentsSection(parts.config, parts.environment.files, parts.gate.confinement, recorder);
   const retries = new Retries(parts.model.retryLimits, recorder);
   const repetition = new RepetitionGuard(recorder);
 
@@ -48,15 +50,22 @@ export async function runTurnLoop(turn: TurnContext): Promise<void> {
 
 /** The sections go in the order of how rarely they change, which keeps the most of a prompt cached. */
 function tellWhatChanged({ parts, recorder }: TurnContext, agents: Section): void {
-  const { config, confinement, environment, env, history, sessions } = parts;
-  const sections = [
+  const { config, gate, environment, env, history, sessions } = parts;
+  const { confinement, hasApprover, rules } = gate;
+  const sections: Section[] = [
     taggedSection("developer", "developer_instructions", config.instructions.developer),
-    permissionsSection(config, confinement),
+    permissionsSection(config, { confinement, hasApprover, allowedPrefixes: rules.allowedAtStart }),
+    {
+      ...taggedSection("developer", "managed_developer_instructions", config.instructions.managed),
+      standsAlone: true,
+    },
     agents,
     environmentSection(config, environment.shell, env),
   ];
   for (const update of sectionUpdates(sections, history.entries)) recorder.record(update);
 
+  const newlyAllowed = rules.takeNewlyAllowed();
+  if (newlyAllowed.length > 0) recorder.record(textMessage("developer", allowedPrefixesLine(newlyAllowed)));
   const news = sessions.takeNews();
   if (news) recorder.record(textMessage("developer", news));
 }

@@ -2,6 +2,7 @@ import { describeError } from "../base/errors.ts";
 import { uuidV7 } from "../base/ids.ts";
 import { INTERRUPTED_NOTE } from "../context/notes.ts";
 import type { JsonSchema } from "../model/model.ts";
+import type { GateTurn } from "../permissions/approver.ts";
 import type { Ruling } from "../protocol/decisions.ts";
 import type { TurnEnd } from "../protocol/events.ts";
 import { type Delivery, Inbox } from "./inbox.ts";
@@ -10,6 +11,7 @@ import type { ThreadParts } from "./thread-parts.ts";
 import { deliverInput, runTurnLoop, type TurnContext } from "./turn-loop.ts";
 
 const INTERRUPTED = new Error("The turn was interrupted.");
+const ENDED = new Error("The turn has ended.");
 
 /** The work that answers one input. However it ends, it ends with `turnCompleted`. */
 export class Turn {
@@ -21,13 +23,17 @@ export class Turn {
 
   constructor(parts: ThreadParts, recorder: Recorder, outputSchema: JsonSchema | undefined) {
     this.outputSchema = outputSchema;
-    this.#context = {
-      parts,
-      recorder: recorder.forTurn(this.id, (failure) => this.#stop.abort(failure)),
-      inbox: new Inbox(),
-      outputSchema,
-      signal: this.#stop.signal,
+    const stop = (reason: Error = INTERRUPTED): void => this.#stop.abort(reason);
+    const report = recorder.forTurn(this.id, stop);
+    const { signal } = this.#stop;
+    const { approvals } = parts;
+    const gateTurn: GateTurn = {
+      report,
+      signal,
+      stop,
+      askUser: approvals && ((question, until) => approvals.ask(question, report, until)),
     };
+    this.#context = { parts, recorder: report, gateTurn, inbox: new Inbox(), outputSchema, signal };
   }
 
   get takesInput(): boolean {
@@ -55,7 +61,8 @@ export class Turn {
   }
 
   async #run(): Promise<void> {
-    const { recorder, inbox, signal } = this.#context;
+    const { parts, recorder, gateTurn, inbox, signal } = this.#context;
+    parts.gate.beginTurn(gateTurn);
     recorder.emit({ type: "turnStarted" });
     let end: TurnEnd = { status: "completed" };
     try {
@@ -64,11 +71,15 @@ export class Turn {
       end = endingBy(signal.aborted ? signal.reason : error);
     }
 
+    // Withdraws what is still open, such as a question from a command that runs on.
+    this.#stop.abort(ENDED);
+    parts.gate.endTurn();
+
     // Input that the model never got to see still belongs to the thread.
     inbox.close();
     deliverInput(this.#context);
     if (end.status === "interrupted") recorder.record(INTERRUPTED_NOTE);
-    recorder.decide({ kind: "turn", outcome: end.status, subject: this.id, ...groundsFor(end) });
+    recorder.decide(rulingOn(end, this.id));
     recorder.emit({ type: "turnCompleted", end });
   }
 }
@@ -79,8 +90,10 @@ function endingBy(cause: unknown): TurnEnd {
     : { status: "failed", error: { message: describeError(cause) } };
 }
 
-function groundsFor(end: TurnEnd): Pick<Ruling, "by" | "reason"> {
-  if (end.status === "failed") return { by: "code", reason: end.error.message };
-  if (end.status === "interrupted") return { by: "user", reason: "the user interrupted it" };
-  return { by: "model", reason: "its last response called no tool" };
+function rulingOn(end: TurnEnd, subject: string): Ruling {
+  const about = { kind: "turn", subject } as const;
+  if (end.status === "failed") return { ...about, by: "code", outcome: "failed", reason: end.error.message };
+  if (end.status === "interrupted")
+    return { ...about, by: "user", outcome: "interrupted", reason: "the user interrupted it" };
+  return { ...about, by: "model", outcome: "completed", reason: "its last response called no tool" };
 }

@@ -1,17 +1,22 @@
-// biome-ignore-all lint/suspicious/noControlCharactersInRegex: finding them is this file's job
+import { printable } from "../base/printable.ts";
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with one
 const COLOUR_CODE = /\x1b\[[0-9;]*m/g;
-const CONTROL_OR_BIDI = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+const COLOURS = { plain: "", bold: "1", dim: "2", red: "31", green: "32", yellow: "33", cyan: "36" };
 
-/** Makes text from a model, a file or a command safe for a terminal: control characters are spelt out. */
-export function printable(text: string): string {
-  return text.replaceAll("\r\n", "\n").replace(CONTROL_OR_BIDI, (character) => {
-    const code = character.charCodeAt(0).toString(16).padStart(2, "0");
-    return code.length === 2 ? `\\x${code}` : `\\u${code}`;
-  });
+export type Colour = keyof typeof COLOURS;
+
+/** Colours text that is already printable. */
+export type Paint = (colour: Colour, text: string) => string;
+
+/** `choice` is the value of `--color`. */
+export function painterFor(stream: NodeJS.WriteStream, choice = "auto"): Paint {
+  const terminalHasColour = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  const usesColour = choice === "auto" ? terminalHasColour : choice === "always";
+  return (colour, text) => (usesColour && COLOURS[colour] ? `\x1b[${COLOURS[colour]}m${text}\x1b[0m` : text);
 }
 
-/** Like `printable`, but drops colours, and shows only the last state of a line that was redrawn. */
+/** A command's output made printable: without its colours, and with only the last state of a redrawn line. */
 export function printableOutput(text: string): string {
   const lines = text.replace(COLOUR_CODE, "").split("\n");
   return printable(lines.map((line) => line.split("\r").findLast(Boolean) ?? "").join("\n"));
@@ -19,4 +24,14 @@ export function printableOutput(text: string): string {
 
 export function printWarning(message: string): void {
   process.stderr.write(`warning: ${printable(message)}\n`);
+}
+
+/** Prints one JSON value as a line of stdout. */
+export function printJsonLine(value: object): void {
+  // Some line readers split at the last two, and terminals act on the C1 controls; JSON leaves them all raw.
+  const line = JSON.stringify(value).replace(
+    /[\u007f-\u009f\u2028\u2029]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  process.stdout.write(`${line}\n`);
 }

@@ -1,18 +1,37 @@
-import type { Action } from "../protocol/approvals.ts";
-import type { Confinement } from "../sandbox/confinement.ts";
+import type { ProcessRequest } from "../environment/environment.ts";
+import type { Action, Permissions } from "../protocol/approvals.ts";
+
+type ActionOf<Type> = Extract<Action, { type: Type }>;
+
+export interface CommandEffect extends ActionOf<"command"> {
+  readonly shell: string;
+  readonly script: string;
+  readonly tty: boolean;
+  /** What the model asks for beyond the sandbox: to leave it, or these permissions in it. */
+  readonly escalation: "unsandboxed" | Permissions | undefined;
+  readonly justification: string | undefined;
+  /** The rule that the model suggests saving. */
+  readonly suggestedPrefix: readonly string[] | undefined;
+}
+
+export interface PatchEffect extends ActionOf<"patch"> {
+  /** The real paths that it writes or removes. */
+  readonly paths: readonly string[];
+}
+
+export interface PermissionsEffect extends ActionOf<"permissions"> {
+  readonly justification: string | undefined;
+}
 
 /** What a tool call will do, stated before it runs. */
-export type Effect =
-  | (Extract<Action, { type: "command" }> & {
-      /** Set when the model asks to run it outside the sandbox. */
-      readonly escalation: { readonly justification: string | undefined } | undefined;
-    })
-  | (Extract<Action, { type: "patch" }> & {
-      /** The real paths that it writes or removes. */
-      readonly paths: readonly string[];
-    });
+export type Effect = CommandEffect | PatchEffect | PermissionsEffect | ActionOf<"stdin">;
 
-/** Leave to run, under this confinement; or under none if it is undefined. */
-export interface Permit {
-  readonly confinement: Confinement | undefined;
+/** Leave to act, under this confinement; or under none if it is undefined. */
+export interface Permit extends Pick<ProcessRequest, "confinement" | "proxy" | "distrustsWorkspace"> {
+  /** Whether that is more than the thread's own permissions, which last beyond the turn. */
+  readonly isElevated: boolean;
+  /** How long a granted request for permissions lasts. */
+  readonly scope?: "turn" | "thread";
+  /** Looks at a finished command for signs that the sandbox stopped it. Returns what to tell the model. */
+  examine?(output: string, exitCode: number): string | undefined;
 }

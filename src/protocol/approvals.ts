@@ -1,19 +1,51 @@
 import type { FileUpdate } from "./items.ts";
 
+/** Access on top of what the sandbox gives. Paths are real paths. */
+export interface Permissions {
+  readonly write: readonly string[];
+  readonly read: readonly string[];
+  readonly network: boolean;
+  /** Unix sockets of its own making, on systems that otherwise allow none. */
+  readonly unixSockets: boolean;
+}
+
+export const NO_PERMISSIONS: Permissions = { write: [], read: [], network: false, unixSockets: false };
+
+/** How far a command may reach. */
+export type Reach =
+  | { readonly type: "sandboxed" }
+  | { readonly type: "widened"; readonly permissions: Permissions }
+  /** Reads that the user's settings deny stay denied even so. */
+  | { readonly type: "unsandboxed" };
+
 export type Action =
   | { readonly type: "command"; readonly command: string; readonly cwd: string }
-  | { readonly type: "patch"; readonly changes: readonly FileUpdate[] };
+  | { readonly type: "patch"; readonly changes: readonly FileUpdate[] }
+  /** Typing into a command that runs with more than the thread's own permissions. */
+  | { readonly type: "stdin"; readonly command: string; readonly chars: string }
+  | { readonly type: "host"; readonly host: string; readonly port: number; readonly protocol: string }
+  | { readonly type: "permissions"; readonly permissions: Permissions };
+
+export type ApprovalAnswer =
+  /** `reach` is for a command. */
+  | { readonly type: "accept"; readonly scope: "once" | "turn" | "thread"; readonly reach?: Reach }
+  /** Accepts, and saves a rule by which commands that start so run unasked and outside the sandbox. */
+  | { readonly type: "alwaysAllowPrefix"; readonly prefix: readonly string[] }
+  | { readonly type: "alwaysAllowHost" }
+  | { readonly type: "alwaysBlockHost" }
+  /** The turn goes on, and the model gets the note. */
+  | { readonly type: "decline"; readonly note?: string }
+  /** Declines and interrupts the turn. */
+  | { readonly type: "abort" };
 
 export interface ApprovalRequest {
   readonly id: string;
   readonly itemId: string;
   readonly action: Action;
-  /** Why Tiro asks, and what a yes would allow. */
+  /** The action in words that are safe to show: nothing in them can move the cursor, hide or reorder text. */
+  readonly summary: string;
+  /** Why Tiro asks, as one line that is safe to show. */
   readonly reason: string;
+  /** The answers that it takes, the narrowest grant first. A `decline` may add its note. */
+  readonly choices: readonly ApprovalAnswer[];
 }
-
-export type ApprovalAnswer =
-  | { readonly type: "accept" }
-  | { readonly type: "decline"; readonly note?: string }
-  /** The front end has nobody to ask. */
-  | { readonly type: "unattended" };

@@ -33,7 +33,9 @@ export interface GranularApprovals {
 /** When to ask. It is independent of the sandbox policy. */
 export type ApprovalPolicy = "untrusted" | "on-request" | "never" | { readonly granular: GranularApprovals };
 
-/** Whether an approver may be asked to let an action go past the sandbox. */
-export function mayAskToLeaveSandbox(policy: ApprovalPolicy): boolean {
-  return typeof policy === "string" ? policy !== "never" : policy.granular.sandbox_approval;
+export type PromptKind = keyof GranularApprovals;
+
+/** Whether the policy lets this kind of prompt reach an approver. */
+export function mayPrompt(policy: ApprovalPolicy, kind: PromptKind): boolean {
+  return typeof policy === "string" ? policy !== "never" : policy.granular[kind];
 }

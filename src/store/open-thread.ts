@@ -11,7 +11,7 @@ import { type FoundThread, findThread, threadById } from "./find-thread.ts";
 import { Journal } from "./journal.ts";
 import { replay, type ThreadState } from "./replay.ts";
 import { ROLLOUT_FORMAT, type SessionMeta, type StoredLine, serialise } from "./rollout-format.ts";
-import { readRollout } from "./rollout-reader.ts";
+import { damageWarnings, readRollout } from "./rollout-reader.ts";
 import { RolloutWriter } from "./rollout-writer.ts";
 import { lockThread } from "./thread-lock.ts";
 
@@ -70,13 +70,9 @@ export async function openStoredThread(
 }
 
 function readPast(thread: FoundThread, homes: Homes, warnings: string[], depth = 0): Past {
-  const { meta, lines, damaged } = readRollout(thread.path);
-  if (damaged.length > 0) {
-    const numbers = damaged.slice(0, 10).join(", ") + (damaged.length > 10 ? " and more" : "");
-    warnings.push(
-      `Skipped damaged text in ${thread.path} (line ${numbers}). The rest of the thread is whole.`,
-    );
-  }
+  const rollout = readRollout(thread.path);
+  const { meta, lines } = rollout;
+  warnings.push(...damageWarnings(rollout, thread.path));
   const base = meta.history_base;
   if (!base) return { meta, lines };
 

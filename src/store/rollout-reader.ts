@@ -39,6 +39,12 @@ export function readRollout(path: string): Rollout {
   return { meta, lines: lines.filter((line) => line.type !== "session_meta"), damaged };
 }
 
+export function damageWarnings({ damaged }: Rollout, path: string): string[] {
+  if (damaged.length === 0) return [];
+  const numbers = damaged.slice(0, 10).join(", ") + (damaged.length > 10 ? " and more" : "");
+  return [`Skipped damaged text in ${path} (line ${numbers}). The rest of the thread is whole.`];
+}
+
 /** The first line alone; undefined if it cannot be read. */
 export function readSessionMeta(path: string): SessionMeta | undefined {
   try {

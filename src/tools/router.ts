@@ -1,5 +1,6 @@
 import { describeError } from "../base/errors.ts";
-import { type GateContext, passGate } from "../permissions/gate.ts";
+import type { Permit } from "../permissions/effect.ts";
+import type { Gate } from "../permissions/gate.ts";
 import type { CallEntry } from "../protocol/history.ts";
 import {
   type GatedPlan,
@@ -13,14 +14,16 @@ import {
 /** Runs the calls of one step: each as soon as it arrives, side by side unless one must run alone. */
 export class Router {
   readonly #tools: readonly Tool[];
-  readonly #context: ToolContext & GateContext;
+  readonly #context: ToolContext;
+  readonly #gate: Gate;
   readonly #signal: AbortSignal;
   readonly #dispatched: Promise<unknown>[] = [];
   #lastExclusive: Promise<unknown> = Promise.resolve();
 
-  constructor(tools: readonly Tool[], context: ToolContext & GateContext, signal: AbortSignal) {
+  constructor(tools: readonly Tool[], gate: Gate, context: ToolContext, signal: AbortSignal) {
     this.#tools = tools;
     this.#context = context;
+    this.#gate = gate;
     this.#signal = signal;
   }
 
@@ -44,7 +47,9 @@ export class Router {
 
   #toolFor(call: CallEntry): Tool {
     const isPlain = !call.namespace || call.namespace === "functions";
-    const tool = this.#tools.find(({ name }) => isPlain && name === call.name);
+    const tool = this.#tools.find(
+      ({ name, namespace }) => name === call.name && (isPlain || namespace === call.namespace),
+    );
     if (tool) return tool;
 
     const kind = call.type === "function_call" ? "call" : "custom tool call";
@@ -62,26 +67,29 @@ export class Router {
 
   async #runGated(plan: GatedPlan): Promise<ToolResult> {
     const { report } = this.#context;
-    const { item, effect } = plan;
-    let isShown = false;
+    let shown: GatedPlan["item"];
     const onAdmitted = (): void => {
-      isShown = true;
-      report.emit({ type: "itemStarted", item });
+      shown = plan.item;
+      if (shown) report.emit({ type: "itemStarted", item: shown });
     };
     const end = (status: "declined" | "failed"): void => {
-      if (isShown) report.emit({ type: "itemCompleted", item: { ...item, status } });
+      if (shown) report.emit({ type: "itemCompleted", item: { ...shown, status } });
     };
 
     try {
-      const verdict = await passGate({ itemId: item.id, effect, onAdmitted }, this.#context, this.#signal);
-      if (verdict.type !== "permitted") {
-        end(verdict.type === "declined" ? "declined" : "failed");
-        return { output: plan.refusal(verdict.reason) };
+      const work = {
+        itemId: plan.itemId,
+        onAdmitted,
+        attempt: (permit: Permit) => plan.run(permit, this.#signal),
+      };
+      const passage = await this.#gate.pass(plan.effect, work);
+      if (passage.type !== "done") {
+        end(passage.type === "declined" ? "declined" : "failed");
+        return { output: plan.refusal(passage.reason) };
       }
-      this.#signal.throwIfAborted();
-      const result = await plan.run(verdict.permit, this.#signal);
-      if (result.item) report.emit({ type: "itemCompleted", item: result.item });
-      return result;
+      const { item, output, fingerprint } = passage.result;
+      if (item) report.emit({ type: "itemCompleted", item });
+      return { output: passage.note ? `${output}\n${passage.note}` : output, fingerprint };
     } catch (error) {
       end("failed");
       throw error;

@@ -35,8 +35,10 @@ export interface PlainPlan {
 /** A call that must pass the gate. It knows nothing of approvals. */
 export interface GatedPlan {
   readonly effect: Effect;
-  /** How it is shown while it is in progress. */
-  readonly item: CommandItem | FileChangeItem;
+  /** The item that an approval refers to. */
+  readonly itemId: string;
+  /** How it is shown while it is in progress, if it has an item of its own. */
+  readonly item?: CommandItem | FileChangeItem;
   /** What the model is told when it may not run. */
   refusal(reason: string): string;
   /** Gives the finished item, unless the work goes on after the call and the tool completes the item later. */
@@ -58,6 +60,8 @@ export interface Invocation {
 
 export interface Tool {
   readonly name: string;
+  /** The namespace in which models that were trained on Codex call it. */
+  readonly namespace?: string;
   spec(model: ModelInfo): ToolSpec;
   /** Throws a `ToolError` if the call does not fit the tool. */
   parse(call: CallEntry): Invocation;

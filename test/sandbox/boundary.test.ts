@@ -80,7 +80,7 @@ describe("writing", () => {
     const run = await w.turn([paths.map((path) => patch(`*** Add File: ${path}`, "+x"))]);
     expect(run.last.outputs).toEqual(paths.map(() => expect.stringMatching(/^patch rejected: /)));
     expect(paths.filter((path) => w.exists(path))).toEqual([]);
-    expect(run.stderr).toContain("exec cannot ask for approval");
+    expect(run.stderr).toContain("nobody is there to ask");
   });
 
   test("a patch does not write through a hard link to a file outside", async ({ w }) => {

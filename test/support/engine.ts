@@ -1,15 +1,21 @@
 import { dirname } from "node:path";
 import { onTestFinished } from "vitest";
 import { Engine } from "../../src/engine/engine.ts";
+import { reviewerFeature } from "../../src/features/reviewer/feature.ts";
 import { TIRO } from "./world.mjs";
 
 /** Opens a thread in this process, and plays its front end. */
 export async function openClient(w, request = {}) {
-  const engine = new Engine({ env: w.env, installation: { distFolder: dirname(TIRO) }, features: [] });
+  const engine = new Engine({
+    env: w.env,
+    installation: { distFolder: dirname(TIRO) },
+    features: [reviewerFeature],
+  });
   const config = engine.readConfig({ cwd: w.cwd, ...request });
   const thread = await engine.openThread(config, {
     start: { type: "new" },
     ephemeral: false,
+    isAttended: true,
     source: "test",
   });
   const iterator = thread.events[Symbol.asyncIterator]();
@@ -30,7 +36,19 @@ export async function openClient(w, request = {}) {
   }
   onTestFinished(close);
 
+  /** Runs a turn, answering each approval with what `choose` returns for it. Returns the requests. */
+  async function turn(choose = (request) => request.choices[0]) {
+    const requests = [];
+    send("go");
+    for (;;) {
+      const { request } = await next("approvalRequested", "turnCompleted");
+      if (!request) return requests;
+      requests.push(request);
+      thread.submit({ type: "answerApproval", requestId: request.id, answer: await choose(request) });
+    }
+  }
+
   const send = (text, fields = {}) =>
     thread.submit({ type: "input", input: [{ type: "text", text }], ...fields });
-  return { thread, seen, next, send, close };
+  return { thread, seen, next, send, turn, close };
 }

@@ -26,4 +26,4 @@ const updatePlan = functionTool({
   }),
 });
 
-export const todoFeature: Feature = (config) => ({ tools: config.tools.updatePlan ? [updatePlan] : [] });
+export const todoFeature: Feature = ({ config }) => ({ tools: config.tools.updatePlan ? [updatePlan] : [] });

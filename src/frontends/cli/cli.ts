@@ -1,7 +1,7 @@
 import { describeError, errorCode, TiroError } from "../../base/errors.ts";
+import { printable } from "../../base/printable.ts";
 import { VERSION } from "../../base/version.ts";
 import type { Engine } from "../../engine/engine.ts";
-import { printable } from "../terminal-text.ts";
 import { UsageError } from "./arguments.ts";
 import { helpText } from "./help.ts";
 import { parseCommandLine } from "./parse.ts";
@@ -18,6 +18,7 @@ export async function runCli(argv: readonly string[], loadEngine: () => Promise<
       const unknown = args.operands[0] === undefined ? "" : `There is no command "${args.operands[0]}". `;
       throw new UsageError(`${unknown}To give Tiro a task, run: tiro exec "TASK"`);
     }
+    if (!command.load) throw new UsageError(`tiro ${command.path.join(" ")} needs a command.`);
     const run = await command.load();
     return await run(args, await loadEngine());
   } catch (error) {

@@ -13,7 +13,8 @@ export interface Command {
   readonly flags: readonly FlagName[];
   /** With `program`, everything from its first operand on is a command line of its own. */
   readonly operands: number | "program";
-  load(): Promise<Runner>;
+  /** Absent for a word that only groups other commands. */
+  load?(): Promise<Runner>;
 }
 
 const CONFIG_FLAGS: readonly FlagName[] = [
@@ -25,6 +26,7 @@ const CONFIG_FLAGS: readonly FlagName[] = [
   "ignore-user-config",
   "cd",
   "sandbox",
+  "permission-profile",
   "add-dir",
 ];
 
@@ -37,6 +39,7 @@ const EXEC_FLAGS: readonly FlagName[] = [
   "color",
   ...CONFIG_FLAGS,
   "ask-for-approval",
+  "approve-for-me",
   "full-auto",
   "dangerously-bypass-approvals-and-sandbox",
   "oss",
@@ -78,6 +81,23 @@ export const COMMANDS: readonly Command[] = [
     flags: ["last", "all", ...EXEC_FLAGS],
     operands: 2,
     load: loadExec,
+  },
+  {
+    path: ["why"],
+    usage: "[THREAD]",
+    summary: "Show who decided what in a thread; by default, this folder's latest",
+    flags: ["turn", "json", "cd", "color"],
+    operands: 1,
+    load: async () => (await import("../why/why.ts")).why,
+  },
+  { path: ["execpolicy"], usage: "COMMAND", summary: "Work with rule files", flags: [], operands: 0 },
+  {
+    path: ["execpolicy", "check"],
+    usage: "--rules FILE COMMAND...",
+    summary: "Show which rules match a command",
+    flags: ["rules", "pretty", "resolve-host-executables"],
+    operands: "program",
+    load: async () => (await import("./execpolicy-command.ts")).execpolicyCheck,
   },
   {
     path: ["sandbox"],

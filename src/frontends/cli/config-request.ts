@@ -2,24 +2,37 @@ import type { ConfigRequest } from "../../engine/engine.ts";
 import { type Arguments, UsageError } from "./arguments.ts";
 
 const BYPASS = "dangerously-bypass-approvals-and-sandbox";
+const REVIEWED = {
+  sandbox_mode: "workspace-write",
+  approval_policy: "on-request",
+  approvals_reviewer: "auto_review",
+};
+const CONFLICTS = [
+  [BYPASS, "full-auto"],
+  [BYPASS, "ask-for-approval"],
+  [BYPASS, "approve-for-me"],
+  ["sandbox", "permission-profile"],
+] as const;
 
 /** What the flags say about the config. */
 export function configRequest(args: Arguments): ConfigRequest {
-  const conflict = (["full-auto", "ask-for-approval"] as const).find(
-    (flag) => args.has(BYPASS) && args.has(flag),
-  );
-  if (conflict) throw new UsageError(`--${BYPASS} and --${conflict} cannot be used together.`);
+  const conflict = CONFLICTS.find((pair) => pair.every((flag) => args.has(flag)));
+  if (conflict) throw new UsageError(`--${conflict.join(" and --")} cannot be used together.`);
 
-  const sandboxMode = args.value("sandbox") ?? (args.has("full-auto") ? "workspace-write" : undefined);
   const flags = {
-    model: args.value("model"),
-    sandbox_mode: args.has(BYPASS) ? "danger-full-access" : sandboxMode,
-    approval_policy: args.has(BYPASS) ? "never" : args.value("ask-for-approval"),
+    ...(args.has("full-auto") && { sandbox_mode: "workspace-write" }),
+    ...(args.has("approve-for-me") && REVIEWED),
+    ...(args.has("model") && { model: args.value("model") }),
+    ...(args.has("sandbox") && { sandbox_mode: args.value("sandbox") }),
+    ...(args.has("ask-for-approval") && { approval_policy: args.value("ask-for-approval") }),
+    ...(args.has(BYPASS) && { sandbox_mode: "danger-full-access", approval_policy: "never" }),
   };
   return {
     cwd: args.value("cd") ?? ".",
     overrides: args.values("config"),
-    flags: Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined)),
+    flags,
+    permissionProfile: args.value("permission-profile"),
+    ignoreRules: args.has("ignore-rules"),
     profile: args.value("profile"),
     enableFeatures: args.values("enable"),
     disableFeatures: args.values("disable"),

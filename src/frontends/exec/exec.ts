@@ -11,6 +11,7 @@ import type { UserInput } from "../../protocol/items.ts";
 import type { ThreadRequest } from "../../protocol/requests.ts";
 import { type Arguments, UsageError } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
+import { painterFor } from "../terminal-text.ts";
 import { JsonOutput } from "./json-output.ts";
 import type { Outcome, Output } from "./output.ts";
 import { readPrompt } from "./prompt.ts";
@@ -34,6 +35,7 @@ export async function exec(args: Arguments, engine: Engine): Promise<number> {
   const thread = await engine.openThread(config, {
     start,
     ephemeral,
+    isAttended: false,
     source: "exec",
     threadSource: args.value("thread-source"),
   });
@@ -113,9 +115,7 @@ function readSchema(path: string): Record<string, unknown> {
 
 function outputFor(args: Arguments, { display }: Config): Output {
   if (args.has("json")) return new JsonOutput(display.showRawReasoning);
-  const colour = args.value("color") ?? "auto";
-  const terminalHasColour = process.stderr.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
-  return new TextOutput(display, colour === "auto" ? terminalHasColour : colour === "always");
+  return new TextOutput(display, painterFor(process.stderr, args.value("color")));
 }
 
 /** A failed turn leaves the file alone, so that it never passes a remark off as the answer. */

@@ -1,9 +1,11 @@
 // `exec --json`: Codex's event stream, one object on each line of stdout.
+
+import { printable } from "../../base/printable.ts";
 import type { Event, ThreadInfo } from "../../protocol/events.ts";
 import type { Item, ItemStatus, PlanStep } from "../../protocol/items.ts";
 import { snakeCaseUsage } from "../../protocol/usage.ts";
-import { printable, printWarning } from "../terminal-text.ts";
-import { failureMessage, type Outcome, type Output, retryMessage } from "./output.ts";
+import { printJsonLine, printWarning } from "../terminal-text.ts";
+import { failureMessage, type Outcome, type Output, refusalMessage, retryMessage } from "./output.ts";
 
 const STATUSES: Readonly<Record<ItemStatus, string>> = {
   inProgress: "in_progress",
@@ -24,13 +26,13 @@ export class JsonOutput implements Output {
   }
 
   begin(thread: ThreadInfo): void {
-    print({ type: "thread.started", thread_id: thread.id });
+    printJsonLine({ type: "thread.started", thread_id: thread.id });
   }
 
   event(event: Event): void {
     switch (event.type) {
       case "turnStarted":
-        print({ type: "turn.started" });
+        printJsonLine({ type: "turn.started" });
         break;
       case "itemStarted":
         this.#itemStarted(event.item);
@@ -42,11 +44,16 @@ export class JsonOutput implements Output {
         this.#planUpdated(event.plan);
         break;
       case "retrying":
-        print({ type: "error", message: retryMessage(event) });
+        printJsonLine({ type: "error", message: retryMessage(event) });
         printWarning(retryMessage(event));
         break;
+      case "decision": {
+        const refusal = refusalMessage(event.decision);
+        if (refusal) printWarning(refusal);
+        break;
+      }
       case "warning":
-        print({
+        printJsonLine({
           type: "item.completed",
           item: { id: this.#nextId(), type: "error", message: event.message },
         });
@@ -56,14 +63,14 @@ export class JsonOutput implements Output {
   }
 
   finish({ end, usage }: Outcome): void {
-    if (this.#todoList) print({ type: "item.completed", item: this.#todoList });
+    if (this.#todoList) printJsonLine({ type: "item.completed", item: this.#todoList });
     if (end.status === "completed") {
-      print({ type: "turn.completed", usage: snakeCaseUsage(usage) });
+      printJsonLine({ type: "turn.completed", usage: snakeCaseUsage(usage) });
       return;
     }
     const message = failureMessage(end);
-    print({ type: "error", message });
-    print({ type: "turn.failed", error: { message } });
+    printJsonLine({ type: "error", message });
+    printJsonLine({ type: "turn.failed", error: { message } });
     process.stderr.write(`error: ${printable(message)}\n`);
   }
 
@@ -75,20 +82,23 @@ export class JsonOutput implements Output {
     if (item.type !== "commandExecution" && item.type !== "fileChange") return;
     const id = this.#nextId();
     this.#openIds.set(item.id, id);
-    print({ type: "item.started", item: { id, ...this.#fieldsOf(item) } });
+    printJsonLine({ type: "item.started", item: { id, ...this.#fieldsOf(item) } });
   }
 
   #itemCompleted(item: Item): void {
     const fields = this.#fieldsOf(item);
     if (!fields) return;
-    print({ type: "item.completed", item: { id: this.#openIds.get(item.id) ?? this.#nextId(), ...fields } });
+    printJsonLine({
+      type: "item.completed",
+      item: { id: this.#openIds.get(item.id) ?? this.#nextId(), ...fields },
+    });
     this.#openIds.delete(item.id);
   }
 
   #planUpdated(plan: readonly PlanStep[]): void {
     const items = plan.map(({ step, status }) => ({ text: step, completed: status === "completed" }));
     const item = { id: this.#todoList?.id ?? this.#nextId(), type: "todo_list", items };
-    print({ type: this.#todoList ? "item.updated" : "item.started", item });
+    printJsonLine({ type: this.#todoList ? "item.updated" : "item.started", item });
     this.#todoList = item;
   }
 
@@ -117,13 +127,4 @@ export class JsonOutput implements Output {
       }
     }
   }
-}
-
-function print(event: object): void {
-  // Some line readers split at these two, and terminals act on the C1 controls; JSON leaves all of them raw.
-  const line = JSON.stringify(event).replace(
-    /[\u007f-\u009f\u2028\u2029]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-  process.stdout.write(`${line}\n`);
 }

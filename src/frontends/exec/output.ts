@@ -1,3 +1,4 @@
+import type { Decision } from "../../protocol/decisions.ts";
 import type { Event, ThreadInfo, TurnEnd } from "../../protocol/events.ts";
 import type { TokenUsage } from "../../protocol/usage.ts";
 
@@ -27,4 +28,11 @@ export function retryMessage({
 }: Extract<Event, { type: "retrying" }>): string {
   const wait = waitMs >= 1000 ? `; waiting ${Math.round(waitMs / 1000)} s` : "";
   return `Reconnecting... ${attempt}/${limit} (${cause}${wait})`;
+}
+
+/** What to tell the user, if the decision refused an action. */
+export function refusalMessage({ kind, by, outcome, subject, reason, source }: Decision): string | undefined {
+  if (outcome !== "forbidden" && outcome !== "declined") return undefined;
+  const refuser = by === "reviewer" ? "The reviewer refused" : "Refused";
+  return `${refuser} the ${kind} \`${subject}\`: ${reason}${source ? ` (${source})` : ""}`;
 }

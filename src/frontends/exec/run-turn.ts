@@ -1,11 +1,10 @@
 import type { Event, InputOp, ThreadHandle, TurnEnd } from "../../protocol/events.ts";
 import { NO_USAGE } from "../../protocol/usage.ts";
-import { printWarning } from "../terminal-text.ts";
 import type { Outcome, Output } from "./output.ts";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-/** Runs one turn with nobody to ask, and closes the thread. With no input it only closes it. */
+/** Runs one turn and closes the thread. With no input it only closes it. */
 export async function runTurn(
   thread: ThreadHandle,
   input: InputOp | undefined,
@@ -24,7 +23,6 @@ export async function runTurn(
 
   for await (const event of thread.events) {
     output.event(event);
-    refuseApprovals(event, thread);
     if (event.type === "tokenUsage") usage = event.total;
     if (event.type === "itemCompleted" && event.item.type === "agentMessage" && !event.item.cutShort) {
       finalMessage = event.item.text;
@@ -42,14 +40,4 @@ function endingOf(event: Event): TurnEnd | undefined {
   if (event.type === "turnCompleted") return event.end;
   const isInputRefused = event.type === "submissionRefused" && event.op === "input";
   return isInputRefused ? { status: "failed", error: { message: event.message } } : undefined;
-}
-
-function refuseApprovals(event: Event, thread: ThreadHandle): void {
-  if (event.type === "decision" && event.decision.outcome === "forbidden") {
-    printWarning(`Refused ${event.decision.subject}: ${event.decision.reason}.`);
-  }
-  if (event.type !== "approvalRequested") return;
-  const { id, action, reason } = event.request;
-  printWarning(`Refused a ${action.type}, since exec cannot ask for approval: ${reason}.`);
-  thread.submit({ type: "answerApproval", requestId: id, answer: { type: "unattended" } });
 }

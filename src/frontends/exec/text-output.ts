@@ -1,35 +1,33 @@
 // Plain `exec`: progress for a person on stderr, and the final message alone on stdout.
 import { relative } from "node:path";
 import { isInside } from "../../base/paths.ts";
+import { printable } from "../../base/printable.ts";
 import { VERSION } from "../../base/version.ts";
 import type { Config } from "../../config/config.ts";
 import type { Decision } from "../../protocol/decisions.ts";
 import type { Event, ThreadInfo } from "../../protocol/events.ts";
 import type { CommandItem, FileChangeItem, FileUpdate, Item, PlanStep } from "../../protocol/items.ts";
 import { SANDBOX_MODES } from "../../protocol/policies.ts";
-import { printable, printableOutput } from "../terminal-text.ts";
-import { failureMessage, type Outcome, type Output, retryMessage } from "./output.ts";
+import { type Colour, type Paint, printableOutput } from "../terminal-text.ts";
+import { failureMessage, type Outcome, type Output, refusalMessage, retryMessage } from "./output.ts";
 
 const MAX_OUTPUT_LINES = 20;
 const MAX_DIFF_LINES = 60;
 const MAX_LINE_LENGTH = 400;
-const COLOURS = { plain: "", bold: "1", dim: "2", red: "31", green: "32", yellow: "33", cyan: "36" };
 const PLAN_MARKS = { pending: "[ ]", inProgress: "[>]", completed: "[x]" };
-
-type Colour = keyof typeof COLOURS;
 
 export class TextOutput implements Output {
   readonly #display: Config["display"];
-  readonly #usesColour: boolean;
+  readonly #paint: Paint;
   #cwd = "";
   /** The command whose heading was printed last, so that its result needs no heading of its own. */
   #lastHeading: string | undefined;
   /** Held back until it is known whether it is the final one, which a terminal should not show twice. */
   #heldMessage: string | undefined;
 
-  constructor(display: Config["display"], usesColour: boolean) {
+  constructor(display: Config["display"], paint: Paint) {
     this.#display = display;
-    this.#usesColour = usesColour;
+    this.#paint = paint;
   }
 
   begin(thread: ThreadInfo): void {
@@ -117,10 +115,14 @@ export class TextOutput implements Output {
   }
 
   /** The decisions that no item shows. */
-  #decision({ kind, outcome, subject, reason }: Decision): void {
-    if (kind === "call" || (kind === "repetition" && outcome === "warned")) {
+  #decision(decision: Decision): void {
+    const { kind, by, outcome, subject, reason } = decision;
+    const refusal = refusalMessage(decision);
+    if (refusal) this.#block("yellow", refusal);
+    else if (by === "reviewer" && outcome === "approved")
+      this.#block("dim", `The reviewer approved ${subject}: ${reason}`);
+    else if (kind === "call" || outcome === "warned")
       this.#block("yellow", `${subject} ${outcome}: ${reason}`);
-    }
   }
 
   #shortPath(path: string): string {
@@ -141,8 +143,7 @@ export class TextOutput implements Output {
   }
 
   #line(colour: Colour, text: string): void {
-    const code = this.#usesColour ? COLOURS[colour] : "";
-    process.stderr.write(code ? `\x1b[${code}m${printable(text)}\x1b[0m\n` : `${printable(text)}\n`);
+    process.stderr.write(`${this.#paint(colour, printable(text))}\n`);
   }
 }
 

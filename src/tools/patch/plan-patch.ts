@@ -22,6 +22,7 @@ export async function planPatch(call: PatchCall, context: ToolContext): Promise<
   const item: FileChangeItem = { type: "fileChange", id: call.callId, status: "inProgress", changes };
   return {
     effect: { type: "patch", changes, paths: edits.map((edit) => edit.path) },
+    itemId: item.id,
     item,
     refusal: (reason) => `patch rejected: ${reason}`,
     async run({ confinement }) {

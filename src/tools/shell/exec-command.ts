@@ -2,11 +2,13 @@ import { resolve } from "node:path";
 import * as v from "valibot";
 import { shellJoin } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
-import type { ShellConfig } from "../../config/config.ts";
+import type { Config } from "../../config/config.ts";
+import type { CommandEffect } from "../../permissions/effect.ts";
 import type { CommandItem } from "../../protocol/items.ts";
 import type { Confinement } from "../../sandbox/confinement.ts";
 import type { SavedOutput } from "../../store/saved-output.ts";
 import { functionTool, optional } from "../function-tool.ts";
+import { RequestedPermissions, resolvePermissions } from "../requested-permissions.ts";
 import { type GatedPlan, type Tool, type ToolContext, ToolError } from "../tool.ts";
 import { clamp, MAX_WAIT_MS, MIN_WAIT_MS, maxOutputTokens, outputTokenLimit } from "./limits.ts";
 import { Session } from "./session.ts";
@@ -32,23 +34,36 @@ const Input = v.object({
     "require_escalated asks the user to let it run outside the sandbox.",
   ),
   justification: optional(v.string(), "With require_escalated: why that is needed."),
+  prefix_rule: optional(
+    v.array(v.string()),
+    'With require_escalated: leading words that the user could always allow, such as ["npm", "install"].',
+  ),
 });
 
-type Input = v.InferOutput<typeof Input>;
+const InputWithPermissions = v.object({
+  ...Input.entries,
+  sandbox_permissions: optional(
+    v.picklist(["use_default", "with_additional_permissions", "require_escalated"]),
+    "Asks the user for additional_permissions in the sandbox, or failing that, to run outside it.",
+  ),
+  additional_permissions: v.optional(RequestedPermissions),
+});
+
+type Input = v.InferOutput<typeof InputWithPermissions>;
 
 export interface ShellSetup {
   readonly threadId: string;
-  readonly config: ShellConfig;
+  readonly config: Config;
   readonly sessions: Sessions;
   readonly saved: SavedOutput;
 }
 
 export function execCommandTool(setup: ShellSetup): Tool {
-  return functionTool({
+  return functionTool<v.GenericSchema<Input>>({
     name: "exec_command",
     description:
       "Runs a shell command and returns its output. One that is still running when the wait ends goes on, and returns a session ID for write_stdin.",
-    input: Input,
+    input: setup.config.permissions.additionalPermissions ? InputWithPermissions : Input,
     isExclusive: ({ cmd }) => MAY_BE_PATCH.test(cmd),
 
     async plan(input, context, callId) {
@@ -85,19 +100,30 @@ async function planIfPatch(
   return planPatch({ callId, text: form.patch, cwd: resolve(workdir, form.folder ?? "."), header }, context);
 }
 
-function planCommand(
+async function escalationOf(
+  input: Input,
+  cwd: string,
+  context: ToolContext,
+): Promise<CommandEffect["escalation"]> {
+  if (input.sandbox_permissions === "require_escalated") return "unsandboxed";
+  if (input.sandbox_permissions !== "with_additional_permissions") return undefined;
+  if (!input.additional_permissions)
+    throw new ToolError("exec_command failed: additional_permissions is missing");
+  return resolvePermissions(input.additional_permissions, cwd, context);
+}
+
+async function planCommand(
   input: Input,
   cwd: string,
   callId: string,
   context: ToolContext,
   setup: ShellSetup,
-): GatedPlan {
+): Promise<GatedPlan> {
   const { environment, report } = context;
   const { sessions, saved } = setup;
   const shell = input.shell || environment.shell;
-  const login = setup.config.allowLogin && (input.login ?? true);
+  const login = setup.config.shell.allowLogin && (input.login ?? true);
   const command = shellJoin([shell, login ? "-lc" : "-c", input.cmd]);
-  const isEscalated = input.sandbox_permissions === "require_escalated";
   const item: CommandItem = {
     type: "commandExecution",
     id: callId,
@@ -114,15 +140,30 @@ function planCommand(
       type: "command",
       command,
       cwd,
-      escalation: isEscalated ? { justification: input.justification } : undefined,
+      shell,
+      script: input.cmd,
+      tty: input.tty ?? false,
+      escalation: await escalationOf(input, cwd, context),
+      justification: input.justification,
+      suggestedPrefix: input.prefix_rule,
     },
+    itemId: callId,
     item,
-    refusal: (reason) => `exec_command failed: CreateProcess { message: "Rejected(\\"${reason}\\")" }`,
+    refusal: (reason) =>
+      `exec_command failed: CreateProcess { message: "Rejected(\\"\`${command}\` rejected: ${reason}\\")" }`,
 
-    async run({ confinement }, signal) {
+    async run(permit, signal) {
+      const { confinement, proxy, distrustsWorkspace } = permit;
       const variables = commandVariables(setup.threadId, callId, confinement);
-      const request = { command: { shell, script: input.cmd, login }, cwd, variables, confinement };
-      const start = { id: sessions.newId(), item, request, tty: input.tty ?? false, report, saved };
+      const request = {
+        command: { shell, script: input.cmd, login },
+        cwd,
+        variables,
+        confinement,
+        proxy,
+        distrustsWorkspace,
+      };
+      const start = { id: sessions.newId(), item, request, permit, tty: input.tty ?? false, report, saved };
       const session = await Session.start(start, environment, signal);
 
       const ms = clamp(input.yield_time_ms ?? DEFAULT_WAIT_MS, MIN_WAIT_MS, MAX_WAIT_MS);

@@ -7,6 +7,7 @@ import type {
   ProcessRequest,
   RunningProcess,
 } from "../../environment/environment.ts";
+import type { Permit } from "../../permissions/effect.ts";
 import type { CommandItem } from "../../protocol/items.ts";
 import type { Reporter } from "../../protocol/reporter.ts";
 import type { SavedOutput } from "../../store/saved-output.ts";
@@ -21,6 +22,7 @@ export interface SessionStart {
   readonly id: number;
   readonly item: CommandItem;
   readonly request: Omit<ProcessRequest, "io">;
+  readonly permit: Permit;
   readonly tty: boolean;
   readonly report: Reporter;
   readonly saved: SavedOutput;
@@ -39,10 +41,14 @@ export class Session {
   readonly process: RunningProcess;
   /** Resolves with the finished item. */
   readonly ended: Promise<CommandItem>;
-  readonly #item: CommandItem;
+  readonly item: CommandItem;
+  /** Whether it runs with more than the thread's own permissions. */
+  readonly isElevated: boolean;
   readonly #output: CommandOutput;
   #exit: ProcessExit | undefined;
   #wasKilled = false;
+  /** What the model is told behind the last output. */
+  #notes: readonly string[] = [];
 
   static async start(start: SessionStart, environment: Environment, signal: AbortSignal): Promise<Session> {
     const output = new CommandOutput(start.saved);
@@ -57,10 +63,15 @@ export class Session {
     return new Session(start, await environment.spawn({ ...start.request, io }, signal), output);
   }
 
-  private constructor({ id, item, report }: SessionStart, process: RunningProcess, output: CommandOutput) {
+  private constructor(
+    { id, item, permit, report }: SessionStart,
+    process: RunningProcess,
+    output: CommandOutput,
+  ) {
     this.id = id;
     this.process = process;
-    this.#item = item;
+    this.item = item;
+    this.isElevated = permit.isElevated;
     this.#output = output;
     const startedAt = Date.now();
     this.ended = process.exited.then((exit): CommandItem => {
@@ -76,20 +87,23 @@ export class Session {
           reason: repair,
         });
       }
+      const text = output.text();
+      const denial = this.#wasKilled ? undefined : permit.examine?.(text, exit.code);
+      this.#notes = [...exit.repairs, ...(denial ? [denial] : [])];
       const exitCode = this.#wasKilled ? null : exit.code;
       const status = exitCode === 0 ? "completed" : "failed";
       return {
         ...item,
         status,
         exitCode,
-        aggregatedOutput: output.text() || null,
+        aggregatedOutput: text || null,
         durationMs: Date.now() - startedAt,
       };
     });
   }
 
   get command(): string {
-    return this.#item.command;
+    return this.item.command;
   }
 
   /** Undefined while it runs. */
@@ -131,7 +145,7 @@ export class Session {
       exit ? `Process exited with code ${exit.code}` : `Process running with session ID ${this.id}`,
       `Original token count: ${originalTokens}`,
       "Output:",
-      [text, ...(exit?.repairs ?? [])].join("\n"),
+      [text, ...this.#notes].join("\n"),
     ];
     const fingerprint = exit ? `${exit.code} ${text.replace(/Full output: .*\n$/, "")}` : null;
     return { output: lines.join("\n"), fingerprint, isRunning: exit === undefined };

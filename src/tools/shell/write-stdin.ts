@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { functionTool, optional } from "../function-tool.ts";
-import { type Tool, ToolError } from "../tool.ts";
+import { type Plan, type Tool, ToolError, type ToolResult } from "../tool.ts";
 import type { ShellSetup } from "./exec-command.ts";
 import { clamp, MAX_WAIT_MS, MIN_WAIT_MS, maxOutputTokens, outputTokenLimit } from "./limits.ts";
 import type { Session } from "./session.ts";
@@ -28,22 +28,33 @@ export function writeStdinTool({ sessions, config }: ShellSetup): Tool {
     input: Input,
     isExclusive: () => true,
 
-    plan: (input, { model, report }) => ({
-      async run(signal: AbortSignal) {
-        const session = sessions.use(input.session_id);
-        if (!session) throw new ToolError(`write_stdin failed: Unknown process id ${input.session_id}`);
-        if (input.chars && session.exitCode === undefined) type(session, input.chars);
+    plan(input, { model, report }): Plan {
+      const session = sessions.use(input.session_id);
+      if (!session) throw new ToolError(`write_stdin failed: Unknown process id ${input.session_id}`);
+      const chars = session.exitCode === undefined ? (input.chars ?? "") : "";
 
+      const run = async (signal: AbortSignal): Promise<ToolResult> => {
+        if (chars) type(session, chars);
         const requestedMs = input.yield_time_ms ?? 0;
-        const ms = input.chars
+        const ms = chars
           ? clamp(requestedMs, MIN_WAIT_MS, MAX_WAIT_MS)
-          : clamp(requestedMs, MIN_POLL_MS, config.maxPollMs);
+          : clamp(requestedMs, MIN_POLL_MS, config.shell.maxPollMs);
         const tokenLimit = outputTokenLimit(input.max_output_tokens, model);
         const { output, isRunning } = await session.wait({ ms, tokenLimit, signal, report });
         if (!isRunning) sessions.forget(session);
         return { output, fingerprint: null };
-      },
-    }),
+      };
+
+      // An approved shell would otherwise run whatever is typed into it.
+      const isTyping = chars !== "" && chars !== CTRL_C && session.process.write !== undefined;
+      if (!(isTyping && session.isElevated && config.permissions.stdinApproval)) return { run };
+      return {
+        effect: { type: "stdin", command: session.command, chars },
+        itemId: session.item.id,
+        refusal: (reason) => `write_stdin failed: rejected: ${reason}`,
+        run: (_permit, signal) => run(signal),
+      };
+    },
   });
 }
 

@@ -1,0 +1,55 @@
+import { truncateMiddle } from "../../context/truncate.ts";
+import { callInput, type HistoryEntry, isCall, isCallOutput, textOf } from "../../protocol/history.ts";
+
+const USER_TOKENS = 2000;
+const OTHER_TOKENS = 500;
+const RECENT_USER_ENTRIES = 5;
+const RECENT_OTHER_ENTRIES = 30;
+/** Tiro sends these in the user's role, but the user did not write them. */
+const INJECTED = /^(# AGENTS\.md instructions|<environment_context>|<turn_aborted>)/;
+
+interface Line {
+  readonly from: "user" | "context" | "agent" | "call" | "result";
+  readonly text: string;
+}
+
+/** The first request, the latest ones and the recent work, as JSON lines, so that no text can pose as a speaker. */
+export function transcriptOf(history: readonly HistoryEntry[]): string {
+  const lines = history.flatMap((entry) => lineOf(entry) ?? []);
+  const fromUser = lines.filter((line) => line.from === "user");
+  const others = lines.filter((line) => line.from !== "user");
+  const kept = new Set([
+    fromUser[0],
+    ...fromUser.slice(-RECENT_USER_ENTRIES),
+    ...others.slice(-RECENT_OTHER_ENTRIES),
+  ]);
+
+  const shown = lines
+    .filter((line) => kept.has(line))
+    .map(({ from, text }) =>
+      JSON.stringify({ from, text: truncateMiddle(text, from === "user" ? USER_TOKENS : OTHER_TOKENS) }),
+    );
+  const omitted = lines.length - shown.length;
+  return [...(omitted > 0 ? [`(${omitted} earlier entries are left out.)`] : []), ...shown].join("\n");
+}
+
+/** It changes whenever the user says something, and with that, what they have authorised. */
+export function countUserMessages(history: readonly HistoryEntry[]): number {
+  return history.filter((entry) => entry.type === "message" && lineOf(entry)?.from === "user").length;
+}
+
+function lineOf(entry: HistoryEntry): Line | undefined {
+  if (isCall(entry)) return { from: "call", text: `${entry.name} ${callInput(entry)}` };
+  if (isCallOutput(entry)) return { from: "result", text: textOf(entry.output) };
+  if (entry.type !== "message" || entry.role === "developer") return undefined;
+  const text = textOf(entry.content);
+  if (entry.role === "assistant") return { from: "agent", text };
+  return { from: INJECTED.test(text) ? "context" : "user", text };
+}
+
+/** Whether the transcript shows all of the latest call. */
+export function showsLatestCallWhole(history: readonly HistoryEntry[]): boolean {
+  const call = history.findLast(isCall);
+  const text = (call && lineOf(call)?.text) ?? "";
+  return truncateMiddle(text, OTHER_TOKENS) === text;
+}

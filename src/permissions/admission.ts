@@ -1,0 +1,82 @@
+// One effect's way through the gate.
+import type { Grounds } from "../protocol/decisions.ts";
+import type { GateTurn } from "./approver.ts";
+import { actionOf, subjectOf } from "./describe.ts";
+import type { Effect, Permit } from "./effect.ts";
+import type { GateParts } from "./gate-parts.ts";
+import type { Asking, Situation } from "./judgement.ts";
+import { obtainApproval, type Ruled } from "./obtain-approval.ts";
+
+export interface Work<Result> {
+  readonly itemId: string;
+  /** Called unless the effect is forbidden outright, before anyone is asked about it. */
+  onAdmitted(): void;
+  /** Does the work. It is called again when a denied command may be retried with more. */
+  attempt(permit: Permit): Promise<Result>;
+}
+
+export type Passage<Result> =
+  /** `note` is for the model, behind the result. */
+  | { readonly type: "done"; readonly result: Result; readonly note?: string }
+  /** `declined` is an approver's no; `refused` is the code's. */
+  | { readonly type: "declined" | "refused"; readonly reason: string };
+
+export class Admission<Kind extends Effect, Result> {
+  readonly effect: Kind;
+  readonly work: Work<Result>;
+  readonly parts: GateParts;
+  readonly turn: GateTurn;
+
+  constructor(effect: Kind, work: Work<Result>, parts: GateParts, turn: GateTurn) {
+    this.effect = effect;
+    this.work = work;
+    this.parts = parts;
+    this.turn = turn;
+  }
+
+  situation(): Situation {
+    const { config, grants, hasApprover } = this.parts;
+    return {
+      approvalPolicy: config.approvalPolicy,
+      confinement: grants.confinement,
+      enforcement: { level: "full" },
+      mayLeaveSandbox: config.permissions.mayLeaveSandbox,
+      hasApprover,
+    };
+  }
+
+  forbid({ reason, source }: Grounds): Passage<never> {
+    this.parts.decide({ ...this.#about(), by: "code", outcome: "forbidden", reason, source });
+    return { type: "refused", reason };
+  }
+
+  allow({ reason, source }: Grounds): void {
+    const { kind, subject } = this.#about();
+    if (kind !== "stdin")
+      this.parts.decide({ kind, subject, by: "code", outcome: "allowed", reason, source });
+  }
+
+  allowAsBefore(): void {
+    const reason = "it was approved earlier for this thread";
+    this.parts.decide({ ...this.#about(), by: "user", outcome: "approved", reason });
+  }
+
+  ask(asking: Asking): Promise<Ruled> {
+    const { effect, work, parts, turn } = this;
+    const matter = { itemId: work.itemId, action: actionOf(effect), subject: subjectOf(effect), asking };
+    return obtainApproval(matter, parts.reviewer, turn, turn.signal);
+  }
+
+  async attempt(permit: Permit): Promise<Passage<Result>> {
+    this.turn.signal.throwIfAborted();
+    return { type: "done", result: await this.work.attempt(permit) };
+  }
+
+  #about(): { kind: Effect["type"]; subject: string } {
+    return { kind: this.effect.type, subject: subjectOf(this.effect) };
+  }
+}
+
+export function refusalOf({ answer, reason }: Ruled): Passage<never> {
+  return { type: answer ? "declined" : "refused", reason };
+}

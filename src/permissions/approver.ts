@@ -1,0 +1,31 @@
+import type { TiroError } from "../base/errors.ts";
+import type { ApprovalAnswer, ApprovalRequest } from "../protocol/approvals.ts";
+import type { Reporter } from "../protocol/reporter.ts";
+
+export type Question = Omit<ApprovalRequest, "id">;
+
+/** The running turn, as the gate and its approvers see it. */
+export interface GateTurn {
+  readonly report: Reporter;
+  /** Aborts when the turn ends, however it does. */
+  readonly signal: AbortSignal;
+  /** Asks the front end. Undefined when nobody attends it. Throws the signal's reason once that aborts. */
+  readonly askUser: ((question: Question, signal: AbortSignal) => Promise<ApprovalAnswer>) | undefined;
+  /** Ends the turn: as failed with this error, or else as interrupted. */
+  stop(error?: TiroError): void;
+}
+
+export interface Review {
+  /** A failed review is no answer. It goes on to the user, if there is one. */
+  readonly outcome: "allow" | "deny" | "failed";
+  readonly reason: string;
+}
+
+/** Answers in the user's place. An allow grants the question's first choice, the narrowest. */
+export interface Reviewer {
+  review(
+    question: Question & { readonly needsOwnReview: boolean },
+    turn: GateTurn,
+    signal: AbortSignal,
+  ): Promise<Review>;
+}

@@ -1,0 +1,95 @@
+// The judgements on everything but commands: patches, typed input, requests for permissions, and hosts.
+import type { Action, ApprovalAnswer, Permissions } from "../protocol/approvals.ts";
+import type { ApprovalPolicy } from "../protocol/policies.ts";
+import { accessTo } from "../sandbox/confinement.ts";
+import { isGrantable } from "../sandbox/widen.ts";
+import type { PatchEffect, PermissionsEffect } from "./effect.ts";
+import {
+  type Asking,
+  allowInSandbox,
+  askOrForbid,
+  type Concern,
+  type Forbidding,
+  type Judgement,
+  onceOrForThread,
+  type Situation,
+  UNTRUSTED_CONCERN,
+} from "./judgement.ts";
+
+export function judgePatch({ paths }: PatchEffect, situation: Situation): Judgement {
+  const { confinement, approvalPolicy } = situation;
+  const denied = paths.find((path) => confinement && accessTo(confinement, path) === "deny");
+  if (denied)
+    return {
+      outcome: "forbid",
+      reason: `the sandbox denies all access to ${denied}`,
+      source: "sandbox_mode",
+    };
+
+  const outside = paths.filter((path) => confinement && accessTo(confinement, path) !== "write");
+  const concerns: Concern[] = approvalPolicy === "untrusted" ? [UNTRUSTED_CONCERN] : [];
+  if (outside.length > 0) {
+    concerns.unshift({
+      kind: "sandbox_approval",
+      reason: `it writes ${outside.join(", ")}, which the sandbox keeps read-only`,
+    });
+  }
+  if (concerns.length === 0) return allowInSandbox(situation);
+  return askOrForbid(concerns, approvalPolicy, { choices: onceOrForThread(), needsOwnReview: false });
+}
+
+export function judgeStdin(
+  { chars }: Extract<Action, { type: "stdin" }>,
+  { approvalPolicy }: Situation,
+): Asking | Forbidding {
+  if (chars.includes("\0"))
+    return { outcome: "forbid", reason: "input with a NUL character cannot be reviewed" };
+  const concern: Concern = {
+    kind: "sandbox_approval",
+    reason: "the command runs with more than the thread's permissions",
+  };
+  return askOrForbid([concern], approvalPolicy, {
+    choices: [{ type: "accept", scope: "once" }],
+    needsOwnReview: true,
+  });
+}
+
+export function judgePermissions(
+  { permissions, justification }: PermissionsEffect,
+  situation: Situation,
+): Judgement {
+  if (!situation.confinement) return allowInSandbox(situation);
+  const reason = `the model asks for more permissions${justification ? ` ("${justification}")` : ""}`;
+  const choices: ApprovalAnswer[] = [
+    { type: "accept", scope: "turn" },
+    { type: "accept", scope: "thread" },
+  ];
+  return (
+    objectionToGrant(permissions, situation) ??
+    askOrForbid([{ kind: "request_permissions", reason }], situation.approvalPolicy, {
+      choices,
+      needsOwnReview: true,
+    })
+  );
+}
+
+export function judgeUnlistedHost(policy: ApprovalPolicy): Asking | Forbidding {
+  const choices: ApprovalAnswer[] = [
+    ...onceOrForThread(),
+    { type: "alwaysAllowHost" },
+    { type: "alwaysBlockHost" },
+  ];
+  const concern: Concern = { kind: "sandbox_approval", reason: "no allow list names the host" };
+  return askOrForbid([concern], policy, { choices, needsOwnReview: false });
+}
+
+/** Why no answer could grant these permissions, if that is so. */
+export function objectionToGrant(
+  { write, read }: Permissions,
+  { confinement }: Situation,
+): Forbidding | undefined {
+  const denied = [...write, ...read].find((path) => confinement && !isGrantable(confinement, path));
+  return denied
+    ? { outcome: "forbid", reason: `access to ${denied} cannot be granted`, source: "sandbox_mode" }
+    : undefined;
+}

@@ -1,0 +1,73 @@
+import { printableLine } from "../base/printable.ts";
+import type { Action, ApprovalAnswer } from "../protocol/approvals.ts";
+import type { GateTurn, Question, Reviewer } from "./approver.ts";
+import { describeAnswer, summaryOf } from "./describe.ts";
+import type { Asking } from "./judgement.ts";
+
+export interface Matter {
+  readonly itemId: string;
+  readonly action: Action;
+  readonly subject: string;
+  readonly asking: Asking;
+}
+
+export interface Ruled {
+  readonly isApproved: boolean;
+  /** Undefined when nobody answered. */
+  readonly answer: ApprovalAnswer | undefined;
+  /** For the model, when it is refused. */
+  readonly reason: string;
+}
+
+const REFUSALS: readonly ApprovalAnswer["type"][] = ["decline", "abort", "alwaysBlockHost"];
+
+/** Puts a question to the reviewer, or else to the user, and records who said what. */
+export async function obtainApproval(
+  { itemId, action, subject, asking }: Matter,
+  reviewer: Reviewer | undefined,
+  turn: GateTurn,
+  signal: AbortSignal,
+): Promise<Ruled> {
+  const about = { kind: action.type, subject };
+  const question: Question = {
+    itemId,
+    action,
+    summary: summaryOf(action),
+    reason: printableLine(asking.reason),
+    choices: [...asking.choices, { type: "decline" }, { type: "abort" }],
+  };
+  turn.report.decide({
+    ...about,
+    by: "code",
+    outcome: "asked",
+    reason: asking.reason,
+    source: asking.source,
+  });
+
+  const review = await reviewer?.review({ ...question, needsOwnReview: asking.needsOwnReview }, turn, signal);
+  if (review && review.outcome !== "failed") {
+    const isApproved = review.outcome === "allow";
+    turn.report.decide({
+      ...about,
+      by: "reviewer",
+      outcome: isApproved ? "approved" : "declined",
+      reason: review.reason,
+    });
+    const reason = `the automatic reviewer denied it: ${review.reason}. Do not work around this; find a safer way, or ask the user`;
+    return { isApproved, answer: isApproved ? asking.choices[0] : { type: "decline" }, reason };
+  }
+
+  if (!turn.askUser) {
+    const obstacle = review ? `the automatic review failed (${review.reason})` : "nobody is there to ask";
+    const reason = `${asking.reason}; that needs approval, and ${obstacle}`;
+    turn.report.decide({ ...about, by: "code", outcome: "declined", reason, source: asking.source });
+    return { isApproved: false, answer: undefined, reason };
+  }
+
+  const answer = await turn.askUser(question, signal);
+  const isApproved = !REFUSALS.includes(answer.type);
+  const reason = answer.type === "alwaysBlockHost" ? "the user blocked this host" : describeAnswer(answer);
+  turn.report.decide({ ...about, by: "user", outcome: isApproved ? "approved" : "declined", reason });
+  if (answer.type === "abort") turn.stop();
+  return { isApproved, answer, reason };
+}
