@@ -1,3 +1,4 @@
+import type { Server } from "node:net";
 import type { Confinement } from "./confinement.ts";
 
 /** A program to start: its arguments, beginning with its own path, and its whole environment. */
@@ -7,14 +8,52 @@ export interface Launch {
   readonly cwd: string;
 }
 
+/** What a sandbox cannot enforce. With `none`, the command must not run in it. */
+export interface Shortfall {
+  readonly level: "weaker" | "none";
+  /** A clause with no full stop. */
+  readonly detail: string;
+}
+
+/** A listening socket that a confined command can connect to. */
+export interface ProxyListener {
+  readonly listener: Server;
+  release(): void;
+}
+
 /** One operating system's way to confine a command. */
 export interface Sandbox {
-  /** The launch that runs `command` confined. */
-  wrap(command: Launch, confinement: Confinement): Launch;
+  readonly name: "bubblewrap" | "Landlock" | "Seatbelt";
+  /** Whether it can protect only a name that exists. */
+  readonly needsPlaceholders: boolean;
+  shortfall(confinement: Confinement): Shortfall | undefined;
+  /** Undefined where a confined command could not reach a proxy. */
+  readonly listen: (() => Promise<ProxyListener>) | undefined;
+  /** The launch that runs `command` confined. `proxyPort` is that of a listener from `listen`. */
+  wrap(command: Launch, confinement: Confinement, proxyPort?: number): Launch;
   close(): void;
 }
 
+/** Why the system's best sandbox is not to be had. */
+export interface Obstacle {
+  /** A clause with no full stop. */
+  readonly cause: string;
+  /** What the user can do about it: sentences, the last with no full stop. */
+  readonly fix: string;
+}
+
+/** With both, the sandbox is a weaker stand-in. */
 export type SandboxProbe =
-  | { readonly sandbox: Sandbox; readonly problem?: undefined }
-  /** `problem` says what is missing and how to get it. */
-  | { readonly sandbox?: undefined; readonly problem: string };
+  | { readonly sandbox: Sandbox; readonly obstacle?: Obstacle }
+  | { readonly sandbox?: undefined; readonly obstacle: Obstacle };
+
+/** What this machine cannot enforce of `confinement`, with the way to a better sandbox if there is one. */
+export function shortfallOf(
+  { sandbox, obstacle }: SandboxProbe,
+  confinement: Confinement,
+): Shortfall | undefined {
+  const remedy = obstacle && `${obstacle.cause}. ${obstacle.fix}`;
+  if (!sandbox) return { level: "none", detail: `${remedy}` };
+  const shortfall = sandbox.shortfall(confinement);
+  return shortfall && remedy ? { ...shortfall, detail: `${shortfall.detail}; ${remedy}` } : shortfall;
+}

@@ -1,8 +1,9 @@
 import { accessSync, constants, statSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
-import { isInside, realPath } from "../base/paths.ts";
+import { delimiter, extname, isAbsolute, join } from "node:path";
+import { ancestors, isInside, realPath } from "../base/paths.ts";
 
-const SYSTEM_FOLDERS = ["/usr/bin", "/bin", "/usr/local/bin", "/usr/sbin", "/sbin"];
+const IS_WINDOWS = process.platform === "win32";
+const SYSTEM_FOLDERS = IS_WINDOWS ? [] : ["/usr/bin", "/bin", "/usr/local/bin", "/usr/sbin", "/sbin"];
 
 /** Finds the programs that Tiro runs on its own account, never in a place that a sandboxed command can write. */
 export class TrustedPrograms {
@@ -13,7 +14,7 @@ export class TrustedPrograms {
   constructor(searchPath: string | undefined, writableRoots: readonly string[]) {
     this.#writableRoots = writableRoots;
     const folders = [...SYSTEM_FOLDERS, ...(searchPath ?? "").split(delimiter).filter(isAbsolute)];
-    this.#folders = [...new Set(folders)].filter((folder) => this.#isOutOfReach(folder));
+    this.#folders = [...new Set(folders)].filter((folder) => isOutOfReach(folder, writableRoots));
   }
 
   /** A whole environment for one of these programs. */
@@ -23,17 +24,23 @@ export class TrustedPrograms {
 
   find(name: string): string | undefined {
     if (!this.#found.has(name)) {
-      const candidates = this.#folders.map((folder) => join(folder, name));
-      const program = candidates.find((path) => isExecutable(path) && this.#isOutOfReach(path));
+      const fileName = IS_WINDOWS && !extname(name) ? `${name}.exe` : name;
+      const candidates = this.#folders.map((folder) => join(folder, fileName));
+      const program = candidates.find(
+        (path) => isExecutable(path) && isOutOfReach(path, this.#writableRoots),
+      );
       this.#found.set(name, program);
     }
     return this.#found.get(name);
   }
+}
 
-  #isOutOfReach(path: string): boolean {
-    const real = realPath(path);
-    return !this.#writableRoots.some((root) => isInside(path, root) || isInside(real, root));
-  }
+/** Whether a command that writes only in `writableRoots` cannot change what `path` leads to. */
+export function isOutOfReach(path: string, writableRoots: readonly string[]): boolean {
+  if (!isAbsolute(path)) return false;
+  // A link in a writable folder can be turned elsewhere, wherever it leads now.
+  const steps = ancestors(path).map((step) => realPath(step));
+  return !writableRoots.some((root) => steps.some((step) => isInside(step, root)));
 }
 
 export function isExecutable(path: string): boolean {

@@ -11,6 +11,8 @@ import { closeFifo, type Fifo } from "./fifo-pool.ts";
 
 // A background job can hold the output open for good, so the end of the output is not waited for longer.
 const DRAIN_MS = 100;
+// On Windows a detached child has no console, without which PowerShell runs nothing.
+const HAS_PROCESS_GROUPS = process.platform !== "win32";
 
 export interface Child {
   readonly pid: number;
@@ -27,10 +29,12 @@ export async function startPiped(
   onOutput: (chunk: Buffer) => void,
 ): Promise<Child> {
   const output = fifo?.writeFd ?? "pipe";
-  const { child, pid, exited } = await start(launch, ["ignore", output, output], true).catch((error) => {
-    if (fifo) closeFifo(fifo);
-    throw error;
-  });
+  const { child, pid, exited } = await start(launch, ["ignore", output, output], HAS_PROCESS_GROUPS).catch(
+    (error) => {
+      if (fifo) closeFifo(fifo);
+      throw error;
+    },
+  );
   if (fifo) closeSync(fifo.writeFd);
   const streams = fifo ? [new Socket({ fd: fifo.readFd, writable: false })] : [child.stdout, child.stderr];
 
@@ -48,12 +52,12 @@ export async function startPiped(
     isListening = false;
     return code;
   });
-  return { pid, leadsGroup: true, exited: drained };
+  return { pid, leadsGroup: HAS_PROCESS_GROUPS, exited: drained };
 }
 
 /** At a terminal the command stays in the foreground group, so that it can read keys. */
 export async function startInherited(launch: Launch): Promise<Child> {
-  const leadsGroup = !process.stdin.isTTY;
+  const leadsGroup = HAS_PROCESS_GROUPS && !process.stdin.isTTY;
   const { pid, exited } = await start(launch, "inherit", leadsGroup);
   return { pid, leadsGroup, exited };
 }

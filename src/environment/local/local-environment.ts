@@ -1,14 +1,10 @@
-import { isAbsolute } from "node:path";
 import type { Config, ProcessEnv } from "../../config/config.ts";
 import { type ResolvedPolicy, resolvePolicy } from "../../sandbox/resolve-policy.ts";
-import { isExecutable } from "../../sandbox/trusted-programs.ts";
 import type { Environment } from "../environment.ts";
 import { type Installation, ownCode } from "./installation.ts";
 import { localFiles } from "./local-files.ts";
 import type { LocalProcesses } from "./local-processes.ts";
-
-// Models write POSIX shell, which fish, nushell and csh do not read.
-const POSIX_SHELL = /\/(bash|zsh|ksh|dash|sh)$/;
+import { userShell } from "./shells.ts";
 
 export interface OpenedEnvironment extends ResolvedPolicy {
   readonly environment: Environment;
@@ -30,17 +26,10 @@ export function openLocalEnvironment(
 
   const environment: Environment = {
     files: localFiles,
-    shell: userShell(env),
+    shell: userShell(env, process.platform),
     enforcement: async (confinement) => (await processes()).enforcement(confinement),
     spawn: async (request, signal) => (await processes()).spawn(request, signal),
     close: async () => (await loaded)?.close(),
   };
   return { ...resolved, environment };
-}
-
-function userShell(env: ProcessEnv): string {
-  const candidates = [env.SHELL ?? "", "/bin/bash", "/usr/bin/bash"];
-  return (
-    candidates.find((path) => isAbsolute(path) && POSIX_SHELL.test(path) && isExecutable(path)) ?? "/bin/sh"
-  );
 }

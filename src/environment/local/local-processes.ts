@@ -1,15 +1,21 @@
-import { basename, delimiter } from "node:path";
+import { homedir } from "node:os";
+import { delimiter } from "node:path";
 import { abortable, once } from "../../base/async.ts";
 import type { Config, ProcessEnv } from "../../config/config.ts";
 import { type Confinement, writableRoots } from "../../sandbox/confinement.ts";
-import type { Launch } from "../../sandbox/sandbox.ts";
-import { TrustedPrograms } from "../../sandbox/trusted-programs.ts";
+import { type Launch, type SandboxProbe, shortfallOf } from "../../sandbox/sandbox.ts";
+import { isOutOfReach, TrustedPrograms } from "../../sandbox/trusted-programs.ts";
 import type { Enforcement, ProcessRequest, RunningProcess, ShellCommand } from "../environment.ts";
+import { refuseWritableShell, withoutWritable } from "./distrust.ts";
 import { bundledProgramFolders, type Installation } from "./installation.ts";
-import { Launcher } from "./launcher.ts";
+import type { Launcher } from "./launcher.ts";
 import { captureLoginEnvironment } from "./login-environment.ts";
+import { isPowerShell, type ShellStart, shellArguments, windowsProgram } from "./shells.ts";
+import { UnixLauncher } from "./unix-launcher.ts";
+import { WindowsLauncher } from "./windows-launcher.ts";
 
 const DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
+const IS_WINDOWS = process.platform === "win32";
 
 type Variables = Readonly<Record<string, string>>;
 
@@ -24,6 +30,7 @@ export interface LocalSetup {
 /** Turns a request into a program, its arguments and its environment, and has it launched. */
 export class LocalProcesses {
   readonly #setup: LocalSetup;
+  readonly #writableRoots: readonly string[];
   readonly #launcher: Launcher;
   readonly #inherited: Variables;
   readonly #logins = new Map<string, Promise<Variables | undefined>>();
@@ -31,52 +38,83 @@ export class LocalProcesses {
 
   constructor(setup: LocalSetup) {
     const { config, env, confinement } = setup;
-    const programs = new TrustedPrograms(env.PATH, confinement ? writableRoots(confinement) : []);
     this.#setup = setup;
-    this.#launcher = new Launcher(programs, config.homes.tiro);
-    this.#inherited = config.shell.filterEnvironment(env);
+    this.#writableRoots = confinement ? writableRoots(confinement) : [];
+    const programs = new TrustedPrograms(env.PATH, this.#writableRoots);
+    this.#launcher = IS_WINDOWS
+      ? new WindowsLauncher(programs, windowsProgram(env, "taskkill.exe"))
+      : new UnixLauncher(programs, config.homes.tiro, env);
+    const inherited = config.shell.filterEnvironment(env);
+    this.#inherited = IS_WINDOWS ? withUpperCasePath(inherited) : inherited;
   }
 
-  async enforcement(_confinement: Confinement): Promise<Enforcement> {
-    const { problem } = await this.#launcher.probe();
-    return problem ? { level: "none", detail: problem } : { level: "full" };
+  probe(): Promise<SandboxProbe> {
+    return this.#launcher.probe();
+  }
+
+  async enforcement(confinement: Confinement): Promise<Enforcement> {
+    return shortfallOf(await this.probe(), confinement) ?? { level: "full" };
   }
 
   async spawn(request: ProcessRequest, signal: AbortSignal): Promise<RunningProcess> {
-    const { command, confinement } = request;
+    const { command } = request;
     const { argv, env } =
       "argv" in command
         ? { argv: command.argv, env: this.#inherited }
-        : await abortable(this.#inShell(command, confinement), signal);
+        : await abortable(this.#inShell(command, request), signal);
     signal.throwIfAborted();
 
     const PATH = [env.PATH ?? DEFAULT_PATH, ...this.#bundledFolders()].join(delimiter);
     const variables = { ...env, ...request.variables, PATH, TIRO_NODE: process.execPath };
-    return this.#launcher.start({ argv, env: variables, cwd: request.cwd }, request);
+    return this.#launcher.start(
+      { argv, env: this.#trusted(variables, request), cwd: request.cwd },
+      request,
+      signal,
+    );
   }
 
   close(): Promise<void> {
     return this.#launcher.close();
   }
 
-  async #inShell(command: ShellCommand, confinement: Confinement | undefined): Promise<Omit<Launch, "cwd">> {
-    const { shell, script, login } = command;
-    const env = login ? await this.#loginEnvironment(shell, confinement) : this.#inherited;
-    if (!env) return { argv: [shell, "-lc", script], env: this.#inherited };
+  #trusted(env: Variables, { distrustsWorkspace }: ProcessRequest): Variables {
+    return distrustsWorkspace ? withoutWritable(env, this.#writableRoots) : env;
+  }
 
-    // Bash reads .bashrc even for -c when it believes that it was started by ssh.
-    const flags = basename(shell) === "bash" ? ["--norc", "-c"] : ["-c"];
-    return { argv: [shell, ...flags, script], env };
+  async #inShell(
+    { shell, script, login }: ShellCommand,
+    request: ProcessRequest,
+  ): Promise<Omit<Launch, "cwd">> {
+    const startWith = (
+      startupFiles: ShellStart["startupFiles"],
+      env = this.#inherited,
+    ): Omit<Launch, "cwd"> => ({
+      argv: shellArguments({ shell, script, startupFiles, hasKeyboard: request.io.type !== "pipe" }),
+      env,
+    });
+    if (request.distrustsWorkspace) {
+      refuseWritableShell(shell, request.cwd, this.#writableRoots);
+      if (!isOutOfReach(this.#inherited.HOME ?? homedir(), this.#writableRoots)) return startWith("none");
+    }
+    if (!login) return startWith("usual");
+
+    const canCapture = !IS_WINDOWS && !isPowerShell(shell);
+    const captured = canCapture ? await this.#loginEnvironment(shell, request) : undefined;
+    if (captured) return startWith("usual", captured);
+    // A profile that runs with the command could put the workspace back on its PATH.
+    return startWith(request.distrustsWorkspace ? "usual" : "login");
   }
 
   /** What a confined profile produced is never given to a command that runs outside the sandbox. */
-  #loginEnvironment(shell: string, confinement: Confinement | undefined): Promise<Variables | undefined> {
-    const key = `${confinement ? "confined" : "free"} ${shell}`;
+  #loginEnvironment(shell: string, request: ProcessRequest): Promise<Variables | undefined> {
+    const { confinement, distrustsWorkspace } = request;
+    const key = `${confinement ? "confined" : "free"} ${distrustsWorkspace ? "distrustful" : "trusting"} ${shell}`;
     const known = this.#logins.get(key);
     if (known !== undefined) return known;
 
-    const { config } = this.#setup;
-    const start = { env: this.#inherited, cwd: config.cwd };
+    // Version managers in a profile act on the files of the folder where it runs.
+    const cwd = distrustsWorkspace ? "/" : this.#setup.config.cwd;
+    const start = { env: this.#trusted(this.#inherited, request), cwd };
     const captured = captureLoginEnvironment(this.#launcher, shell, start, confinement).then(
       (variables) => variables && this.#withoutExcluded(variables),
       // The command itself will meet the same failure, and report it.
@@ -90,4 +128,11 @@ export class LocalProcesses {
   #withoutExcluded(variables: Variables): Variables {
     return { ...this.#setup.config.shell.filterEnvironment(variables), PATH: variables.PATH || DEFAULT_PATH };
   }
+}
+
+/** Windows spells it `Path`, and a copy of the environment no longer ignores case. */
+function withUpperCasePath(env: Variables): Variables {
+  return Object.fromEntries(
+    Object.entries(env).map(([name, value]) => [name.replace(/^path$/i, "PATH"), value]),
+  );
 }

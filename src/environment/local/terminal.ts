@@ -11,7 +11,9 @@ export async function startInTerminal(launch: Launch, onOutput: (chunk: Buffer) 
     throw new TiroError(`No terminal can be opened here (${cause}). Run the command without tty.`);
   });
   const [program = "", ...args] = launch.argv;
-  const options = { ...SIZE, name: "dumb", cwd: launch.cwd, env: launch.env, encoding: null };
+  // Windows gives text only, and prints a warning at any choice of encoding.
+  const asBytes = process.platform === "win32" ? {} : { encoding: null };
+  const options = { ...SIZE, ...asBytes, name: "dumb", cwd: launch.cwd, env: launch.env };
   const terminal = pty.spawn(program, args, options);
 
   // When the last user of the terminal closes it, Node stops reading and drops the output that is left.

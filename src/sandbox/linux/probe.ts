@@ -1,70 +1,95 @@
-import type { Confinement } from "../confinement.ts";
 import { runToEnd } from "../run-to-end.ts";
-import type { SandboxProbe } from "../sandbox.ts";
+import type { Obstacle, Sandbox, SandboxProbe } from "../sandbox.ts";
+import { runTrial } from "../trial.ts";
 import type { TrustedPrograms } from "../trusted-programs.ts";
 import { type BubblewrapSetup, bubblewrapSandbox } from "./bubblewrap.ts";
+import { installFix, namespaceFix, readSystemFile } from "./fixes.ts";
+import { findLandlock, type Landlock, SINCE } from "./landlock.ts";
 import { NetworkNamespace } from "./network-namespace.ts";
-import { seccompFilter } from "./seccomp.ts";
+import { isSupportedProcessor, type Processor } from "./seccomp.ts";
 
-// It has a mask, which takes an option that bubblewrap lacks before 0.5.
-const TRIAL: Confinement = {
-  rules: [{ path: "/tmp", access: "deny" }],
-  workspaces: [],
-  links: [],
-  deniedGlobs: [],
-  globScanMaxDepth: undefined,
-  hasDeniedReads: false,
-  network: "off",
-  unixSockets: "own",
-};
+interface Basics {
+  readonly bash: string;
+  readonly processor: Processor;
+  readonly landlock: Promise<Landlock | undefined>;
+}
 
-const INSTALL_HINT = "Install the bubblewrap package (apt, dnf, pacman or apk), version 0.5 or newer";
-const NAMESPACE_HINT =
-  "It needs unprivileged user namespaces. On Ubuntu 24.04, load the AppArmor profile bwrap-userns-restrict; " +
-  "in a container that is itself the sandbox, pass --sandbox external-sandbox";
+/** Bubblewrap if it works, or else Landlock alone. */
+export async function probeLinux(programs: TrustedPrograms): Promise<SandboxProbe> {
+  const processor = process.arch;
+  if (!isSupportedProcessor(processor)) {
+    const cause = `the sandbox does not support ${processor} processors`;
+    return { obstacle: { cause, fix: "Run Tiro in a container, and pass --sandbox external-sandbox" } };
+  }
+  const bash = programs.find("bash");
+  if (!bash) return { obstacle: notFound("bash", "bash") };
+
+  const basics = { bash, processor, landlock: findLandlock(programs.find("perl")) };
+  const { sandbox, obstacle } = await probeBubblewrap(programs, basics);
+  return sandbox ? { sandbox } : { sandbox: await probeLandlock(basics), obstacle };
+}
+
+function notFound(program: string, packageName: string): Obstacle {
+  return {
+    cause: `${program} was not found outside the writable folders`,
+    fix: installFix(packageName, readSystemFile),
+  };
+}
 
 /** Runs the real command line once, and gives up optional parts of it until it works. */
-export async function probeBubblewrap(programs: TrustedPrograms): Promise<SandboxProbe> {
-  const bash = programs.find("bash");
+async function probeBubblewrap(
+  programs: TrustedPrograms,
+  basics: Basics,
+): Promise<{ sandbox: Sandbox; obstacle?: undefined } | { sandbox?: undefined; obstacle: Obstacle }> {
+  const { bash, processor } = basics;
   const bwrap = programs.find("bwrap");
-  const filter = seccompFilter(process.arch);
-  if (!filter) return { problem: `the sandbox does not support ${process.arch} processors` };
-  if (!bash) return { problem: "the sandbox needs bash, outside every writable folder. Install it" };
-  if (!bwrap) return { problem: `bwrap was not found outside the writable folders. ${INSTALL_HINT}` };
+  if (!bwrap) return { obstacle: notFound("bwrap", "bubblewrap") };
 
-  const [sharedNetwork, signalRestorer] = await Promise.all([
-    openSharedNetwork(programs.find("nsenter"), bwrap, bash),
+  const nsenter = programs.find("nsenter");
+  const [sharedNetwork, signalRestorer, landlock] = await Promise.all([
+    nsenter === undefined ? undefined : NetworkNamespace.create({ bwrap, bash, nsenter }),
     findSignalRestorer(programs.find("env")),
+    basics.landlock,
   ]);
-  let setup: BubblewrapSetup = { bash, bwrap, filter, sharedNetwork, signalRestorer, mountsProc: true };
+  let setup: BubblewrapSetup = {
+    bash,
+    bwrap,
+    processor,
+    sharedNetwork,
+    signalRestorer,
+    landlock,
+    mountsProc: true,
+  };
 
   for (;;) {
     const sandbox = bubblewrapSandbox(setup);
-    const trial = await runToEnd(
-      sandbox.wrap({ argv: [bash, "--norc", "-c", ":"], env: {}, cwd: "/" }, TRIAL),
-    );
-    if (trial.succeeded) return { sandbox };
+    const { succeeded, complaint } = await runTrial(sandbox, bash);
+    if (succeeded) return { sandbox };
 
-    if (setup.mountsProc && /mount proc/i.test(trial.complaint)) {
-      setup = { ...setup, mountsProc: false };
-    } else if (setup.sharedNetwork) {
-      sandbox.close();
-      setup = { ...setup, sharedNetwork: undefined };
-    } else {
-      const hint = /unknown option/i.test(trial.complaint) ? INSTALL_HINT : NAMESPACE_HINT;
-      return { problem: `bubblewrap cannot start (${trial.complaint}). ${hint}` };
+    const simpler = withoutCulprit(setup, complaint);
+    if (!simpler) {
+      const isOld = /unknown option/i.test(complaint);
+      const fix = isOld ? "Install bubblewrap 0.5 or newer" : namespaceFix(readSystemFile);
+      return { obstacle: { cause: `bubblewrap cannot start (${complaint})`, fix } };
     }
+    if (!simpler.sharedNetwork) sandbox.close();
+    setup = simpler;
   }
 }
 
-async function openSharedNetwork(
-  nsenter: string | undefined,
-  bwrap: string,
-  bash: string,
-): Promise<BubblewrapSetup["sharedNetwork"]> {
-  if (!nsenter) return undefined;
-  const namespace = await NetworkNamespace.create(bwrap, bash);
-  return namespace && { nsenter, namespace };
+function withoutCulprit(setup: BubblewrapSetup, complaint: string): BubblewrapSetup | undefined {
+  if (setup.mountsProc && /mount proc/i.test(complaint)) return { ...setup, mountsProc: false };
+  if (setup.landlock && /Landlock|perl/.test(complaint)) return { ...setup, landlock: undefined };
+  return setup.sharedNetwork && { ...setup, sharedNetwork: undefined };
+}
+
+async function probeLandlock(basics: Basics): Promise<Sandbox | undefined> {
+  const landlock = await basics.landlock;
+  // An older Landlock would let a command empty any file of the user's.
+  if (!landlock || landlock.version < SINCE.truncate) return undefined;
+  const { landlockSandbox } = await import("./landlock-sandbox.ts");
+  const sandbox = landlockSandbox(landlock, basics.processor);
+  return (await runTrial(sandbox, basics.bash)).succeeded ? sandbox : undefined;
 }
 
 async function findSignalRestorer(env: string | undefined): Promise<string | undefined> {

@@ -1,5 +1,15 @@
 // The system-call filter, as the classic BPF program that the kernel takes.
 
+/** A value of `process.arch`. */
+export type Processor = "x64" | "arm64";
+
+/** The sockets that a command may open. */
+export interface SocketRights {
+  readonly internet: boolean;
+  /** With `pairs`, only connected pairs, which reach nothing else. */
+  readonly unix: "pairs" | "streams" | "all";
+}
+
 interface Architecture {
   readonly auditId: number;
   readonly socket: number;
@@ -9,7 +19,7 @@ interface Architecture {
   readonly forbidden: readonly number[];
 }
 
-const ARCHITECTURES: Readonly<Record<string, Architecture>> = {
+const ARCHITECTURES: Readonly<Record<Processor, Architecture>> = {
   x64: {
     auditId: 0xc000003e,
     socket: 41,
@@ -29,7 +39,7 @@ const ARCHITECTURES: Readonly<Record<string, Architecture>> = {
 // io_uring can open sockets without a system call that a filter sees.
 const IO_URING_CALLS = [425, 426, 427];
 const FIRST_X32_CALL = 0x40000000;
-const FAMILY = { inet: 2, inet6: 10, netlink: 16 };
+const FAMILY = { unix: 1, inet: 2, inet6: 10, netlink: 16 };
 const SOCKET_TYPE = { mask: 15, stream: 1, seqpacket: 5 };
 const TERMINAL_INJECTION = { TIOCSTI: 0x5412, TIOCLINUX: 0x541c };
 
@@ -55,7 +65,27 @@ function whenOneOf(values: readonly number[], block: readonly Instruction[]): In
   return [...tests, ...block];
 }
 
-function program(calls: Architecture): Instruction[] {
+function socketRules(calls: Architecture, { internet, unix }: SocketRights): Instruction[] {
+  // One end of a datagram pair can still send to any unix socket.
+  const onlyStreams: Instruction[] = [
+    load(FIELD.secondArgument),
+    [OPCODE.and, 0, 0, SOCKET_TYPE.mask],
+    ...whenOneOf([SOCKET_TYPE.stream, SOCKET_TYPE.seqpacket], [ALLOW]),
+    EPERM,
+  ];
+  const byType = unix === "all" ? [ALLOW] : onlyStreams;
+  const families = [FAMILY.netlink, ...(internet ? [FAMILY.inet, FAMILY.inet6] : [])];
+  const byFamily = [
+    load(FIELD.firstArgument),
+    ...whenOneOf(families, [ALLOW]),
+    // Neither a read-only mount nor a network namespace stops a connection to a unix socket.
+    ...(unix === "pairs" ? [] : whenOneOf([FAMILY.unix], byType)),
+    EPERM,
+  ];
+  return [...whenOneOf([calls.socket], byFamily), ...whenOneOf([calls.socketpair], byType)];
+}
+
+function program(calls: Architecture, sockets: SocketRights): Instruction[] {
   return [
     load(FIELD.architecture),
     [OPCODE.jumpIfEqual, 1, 0, calls.auditId],
@@ -65,21 +95,7 @@ function program(calls: Architecture): Instruction[] {
     ENOSYS,
     ...whenOneOf(IO_URING_CALLS, [ENOSYS]),
     ...whenOneOf(calls.forbidden, [EPERM]),
-    // Neither a read-only mount nor a network namespace stops a connection to a unix socket.
-    ...whenOneOf(
-      [calls.socket],
-      [load(FIELD.firstArgument), ...whenOneOf(Object.values(FAMILY), [ALLOW]), EPERM],
-    ),
-    // One end of a datagram pair can still send to any unix socket.
-    ...whenOneOf(
-      [calls.socketpair],
-      [
-        load(FIELD.secondArgument),
-        [OPCODE.and, 0, 0, SOCKET_TYPE.mask],
-        ...whenOneOf([SOCKET_TYPE.stream, SOCKET_TYPE.seqpacket], [ALLOW]),
-        EPERM,
-      ],
-    ),
+    ...socketRules(calls, sockets),
     ...whenOneOf(
       [calls.ioctl],
       [load(FIELD.secondArgument), ...whenOneOf(Object.values(TERMINAL_INJECTION), [EPERM]), ALLOW],
@@ -88,12 +104,13 @@ function program(calls: Architecture): Instruction[] {
   ];
 }
 
-/** The filter for a value of `process.arch`, if there is one. */
-export function seccompFilter(architecture: string): Buffer | undefined {
-  const calls = ARCHITECTURES[architecture];
-  if (!calls) return undefined;
+export function isSupportedProcessor(name: string): name is Processor {
+  return name in ARCHITECTURES;
+}
 
-  const encoded = program(calls).map(([opcode, skipIfTrue, skipIfFalse, operand]) => {
+export function seccompFilter(processor: Processor, sockets: SocketRights): Buffer {
+  const instructions = program(ARCHITECTURES[processor], sockets);
+  const encoded = instructions.map(([opcode, skipIfTrue, skipIfFalse, operand]) => {
     const bytes = Buffer.alloc(8);
     bytes.writeUInt16LE(opcode, 0);
     bytes.writeUInt8(skipIfTrue, 2);

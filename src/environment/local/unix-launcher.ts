@@ -1,0 +1,136 @@
+import { join } from "node:path";
+import { once } from "../../base/async.ts";
+import { TiroError } from "../../base/errors.ts";
+import { randomHex } from "../../base/ids.ts";
+import { homeWriteError, makePrivateFolder } from "../../base/private-files.ts";
+import type { ProcessEnv } from "../../config/config.ts";
+import { withCleanDescriptors } from "../../sandbox/clean-descriptors.ts";
+import type { Confinement } from "../../sandbox/confinement.ts";
+import { expandGlobs } from "../../sandbox/globs.ts";
+import { openSandbox } from "../../sandbox/open-sandbox.ts";
+import type { Launch, SandboxProbe } from "../../sandbox/sandbox.ts";
+import type { TrustedPrograms } from "../../sandbox/trusted-programs.ts";
+import type { RunningProcess } from "../environment.ts";
+import type { CommandProxy } from "./command-proxy.ts";
+import { FifoPool } from "./fifo-pool.ts";
+import { Janitor, signalGroup } from "./janitor.ts";
+import { type Launcher, type LaunchOptions, sandboxFor } from "./launcher.ts";
+import { placePlaceholders, restoreLinks } from "./protected-names.ts";
+import { startChild } from "./start-child.ts";
+
+export class UnixLauncher implements Launcher {
+  readonly #programs: TrustedPrograms;
+  readonly #home: string;
+  readonly #env: ProcessEnv;
+  readonly #fifos: FifoPool;
+  #janitor: Janitor | undefined;
+  #probe: Promise<SandboxProbe> | undefined;
+  #isClosed = false;
+
+  /** `env` is Tiro's own, which may name the user's proxy. */
+  constructor(programs: TrustedPrograms, tiroHome: string, env: ProcessEnv) {
+    this.#programs = programs;
+    this.#home = tiroHome;
+    this.#env = env;
+    this.#fifos = new FifoPool(tiroHome, programs);
+  }
+
+  probe(): Promise<SandboxProbe> {
+    this.#probe ??= openSandbox(this.#programs, process.platform);
+    return this.#probe;
+  }
+
+  async start(command: Launch, options: LaunchOptions, signal?: AbortSignal): Promise<RunningProcess> {
+    this.#prepareHome();
+    // It starts up while the sandbox is probed.
+    this.#liveJanitor();
+    const proxy = await this.#openProxy(options);
+    try {
+      const launch = options.confinement
+        ? await this.#confined(command, options.confinement, proxy)
+        : withCleanDescriptors(this.#bash(), command);
+      signal?.throwIfAborted();
+      const running = await this.#startWatched(launch, options);
+      if (proxy) void running.exited.then(proxy.close);
+      return running;
+    } catch (error) {
+      proxy?.close();
+      throw error;
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.#janitor?.close();
+    this.#fifos.close();
+    (await this.#probe)?.sandbox?.close();
+  }
+
+  /** A sandbox can mask the home, and show the saved output in it, only if they exist when it starts. */
+  readonly #prepareHome = once(() => {
+    try {
+      makePrivateFolder(join(this.#home, "output"));
+    } catch (error) {
+      throw homeWriteError(this.#home, error);
+    }
+  });
+
+  #bash(): string {
+    const bash = this.#programs.find("bash");
+    if (!bash)
+      throw new TiroError("Tiro needs bash, outside every writable folder, to run commands. Install it.");
+    return bash;
+  }
+
+  #liveJanitor(): Janitor {
+    if (this.#isClosed) throw new TiroError("The thread has ended, and runs no more commands.");
+    if (!this.#janitor || this.#janitor.isGone) {
+      this.#janitor = new Janitor(this.#bash(), this.#programs.environment);
+    }
+    return this.#janitor;
+  }
+
+  async #openProxy({ confinement, proxy }: LaunchOptions): Promise<CommandProxy | undefined> {
+    if (confinement?.network !== "proxy" || !proxy) return undefined;
+    const { listen } = sandboxFor(await this.probe(), confinement);
+    if (!listen) return undefined;
+    const { commandProxy } = await import("./command-proxy.ts");
+    return commandProxy(await listen(), proxy, this.#env);
+  }
+
+  async #confined(
+    command: Launch,
+    confinement: Confinement,
+    proxy: CommandProxy | undefined,
+  ): Promise<Launch> {
+    const sandbox = sandboxFor(await this.probe(), confinement);
+    if (sandbox.needsPlaceholders) await placePlaceholders(confinement, this.#liveJanitor());
+    const env = { ...command.env, ...proxy?.variables };
+    return sandbox.wrap({ ...command, env }, expandGlobs(confinement), proxy?.port);
+  }
+
+  async #startWatched(launch: Launch, { confinement, io }: LaunchOptions): Promise<RunningProcess> {
+    const janitor = this.#liveJanitor();
+    const commandId = randomHex(12);
+    const env = { ...launch.env, ...janitor.mark(commandId) };
+    const child = await startChild({ ...launch, env }, io, this.#fifos);
+    if (child.leadsGroup) janitor.watch(child.pid, child.exited);
+
+    let isRunning = true;
+    const signal = (name: NodeJS.Signals): void => {
+      if (isRunning && child.leadsGroup) signalGroup(child.pid, name);
+    };
+    return {
+      exited: child.exited.then((code) => {
+        isRunning = false;
+        return { code, repairs: confinement ? restoreLinks(confinement) : [] };
+      }),
+      write: child.write,
+      signal,
+      kill() {
+        signal("SIGKILL");
+        janitor.sweep(commandId);
+      },
+    };
+  }
+}

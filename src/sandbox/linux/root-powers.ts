@@ -1,0 +1,7 @@
+import { statSync } from "node:fs";
+
+/** Whether Tiro is root in a folder of another user, where a command without capabilities could not work. */
+export function needsRootPowers(folders: readonly string[]): boolean {
+  if (process.getuid?.() !== 0) return false;
+  return folders.some((folder) => (statSync(folder, { throwIfNoEntry: false })?.uid ?? 0) !== 0);
+}
