@@ -17,6 +17,23 @@ const OFFLINE_CONFIG = {
   tables: "[analytics]\nenabled = false\n[features]\napps = false\nplugins = false",
 };
 
+const WORKSPACE_WRITE = { config: OFFLINE_CONFIG, flags: ["-s", "workspace-write"] };
+
+const PROXY_PROFILE = `
+[permissions.dev]
+extends = ":workspace"
+[permissions.dev.network]
+enabled = true
+[permissions.dev.network.domains]
+"example.test" = "allow"`;
+const WITH_PROXY = {
+  config: {
+    top: `${OFFLINE_CONFIG.top}\ndefault_permissions = "dev"`,
+    tables: `${OFFLINE_CONFIG.tables}\nnetwork_proxy = true${PROXY_PROFILE}`,
+  },
+  flags: [],
+};
+
 function times(count, make) {
   return Array.from({ length: count }, (_, index) => make(index));
 }
@@ -26,15 +43,15 @@ function verify(holds, expectation) {
 }
 
 /** One sandboxed turn in which the model makes each of `calls` in a step of its own, and then answers. */
-async function runTurn(world, calls, args = ["go"]) {
+async function runTurn(world, calls, args = ["go"], setup = WORKSPACE_WRITE) {
   let memoryMb;
   function answer() {
     memoryMb = peakMemoryMb(run.child.pid);
     return say(FINAL_ANSWER);
   }
 
-  const { requests } = await world.model([...calls, answer], OFFLINE_CONFIG);
-  const run = world.start(["exec", "--json", "-s", "workspace-write", ...args]);
+  const { requests } = await world.model([...calls, answer], setup.config);
+  const run = world.start(["exec", "--json", ...setup.flags, ...args]);
   const timer = setTimeout(() => run.child.kill("SIGKILL"), TIME_LIMIT_MS);
   await run.done.finally(() => clearTimeout(timer));
 
@@ -67,18 +84,29 @@ async function oneMessage(world) {
   ];
 }
 
-async function commands(world) {
+/** Small commands, one in each step, and then `check`. */
+async function runCommands(world, setup, check) {
   const appends = times(STEPS, (index) => shell(`echo ${index} >> log`));
-  const turn = await runTurn(world, [...appends, shell("touch ../outside")]);
+  const turn = await runTurn(world, [...appends, shell(`touch ../outside; ${check}`)], ["go"], setup);
   verify(world.read("log") === times(STEPS, (index) => `${index}\n`).join(""), "each command would run once");
   verify(turn.lastRequest.output.includes("Read-only file system"), "commands would be sandboxed");
   verify(!world.exists("../outside"), "a write outside the workspace would fail");
+  return { ...turn, stepMs: median(turn.stepsMs.slice(0, STEPS)) };
+}
 
-  const stepMs = median(turn.stepsMs.slice(0, STEPS));
+async function commands(world) {
+  const { stepMs, memoryMb } = await runCommands(world, WORKSPACE_WRITE, "true");
   return [
     { name: "sandboxed command step", unit: "ms", value: stepMs, target: TARGETS.command },
-    { name: `peak memory, ${STEPS} commands`, unit: "MB", value: turn.memoryMb, target: TARGETS.memory },
+    { name: `peak memory, ${STEPS} commands`, unit: "MB", value: memoryMb, target: TARGETS.memory },
   ];
+}
+
+async function proxiedCommands(world) {
+  const check = "curl -s -o /dev/null -w 'status %{http_code}' http://unlisted.test/";
+  const { stepMs, lastRequest } = await runCommands(world, WITH_PROXY, check);
+  verify(/status 403|blocked/.test(lastRequest.output), "the proxy would refuse an unlisted host");
+  return [{ name: "sandboxed command step, proxy on", unit: "ms", value: stepMs, target: TARGETS.command }];
 }
 
 async function patches(world) {
@@ -123,4 +151,10 @@ async function longThread(world) {
   ];
 }
 
-export const workloads = { start: oneMessage, command: commands, patch: patches, long: longThread };
+export const workloads = {
+  start: oneMessage,
+  command: commands,
+  proxy: proxiedCommands,
+  patch: patches,
+  long: longThread,
+};

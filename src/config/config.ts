@@ -175,6 +175,8 @@ export interface ConfigOptions {
   /** Keys of config.toml that flags have set, such as `model`. They lie over `overrides`. */
   readonly flags?: Readonly<Record<string, unknown>>;
   readonly profile?: string;
+  /** The sandbox is read-only unless a setting says otherwise, even in a trusted project. */
+  readonly readOnlyByDefault?: boolean;
   /** `-P`: the name of a permission profile. */
   readonly permissionProfile?: string;
   /** Skips the user's and the project's rule files. The machine's own still hold. */

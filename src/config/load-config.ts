@@ -63,6 +63,7 @@ export function loadConfig(options: ConfigOptions): Config {
       project,
       model: model.slug,
       rules,
+      readOnlyByDefault: options.readOnlyByDefault ?? false,
       extraRoots: options.extraWritableRoots ?? [],
     }),
     instructions: instructionsConfig(sources),

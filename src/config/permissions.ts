@@ -28,6 +28,7 @@ interface Situation {
   readonly project: Project;
   readonly model: string | undefined;
   readonly rules: RuleFiles;
+  readonly readOnlyByDefault: boolean;
   /** As given to `--add-dir`. */
   readonly extraRoots: readonly string[];
 }
@@ -42,7 +43,7 @@ export function choosePermissions(
   const approvalChoice = { value: approval, place: placeOf(layers, "approval_policy") };
 
   const extraRoots = situation.extraRoots.map((root) => resolveUserPath(root, ".", env));
-  const request = sandboxRequest(sources, project);
+  const request = sandboxRequest(sources, project.trust !== undefined && !situation.readOnlyByDefault);
   const sandbox = chooseSandbox(request, sandboxLimits(requirements, model), extraRoots, sources);
   if (extraRoots.length > 0) checkExtraRoots(extraRoots, sandbox.policy, warn);
 

@@ -1,5 +1,4 @@
 // Which sandbox mode or permission profile the settings ask for, among the profiles that are allowed.
-import type { Project } from "./config.ts";
 import { describeSetting, originOf } from "./layer.ts";
 import { brokenLimit, type Choice, enforce, placeOf, profileLimits, type SandboxMode } from "./limits.ts";
 import type { Sources } from "./sources.ts";
@@ -21,7 +20,7 @@ export interface SandboxRequest {
   readonly isFixed: boolean;
 }
 
-export function sandboxRequest(sources: Sources, { trust }: Project): SandboxRequest {
+export function sandboxRequest(sources: Sources, writesByDefault: boolean): SandboxRequest {
   const { settings, layers, requirements, warn } = sources;
   const last = layers.findLast(({ table }) => "sandbox_mode" in table || "default_permissions" in table);
   const written = last === originOf(layers, ["default_permissions"]) ? undefined : settings.sandbox_mode;
@@ -29,7 +28,7 @@ export function sandboxRequest(sources: Sources, { trust }: Project): SandboxReq
   let profile = chosenProfile(sources);
 
   if (mode === undefined && profile === undefined) {
-    mode = { value: trust === undefined ? "read-only" : "workspace-write", place: undefined };
+    mode = { value: writesByDefault ? "workspace-write" : "read-only", place: undefined };
     if (settings.permissions && originOf(layers, ["permissions"])?.kind !== "required") {
       warn(
         `${describeSetting(layers, ["permissions"])} has no effect until \`default_permissions\` or -P names a profile.`,

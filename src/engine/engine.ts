@@ -3,7 +3,9 @@ import { realPath } from "../base/paths.ts";
 import type { Config, ConfigOptions } from "../config/config.ts";
 import { findHomes } from "../config/homes.ts";
 import { loadConfig } from "../config/load-config.ts";
+import type { Check } from "../environment/local/diagnose.ts";
 import { openLocalEnvironment } from "../environment/local/local-environment.ts";
+import { ThreadRules } from "../permissions/thread-rules.ts";
 import type { ThreadHandle } from "../protocol/events.ts";
 import type { ThreadQuery, ThreadRequest, Timeline } from "../protocol/requests.ts";
 import { type Host, openThread } from "./open-thread.ts";
@@ -48,6 +50,18 @@ export class Engine {
     const { loadRules } = await import("../permissions/rules/load-rules.ts");
     const { checkWords } = await import("../permissions/rules/check.ts");
     return checkWords(await loadRules(files), words, { resolveHostExecutables });
+  }
+
+  /** Tries the sandbox and the tools that commands get, for real. */
+  async diagnoseSandbox(config: Config): Promise<Check[]> {
+    const { diagnoseSandbox } = await import("../environment/local/diagnose.ts");
+    return diagnoseSandbox(config, this.#host.env, this.#host.installation);
+  }
+
+  /** How many rules a thread would have. Throws if a file is broken. */
+  async countRules(config: Config): Promise<number> {
+    const { prefixRules, networkRules } = (await ThreadRules.load(config)).current;
+    return prefixRules.length + networkRules.length;
   }
 
   /** Checks out the current commit under Tiro's home. Returns the folder there that matches the working folder. */

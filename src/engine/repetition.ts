@@ -6,20 +6,37 @@ import type { SettledCall } from "./step.ts";
 
 const NOTE_AT = 4;
 const STOP_AT = 10;
+const MAX_STEPS_WITHOUT_CALLS = 25;
 
 /** Notices a model that makes the same calls with the same results, step after step. */
 export class RepetitionGuard {
   readonly #recorder: TurnRecorder;
   #last: string | undefined;
   #times = 0;
+  #stepsWithoutCalls = 0;
 
   constructor(recorder: TurnRecorder) {
     this.#recorder = recorder;
   }
 
+  /** For a response that called no tool, and still asked for another step. Throws when the turn must end. */
+  observeIdleStep(): void {
+    if (++this.#stepsWithoutCalls < MAX_STEPS_WITHOUT_CALLS) return;
+    const reason = `the server asked for ${MAX_STEPS_WITHOUT_CALLS} more steps in a row with no tool call`;
+    this.#recorder.decide({
+      kind: "repetition",
+      by: "code",
+      outcome: "stopped",
+      subject: "end_turn: false",
+      reason,
+    });
+    throw new TiroError(`The model is stuck: ${reason}. Resume with a hint, or try another model.`);
+  }
+
   /** Throws when the turn must end. */
   observe(calls: readonly SettledCall[]): void {
     const [first] = calls;
+    if (first) this.#stepsWithoutCalls = 0;
     const signature = signatureOf(calls);
     this.#times = signature !== undefined && signature === this.#last ? this.#times + 1 : 1;
     this.#last = signature;

@@ -43,8 +43,9 @@ export async function runTurnLoop(turn: TurnContext): Promise<void> {
     retries.reset();
     repetition.observe(calls);
 
-    const isAnswered = end.type === "completed" && end.endTurn && calls.length === 0;
-    if (isAnswered && inbox.closeIfEmpty()) return;
+    if (end.type === "preempted" || calls.length > 0) continue;
+    if (!end.endTurn) repetition.observeIdleStep();
+    else if (inbox.closeIfEmpty()) return;
   }
 }
 

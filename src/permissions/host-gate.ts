@@ -1,8 +1,9 @@
 // The gate's side of the proxy: the lists that one command is held to, and the questions about other hosts.
 import type { HostPattern, ManagedNetwork } from "../config/config.ts";
-import type { Destination, HostRuling, ProxyPolicy } from "../sandbox/proxy/proxy-policy.ts";
+import { findPattern } from "../sandbox/proxy/hosts.ts";
+import type { Destination, HostLists, HostRuling, ProxyPolicy } from "../sandbox/proxy/proxy-policy.ts";
 import type { GateParts } from "./gate-parts.ts";
-import { judgeUnlistedHost } from "./judge-access.ts";
+import { judgeHost } from "./judge-access.ts";
 import { obtainApproval } from "./obtain-approval.ts";
 
 export class HostGate implements ProxyPolicy {
@@ -21,7 +22,7 @@ export class HostGate implements ProxyPolicy {
     this.#itemId = itemId;
   }
 
-  network(): ManagedNetwork {
+  network(): HostLists {
     const { allowed, denied, mayAsk } = this.#lists;
     const fromRules = (decision: string): HostPattern[] =>
       this.#parts.rules.current.networkRules
@@ -31,6 +32,7 @@ export class HostGate implements ProxyPolicy {
       ...this.#lists,
       allowed: mayAsk ? [...allowed, ...fromRules("allow")] : allowed,
       denied: [...denied, ...fromRules("deny")],
+      prompted: fromRules("prompt"),
     };
   }
 
@@ -61,7 +63,7 @@ export class HostGate implements ProxyPolicy {
     }
 
     const turn = this.#parts.turn();
-    const asking = judgeUnlistedHost(config.approvalPolicy);
+    const asking = judgeHost(findPattern(this.network().prompted ?? [], host), config.approvalPolicy);
     if (asking.outcome === "forbid" || !turn) {
       const reason = turn ? asking.reason : `${asking.reason}, and no turn is running in which to ask`;
       const ruling = { isAllowed: false, reason, source: asking.source };

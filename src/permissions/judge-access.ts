@@ -1,4 +1,5 @@
 // The judgements on everything but commands: patches, typed input, requests for permissions, and hosts.
+import type { HostPattern } from "../config/config.ts";
 import type { Action, ApprovalAnswer, Permissions } from "../protocol/approvals.ts";
 import type { ApprovalPolicy } from "../protocol/policies.ts";
 import { accessTo } from "../sandbox/confinement.ts";
@@ -73,23 +74,29 @@ export function judgePermissions(
   );
 }
 
-export function judgeUnlistedHost(policy: ApprovalPolicy): Asking | Forbidding {
-  const choices: ApprovalAnswer[] = [
-    ...onceOrForThread(),
-    { type: "alwaysAllowHost" },
-    { type: "alwaysBlockHost" },
-  ];
-  const concern: Concern = { kind: "sandbox_approval", reason: "no allow list names the host" };
+/** For a host that a `prompt` rule names, or else no list. */
+export function judgeHost(rule: HostPattern | undefined, policy: ApprovalPolicy): Asking | Forbidding {
+  const concern: Concern = rule
+    ? { kind: "rules", reason: "a rule asks about the host", source: rule.source }
+    : { kind: "sandbox_approval", reason: "no allow list names the host" };
+  // An allowing rule would lose to the one that asks.
+  const always: ApprovalAnswer[] = rule ? [] : [{ type: "alwaysAllowHost" }];
+  const choices: ApprovalAnswer[] = [...onceOrForThread(), ...always, { type: "alwaysBlockHost" }];
   return askOrForbid([concern], policy, { choices, needsOwnReview: false });
 }
 
 /** Why no answer could grant these permissions, if that is so. */
-export function objectionToGrant(
-  { write, read }: Permissions,
-  { confinement }: Situation,
-): Forbidding | undefined {
-  const denied = [...write, ...read].find((path) => confinement && !isGrantable(confinement, path));
-  return denied
-    ? { outcome: "forbid", reason: `access to ${denied} cannot be granted`, source: "sandbox_mode" }
-    : undefined;
+export function objectionToGrant(permissions: Permissions, situation: Situation): Forbidding | undefined {
+  const { confinement, mayLeaveSandbox } = situation;
+  if (!confinement) return undefined;
+  if (permissions.network && confinement.network === "off" && !mayLeaveSandbox) {
+    return {
+      outcome: "forbid",
+      reason: "the requirements rule out an open network",
+      source: "requirements.toml",
+    };
+  }
+  const denied = [...permissions.write, ...permissions.read].find((path) => !isGrantable(confinement, path));
+  if (!denied) return undefined;
+  return { outcome: "forbid", reason: `access to ${denied} cannot be granted`, source: "sandbox_mode" };
 }

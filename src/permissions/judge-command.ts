@@ -117,7 +117,7 @@ function beyondSandbox(
 }
 
 function unmatchedConcerns({ danger }: Assessment, { approvalPolicy }: Situation): Concern[] {
-  if (danger) return [{ kind: "sandbox_approval", reason: `it is dangerous (${danger})` }];
+  if (danger) return [{ kind: "sandbox_approval", reason: danger }];
   return approvalPolicy === "untrusted" ? [UNTRUSTED_CONCERN] : [];
 }
 
@@ -137,9 +137,7 @@ function concernsOutsideSandbox(
     const script = pattern.map(([first]) => first).join(" ");
     return assessCommand({ shell: effect.shell, script }, situation.rules).dangerOutsideSandbox === danger;
   });
-  return isSpeltOut
-    ? []
-    : [{ kind: "sandbox_approval", reason: `it is dangerous outside the sandbox (${danger})` }];
+  return isSpeltOut ? [] : [{ kind: "sandbox_approval", reason: `${danger}, with no sandbox around it` }];
 }
 
 function standingChoices(

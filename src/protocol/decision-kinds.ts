@@ -66,7 +66,7 @@ export const DECISION_KINDS = {
         by: ["code"],
         rule: "A deny list names it, its address is private, or it is unlisted and nobody may be asked.",
       },
-      asked: { by: ["code"], rule: "No list names it." },
+      asked: { by: ["code"], rule: "No list names it, or a `network_rule` says `prompt`." },
       ...ANSWERS,
     },
   },
@@ -147,7 +147,10 @@ export const DECISION_KINDS = {
     about: "a model that makes the same calls with the same results",
     outcomes: {
       warned: { by: ["code"], rule: "Four times in a row. Polls and sleeps do not count." },
-      stopped: { by: ["code"], rule: "Ten times in a row. The turn ends." },
+      stopped: {
+        by: ["code"],
+        rule: "Ten times in a row; or 25 responses in a row that neither call a tool nor end the turn. The turn ends.",
+      },
     },
   },
   history: {

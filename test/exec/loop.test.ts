@@ -184,3 +184,9 @@ test.for(["sleep 0; echo same", "echo x >> n; wc -l n"])("`%s` may be repeated",
   );
   expect(run.last.text).not.toContain("times in a row");
 });
+
+test("a server that never ends the turn is stopped", async ({ w }) => {
+  const model = await w.model((_request, response) => finish(response, { end_turn: false }));
+  const run = await w.run(["exec", "--json", "go"]);
+  expect([run.code, model.requests.length]).toEqual([1, 25]);
+});

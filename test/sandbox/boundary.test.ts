@@ -34,7 +34,10 @@ const connect = (target) =>
   `node -e 'require("net").connect(${target}).on("connect", () => console.log("reached")).on("error", () => console.log("blocked"))'`;
 
 describe("writing", () => {
-  test("read-only is the default, and the command's exit code and streams pass through", async ({ w }) => {
+  test("read-only is the default even in a trusted project, and the command's exit code and streams pass through", async ({
+    w,
+  }) => {
+    await w.model([]);
     const run = await w.run(["sandbox", "sh", "-c", "cat; touch a /tmp/$$.tiro; exit 7"], { input: "piped" });
     expect(run).toMatchObject({ code: 7, stdout: "piped" });
     expect(run.stderr.match(/Read-only file system/g)).toHaveLength(2);

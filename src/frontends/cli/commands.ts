@@ -100,6 +100,14 @@ export const COMMANDS: readonly Command[] = [
     load: async () => (await import("./execpolicy-command.ts")).execpolicyCheck,
   },
   {
+    path: ["doctor"],
+    usage: "",
+    summary: "Check the config, the key and the sandbox, and say how to fix what fails",
+    flags: ["json", "color", ...CONFIG_FLAGS],
+    operands: 0,
+    load: async () => (await import("./doctor-command.ts")).doctorCommand,
+  },
+  {
     path: ["sandbox"],
     usage: "-- COMMAND...",
     summary: "Run a command in the sandbox",

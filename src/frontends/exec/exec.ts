@@ -58,6 +58,9 @@ interface Operands {
 function readOperands(args: Arguments): Operands {
   const [first, second] = args.operands;
   const mode = args.commandPath[1];
+  // Codex's subcommand, which must not be taken for a task.
+  if (mode === undefined && first === "review")
+    throw new UsageError('Tiro has no review command. Describe the task: tiro exec "review …"');
   if (mode !== "resume" && mode !== "fork")
     return { mode: "new", threadName: undefined, promptArgument: first };
   if (args.has("last") && second !== undefined)

@@ -1,4 +1,4 @@
-import type { ManagedNetwork } from "../../config/config.ts";
+import type { HostPattern, ManagedNetwork } from "../../config/config.ts";
 
 /** Where a command wants to connect. */
 export interface Destination {
@@ -15,11 +15,16 @@ export interface HostRuling {
   readonly source?: string;
 }
 
+export interface HostLists extends ManagedNetwork {
+  /** Hosts to ask about even if the allow list has them. */
+  readonly prompted?: readonly HostPattern[];
+}
+
 /** What the proxy of one command lets through. */
 export interface ProxyPolicy {
   /** Asked for each connection, since an answer can add to the lists. */
-  network(): ManagedNetwork;
-  /** Rules on a public host that no list names. The signal aborts when the command ends. */
+  network(): HostLists;
+  /** Rules on a public host that no list names, or on a prompted one. The signal aborts when the command ends. */
   askAbout(destination: Destination, signal: AbortSignal): Promise<HostRuling>;
   /** Hears every ruling that the proxy makes itself, so not those of `askAbout`. */
   onRuling(destination: Destination, ruling: HostRuling): void;

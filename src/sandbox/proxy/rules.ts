@@ -3,7 +3,7 @@ import { isIP } from "node:net";
 import type { ManagedNetwork } from "../../config/config.ts";
 import { finalAddress, isPublicAddress } from "./addresses.ts";
 import { exactHost, findPattern, isLoopbackName } from "./hosts.ts";
-import type { Destination, HostRuling } from "./proxy-policy.ts";
+import type { Destination, HostLists, HostRuling } from "./proxy-policy.ts";
 
 const READING_METHODS = ["GET", "HEAD", "OPTIONS"];
 
@@ -13,7 +13,7 @@ export function refusal(reason: string, source?: string): HostRuling {
 
 /** Undefined means that someone must be asked. A tunnel's method is CONNECT, over SOCKS5 too. */
 export function ruleOnDestination(
-  network: ManagedNetwork,
+  network: HostLists,
   { host, protocol }: Destination,
   method: string,
 ): HostRuling | undefined {
@@ -29,6 +29,7 @@ export function ruleOnDestination(
   const entry = needsExactEntry
     ? network.allowed.find((candidate) => exactHost(candidate) === host)
     : findPattern(network.allowed, host);
+  if (entry && findPattern(network.prompted ?? [], host)) return undefined;
   if (entry) return { isAllowed: true, reason: `the allow list has ${entry.pattern}`, source: entry.source };
   if (needsExactEntry) {
     const reason = "it is a local or private address, and the allow list does not name it exactly";
