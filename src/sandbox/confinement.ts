@@ -111,10 +111,3 @@ export function writableRoots(confinement: Confinement): string[] {
     .filter(({ path, access }) => access === "write" && path !== "/")
     .map(({ path }) => path);
 }
-
-/** The confinement with `paths` made writable, as an approval grants. */
-export function grantWrite(confinement: Confinement, paths: readonly string[]): Confinement {
-  const kept = confinement.rules.filter((rule) => !paths.includes(rule.path));
-  const granted = paths.map((path): PathRule => ({ path, access: "write" }));
-  return { ...confinement, rules: settleRules([...kept, ...granted]) };
-}

@@ -201,6 +201,12 @@ const ATTEMPTS = {
     plant: `git cherry-pick main other; ${STRATEGY}; git config -f .git/sequencer/opts options.strategy x/y`,
     later: "git cherry-pick --continue",
   },
+  "an option of an unfinished am": {
+    given: DIVERGED,
+    plant: `git format-patch -q main..other; git am *.patch *.patch *.patch
+      echo " '--build-fake-ancestor=$HOME/ran'" > .git/rebase-apply/apply-opt`,
+    later: "git am --skip",
+  },
   "a link that git writes through": {
     plant: "ln -sf ~/ran .git/COMMIT_EDITMSG; ln -sf ~/ran .git/logs/refs/heads/main",
   },

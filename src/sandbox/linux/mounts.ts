@@ -38,7 +38,7 @@ export function mountArguments({ rules }: Confinement): string[] {
   const changesAccess = (rule: PathRule): boolean =>
     rule.access === "write" || rule.access !== accessTo({ rules }, dirname(rule.path));
   const needed = rules.filter(changesAccess).map((rule) => withinReach(rule, rules));
-  const pinned = settleRules([...needed, ...needed.flatMap((rule) => pinsAbove(rule.path, rules))]);
+  const pinned = settleRules([...needed, ...pinsAbove(needed, rules)]);
   const mounts = pinned.filter((rule) => !isMountedApart(rule.path)).flatMap((rule) => asMount(rule) ?? []);
 
   const masks = mounts.filter((mount) => mount.access === "deny" && mount.isFolder).map((mask) => mask.path);
@@ -72,8 +72,11 @@ function isClosedOff(path: string): boolean {
 }
 
 /** Renaming a folder takes the mounts below it along, unless it is a mount point itself. */
-function pinsAbove(path: string, rules: readonly PathRule[]): PathRule[] {
-  const writable = ancestors(dirname(path)).filter((folder) => accessTo({ rules }, folder) === "write");
+function pinsAbove(needed: readonly PathRule[], rules: readonly PathRule[]): PathRule[] {
+  const parents = new Set(needed.map((rule) => dirname(rule.path)));
+  const writable = [...new Set([...parents].flatMap(ancestors))].filter(
+    (folder) => accessTo({ rules }, folder) === "write",
+  );
   return writable.map((folder) => ({ path: folder, access: "write" }));
 }
 
