@@ -4,6 +4,8 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { createServer } from "node:http";
 import { describe, expect } from "vitest";
+import { realPath } from "../../src/base/paths.ts";
+import { settleRules } from "../../src/sandbox/confinement.ts";
 import { sandboxTest as test } from "../support/fixtures.ts";
 import { until } from "../support/world.mjs";
 import { connect, landlockVersion, loopbackPolicy, openMachine } from "./machine.ts";
@@ -76,6 +78,34 @@ test.for([
   expect((await running.exited).code).toBe(3);
 });
 
+test("a denied glob hides what matches when the command starts", async ({ w }) => {
+  const { run } = openMachine(w);
+  w.write("deep/a.env", "secret");
+  w.write("deep/a.txt", "plain");
+  expect(await run("cat deep/* 2>/dev/null", { deniedGlobs: [`${w.cwd}/**/*.env`] })).toBe("plain");
+});
+
+test.for([
+  ["shown", "read"],
+  ["hidden", "deny"],
+])(
+  "with the root denied and Perl %s, a command runs and sees only what is granted",
+  async ([, access], { w }) => {
+    const system = ["/usr", "/bin", "/lib", "/lib64"].map((path) => ({
+      path: realPath(path),
+      access: "read",
+    }));
+    const rules = settleRules([
+      ...system,
+      { path: "/", access: "deny" },
+      { path: "/usr/bin/perl", access },
+      { path: w.cwd, access: "write" },
+    ]);
+    const script = `touch in; cat in ${w.write("~/outside", "secret")} 2>/dev/null; ls in`;
+    expect(await openMachine(w).run(script, { rules })).toBe("in\n");
+  },
+);
+
 const hasUnshare = spawnSync("unshare", ["-rm", "true"]).status === 0;
 
 describe.skipIf(!hasUnshare)("in a namespace of the test's own", () => {
@@ -92,7 +122,7 @@ describe.skipIf(!hasUnshare)("in a namespace of the test's own", () => {
     expect(["in", ".git/x", "~/out"].map((name) => w.exists(name))).toEqual([true, false, false]);
   });
 
-  test.skipIf(!(landlockVersion >= 3))("where user namespaces are off, Landlock takes over", ({ w }) => {
+  test.skipIf(landlockVersion < 3)("where user namespaces are off, Landlock takes over", ({ w }) => {
     sandboxedAfter(w, "echo 0 > /proc/sys/user/max_user_namespaces", "touch in .git/x ~/out; true");
     expect(["in", ".git/x", "~/out"].map((name) => w.exists(name))).toEqual([true, true, false]);
   });
@@ -103,7 +133,7 @@ describe.skipIf(process.getuid() !== 0)("root in another user's workspace", () =
     ["bubblewrap", {}],
     ["Landlock alone", { bwrap: undefined }],
   ])("writes there and nowhere else, under %s", async ([, programs], { w, skip }) => {
-    if ("bwrap" in programs && !(landlockVersion >= 3)) skip();
+    if ("bwrap" in programs && landlockVersion < 3) skip();
     fs.chownSync(w.cwd, 12_345, 12_345);
     await openMachine(w, programs).run("touch in ~/out");
     expect([w.exists("in"), w.exists("~/out")]).toEqual([true, false]);

@@ -44,21 +44,18 @@ sandboxTest("a missing nsenter and a missing Perl are named", async ({ w }) => {
   ]);
 });
 
-test.skipIf(!(landlockVersion >= 3))(
-  "Landlock alone draws warnings and the install command",
-  async ({ w }) => {
-    const checks = await diagnose(w, { bwrap: undefined });
-    expect(withStatus(checks, "failed")).toEqual([]);
-    expect(withStatus(checks, "warning")).toEqual([
-      "sandbox",
-      "protected names",
-      "loopback",
-      "proxy",
-      ...socketWarning,
-    ]);
-    expect(checks.sandbox.fix).toMatch(/^Install .*bubblewrap/);
-  },
-);
+test.skipIf(landlockVersion < 3)("Landlock alone draws warnings and the install command", async ({ w }) => {
+  const checks = await diagnose(w, { bwrap: undefined });
+  expect(withStatus(checks, "failed")).toEqual([]);
+  expect(withStatus(checks, "warning")).toEqual([
+    "sandbox",
+    "protected names",
+    "loopback",
+    "proxy",
+    ...socketWarning,
+  ]);
+  expect(checks.sandbox.fix).toMatch(/^Install .*bubblewrap/);
+});
 
 test("with no sandbox, that check fails and the tools are still tried", async ({ w }) => {
   const checks = await diagnose(w, { bwrap: undefined, perl: undefined });

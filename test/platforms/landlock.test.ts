@@ -7,7 +7,7 @@ import { connect, folderInTmp, landlockVersion, listen, loopbackPolicy, openMach
 
 const withoutBubblewrap = (w) => openMachine(w, { bwrap: undefined });
 
-describe.skipIf(!(landlockVersion >= 3))("Landlock alone", () => {
+describe.skipIf(landlockVersion < 3)("Landlock alone", () => {
   test("says that it is weaker, how, and what to install", async ({ w }) => {
     expect(await withoutBubblewrap(w).shortfall()).toEqual({
       level: "weaker",

@@ -1,5 +1,4 @@
 // This machine with some of its programs taken away, driven in this process.
-import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { createServer } from "node:net";
@@ -7,13 +6,15 @@ import { dirname } from "node:path";
 import { onTestFinished } from "vitest";
 import { loadConfig } from "../../src/config/load-config.ts";
 import { UnixLauncher } from "../../src/environment/local/unix-launcher.ts";
+import { findLandlock } from "../../src/sandbox/linux/landlock.ts";
 import { resolvePolicy } from "../../src/sandbox/resolve-policy.ts";
 import { shortfallOf } from "../../src/sandbox/sandbox.ts";
 import { TrustedPrograms } from "../../src/sandbox/trusted-programs.ts";
 import { TIRO } from "../support/world.mjs";
 
 export const installation = { distFolder: dirname(TIRO) };
-export const landlockVersion = Number(spawnSync("perl", ["-e", "print syscall(444, 0, 0, 1)"]).stdout);
+export const landlockVersion =
+  (await findLandlock(new TrustedPrograms(process.env.PATH, []).find("perl")))?.version ?? 0;
 
 export function configOf(w, mode = "workspace-write") {
   return loadConfig({ cwd: w.cwd, env: w.env, flags: { sandbox_mode: mode } });

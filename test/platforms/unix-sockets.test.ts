@@ -1,10 +1,23 @@
 import fs from "node:fs";
 import { basename, join } from "node:path";
-import { describe, expect } from "vitest";
+import { describe, expect, vi } from "vitest";
 import { runToEnd } from "../../src/sandbox/run-to-end.ts";
 import { sandboxTest as test } from "../support/fixtures.ts";
 import { until } from "../support/world.mjs";
 import { connect, folderInTmp, landlockVersion, listen, openMachine } from "./machine.ts";
+
+// A listed socket that vanishes fails the command's start, and other programs' sockets come and go.
+const ownSockets = vi.hoisted(() => []);
+vi.mock("node:fs", async (importOriginal) => {
+  const real = await importOriginal();
+  function readFileSync(path, ...options) {
+    const content = real.readFileSync(path, ...options);
+    if (path !== "/proc/net/unix") return content;
+    const isOwn = (line) => ownSockets.some((own) => line.endsWith(own));
+    return content.split("\n").filter(isOwn).join("\n");
+  }
+  return { ...real, readFileSync };
+});
 
 const SERVE_AND_CONNECT = `
   const net = require("net"), path = require("os").tmpdir() + "/" + process.pid + ".pipe";
@@ -23,7 +36,7 @@ const TIERS = [
   ["Landlock alone", { bwrap: undefined }],
 ];
 
-describe.skipIf(!(landlockVersion >= 9)).for(TIERS)("a command's own sockets, under %s", ([, programs]) => {
+describe.skipIf(landlockVersion < 9).for(TIERS)("a command's own sockets, under %s", ([, programs]) => {
   test("work in the temporary folder, beside one from outside that stays out of reach", async ({ w }) => {
     const TMPDIR = folderInTmp(w);
     const path = join(TMPDIR, "outside.sock");
@@ -87,6 +100,7 @@ test("without Perl, a command can open no unix socket", async ({ w }) => {
 test("`masked` hides the sockets that exist outside, and `all` hides none", async ({ w }) => {
   const TMPDIR = folderInTmp(w);
   const paths = [join(TMPDIR, "with space.sock"), w.path("~/service.sock")];
+  ownSockets.push(...paths);
   for (const path of paths) await listen(w, { path });
   w.write("serve.cjs", SERVE_AND_CONNECT);
   const script = `node serve.cjs; ${paths.map((path) => connect({ path })).join(" ")}`;
