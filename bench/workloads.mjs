@@ -87,9 +87,9 @@ async function oneMessage(world) {
 /** Small commands, one in each step, and then `check`. */
 async function runCommands(world, setup, check) {
   const appends = times(STEPS, (index) => shell(`echo ${index} >> log`));
-  const turn = await runTurn(world, [...appends, shell(`touch ../outside; ${check}`)], ["go"], setup);
+  const turn = await runTurn(world, [...appends, shell("touch ../outside"), shell(check)], ["go"], setup);
   verify(world.read("log") === times(STEPS, (index) => `${index}\n`).join(""), "each command would run once");
-  verify(turn.lastRequest.output.includes("Read-only file system"), "commands would be sandboxed");
+  verify(turn.lastRequest.outputs[STEPS].includes("Read-only file system"), "commands would be sandboxed");
   verify(!world.exists("../outside"), "a write outside the workspace would fail");
   return { ...turn, stepMs: median(turn.stepsMs.slice(0, STEPS)) };
 }
