@@ -12,9 +12,12 @@ export function isSameWord(rule: PrefixRule, left: string, right: string): boole
   return left === right || (rule.ignoresCase === true && foldCase(left) === foldCase(right));
 }
 
-/** The way through upper case also folds letters such as ß. */
-export function foldCase(word: string): string {
-  return word.toLowerCase().toUpperCase().normalize("NFD");
+/** The way through upper case also folds letters such as ß, but would make an i of the dotless ı. */
+function foldCase(word: string): string {
+  return word
+    .toLowerCase()
+    .replace(/[^ı]+/g, (part) => part.toUpperCase())
+    .normalize("NFD");
 }
 
 /** The paths that `host_executable` gives for a name in this rule, if it gives any. */

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import type { FoundCommand } from "../shell/find-commands.ts";
 import { windowsName } from "../shell/windows-names.ts";
+import { knownPart } from "../shell/words.ts";
 import { isSameWord } from "./matching.ts";
 import type { PrefixRule } from "./rule-set.ts";
 
@@ -10,7 +11,7 @@ export function restricts(rule: PrefixRule, command: FoundCommand): boolean {
     const word = command.words[index];
     if (word === undefined) return false;
     return choices.some((choice) => {
-      if (isSameWord(rule, choice, word)) return true;
+      if (isSameWord(rule, choice, knownPart(word))) return true;
       if (index === 0) return namesProgram(choice, word, command);
       return command.isWindows && choice.toLowerCase() === word.toLowerCase();
     });

@@ -32,6 +32,8 @@ export interface Findings {
 }
 
 interface Context {
+  /** The text that the positions in the syntax tree refer to. */
+  readonly source: string;
   readonly wrappers: number;
   readonly isWindows: boolean;
   /** What arrives on standard input, where the script spells it out. */
@@ -43,6 +45,7 @@ interface Context {
 export function findCommands(script: string, language: Language): Findings {
   const search = new Search(REREAD_ALLOWANCE + script.length * REREADS_PER_CHARACTER);
   search.script(script, language, {
+    source: script,
     wrappers: 0,
     isWindows: false,
     input: undefined,
@@ -69,7 +72,7 @@ class Search {
 
   script(text: string, language: Language, context: Context): void {
     if (language === "bash") {
-      this.#visit(parse(text), { ...context, isWindows: false });
+      this.#visit(parse(text), { ...context, source: text, isWindows: false });
       return;
     }
     const { commands, isWellFormed } = splitWindowsScript(text, language);
@@ -87,8 +90,7 @@ class Search {
     if (node.type === "Command") this.#visitCommand(node, context);
     else if (node.type === "Pipeline") this.#visitPipeline(node, context);
     else {
-      const input = node.type === "Redirected" ? inlineInput(node.redirects) : undefined;
-      const inner = input === undefined ? context : { ...context, input };
+      const inner = contextInside(node, context);
       forEachChild(node, (child) => this.#visit(child, inner));
     }
     this.#syntaxDepth--;
@@ -117,6 +119,8 @@ class Search {
     const downloadsBefore = this.#downloads;
     forEachChild(command, (child) => this.#visit(child, context));
     if (!command.name) return;
+    // The parser drops the bracket of `name (word` without an error.
+    this.findings.hasErrors ||= /^[ \t]*\(/.test(context.source.slice(command.name.end));
     this.#run([command.name, ...command.args].map(wordText), {
       ...context,
       input: inlineInput(command.redirects) ?? context.input,
@@ -155,6 +159,11 @@ class Search {
     this.findings.isTooDeep ||= !mayEnter;
     return mayEnter;
   }
+}
+
+function contextInside(node: SyntaxNode, context: Context): Context {
+  if (node.type === "Redirected") return { ...context, input: inlineInput(node.redirects) ?? context.input };
+  return node.type === "Script" && node.source !== undefined ? { ...context, source: node.source } : context;
 }
 
 /** The text of the last here-document or here-string on standard input. */

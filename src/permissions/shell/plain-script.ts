@@ -40,8 +40,24 @@ export function plainCommands(script: string): string[][] | undefined {
   if (/[^\P{Cc}\t\n]/u.test(script)) return undefined;
   const { commands: statements, errors } = parse(script);
   if (errors?.length || statements.some((statement) => statement.background)) return undefined;
-  const commands = statements.flatMap((statement) => segmentsOf(statement.command)).map(plainWords);
+  const segments = statements.flatMap((statement) => segmentsOf(statement.command));
+  if (!segments.every((node) => node.type === "Command") || !isAllAccountedFor(script, segments))
+    return undefined;
+  const commands = segments.map(plainWords);
   return commands.every((words) => words !== undefined) ? commands : undefined;
+}
+
+/** The parser can skip text and report no error, so all that lies between the words is checked again. */
+function isAllAccountedFor(script: string, commands: readonly Command[]): boolean {
+  const items = commands.flatMap(({ prefix, name, suffix }) => [
+    ...prefix,
+    ...(name ? [name] : []),
+    ...suffix,
+  ]);
+  const gaps = [...items, undefined].map((item, index) =>
+    script.slice(items[index - 1]?.end ?? 0, item?.pos),
+  );
+  return gaps.every((gap) => gap.replace(/#[^\n]*|\\\n|&&|[ \t\n;|]/g, "") === "");
 }
 
 function segmentsOf(node: PipelineNode | AndOr): readonly PipelineNode[] {
@@ -51,8 +67,8 @@ function segmentsOf(node: PipelineNode | AndOr): readonly PipelineNode[] {
   return isPlainPipe ? node.commands : [node];
 }
 
-function plainWords(node: PipelineNode): string[] | undefined {
-  if (node.type !== "Command" || !node.name) return undefined;
+function plainWords(node: Command): string[] | undefined {
+  if (!node.name) return undefined;
   const words = [node.name, ...node.args];
   if (!words.every(isLiteral) || !hasHarmlessSetting(node)) return undefined;
 

@@ -20,7 +20,7 @@ const CMD: Dialect = { escape: "^", separators: "|&\n\r", closers: { "(": ")" } 
 /** After one of these words a new command starts. */
 const LEADS_TO_COMMAND = /^(\.|return|throw|exit|do|else|\0?[-+*/]?=)$/i;
 
-/** An open bracket or double-quoted string, with the command that it interrupts. */
+/** The script or an open bracket, with the command that is being read in it. */
 interface Frame {
   readonly closer: string | undefined;
   words: string[];
@@ -142,9 +142,9 @@ class Splitter {
 
   /** Whether what stands before an `=` is a variable, or a key of a hash table. */
   #isAssignment(): boolean {
-    const { words, word = "" } = this.#frame;
-    const target = words[0] ?? word;
-    return target.includes(UNKNOWN) ? words.length <= 1 : words.length === 0;
+    const { words, word, closer } = this.#frame;
+    if (words.length !== 1) return words.length === 0;
+    return words[0]?.includes(UNKNOWN) || (closer === "}" && word === undefined);
   }
 
   #open(closer: string): true {

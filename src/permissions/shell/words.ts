@@ -10,10 +10,17 @@ export function isKnown(word: string): boolean {
   return !word.includes(UNKNOWN);
 }
 
+/** The word as it is if its expansions are empty, as in `touch$nothing`. A lone expansion stays unknown. */
+export function knownPart(word: string): string {
+  return isKnown(word) ? word : word.replaceAll(UNKNOWN, "") || UNKNOWN;
+}
+
 /** The name that a program goes by, whatever its folder. Case is dropped, as macOS and Windows drop it. */
 export function programName(word: string): string {
   const name = word.slice(Math.max(word.lastIndexOf("/"), word.lastIndexOf("\\")) + 1);
-  return name.toLowerCase().replace(/\.(exe|com|cmd|bat)$/, "");
+  return knownPart(name)
+    .toLowerCase()
+    .replace(/\.(exe|com|cmd|bat)$/, "");
 }
 
 /** A word without its quotes and escapes. Patterns and `~` stay as they are written. */

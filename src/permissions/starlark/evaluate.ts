@@ -137,7 +137,7 @@ class Evaluator {
 
   #valueOf(node: Expression, scope: Scope): Value {
     const budget = this.#budget;
-    const evaluate = (child: Expression | undefined): Value => (child ? this.#evaluate(child, scope) : null);
+    const evaluate = (child: Expression): Value => this.#evaluate(child, scope);
     switch (node.type) {
       case "literal":
         return node.value;
@@ -163,7 +163,11 @@ class Evaluator {
       case "index":
         return getIndex(evaluate(node.owner), evaluate(node.index), budget);
       case "slice":
-        return getSlice(evaluate(node.owner), node.bounds.map(evaluate), budget);
+        return getSlice(
+          evaluate(node.owner),
+          node.bounds.map((bound) => bound && evaluate(bound)),
+          budget,
+        );
       case "call":
         return this.#call(evaluate(node.callee), node.args, node.at, scope);
       case "function":

@@ -21,7 +21,11 @@ export function setIndex(owner: Value, index: Value, value: Value, budget: Budge
   } else fail(`a value of type ${typeName(owner)} cannot be changed`);
 }
 
-export function getSlice(owner: Value, [start, stop, stride]: readonly Value[], budget: Budget): Value {
+export function getSlice(owner: Value, bounds: readonly (Value | undefined)[], budget: Budget): Value {
+  const [start, stop, stride] = bounds;
+  if (typeof owner === "string" && stride === undefined && bounds.includes(null)) {
+    fail("None cannot bound a slice of a string; leave the bound out");
+  }
   const items = elementsOf(owner, budget);
   const step = asInteger(stride ?? 1n, "the step of a slice");
   if (step === 0) fail("the step of a slice cannot be 0");
