@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { existsSync, statSync } from "node:fs";
+import { existsSync, lstatSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -15,6 +15,9 @@ export function ensureInstalled() {
   const isCurrent = modifiedAt("node_modules/.package-lock.json") >= modifiedAt("package-lock.json");
   // Under `prepare`, npm has just installed, and has yet to write its own record of that.
   if (hasBundler && (isCurrent || process.env.npm_lifecycle_event === "prepare")) return;
+
+  // `npm ci` would empty another checkout's folder through the link.
+  if (lstatSync(join(projectRoot, "node_modules"), { throwIfNoEntry: false })?.isSymbolicLink()) return;
 
   // The flags override what an outer `npm install --global` or `--omit=dev` passes down.
   execSync("npm ci --global=false --include=dev --ignore-scripts --no-audit --no-fund --prefix .", {

@@ -20,7 +20,12 @@ export function ownCode(installation: Installation, cwd: string): string[] {
   // Someone who works on Tiro with Tiro needs the source to stay writable.
   const own = isInside(cwd, packageRoot) ? installation.distFolder : packageRoot;
   const terminalPackages = findPackage(installation, "@lydell");
-  return [own, process.execPath, ...(terminalPackages ? [terminalPackages] : [])];
+  return [
+    own,
+    process.execPath,
+    ...bundledProgramFolders(installation),
+    ...(terminalPackages ? [terminalPackages] : []),
+  ];
 }
 
 /** The folders that put `apply_patch` and `rg` on a command's PATH. */
