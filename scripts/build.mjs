@@ -1,5 +1,6 @@
 import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { writeBytecode } from "./bytecode.mjs";
 import { ensureInstalled, projectRoot } from "./install.mjs";
 import { thirdPartyNotices } from "./notices.mjs";
 import { textImports } from "./text-imports.mjs";
@@ -14,7 +15,7 @@ rmSync(dist, { recursive: true, force: true });
 // CommonJS, because Node starts it faster than an ES module.
 const { output } = await build({
   cwd: projectRoot,
-  input: { tiro: "src/main.ts", "apply-patch": "src/apply-patch-main.ts" },
+  input: { tiro: "src/loader.ts", main: "src/main.ts", "apply-patch": "src/apply-patch-main.ts" },
   platform: "node",
   external: Object.keys(manifest.optionalDependencies),
   plugins: [textImports],
@@ -32,3 +33,6 @@ const { output } = await build({
 cpSync(join(projectRoot, "src/bin"), join(dist, "bin"), { recursive: true });
 writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), thirdPartyNotices(output));
 chmodSync(join(dist, "tiro.cjs"), 0o755);
+for (const { fileName, name, isEntry } of output) {
+  if (name === "main" || !isEntry) writeBytecode(join(dist, fileName));
+}

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 // The `tiro` command: the one place that wires the engine, its features and the front ends together.
 import type { Engine } from "./engine/engine.ts";
 import { runCli } from "./frontends/cli/cli.ts";
