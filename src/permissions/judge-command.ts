@@ -41,6 +41,7 @@ export function judgeCommand(effect: CommandEffect, situation: CommandSituation)
   const reach = leavesByRule ? UNSANDBOXED : (beyond?.reach ?? SANDBOXED);
   const concerns = [
     ...(restriction ? [{ kind: "rules" as const, ...groundsOf(restriction, "asks about") }] : []),
+    ...unreadableConcerns(assessment, situation),
     ...(beyond ? [beyond.concern] : []),
     ...(rule ? [] : unmatchedConcerns(assessment, situation)),
     ...concernsOutsideSandbox(effect, assessment, reach, situation),
@@ -114,6 +115,18 @@ function beyondSandbox(
     objectionToGrant(escalation, situation) ??
     wanting(reach, `it asks for ${describePermissions(escalation)}${why}`)
   );
+}
+
+/** The shell may make sense of what Tiro's parser could not, and run a command that a rule restricts. */
+function unreadableConcerns(
+  { isUnderstood, restriction }: Assessment,
+  { rules }: CommandSituation,
+): Concern[] {
+  const mayHideRestricted =
+    !isUnderstood && !restriction && rules.prefixRules.some(({ decision }) => decision !== "allow");
+  return mayHideRestricted
+    ? [{ kind: "rules", reason: "it cannot be parsed, so the rules cannot be checked against it" }]
+    : [];
 }
 
 function unmatchedConcerns({ danger }: Assessment, { approvalPolicy }: Situation): Concern[] {

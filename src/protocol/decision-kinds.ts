@@ -33,7 +33,7 @@ export const DECISION_KINDS = {
       },
       asked: {
         by: ["code"],
-        rule: "A `prompt` rule matches, it is dangerous, it wants more than the sandbox gives, no sandbox is to be had, the policy is `untrusted`, or the sandbox denied it and a retry is on offer.",
+        rule: "A `prompt` rule matches, rules cannot be checked against it, it is dangerous, it wants more than the sandbox gives, no sandbox is to be had, the policy is `untrusted`, or the sandbox denied it and a retry is on offer.",
       },
       ...ANSWERS,
     },

@@ -1,8 +1,8 @@
 import { lstatSync, readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { describeError, errorCode, isMissing, TiroError } from "../../base/errors.ts";
 import { ancestors, isInside, linkTarget } from "../../base/paths.ts";
-import { accessTo, type Confinement, type PathRule, settleRules } from "../confinement.ts";
+import { accessTo, type Confinement, type PathRule, PROTECTED_NAMES, settleRules } from "../confinement.ts";
 
 interface Mount extends PathRule {
   readonly isFolder: boolean;
@@ -34,7 +34,7 @@ function topLevelLinks(): string[] {
  * The bubblewrap arguments that enforce the other rules on the files that exist now. Denied globs count only once
  * they are expanded. No later argument can make a mount point in a hidden folder.
  */
-export function mountArguments({ rules }: Confinement): string[] {
+export function mountArguments({ rules, workspaces }: Confinement): string[] {
   const changesAccess = (rule: PathRule): boolean =>
     rule.access === "write" || rule.access !== accessTo({ rules }, dirname(rule.path));
   const needed = rules.filter(changesAccess).map((rule) => withinReach(rule, rules));
@@ -44,7 +44,7 @@ export function mountArguments({ rules }: Confinement): string[] {
   const masks = mounts.filter((mount) => mount.access === "deny" && mount.isFolder).map((mask) => mask.path);
   if (accessTo({ rules }, "/") === "deny") masks.push("/");
   return [
-    ...mounts.flatMap((mount) => argumentsFor(mount, mounts)),
+    ...mounts.flatMap((mount) => argumentsFor(mount, mounts, workspaces)),
     // Only now, because the mounts inside a mask need their mount points made first.
     ...masks.flatMap((path) => ["--remount-ro", path]),
   ];
@@ -92,9 +92,17 @@ function asMount(rule: PathRule): Mount | undefined {
   }
 }
 
-function argumentsFor({ path, access, isFolder }: Mount, mounts: readonly Mount[]): string[] {
+function argumentsFor(
+  { path, access, isFolder }: Mount,
+  mounts: readonly Mount[],
+  workspaces: readonly string[],
+): string[] {
   if (access === "write") return ["--bind", path, path];
-  if (access === "read") return ["--ro-bind", path, path];
+  if (access === "read") {
+    // No placeholder holds a protected name in a temporary folder, where Codex's own come and go.
+    const mayVanish = PROTECTED_NAMES.includes(basename(path)) && !workspaces.includes(dirname(path));
+    return [mayVanish ? "--ro-bind-try" : "--ro-bind", path, path];
+  }
   if (!isFolder) return ["--ro-bind", "/dev/null", path];
 
   const hasWayThrough = mounts.some((inner) => inner.path !== path && isInside(inner.path, path));
