@@ -60,3 +60,9 @@ export class AsyncQueue<T> implements AsyncIterable<T> {
     }
   }
 }
+
+/** Swallows the error by which `signal` ended some work, and throws any other. */
+export function unlessAborted(error: unknown, signal: AbortSignal): undefined {
+  if (signal.aborted && error === signal.reason) return undefined;
+  throw error;
+}

@@ -139,6 +139,8 @@ export interface PermissionsConfig {
   readonly requiredRules: readonly RequiredRule[];
   /** False when requirements rule out running a command without a sandbox, even with approval. */
   readonly mayLeaveSandbox: boolean;
+  /** False when requirements do not allow full access, which an `allow` rule of the user's would amount to. */
+  readonly rulesMayLeaveSandbox: boolean;
   readonly reviewer: "user" | "auto_review";
   readonly autoReview: AutoReviewConfig;
   readonly requestPermissionsTool: boolean;

@@ -71,6 +71,7 @@ export function choosePermissions(
       restrictOnlyRuleFiles: [...(ignoresAllowRules ? rules.trusted : []), ...rules.unconfirmed],
       requiredRules: requirements.flatMap((file) => file.rules),
       mayLeaveSandbox: !requirements.some(holdsOnlyInSandbox),
+      rulesMayLeaveSandbox: allowsFullAccess(requirements, model),
       reviewer: chooseReviewer(sources, model),
       autoReview: autoReviewConfig(settings),
       requestPermissionsTool: features.request_permissions_tool ?? false,
@@ -92,6 +93,11 @@ export function modelMayReview(
     ({ table }) => (table.approvals_reviewer ?? "user") !== "user",
   );
   return isAskedFor || brokenLimit("user", reviewerLimits(requirements, undefined)) !== undefined;
+}
+
+function allowsFullAccess(requirements: readonly Requirements[], model: string | undefined): boolean {
+  const byMode = brokenLimit("danger-full-access", sandboxLimits(requirements, model));
+  return !byMode && !brokenLimit(":danger-full-access", profileLimits(requirements));
 }
 
 function holdsOnlyInSandbox({ deniedPaths, deniedGlobs, networks }: Requirements): boolean {
@@ -134,7 +140,7 @@ function autoReviewConfig({ auto_review: options = {} }: Settings): AutoReviewCo
     policy: options.policy?.trim() || undefined,
     timeoutMs: Math.min(options.timeout_ms ?? 90_000, MAX_TIMER_MS),
     scorerModel: options.scorer_model,
-    maxScoreLag: options.max_score_lag ?? 2,
+    maxScoreLag: options.max_score_lag ?? 0,
   };
 }
 

@@ -31,6 +31,7 @@ export type FileEdit =
 /** A confinement of `undefined` means that no sandbox applies. */
 export interface Files {
   locate(path: string): Promise<Location>;
+  exists(path: string): Promise<boolean>;
   isFolder(path: string): Promise<boolean>;
   /** Reads a regular file that the confinement does not hide. Undefined if there is none at `path`. */
   read(path: string, confinement: Confinement | undefined): Promise<FileContent | undefined>;
@@ -88,6 +89,8 @@ export type Enforcement =
 
 export interface Environment {
   readonly files: Files;
+  /** What `~` stands for. */
+  readonly userHome: string;
   /** The path of the user's shell. */
   readonly shell: string;
   /** How well this machine can hold a command to `confinement`. */

@@ -15,9 +15,15 @@ export interface Work<Result> {
   attempt(permit: Permit): Promise<Result>;
 }
 
+interface Done<Result> {
+  readonly type: "done";
+  readonly result: Result;
+  /** For the model, behind the result. */
+  readonly note?: string;
+}
+
 export type Passage<Result> =
-  /** `note` is for the model, behind the result. */
-  | { readonly type: "done"; readonly result: Result; readonly note?: string }
+  | Done<Result>
   /** `declined` is an approver's no; `refused` is the code's. */
   | { readonly type: "declined" | "refused"; readonly reason: string };
 
@@ -67,7 +73,7 @@ export class Admission<Kind extends Effect, Result> {
     return obtainApproval(matter, parts.reviewer, turn, turn.signal);
   }
 
-  async attempt(permit: Permit): Promise<Passage<Result>> {
+  async attempt(permit: Permit): Promise<Done<Result>> {
     this.turn.signal.throwIfAborted();
     return { type: "done", result: await this.work.attempt(permit) };
   }

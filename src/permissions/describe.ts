@@ -3,7 +3,7 @@ import { printableLine } from "../base/printable.ts";
 import { shellJoin } from "../base/text.ts";
 import type { Action, ApprovalAnswer, Permissions } from "../protocol/approvals.ts";
 import type { FileUpdate } from "../protocol/items.ts";
-import type { Effect } from "./effect.ts";
+import type { Effect, PatchEffect } from "./effect.ts";
 
 export function describePermissions({ write, read, network, unixSockets }: Permissions): string {
   const parts = [
@@ -21,7 +21,7 @@ export function summaryOf(action: Action): string {
     case "command":
       return `Run in ${printableLine(action.cwd)}:\n$ ${action.command.replaceAll("\n", "\n> ")}`;
     case "patch":
-      return action.changes.map((change) => printableLine(describeChange(change))).join("\n");
+      return [...action.changes.map(describeChange), ...linkTargets(action)].map(printableLine).join("\n");
     case "stdin":
       return printableLine(`Type ${JSON.stringify(action.chars)} into ${action.command}`);
     case "host":
@@ -29,6 +29,11 @@ export function summaryOf(action: Action): string {
     case "permissions":
       return printableLine(`Grant ${describePermissions(action.permissions)}`);
   }
+}
+
+function linkTargets({ changes, paths }: PatchEffect): string[] {
+  const named = changes.flatMap(({ path, kind }) => [path, kind.type === "update" && kind.move_path]);
+  return paths.filter((path) => !named.includes(path)).map((path) => `Through a link, this changes ${path}`);
 }
 
 function describeChange({ path, kind }: FileUpdate): string {
@@ -40,10 +45,9 @@ export function actionOf(effect: Effect): Action {
   switch (effect.type) {
     case "command":
       return { type: "command", command: effect.command, cwd: effect.cwd };
-    case "patch":
-      return { type: "patch", changes: effect.changes };
     case "permissions":
       return { type: "permissions", permissions: effect.permissions };
+    case "patch":
     case "stdin":
       return effect;
   }
@@ -71,7 +75,7 @@ export function describeAnswer(answer: ApprovalAnswer): string {
       return reach ? `${duration}, ${reach.type === "sandboxed" ? "in" : "outside"} the sandbox` : duration;
     }
     case "alwaysAllowPrefix":
-      return `always, for commands that start with \`${shellJoin(answer.prefix)}\``;
+      return `always and outside the sandbox, for commands that start with \`${shellJoin(answer.prefix)}\``;
     case "alwaysAllowHost":
     case "alwaysBlockHost":
       return "always, for this host";

@@ -14,10 +14,7 @@ export interface CommandEffect extends ActionOf<"command"> {
   readonly suggestedPrefix: readonly string[] | undefined;
 }
 
-export interface PatchEffect extends ActionOf<"patch"> {
-  /** The real paths that it writes or removes. */
-  readonly paths: readonly string[];
-}
+export type PatchEffect = ActionOf<"patch">;
 
 export interface PermissionsEffect extends ActionOf<"permissions"> {
   readonly justification: string | undefined;

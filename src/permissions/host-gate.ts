@@ -1,10 +1,13 @@
 // The gate's side of the proxy: the lists that one command is held to, and the questions about other hosts.
+import { unlessAborted } from "../base/async.ts";
 import type { HostPattern, ManagedNetwork } from "../config/config.ts";
 import { findPattern } from "../sandbox/proxy/hosts.ts";
 import type { Destination, HostLists, HostRuling, ProxyPolicy } from "../sandbox/proxy/proxy-policy.ts";
 import type { GateParts } from "./gate-parts.ts";
 import { judgeHost } from "./judge-access.ts";
 import { obtainApproval } from "./obtain-approval.ts";
+
+const UNANSWERED = "it needs approval, and the command or its turn ended before an answer came";
 
 export class HostGate implements ProxyPolicy {
   /** The hosts that the command was refused, each with the reason. */
@@ -78,8 +81,22 @@ export class HostGate implements ProxyPolicy {
       asking,
     };
     const signal = AbortSignal.any([commandEnded, turn.signal]);
-    const ruled = await obtainApproval(matter, reviewer, turn, signal).catch(() => undefined);
-    if (!ruled) return { isAllowed: false, reason: "the question about it was not answered in time" };
+    const withdraw = (): void => {
+      this.refusals.set(host, UNANSWERED);
+      this.#parts.decide({
+        kind: "host",
+        by: "code",
+        outcome: "declined",
+        subject: host,
+        reason: UNANSWERED,
+      });
+    };
+    // At once, since the command's result is put together as soon as it has ended.
+    signal.addEventListener("abort", withdraw);
+    const ruled = await obtainApproval(matter, reviewer, turn, signal)
+      .catch((error: unknown) => unlessAborted(error, signal))
+      .finally(() => signal.removeEventListener("abort", withdraw));
+    if (!ruled) return { isAllowed: false, reason: UNANSWERED };
 
     const { isApproved, answer, reason } = ruled;
     if (answer?.type === "accept" && answer.scope === "thread") grants.hosts.add(host);

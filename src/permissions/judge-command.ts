@@ -23,6 +23,8 @@ import type { PrefixRule, RuleSet } from "./rules/rule-set.ts";
 
 export interface CommandSituation extends Situation {
   readonly rules: RuleSet;
+  /** False when requirements keep every command in the sandbox that nobody has approved leaving it. */
+  readonly rulesMayLeaveSandbox: boolean;
   /** Whether this word of the command names a file in a skill's folder. */
   isSkillScript(word: string): boolean;
 }
@@ -38,7 +40,7 @@ export function judgeCommand(effect: CommandEffect, situation: CommandSituation)
   const beyond = leavesByRule ? undefined : beyondSandbox(effect, situation);
   if (beyond && "outcome" in beyond) return beyond;
 
-  const reach = leavesByRule ? UNSANDBOXED : (beyond?.reach ?? SANDBOXED);
+  const reach = leavesByRule || !situation.confinement ? UNSANDBOXED : (beyond?.reach ?? SANDBOXED);
   const concerns = [
     ...(restriction ? [{ kind: "rules" as const, ...groundsOf(restriction, "asks about") }] : []),
     ...unreadableConcerns(assessment, situation),
@@ -50,7 +52,7 @@ export function judgeCommand(effect: CommandEffect, situation: CommandSituation)
     return rule ? { outcome: "allow", reach, ...groundsOf(rule, "allows") } : allowInSandbox(situation);
   }
   const choices = [...onceOrForThread(reach), ...standingChoices(effect, assessment, situation)];
-  return ask(concerns, assessment, situation, { choices, needsOwnReview: beyond !== undefined });
+  return ask(concerns, assessment, situation, { choices, needsOwnReview: reach !== SANDBOXED });
 }
 
 /**
@@ -67,7 +69,7 @@ export function judgeRetry(
   const assessment = assessCommand(effect, situation.rules);
   const choices = [
     ...(narrow ? onceOrForThread({ type: "widened", permissions: narrow }) : []),
-    ...(rulesLiftSandbox(situation) ? onceOrForThread(UNSANDBOXED) : []),
+    ...(mayDropSandbox(situation) ? onceOrForThread(UNSANDBOXED) : []),
     ...standingChoices(effect, assessment, situation),
   ];
   const concern: Concern = {
@@ -78,9 +80,13 @@ export function judgeRetry(
   return choices.length > 0 && judgement.outcome === "ask" ? judgement : undefined;
 }
 
-/** Denied reads hold only inside a sandbox, so where there are any, no rule takes a command out of it. */
-function rulesLiftSandbox({ confinement, mayLeaveSandbox }: Situation): boolean {
+/** Denied reads hold only inside a sandbox, so where there are any, only the model's own request widens it. */
+function mayDropSandbox({ confinement, mayLeaveSandbox }: Situation): boolean {
   return mayLeaveSandbox && !confinement?.hasDeniedReads;
+}
+
+function rulesLiftSandbox(situation: CommandSituation): boolean {
+  return situation.rulesMayLeaveSandbox && mayDropSandbox(situation);
 }
 
 function groundsOf(rule: PrefixRule, verb: string): { reason: string; source: string } {
@@ -141,7 +147,7 @@ function concernsOutsideSandbox(
   reach: Reach,
   situation: CommandSituation,
 ): Concern[] {
-  const isOutside = !situation.confinement || reach.type === "unsandboxed";
+  const isOutside = reach.type === "unsandboxed";
   const canAsk = situation.hasApprover && situation.approvalPolicy !== "never";
   if (!danger || !isOutside || !canAsk) return [];
 
@@ -160,7 +166,7 @@ function standingChoices(
 ): ApprovalAnswer[] {
   if (assessment.restriction || !rulesLiftSandbox(situation)) return [];
   const prefix = proposePrefix(effect, situation.rules, effect.suggestedPrefix);
-  return prefix ? [{ type: "alwaysAllowPrefix", prefix }] : [];
+  return prefix ? [{ type: "alwaysAllowPrefix", prefix, reach: UNSANDBOXED }] : [];
 }
 
 /** Any prompt about a skill's script falls under the one switch for those. */

@@ -1,5 +1,6 @@
 // How a command passes the gate: judge, ask, run, and escalate if the sandbox denied it something.
 import { resolve, sep } from "node:path";
+import { unlessAborted } from "../base/async.ts";
 import type { Enforcement } from "../environment/environment.ts";
 import type { ApprovalAnswer, Reach } from "../protocol/approvals.ts";
 import { mayPrompt } from "../protocol/policies.ts";
@@ -10,8 +11,9 @@ import { type Admission, type Passage, refusalOf } from "./admission.ts";
 import type { CommandEffect, Permit } from "./effect.ts";
 import { HostGate } from "./host-gate.ts";
 import { type CommandSituation, judgeCommand, judgeRetry } from "./judge-command.ts";
-import { type Asking, SANDBOXED } from "./judgement.ts";
+import { SANDBOXED } from "./judgement.ts";
 
+const MAX_RETRIES = 3;
 const SKILL_FOLDER = /[\\/]\.(?:agents|codex|tiro|claude)[\\/]skills[\\/]/;
 
 export async function passCommand<Result>(
@@ -29,6 +31,21 @@ async function enforcementFor({ parts, turn }: Admission<CommandEffect, unknown>
   if (enforcement.level === "weaker")
     turn.report.warn(`The sandbox is weaker on this machine: ${enforcement.detail}.`);
   return enforcement;
+}
+
+/** A second denial's remedy adds to the first's. */
+function withEarlierGrant({ what, remedy }: Denial, reach: Reach): Denial {
+  if (!remedy || reach.type !== "widened") return { what, remedy };
+  const { write, read, network, unixSockets } = reach.permissions;
+  return {
+    what,
+    remedy: {
+      write: [...write, ...remedy.write],
+      read: [...read, ...remedy.read],
+      network: network || remedy.network,
+      unixSockets: unixSockets || remedy.unixSockets,
+    },
+  };
 }
 
 class CommandPassage<Result> {
@@ -59,37 +76,34 @@ class CommandPassage<Result> {
     }
     const ruled = await admission.ask(judgement);
     if (!ruled.isApproved) return refusalOf(ruled);
-    return this.#runThenOfferRetry(await this.#accept(ruled.answer, judgement), true);
+    return this.#runThenOfferRetry(await this.#accept(ruled.answer), true);
   }
 
-  /** The retry is always asked about, even after a yes to the first attempt: that yes was to less. */
-  async #runThenOfferRetry(reach: Reach, wasSeen: boolean): Promise<Passage<Result>> {
+  /** A retry is always asked about, even after a yes to the attempt before it: that yes was to less. */
+  async #runThenOfferRetry(firstReach: Reach, wasSeen: boolean): Promise<Passage<Result>> {
     const admission = this.#admission;
-    const first = await admission.attempt(this.#permit(reach, wasSeen));
-    const asking = this.#denial && judgeRetry(admission.effect, this.#denial, this.#situation());
-    if (!asking || admission.turn.signal.aborted) return first;
+    const { signal } = admission.turn;
+    let reach = firstReach;
+    let passage = await admission.attempt(this.#permit(reach, wasSeen));
 
-    const ruled = await admission.ask(asking).catch(() => undefined);
-    if (!ruled?.isApproved)
-      return first.type === "done"
-        ? { ...first, note: ruled && `It was not run again: ${ruled.reason}.` }
-        : first;
-    return admission.attempt(this.#permit(await this.#accept(ruled.answer, asking), true));
+    for (let retries = 0; this.#denial && retries < MAX_RETRIES && !signal.aborted; retries++) {
+      const asking = judgeRetry(admission.effect, withEarlierGrant(this.#denial, reach), this.#situation());
+      if (!asking) break;
+      const ruled = await admission.ask(asking).catch((error: unknown) => unlessAborted(error, signal));
+      if (!ruled) break;
+      if (!ruled.isApproved) return { ...passage, note: `It was not run again: ${ruled.reason}.` };
+      reach = await this.#accept(ruled.answer);
+      passage = await admission.attempt(this.#permit(reach, true));
+    }
+    return passage;
   }
 
   /** Remembers what the answer grants beyond this once, and returns how far the command may reach now. */
-  async #accept(answer: ApprovalAnswer | undefined, asking: Asking): Promise<Reach> {
+  async #accept(answer: ApprovalAnswer | undefined): Promise<Reach> {
     const { effect, parts, turn } = this.#admission;
+    const reach = (answer && "reach" in answer && answer.reach) || SANDBOXED;
     if (answer?.type === "alwaysAllowPrefix") await parts.rules.savePrefix(answer.prefix, turn.report);
-    const accepted =
-      answer?.type === "accept" ? answer : asking.choices.findLast((choice) => choice.type === "accept");
-    const reach = accepted?.reach ?? SANDBOXED;
-
-    if (answer?.type === "accept" && answer.scope === "thread") {
-      parts.grants.approveCommand(effect, reach);
-      // The remedy for a denial is a path or the network, which the thread's other commands will need too.
-      if (reach.type === "widened" && this.#denial) parts.grants.grant(reach.permissions, "thread");
-    }
+    if (answer?.type === "accept" && answer.scope === "thread") parts.grants.approveCommand(effect, reach);
     return reach;
   }
 
@@ -101,6 +115,7 @@ class CommandPassage<Result> {
       ...this.#admission.situation(),
       enforcement: this.#enforcement,
       rules: parts.rules.current,
+      rulesMayLeaveSandbox: parts.config.permissions.rulesMayLeaveSandbox,
       isSkillScript(word) {
         const path = resolve(effect.cwd, word);
         return SKILL_FOLDER.test(path) || skillRoots.some((root) => path.startsWith(root));
@@ -153,7 +168,8 @@ class CommandPassage<Result> {
     if (!denial) return undefined;
     if (exitCode !== 0) this.#denial = denial;
     record(`the sandbox denied it ${denial.what}`);
-    return `Sandbox: ${denial.what} was denied. ${this.#wayOut(denial)}`;
+    const doubt = exitCode === 0 ? " (if that error is this command's own)" : "";
+    return `Sandbox: ${denial.what} was denied${doubt}. ${this.#wayOut(denial)}`;
   }
 
   #wayOut({ what }: Denial): string {

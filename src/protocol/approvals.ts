@@ -20,7 +20,12 @@ export type Reach =
 
 export type Action =
   | { readonly type: "command"; readonly command: string; readonly cwd: string }
-  | { readonly type: "patch"; readonly changes: readonly FileUpdate[] }
+  | {
+      readonly type: "patch";
+      readonly changes: readonly FileUpdate[];
+      /** The real paths that it writes or removes. */
+      readonly paths: readonly string[];
+    }
   /** Typing into a command that runs with more than the thread's own permissions. */
   | { readonly type: "stdin"; readonly command: string; readonly chars: string }
   | { readonly type: "host"; readonly host: string; readonly port: number; readonly protocol: string }
@@ -30,7 +35,7 @@ export type ApprovalAnswer =
   /** `reach` is for a command. */
   | { readonly type: "accept"; readonly scope: "once" | "turn" | "thread"; readonly reach?: Reach }
   /** Accepts, and saves a rule by which commands that start so run unasked and outside the sandbox. */
-  | { readonly type: "alwaysAllowPrefix"; readonly prefix: readonly string[] }
+  | { readonly type: "alwaysAllowPrefix"; readonly prefix: readonly string[]; readonly reach: Reach }
   | { readonly type: "alwaysAllowHost" }
   | { readonly type: "alwaysBlockHost" }
   /** The turn goes on, and the model gets the note. */

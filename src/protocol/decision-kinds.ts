@@ -15,7 +15,7 @@ const ANSWERS = {
   },
   declined: {
     by: ["user", "reviewer", "code"],
-    rule: "An approver said no; or, by `code`, there was nobody to ask or the review failed.",
+    rule: "An approver said no; or, by `code`, there was nobody to ask, the review failed, or a host's command ended first.",
   },
 } as const;
 

@@ -34,6 +34,8 @@ export interface Confinement {
   readonly workspaces: readonly string[];
   /** Protected names that are symbolic links, which no mount can hold in place. */
   readonly links: readonly { readonly path: string; readonly target: string }[];
+  /** A folder that commands see in place of each empty placeholder. It makes git pass over them. */
+  readonly placeholderCover?: string;
   /** Protected paths that have no rule only because they are hidden. A grant must not make them writable. */
   readonly hiddenProtections?: readonly string[];
   readonly repositories?: readonly WritableRepository[];

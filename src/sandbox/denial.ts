@@ -1,6 +1,6 @@
 // Whether the sandbox made a command fail. Output can be forged, so a finding offers a grant and never makes one.
 import { existsSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { ancestors, realPath } from "../base/paths.ts";
 import { NO_PERMISSIONS, type Permissions } from "../protocol/approvals.ts";
 import { accessTo, type Confinement } from "./confinement.ts";
@@ -85,7 +85,9 @@ function deniedPath(
   if (/busy/i.test(error[0]) && !confinement.rules.some((rule) => rule.path === path)) return undefined;
 
   // Only what exists can be mounted; and to remove or rename a file is to write its folder.
-  const grant = ancestors(CHANGES_FOLDER.test(line) ? dirname(path) : path).find(existsSync) ?? path;
+  const existing = ancestors(CHANGES_FOLDER.test(line) ? dirname(path) : path).find(existsSync) ?? path;
+  // Git writes lock files and logs all over its folder, whichever file it names.
+  const grant = ancestors(existing).find((folder) => basename(folder) === ".git") ?? existing;
   const remedy = isGrantable(confinement, grant) ? { ...NO_PERMISSIONS, write: [grant] } : undefined;
   return { what: `writing ${path}`, remedy };
 }

@@ -47,6 +47,7 @@ export function resolvePolicy(config: Config, env: ProcessEnv, ownCode: readonly
     deniedGlobs: withRealBases(permissions.deniedGlobs),
     globScanMaxDepth: permissions.globScanMaxDepth,
     hasDeniedReads,
+    placeholderCover: join(config.homes.tiro, "placeholder"),
     network: networkOf(config),
     unixSockets: permissions.network?.allowAllUnixSockets ? "all" : "own",
   };

@@ -31,8 +31,7 @@ export function findThread(homes: Homes, query: ThreadQuery): FoundThread {
   const found = id === undefined ? undefined : threadById(homes, id);
   if (found) return found;
   throw new TiroError(
-    `No thread has the id or name "${query.idOrName}" in ${homes.tiro} or ${homes.codex}. ` +
-      "Check the id, or use --last for the latest thread.",
+    `No thread has the id or name "${query.idOrName}" in ${homes.tiro} or ${homes.codex}. Check the id.`,
   );
 }
 

@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
 import { NO_PERMISSIONS, type Permissions } from "../protocol/approvals.ts";
 import { functionTool, optional } from "./function-tool.ts";
 import { RequestedPermissions, resolvePermissions } from "./requested-permissions.ts";
-import type { GatedPlan, Tool } from "./tool.ts";
+import { type GatedPlan, type Tool, type ToolContext, ToolError } from "./tool.ts";
 
 export const requestPermissionsTool: Tool = {
   namespace: "permissions",
@@ -18,13 +19,17 @@ export const requestPermissionsTool: Tool = {
 
     async plan(input, context, callId): Promise<GatedPlan> {
       const permissions = await resolvePermissions(input.permissions, context.cwd, context);
+      if (isDeepStrictEqual(permissions, NO_PERMISSIONS))
+        throw new ToolError("request_permissions failed: name a path, or the network");
       return {
         effect: { type: "permissions", permissions, justification: input.reason },
         itemId: callId,
-        refusal: () => grantText(NO_PERMISSIONS, "turn"),
-        run: async ({ scope }) => ({
-          output: grantText(permissions, scope === "thread" ? "session" : "turn"),
-        }),
+        refusal: (reason, wasDeclined) =>
+          [grantText(NO_PERMISSIONS, "turn"), ...(wasDeclined ? [reason] : [])].join("\n"),
+        async run({ scope }) {
+          const granted = grantText(permissions, scope === "thread" ? "session" : "turn");
+          return { output: [granted, ...(await missingPathNotes(permissions, context))].join("\n") };
+        },
       };
     },
   }),
@@ -33,4 +38,15 @@ export const requestPermissionsTool: Tool = {
 function grantText({ read, write, network }: Permissions, scope: "turn" | "session"): string {
   const file_system = read.length + write.length > 0 ? { read, write } : null;
   return JSON.stringify({ permissions: { network: network ? { enabled: true } : null, file_system }, scope });
+}
+
+async function missingPathNotes({ write }: Permissions, { environment }: ToolContext): Promise<string[]> {
+  const notes: string[] = [];
+  for (const path of write) {
+    if (await environment.files.exists(path)) continue;
+    notes.push(
+      `${path} does not exist, so only a patch can make it. For a command, ask for a folder that exists.`,
+    );
+  }
+  return notes;
 }

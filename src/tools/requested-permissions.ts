@@ -16,8 +16,13 @@ export async function resolvePermissions(
   cwd: string,
   { environment }: ToolContext,
 ): Promise<Permissions> {
+  const absolute = (name: string): string =>
+    resolve(
+      cwd,
+      name.replace(/^~(?=\/|$)/, () => environment.userHome),
+    );
   const real = (names: readonly string[] = []): Promise<string[]> =>
-    Promise.all(names.map(async (name) => (await environment.files.locate(resolve(cwd, name))).target));
+    Promise.all(names.map(async (name) => (await environment.files.locate(absolute(name))).target));
   return {
     ...NO_PERMISSIONS,
     write: await real(requested.file_system?.write),

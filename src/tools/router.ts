@@ -85,7 +85,7 @@ export class Router {
       const passage = await this.#gate.pass(plan.effect, work);
       if (passage.type !== "done") {
         end(passage.type === "declined" ? "declined" : "failed");
-        return { output: plan.refusal(passage.reason) };
+        return { output: plan.refusal(passage.reason, passage.type === "declined") };
       }
       const { item, output, fingerprint } = passage.result;
       if (item) report.emit({ type: "itemCompleted", item });

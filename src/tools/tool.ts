@@ -40,7 +40,7 @@ export interface GatedPlan {
   /** How it is shown while it is in progress, if it has an item of its own. */
   readonly item?: CommandItem | FileChangeItem;
   /** What the model is told when it may not run. */
-  refusal(reason: string): string;
+  refusal(reason: string, wasDeclined: boolean): string;
   /** Gives the finished item, unless the work goes on after the call and the tool completes the item later. */
   run(
     permit: Permit,

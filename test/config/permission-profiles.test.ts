@@ -21,8 +21,9 @@ test("without settings, nothing is widened or required", ({ w }) => {
     restrictOnlyRuleFiles: [],
     requiredRules: [],
     mayLeaveSandbox: true,
+    rulesMayLeaveSandbox: true,
     reviewer: "user",
-    autoReview: { timeoutMs: 90_000, maxScoreLag: 2 },
+    autoReview: { timeoutMs: 90_000, maxScoreLag: 0 },
     requestPermissionsTool: false,
     additionalPermissions: false,
     stdinApproval: true,
@@ -34,14 +35,14 @@ test("reads the reviewer, the features and writable_git", ({ w }) => {
     CONFIG,
     `approvals_reviewer = "guardian_subagent"
     sandbox_workspace_write.writable_git = true
-    auto_review = { model = "r", policy = "Be strict.", timeout_ms = 5, scorer_model = "s", max_score_lag = 0 }
+    auto_review = { model = "r", policy = "Be strict.", timeout_ms = 5, scorer_model = "s", max_score_lag = 3 }
     features = { request_permissions_tool = true, request_permissions = true, write_stdin_approval = false }`,
   );
   expect(load(w)).toMatchObject({
     permissions: {
       writableGit: true,
       reviewer: "auto_review",
-      autoReview: { model: "r", policy: "Be strict.", timeoutMs: 5, scorerModel: "s", maxScoreLag: 0 },
+      autoReview: { model: "r", policy: "Be strict.", timeoutMs: 5, scorerModel: "s", maxScoreLag: 3 },
       requestPermissionsTool: true,
       additionalPermissions: true,
       stdinApproval: false,

@@ -108,6 +108,17 @@ describe("what an approval shows", () => {
     expect(file.summary).toBe(`Add ${w.home}/a\\x1b[2K\\u202eb`);
   });
 
+  test("with no sandbox, no choice claims one, and a link's target is named", async ({ w }) => {
+    fs.symlinkSync(w.write("~/real", "a\n"), w.path("link"));
+    await w.model([shell("touch a"), patch("*** Update File: link", "-a", "+b")]);
+    const client = await openClient(w, {
+      flags: { approval_policy: "untrusted", sandbox_mode: "danger-full-access" },
+    });
+    const [command, file] = await client.turn();
+    expect(command.choices.flatMap(({ reach }) => reach?.type ?? [])).toEqual(Array(3).fill("unsandboxed"));
+    expect(file.summary).toBe(`Update ${w.path("link")}\nThrough a link, this changes ${w.path("~/real")}`);
+  });
+
   test("bash reads the shown command as the very words that will run", () => {
     const word = fc.string({
       unit: fc.constantFrom(..."a1f '\"\\$`\n\r\t\x1b\x7f\x85\u202e\u{e0041}é"),
@@ -136,27 +147,34 @@ describe("a denial", () => {
     expect(git).toContain("sandbox_workspace_write.writable_git = true");
   });
 
-  test("a retry offers the one folder first, and for this thread it then stays writable", async ({ w }) => {
+  test("a retry offers the one folder first, and a grant for this thread stays with that command", async ({
+    w,
+  }) => {
     fs.mkdirSync(w.path("~/cache"));
-    const model = await w.model([
-      shell("touch ~/cache/a && touch ~/beside 2>/dev/null; ls ~/cache/a"),
-      shell("touch ~/cache/b"),
-    ]);
+    const append = () => shell("echo x >> ~/cache/a && { touch ~/beside 2>/dev/null; true; }");
+    await w.model([append(), append(), shell("touch ~/cache/b 2>/dev/null")]);
     const requests = await (await openClient(w, granular({ sandbox_approval: true }))).turn(forThread);
 
-    expect(requests.map((request) => request.reason)).toEqual([
+    expect(requests.map(({ reason }) => reason)).toEqual([
       expect.stringContaining(`writing ${w.path("~/cache/a")}`),
     ]);
     const reaches = requests[0].choices.flatMap(({ reach }) =>
       reach ? [reach.permissions?.write[0] ?? reach.type] : [],
     );
     expect(reaches).toEqual([w.path("~/cache"), w.path("~/cache"), "unsandboxed", "unsandboxed"]);
-    expect(["cache/a", "cache/b", "beside"].map((name) => w.exists(`~/${name}`))).toEqual([
-      true,
-      true,
+    expect([w.read("~/cache/a"), w.exists("~/cache/b"), w.exists("~/beside")]).toEqual([
+      "x\nx\n",
+      false,
       false,
     ]);
-    expect(model.requests[2].said("developer")).toContain(w.path("~/cache"));
+  });
+
+  test("a second denial is offered on top of the first, and git gets its whole folder", async ({ w }) => {
+    fs.mkdirSync(w.path("~/cache"));
+    await w.model([shell("touch ~/cache/a && git config a.b c")]);
+    const requests = await (await openClient(w, granular({ sandbox_approval: true }))).turn();
+    expect(requests.at(-1).choices[0].reach.permissions.write).toEqual([w.path("~/cache"), w.path(".git")]);
+    expect(w.git("config", "a.b")).toBe("c\n");
   });
 
   test("a yes to the first attempt is no yes to the retry", async ({ w }) => {
@@ -190,6 +208,14 @@ describe("leaving the sandbox", () => {
     await (await openClient(w)).turn();
     expect(w.exists("~/out")).toBe(true);
     expect(model.requests[2].outputs).toEqual(Array(2).fill(expect.stringContaining("Permission denied")));
+  });
+
+  test("no allow rule lifts a sandbox that the requirements ask for", async ({ w }) => {
+    w.write("~/etc/codex/requirements.toml", 'allowed_sandbox_modes = ["read-only", "workspace-write"]');
+    w.write("~/.codex/rules/a.rules", 'prefix_rule(["touch"])');
+    await w.model([shell(`touch in ${w.path("~/out")}`)]);
+    expect(await (await openClient(w, { systemFolder: w.path("~/etc") })).turn()).toEqual([]);
+    expect([w.exists("in"), w.exists("~/out")]).toEqual([true, false]);
   });
 
   test("an allow rule does not run a program that was planted in the workspace", async ({ w }) => {
@@ -286,6 +312,16 @@ describe("asking for permissions", () => {
     expect(model.requests[1].output).toBe(
       '{"permissions":{"network":null,"file_system":null},"scope":"turn"}',
     );
+  });
+
+  test("~ is the user's home, and a refusal's note reaches the model", async ({ w }) => {
+    const model = await w.model([request("~/data")]);
+    const [{ summary }] = await (await openClient(w, features)).turn(() => ({
+      type: "decline",
+      note: "use vendor/",
+    }));
+    expect(summary).toBe(`Grant write access to ${w.path("~/data")}`);
+    expect(model.requests[1].output).toMatch(/"file_system":null.*\nthe user declined: use vendor\/$/);
   });
 
   test("additional permissions widen one command, and only so far", async ({ w }) => {

@@ -6,7 +6,7 @@ import { shell } from "../support/scripted-model.mjs";
 async function denialsOf(w, scripts) {
   w.write("~/file", "x\n");
   const { last } = await w.turn([scripts.map((script) => shell(script, { yield_time_ms: 30000 }))]);
-  return last.outputs.map((output) => output.match(/\nSandbox: (.*) was denied/)?.[1].replace(w.home, "~"));
+  return last.outputs.map((output) => output.match(/\nSandbox: (.*?) was denied/)?.[1].replace(w.home, "~"));
 }
 
 describe("evidence of a denial", () => {

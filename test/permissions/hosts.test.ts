@@ -97,3 +97,26 @@ test("a rule that denies a host warns when no proxy is there to enforce it", asy
   });
   expect(stderr).toMatch(/a\.rules:1: network rules have no effect/);
 });
+
+test("a question that its command does not wait for is withdrawn, recorded and told to the model", async ({
+  w,
+}) => {
+  const { config } = await outside(w);
+  const model = await w.model(
+    [shell("curl -s http://other.test/ & until [ -e stop ]; do sleep 0.02; done", { yield_time_ms: 30000 })],
+    config,
+  );
+  const client = await openClient(w);
+  client.send("go");
+  await client.next("approvalRequested");
+  w.write("stop", "");
+  await client.next("approvalResolved");
+  await client.next("turnCompleted");
+  expect(model.requests[1].output).toContain("ended before an answer came");
+  expect(
+    w
+      .decisions()
+      .filter(({ kind }) => kind === "host")
+      .map(({ outcome }) => outcome),
+  ).toEqual(["asked", "declined"]);
+});

@@ -137,6 +137,17 @@ describe("the risk scorer", () => {
     expect(w.exists("~/out")).toBe(false);
   });
 
+  test("an earlier call's low score does not", async ({ w }) => {
+    const scripts = {
+      agent: [shell("sleep 0.2"), outsidePatch(w)],
+      scorer: [say("low"), never],
+      reviewer: [verdict("deny")],
+    };
+    await models(w, scripts, tables);
+    await exec(w);
+    expect(w.exists("~/out")).toBe(false);
+  });
+
   test("a command that leaves the sandbox is always reviewed", async ({ w }) => {
     const scripts = {
       agent: [shell("true"), escalate("out")],

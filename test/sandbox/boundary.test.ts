@@ -106,6 +106,14 @@ describe("writing", () => {
     expect(w.exists(".codex")).toBe(false);
   });
 
+  test("git clean and git stash -u pass over placeholders", async ({ w }) => {
+    w.commit();
+    const script =
+      "touch a && git clean -qfd && touch b && git -c user.name=t -c user.email=t@example.com stash -qu";
+    const run = await sandboxed(w, script, ["-c", "sandbox_workspace_write.writable_git=true"]);
+    expect([run.code, run.stderr, fs.readdirSync(w.cwd)]).toEqual([0, "", [".git"]]);
+  });
+
   test("the user's own empty folder is not taken for a placeholder", async ({ w }) => {
     fs.mkdirSync(w.path(".agents"));
     await sandboxed(w, "true");

@@ -1,4 +1,5 @@
 import type { Config, ProcessEnv } from "../../config/config.ts";
+import { userFolder } from "../../config/homes.ts";
 import { type ResolvedPolicy, resolvePolicy } from "../../sandbox/resolve-policy.ts";
 import type { Environment } from "../environment.ts";
 import { type Installation, ownCode } from "./installation.ts";
@@ -26,6 +27,7 @@ export function openLocalEnvironment(
 
   const environment: Environment = {
     files: localFiles,
+    userHome: userFolder(env),
     shell: userShell(env, process.platform),
     enforcement: async (confinement) => (await processes()).enforcement(confinement),
     spawn: async (request, signal) => (await processes()).spawn(request, signal),

@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, openSync, readFileSync, statSync } from "node:fs";
+import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { describeError, isMissing, TiroError } from "../../base/errors.ts";
 import { isInside, realPath } from "../../base/paths.ts";
@@ -14,6 +14,10 @@ export const localFiles: Files = {
   async locate(path) {
     const entry = join(realPath(dirname(path)), basename(path));
     return { entry, target: realPath(entry) };
+  },
+
+  async exists(path) {
+    return existsSync(path);
   },
 
   async isFolder(path) {

@@ -1,9 +1,10 @@
 // What mounts alone cannot protect: names that do not exist yet, and names that are links.
-import { lstatSync, mkdirSync, renameSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, renameSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describeError, errorCode, TiroError } from "../../base/errors.ts";
 import { randomHex } from "../../base/ids.ts";
 import { ancestors, isInside, linkTarget } from "../../base/paths.ts";
+import { writePrivateFile } from "../../base/private-files.ts";
 import {
   accessTo,
   type Confinement,
@@ -19,6 +20,10 @@ const PLACEHOLDER_FILE_MODE = 0o1644;
 
 /** Puts a placeholder at each missing protected name, so that there is something to mount read-only. */
 export async function placePlaceholders(confinement: Confinement, janitor: Janitor): Promise<void> {
+  // `git clean` and `git stash -u` fail on an empty folder that they cannot remove, but skip one that is ignored.
+  const ignoreFile = confinement.placeholderCover && join(confinement.placeholderCover, ".gitignore");
+  if (ignoreFile && !existsSync(ignoreFile)) writePrivateFile(ignoreFile, "*\n");
+
   for (const root of confinement.workspaces) {
     const stats = statSync(root, { throwIfNoEntry: false });
     if (!stats?.isDirectory()) continue;

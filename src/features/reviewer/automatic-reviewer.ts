@@ -36,7 +36,7 @@ class AutomaticReviewer implements Reviewer {
     signal: AbortSignal,
   ): Promise<Review> {
     const scorer = question.needsOwnReview ? undefined : this.#scorer;
-    if (scorer?.vouches) return BY_SCORE;
+    if (scorer?.vouchesFor(question.itemId)) return BY_SCORE;
 
     const review = await this.#reviewUnlessVouched(question, scorer, signal);
     signal.throwIfAborted();
@@ -56,7 +56,7 @@ class AutomaticReviewer implements Reviewer {
     signal: AbortSignal,
   ): Promise<Review> {
     const vouched = new AbortController();
-    void scorer?.pending.then(() => scorer.vouches && vouched.abort());
+    void scorer?.scored(question.itemId).then(() => scorer.vouchesFor(question.itemId) && vouched.abort());
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), this.#context.config.permissions.autoReview.timeoutMs);
     try {

@@ -9,11 +9,13 @@ import { sideModel } from "./review.ts";
 import instructions from "./scorer.md";
 import { countUserMessages, showsLatestCallWhole, transcriptOf } from "./transcript.ts";
 
-interface Score {
-  readonly callNumber: number;
+interface Rating {
+  readonly callId: string;
   readonly userMessages: number;
-  /** False too when the scorer failed. */
-  readonly isLow: boolean;
+  /** Never rejects. */
+  readonly done: Promise<void>;
+  /** Undefined until it is done. False too when the scorer failed, or saw only a part of the call. */
+  isLow?: boolean;
 }
 
 export class RiskScorer {
@@ -21,9 +23,7 @@ export class RiskScorer {
   readonly #policy: string;
   readonly #model: Promise<Model>;
   readonly #cacheKey = uuidV7();
-  #callCount = 0;
-  #newest: Score | undefined;
-  #pending: Promise<void> = Promise.resolve();
+  readonly #ratings: Rating[] = [];
 
   constructor(context: FeatureContext, slug: string, policy: string) {
     this.#context = context;
@@ -31,31 +31,34 @@ export class RiskScorer {
     this.#model = context.openModel(sideModel(context.config.model, slug));
   }
 
-  /** Resolves when the latest call has its score. It never rejects. */
-  get pending(): Promise<void> {
-    return this.#pending;
+  /** Resolves when the call has its own score. */
+  async scored(callId: string): Promise<void> {
+    await this.#ratings.findLast((rating) => rating.callId === callId)?.done;
   }
 
-  /** Whether the newest score is low, recent enough, and from after the user's last word. */
-  get vouches(): boolean {
-    const score = this.#newest;
-    const history = this.#context.history();
-    if (!score?.isLow || !showsLatestCallWhole(history)) return false;
-    const isRecent =
-      this.#callCount - score.callNumber <= this.#context.config.permissions.autoReview.maxScoreLag;
-    return isRecent && score.userMessages === countUserMessages(history);
+  /** Whether the call's own score, or while that is pending a recent one, is low and follows the user's last word. */
+  vouchesFor(callId: string): boolean {
+    const end = this.#ratings.findLastIndex((rating) => rating.callId === callId) + 1;
+    const { maxScoreLag } = this.#context.config.permissions.autoReview;
+    const recent = this.#ratings.slice(Math.max(end - 1 - maxScoreLag, 0), end);
+    const newest = recent.findLast((rating) => rating.isLow !== undefined);
+    return newest?.isLow === true && newest.userMessages === countUserMessages(this.#context.history());
   }
 
   scoreLatestCall(turn: GateTurn): void {
     const history = [...this.#context.history()];
-    const position = { callNumber: ++this.#callCount, userMessages: countUserMessages(history) };
-    this.#pending = this.#rate(history, turn).then((isLow) => {
-      if (position.callNumber > (this.#newest?.callNumber ?? 0)) this.#newest = { ...position, isLow };
-    });
+    const rating: Rating = {
+      callId: history.findLast(isCall)?.call_id ?? "",
+      userMessages: countUserMessages(history),
+      done: this.#rate(history, turn).then((isLow) => {
+        rating.isLow = isLow && showsLatestCallWhole(history);
+      }),
+    };
+    this.#ratings.push(rating);
   }
 
   async close(): Promise<void> {
-    await this.#pending;
+    await Promise.all(this.#ratings.map(({ done }) => done));
     (await this.#model).close();
   }
 

@@ -4,6 +4,8 @@ import { describeError, errorCode, isMissing, TiroError } from "../../base/error
 import { ancestors, isInside, linkTarget } from "../../base/paths.ts";
 import { accessTo, type Confinement, type PathRule, PROTECTED_NAMES, settleRules } from "../confinement.ts";
 
+const STICKY_BIT = 0o1000;
+
 interface Mount extends PathRule {
   readonly isFolder: boolean;
 }
@@ -34,7 +36,8 @@ function topLevelLinks(): string[] {
  * The bubblewrap arguments that enforce the other rules on the files that exist now. Denied globs count only once
  * they are expanded. No later argument can make a mount point in a hidden folder.
  */
-export function mountArguments({ rules, workspaces }: Confinement): string[] {
+export function mountArguments(confinement: Confinement): string[] {
+  const { rules } = confinement;
   const changesAccess = (rule: PathRule): boolean =>
     rule.access === "write" || rule.access !== accessTo({ rules }, dirname(rule.path));
   const needed = rules.filter(changesAccess).map((rule) => withinReach(rule, rules));
@@ -44,7 +47,7 @@ export function mountArguments({ rules, workspaces }: Confinement): string[] {
   const masks = mounts.filter((mount) => mount.access === "deny" && mount.isFolder).map((mask) => mask.path);
   if (accessTo({ rules }, "/") === "deny") masks.push("/");
   return [
-    ...mounts.flatMap((mount) => argumentsFor(mount, mounts, workspaces)),
+    ...mounts.flatMap((mount) => argumentsFor(mount, mounts, confinement)),
     // Only now, because the mounts inside a mask need their mount points made first.
     ...masks.flatMap((path) => ["--remount-ro", path]),
   ];
@@ -95,16 +98,24 @@ function asMount(rule: PathRule): Mount | undefined {
 function argumentsFor(
   { path, access, isFolder }: Mount,
   mounts: readonly Mount[],
-  workspaces: readonly string[],
+  confinement: Confinement,
 ): string[] {
   if (access === "write") return ["--bind", path, path];
-  if (access === "read") {
-    // No placeholder holds a protected name in a temporary folder, where Codex's own come and go.
-    const mayVanish = PROTECTED_NAMES.includes(basename(path)) && !workspaces.includes(dirname(path));
-    return [mayVanish ? "--ro-bind-try" : "--ro-bind", path, path];
-  }
+  if (access === "read") return readOnlyArguments(path, confinement);
   if (!isFolder) return ["--ro-bind", "/dev/null", path];
 
   const hasWayThrough = mounts.some((inner) => inner.path !== path && isInside(inner.path, path));
   return ["--perms", hasWayThrough ? "111" : "000", "--tmpfs", path];
+}
+
+function readOnlyArguments(path: string, { workspaces, placeholderCover }: Confinement): string[] {
+  if (!PROTECTED_NAMES.includes(basename(path))) return ["--ro-bind", path, path];
+  // No placeholder holds a protected name in a temporary folder, where Codex's own come and go.
+  if (!workspaces.includes(dirname(path))) return ["--ro-bind-try", path, path];
+  return ["--ro-bind", placeholderCover && isEmptyPlaceholder(path) ? placeholderCover : path, path];
+}
+
+function isEmptyPlaceholder(path: string): boolean {
+  const stats = lstatSync(path);
+  return stats.isDirectory() && (stats.mode & STICKY_BIT) !== 0 && readdirSync(path).length === 0;
 }
