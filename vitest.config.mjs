@@ -5,6 +5,7 @@ export default defineConfig({
   plugins: [textImports],
   test: {
     include: ["test/**/*.test.ts"],
+    globalSetup: ["test/support/announce-sandbox.ts"],
     // No test asserts on time; this only ends one that hangs.
     testTimeout: 60_000,
     maxWorkers: 3,

@@ -1,10 +1,11 @@
 import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { writeBytecode } from "./bytecode.mjs";
-import { ensureInstalled, projectRoot } from "./install.mjs";
+import { ensureInstalled, projectRoot, undoGlobalLinkToClone } from "./install.mjs";
 import { thirdPartyNotices } from "./notices.mjs";
 import { textImports } from "./text-imports.mjs";
 
+undoGlobalLinkToClone();
 ensureInstalled();
 const { build } = await import("rolldown");
 

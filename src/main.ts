@@ -1,4 +1,5 @@
 // The `tiro` command: the one place that wires the engine, its features and the front ends together.
+import { describeError, errorCode } from "./base/errors.ts";
 import type { Engine } from "./engine/engine.ts";
 import { runCli } from "./frontends/cli/cli.ts";
 
@@ -16,15 +17,23 @@ async function loadEngine(): Promise<Engine> {
 }
 
 function flushed(stream: NodeJS.WriteStream): Promise<unknown> {
-  return new Promise((resolve) => stream.write("", resolve));
+  return new Promise((resolve) => stream.write("", () => setImmediate(resolve)));
 }
 
 async function main(): Promise<void> {
-  // A reader that has gone away, as `head` does, is no reason for a stack trace.
-  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  let outputError: Error | undefined;
+  process.stdout.on("error", (error) => {
+    outputError ??= error;
+  });
+  process.stderr.on("error", () => {});
+
   const code = await runCli(process.argv.slice(2), loadEngine);
-  await Promise.all([process.stdout, process.stderr].map(flushed));
-  process.exit(code);
+  await flushed(process.stdout);
+  // A reader that has gone away, as `head` does, has all that it wants.
+  const isOutputLost = outputError !== undefined && errorCode(outputError) !== "EPIPE";
+  if (isOutputLost) process.stderr.write(`error: Cannot write to stdout: ${describeError(outputError)}.\n`);
+  await flushed(process.stderr);
+  process.exit(isOutputLost ? 1 : code);
 }
 
 void main();

@@ -1,9 +1,14 @@
 import { spellOut } from "./printable.ts";
 
-/** Text that a person wrote, read as if it had been saved with no byte-order mark and LF line ends. */
-export function decodeUserText(bytes: Uint8Array): string {
+/** UTF-8 or UTF-16 text, without its byte-order mark. */
+export function decodeText(bytes: Uint8Array): string {
   const isUtf16 = bytes[0] === 0xff && bytes[1] === 0xfe;
-  return new TextDecoder(isUtf16 ? "utf-16le" : "utf-8").decode(bytes).replace(/\r\n?/g, "\n");
+  return new TextDecoder(isUtf16 ? "utf-16le" : "utf-8").decode(bytes);
+}
+
+/** A file that a person wrote, read as if it had been saved with LF line ends. */
+export function decodeUserText(bytes: Uint8Array): string {
+  return decodeText(bytes).replace(/\r\n?/g, "\n");
 }
 
 export const BYTES_PER_TOKEN = 4;

@@ -8,6 +8,8 @@ import { openLocalEnvironment } from "../environment/local/local-environment.ts"
 import { ThreadRules } from "../permissions/thread-rules.ts";
 import type { ThreadHandle } from "../protocol/events.ts";
 import type { ThreadQuery, ThreadRequest, Timeline } from "../protocol/requests.ts";
+import { findThread } from "../store/find-thread.ts";
+import { readLastSandboxMode } from "../store/rollout-reader.ts";
 import { type Host, openThread } from "./open-thread.ts";
 
 export type ConfigRequest = Omit<ConfigOptions, "env">;
@@ -39,6 +41,11 @@ export class Engine {
     const query: ThreadQuery =
       idOrName === undefined ? { type: "latest", cwd: realPath(resolve(cwd)) } : { type: "named", idOrName };
     return readTimeline(findHomes(this.#host.env), query);
+  }
+
+  /** The sandbox mode of a stored thread's last turn. */
+  lastSandboxMode(config: Config, query: ThreadQuery): string | undefined {
+    return readLastSandboxMode(findThread(config.homes, query).path);
   }
 
   /** Which rules of these files match a command, in the form that Codex prints. */

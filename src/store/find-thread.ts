@@ -24,7 +24,7 @@ export function findThread(homes: Homes, query: ThreadQuery): FoundThread {
     const [where, hint] = query.cwd
       ? [` in ${query.cwd}`, ", or pass --all to look in every folder"]
       : ["", ""];
-    throw new TiroError(`No thread has run${where}. Start one with \`tiro exec\`${hint}.`);
+    throw new TiroError(`No thread was started${where}. Start one with \`tiro exec\`${hint}.`);
   }
 
   const id = isUuid(query.idOrName) ? query.idOrName.toLowerCase() : idOfName(homes, query.idOrName);

@@ -1,4 +1,5 @@
 // Starts, resumes and forks threads on disk. Codex's home is only read: its threads are copied.
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { TiroError } from "../base/errors.ts";
 import { uuidV7 } from "../base/ids.ts";
@@ -73,17 +74,29 @@ function readPast(thread: FoundThread, homes: Homes, warnings: string[], depth =
   const rollout = readRollout(thread.path);
   const { meta, lines } = rollout;
   warnings.push(...damageWarnings(rollout, thread.path));
+  if (meta.tiro_copied_bytes !== undefined && sizeInCodexHome(meta.id, homes) > meta.tiro_copied_bytes) {
+    warnings.push("Codex has added to this thread since Tiro copied it. Those turns are not in the copy.");
+  }
   const base = meta.history_base;
   if (!base) return { meta, lines };
 
   // The pointer counts the lines of Codex's own file, not those of a copy.
-  const parent = depth < MAX_FORK_DEPTH && threadById({ ...homes, tiro: homes.codex }, base.thread_id);
+  const parent = depth < MAX_FORK_DEPTH && codexThread(base.thread_id, homes);
   if (!parent) {
     throw new TiroError(`${thread.path} continues thread ${base.thread_id}, which is not in ${homes.codex}.`);
   }
   const inherited = readPast(parent, homes, warnings, depth + 1).lines;
   const beforeFork = inherited.filter((line) => !(Number(line.ordinal) >= base.end_ordinal_exclusive));
   return { meta, lines: [...beforeFork, ...lines] };
+}
+
+function codexThread(id: string, homes: Homes): FoundThread | undefined {
+  return threadById({ ...homes, tiro: homes.codex }, id);
+}
+
+function sizeInCodexHome(id: string, homes: Homes): number {
+  const original = codexThread(id, homes);
+  return original ? statSync(original.path).size : 0;
 }
 
 function newMeta(
@@ -108,7 +121,12 @@ function newMeta(
 
   // A copy holds its parent's lines itself, and has no ordinals.
   const { history_base, history_mode, ...original } = past.meta;
-  return { ...own, ...original, tiro_format: ROLLOUT_FORMAT };
+  return {
+    ...own,
+    ...original,
+    tiro_format: ROLLOUT_FORMAT,
+    tiro_copied_bytes: sizeInCodexHome(id, config.homes),
+  };
 }
 
 /** The new file holds the whole past, so it stands alone. */

@@ -12,6 +12,8 @@ export const SessionMetaSchema = v.looseObject({
   cwd: v.string(),
   /** Absent in Codex's rollouts. */
   tiro_format: v.optional(v.number()),
+  /** In a copy of a Codex thread, how long the original was. */
+  tiro_copied_bytes: v.optional(v.number()),
   source: v.optional(v.unknown()),
   base_instructions: v.nullish(v.looseObject({ text: v.string() })),
   /** A fork by Codex holds none of its parent's lines, only this pointer to them. */

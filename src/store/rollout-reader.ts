@@ -45,14 +45,27 @@ export function damageWarnings({ damaged }: Rollout, path: string): string[] {
   return [`Skipped damaged text in ${path} (line ${numbers}). The rest of the thread is whole.`];
 }
 
-/** The first line alone; undefined if it cannot be read. */
+const TurnContextSchema = v.object({ sandbox_policy: v.object({ type: v.string() }) });
+
+export function readLastSandboxMode(path: string): string | undefined {
+  const bytes = readWhole(path);
+  const position = bytes.lastIndexOf('"type":"turn_context"');
+  const [text = ""] =
+    position === -1 ? [] : splitLines(bytes.subarray(bytes.lastIndexOf(NEWLINE, position) + 1));
+  const payload = parseLine(text)?.payload;
+  return v.is(TurnContextSchema, payload) ? payload.sandbox_policy.type : undefined;
+}
+
+/** The first line alone; undefined if it cannot be read, or if nothing was ever said in the thread. */
 export function readSessionMeta(path: string): SessionMeta | undefined {
   try {
     const fd = openSync(path, "r");
-    const head = Buffer.allocUnsafe(MAX_META_BYTES);
+    const buffer = Buffer.allocUnsafe(MAX_META_BYTES);
     try {
-      const [first = ""] = splitLines(head.subarray(0, readSync(fd, head)));
-      return metaOf(parseLine(first));
+      const head = buffer.subarray(0, readSync(fd, buffer));
+      const [first = ""] = splitLines(head);
+      const meta = metaOf(parseLine(first));
+      return head.includes('"response_item"') || meta?.history_base ? meta : undefined;
     } finally {
       closeSync(fd);
     }

@@ -12,6 +12,7 @@ describe("stdin", () => {
   test.for([
     [["p"], "piped\n", "p\n\n<stdin>\npiped\n</stdin>"],
     [["p"], "", "p"],
+    [[], "\ufeffa\r\nb\rc", "a\r\nb\rc"],
     [[], "héllo 世界\n", "héllo 世界\n"],
     [["-"], "dash", "dash"],
     [["--", "--not-a-flag"], "", "--not-a-flag"],
@@ -89,6 +90,7 @@ describe("flags", () => {
   test("--help and --version need no config", async ({ w }) => {
     w.write("~/.codex/config.toml", "broken = ");
     expect((await w.run(["--version"])).stdout).toMatch(/^tiro \d+\.\d+\.\d+\n$/);
+    expect((await w.run(["exec", "help"])).stdout).toContain("Usage: tiro exec");
     expect((await w.run(["exec", "resume", "--help"])).stdout).toMatch(
       /Usage: tiro exec resume[\s\S]*--last/,
     );
@@ -121,9 +123,10 @@ describe("bad input", () => {
     [["-C", "/", "go"], /--skip-git-repo-check/],
     [["--output-schema", "none.json", "go"], /none\.json.*no such file/],
     [["resume", "01900000-0000-7000-8000-000000000001", "go"], /No thread has the id/],
-    [["resume", "--last", "go"], /No thread has run/],
+    [["resume", "--last", "go"], /No thread was started/],
     [[], /No prompt provided/],
     [[" "], /prompt is empty/],
+    [["-o", "nowhere/last", "go"], /nowhere\/last.*Check -o/],
   ])("exec %j fails before anything starts", async ([args, message], { w }) => {
     const model = await w.model([]);
     const run = await w.run(["exec", "--json", ...args]);
@@ -136,6 +139,14 @@ describe("bad input", () => {
     const run = await w.run(["exec", "--json", "-i", w.write("a.png", "text"), "go"]);
     expectClearFailure(run, /a\.png: it is not a PNG/);
     expect(run.events.at(-1).type).toBe("turn.failed");
+    expectClearFailure(await w.run(["exec", "resume", "--last", "go"]), /No thread was started/);
+  });
+
+  test("an answer that cannot be written is a failure", async ({ w }) => {
+    await w.model([]);
+    const script = ["--norc", "-c", '"$0" exec go </dev/null >/dev/full', w.agent];
+    const run = await promisify(execFile)("bash", script, { cwd: w.cwd, env: w.env }).catch((error) => error);
+    expectClearFailure(run, /Cannot write to stdout: no space left/);
   });
 
   test("a missing key is named, and the prompt is kept", async ({ w }) => {

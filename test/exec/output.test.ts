@@ -68,15 +68,23 @@ test("a command that is still running completes before the final event", async (
   });
 });
 
-test.for(["SIGINT", "SIGTERM", "SIGHUP"])("%s ends the run with a final event", async (signal, { w }) => {
-  await w.model([shell("touch started; sleep 600")]);
-  const run = w.start(["exec", "--json", "--yolo", "go"]);
-  await until(() => w.exists("started"));
-  run.child.kill(signal);
-  await run.done;
-  expect(run.code).toBe(1);
-  expect(run.events.at(-1)).toEqual({ type: "turn.failed", error: { message: "The turn was interrupted." } });
-});
+test.for(["SIGINT", "SIGTERM", "SIGHUP"])(
+  "%s, even twice, ends the run with a final event",
+  async (signal, { w }) => {
+    await w.model([shell("trap 'touch stopping' TERM; touch started; while :; do sleep 0.02; done")]);
+    const run = w.start(["exec", "--json", "--yolo", "go"]);
+    await until(() => w.exists("started"));
+    run.child.kill(signal);
+    await until(() => w.exists("stopping") || run.child.exitCode !== null);
+    run.child.kill(signal === "SIGINT" ? "SIGTERM" : signal);
+    await run.done;
+    expect(run.code).toBe(1);
+    expect(run.events.at(-1)).toEqual({
+      type: "turn.failed",
+      error: { message: "The turn was interrupted." },
+    });
+  },
+);
 
 test("a reader that goes away ends the run without a stack trace", async ({ w }) => {
   const model = await w.model((_request, _response, index) => shell(`echo ${index}`));

@@ -44,6 +44,25 @@ test("--last takes this folder's latest thread, and --all any folder's", async (
   expect((await resume(w, "--last")).threadId).toBe(here.threadId);
 });
 
+test("a resume keeps a narrower sandbox until a flag widens it, and never a wider one", async ({ w }) => {
+  const model = await w.model([]);
+  for (const flags of [
+    ["-s", "read-only"],
+    ["resume", "--last"],
+    ["--yolo", "resume", "--last"],
+    ["resume", "--last"],
+  ]) {
+    await w.run(["exec", ...flags, "go"]);
+  }
+  const modes = model.requests.map((request) =>
+    request
+      .said("developer")
+      .match(/(?<=Sandbox: )[\w-]+/g)
+      .at(-1),
+  );
+  expect(modes).toEqual(["read-only", "read-only", "danger-full-access", "workspace-write"]);
+});
+
 test("a fork stands alone", async ({ w }) => {
   const parent = await w.turn([say("ok")], { prompt: "heron" });
   const [parentPath] = w.rollouts();
@@ -163,6 +182,9 @@ describe("Codex's threads", () => {
     expect(last.said("user")).toMatch(/^old\n[\s\S]*\nnew\ngo$/);
     expect(last.body.input[0].content[0].text).toBe("theirs");
     expect([w.read(path), w.rollouts().length]).toEqual([text, 1]);
+
+    fs.appendFileSync(path, line("response_item", userText("later")));
+    expect((await resume(w, ID)).stderr).toContain("Codex has added to this thread");
   });
 
   test("a fork follows its parent up to the fork, from the last compaction on", async ({ w }) => {

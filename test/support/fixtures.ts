@@ -1,5 +1,5 @@
-import { spawnSync } from "node:child_process";
 import { test as base } from "vitest";
+import { whyNoSandbox } from "./announce-sandbox.ts";
 import { World } from "./world.mjs";
 
 /** A test that gets a scratch machine of its own as `w`. */
@@ -12,8 +12,7 @@ export const test = base.extend({
   },
 });
 
-const probe = spawnSync("bwrap", ["--unshare-user", "--unshare-net", "--ro-bind", "/", "/", "true"]);
-const noSandbox = probe.status !== 0 && `needs a working bubblewrap: ${probe.error?.code ?? probe.stderr}`;
+const noSandbox = whyNoSandbox();
 
 /** A test that needs the real sandbox. Without one it skips and says why, but fails in CI. */
 export const sandboxTest = test.extend({

@@ -30,6 +30,8 @@ export async function runCli(argv: readonly string[], loadEngine: () => Promise<
 function explain(error: unknown): string {
   if (error instanceof UsageError) return `${error.message}\nFor the commands and flags, add --help.`;
   if (error instanceof TiroError) return error.message;
+  if (error instanceof Error && error.message.includes("uv_cwd"))
+    return "The current folder has been removed. Change to one that exists.";
   // A system error's own message names the file. Anything else is a bug, and its stack helps whoever reports it.
   if (error instanceof Error)
     return errorCode(error) ? error.message : `This is a bug in Tiro. ${error.stack}`;

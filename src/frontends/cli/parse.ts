@@ -49,6 +49,7 @@ class LineBuilder {
     this.#isInImageList &&= IMAGE_NAME.test(word);
     const selected = this.operands.length === 0 ? subcommand(this.command, word) : undefined;
     if (this.#isInImageList) this.addFlag("image", word);
+    else if (word === "help" && this.operands.length === 0) this.addFlag("help", "");
     else if (selected) this.command = selected;
     else this.operands.push(word);
   }

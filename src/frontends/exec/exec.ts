@@ -1,6 +1,6 @@
 // `tiro exec`: one turn, with nobody to ask.
-import { readFileSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { accessSync, constants, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import * as v from "valibot";
 import { describeError, TiroError } from "../../base/errors.ts";
 import { decodeUserText } from "../../base/text.ts";
@@ -13,6 +13,7 @@ import { type Arguments, UsageError } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
 import { painterFor } from "../terminal-text.ts";
 import { JsonOutput } from "./json-output.ts";
+import { keptSandboxMode } from "./kept-sandbox.ts";
 import type { Outcome, Output } from "./output.ts";
 import { readPrompt } from "./prompt.ts";
 import { runTurn } from "./run-turn.ts";
@@ -20,7 +21,8 @@ import { TextOutput } from "./text-output.ts";
 
 export async function exec(args: Arguments, engine: Engine): Promise<number> {
   const { mode, threadName, promptArgument } = readOperands(args);
-  const request = configRequest(args);
+  let request = configRequest(args);
+  checkWritable(args.value("output-last-message"));
   if (args.has("trust")) await engine.trustProject(request);
   let config = engine.readConfig(request);
   checkRepository(config, args);
@@ -28,6 +30,11 @@ export async function exec(args: Arguments, engine: Engine): Promise<number> {
   const onlyForks = mode === "fork" && promptArgument === undefined && !args.has("image");
   const input = onlyForks ? undefined : await readInput(args, promptArgument, mode === "new");
   const start = startOf(mode, threadName, args.has("all") ? undefined : config.cwd);
+  const sandbox_mode = keptSandboxMode(args, start, config, engine);
+  if (sandbox_mode) {
+    request = { ...request, flags: { ...request.flags, sandbox_mode } };
+    config = engine.readConfig(request);
+  }
   if (args.has("worktree"))
     config = engine.readConfig({ ...request, cwd: await engine.createWorktree(config) });
 
@@ -42,7 +49,10 @@ export async function exec(args: Arguments, engine: Engine): Promise<number> {
   const output = outputFor(args, config);
   output.begin(thread.info);
   const outcome = await runTurn(thread, input, output);
-  if (!input) return 0;
+  if (!input) {
+    if (!args.has("json")) process.stdout.write(`${thread.info.id}\n`);
+    return 0;
+  }
 
   output.finish(outcome);
   saveFinalMessage(outcome, args.value("output-last-message"));
@@ -119,6 +129,15 @@ function readSchema(path: string): Record<string, unknown> {
 function outputFor(args: Arguments, { display }: Config): Output {
   if (args.has("json")) return new JsonOutput(display.showRawReasoning);
   return new TextOutput(display, painterFor(process.stderr, args.value("color")));
+}
+
+/** Before the turn, which would otherwise be paid for in vain. */
+function checkWritable(path: string | undefined): void {
+  try {
+    if (path !== undefined) accessSync(existsSync(path) ? path : dirname(path), constants.W_OK);
+  } catch (error) {
+    throw new TiroError(`Cannot write the final message to ${path}: ${describeError(error)}. Check -o.`);
+  }
 }
 
 /** A failed turn leaves the file alone, so that it never passes a remark off as the answer. */

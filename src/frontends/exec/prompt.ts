@@ -1,6 +1,6 @@
 import { fstatSync } from "node:fs";
 import { TiroError } from "../../base/errors.ts";
-import { decodeUserText } from "../../base/text.ts";
+import { decodeText } from "../../base/text.ts";
 import { printWarning } from "../terminal-text.ts";
 
 const SILENT_SOCKET_MS = 3000;
@@ -61,7 +61,7 @@ function readStdin(patienceMs: number | undefined): Promise<string | undefined> 
     process.stdin.on("error", (error) => reject(new TiroError(`Cannot read stdin: ${error.message}.`)));
     process.stdin.on("end", () => {
       clearTimeout(timer);
-      resolve(decodeUserText(Buffer.concat(chunks)));
+      resolve(decodeText(Buffer.concat(chunks)));
     });
   });
 }

@@ -2,6 +2,7 @@ import type { Event, InputOp, ThreadHandle, TurnEnd } from "../../protocol/event
 import { NO_USAGE } from "../../protocol/usage.ts";
 import type { Outcome, Output } from "./output.ts";
 
+const INSISTENCE_MS = 1000;
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** Runs one turn and closes the thread. With no input it only closes it. */
@@ -11,9 +12,12 @@ export async function runTurn(
   output: Output,
 ): Promise<Outcome> {
   const shutDown = (): void => void thread.submit({ type: "shutdown" });
-  // Once only, so that a second Ctrl-C ends Tiro at once.
-  for (const signal of STOP_SIGNALS) process.once(signal, shutDown);
-  // Nobody reads the output any more.
+  for (const signal of STOP_SIGNALS) process.on(signal, shutDown);
+  // Signals often come in pairs, as from `timeout`, so only a later Ctrl-C ends Tiro at once.
+  process.once("SIGINT", () =>
+    setTimeout(() => process.on("SIGINT", () => process.exit(1)), INSISTENCE_MS).unref(),
+  );
+  // The output is being lost.
   process.stdout.on("error", shutDown);
 
   let end: TurnEnd = { status: "completed" };

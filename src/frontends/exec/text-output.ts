@@ -122,7 +122,7 @@ export class TextOutput implements Output {
     else if (by === "reviewer" && outcome === "approved")
       this.#block("dim", `The reviewer approved ${subject}: ${reason}`);
     else if (kind === "call" || outcome === "warned")
-      this.#block("yellow", `${subject} ${outcome}: ${reason}`);
+      this.#block("yellow", reason.startsWith(subject) ? reason : `${subject} ${outcome}: ${reason}`);
   }
 
   #shortPath(path: string): string {
