@@ -1,12 +1,13 @@
 import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { writeBytecode } from "./bytecode.mjs";
-import { ensureInstalled, projectRoot, undoGlobalLinkToClone } from "./install.mjs";
+import { repairGlobalGitInstall } from "./global-git-install.mjs";
+import { ensureInstalled, projectRoot } from "./install.mjs";
 import { thirdPartyNotices } from "./notices.mjs";
 import { textImports } from "./text-imports.mjs";
 
-undoGlobalLinkToClone();
 ensureInstalled();
+repairGlobalGitInstall();
 const { build } = await import("rolldown");
 
 const manifest = JSON.parse(readFileSync(join(projectRoot, "package.json"), "utf8"));

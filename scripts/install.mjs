@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { existsSync, lstatSync, mkdirSync, realpathSync, statSync, unlinkSync } from "node:fs";
+import { existsSync, lstatSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -24,18 +24,4 @@ export function ensureInstalled() {
     cwd: projectRoot,
     stdio: ["ignore", 2, 2],
   });
-}
-
-/**
- * For `npm install --global git+URL`, npm prepares a temporary clone with a nested install that inherits
- * `--global`, and so links the clone into the prefix. It would then unpack through that link and delete the clone.
- */
-export function undoGlobalLinkToClone() {
-  const prefix = process.env.npm_config_global_prefix;
-  if (!prefix || !/_cacache[\\/]tmp[\\/]git-clone/.test(projectRoot)) return;
-  const installed = join(prefix, process.platform === "win32" ? "" : "lib", "node_modules/tiro-agent");
-  const isLink = lstatSync(installed, { throwIfNoEntry: false })?.isSymbolicLink();
-  if (!isLink || realpathSync(installed) !== realpathSync(projectRoot)) return;
-  unlinkSync(installed);
-  mkdirSync(installed);
 }
