@@ -18,15 +18,30 @@ export interface Project {
   readonly trust: "trusted" | "untrusted" | undefined;
 }
 
+/** A program that prints the token. */
+export interface TokenCommand {
+  readonly type: "command";
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly cwd: string;
+  readonly timeoutMs: number;
+  readonly refreshIntervalMs: number;
+}
+
 export interface ProviderConfig {
   readonly id: string;
   readonly baseUrl: string;
-  readonly wireApi: "responses" | "chat";
+  readonly wireApi: "responses" | "chat" | "anthropic";
   /** The bearer token; or, when one is needed and there is none, the message that tells the user what to set. */
   readonly auth:
     | { readonly type: "none" }
     | { readonly type: "bearer"; readonly token: string }
+    | TokenCommand
     | { readonly type: "missing"; readonly message: string };
+  /** The header that takes the bare key, where the provider wants another than its wire's usual one. */
+  readonly keyHeader?: string;
+  /** Set when the provider takes Responses requests over a WebSocket. */
+  readonly websocket?: { readonly connectTimeoutMs: number };
   /** `http_headers` and `env_http_headers` together. */
   readonly headers: Readonly<Record<string, string>>;
   readonly queryParams: Readonly<Record<string, string>>;
@@ -45,6 +60,8 @@ export interface ModelConfig {
   readonly serviceTier: string | undefined;
   readonly contextWindow: number | undefined;
   readonly toolOutputTokenLimit: number | undefined;
+  /** Set when the model runs inside Tiro, and no provider is used. Both are absolute paths. */
+  readonly embedded?: { readonly weights: string; readonly runtime: string };
   /** An absolute path: `model_catalog_json`. */
   readonly catalogFile: string | undefined;
 }

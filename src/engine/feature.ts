@@ -1,5 +1,5 @@
 import type { Config } from "../config/config.ts";
-import type { Model } from "../model/model.ts";
+import type { Model, ModelInfo } from "../model/model.ts";
 import type { GateTurn, Reviewer } from "../permissions/approver.ts";
 import type { ThreadHandle } from "../protocol/events.ts";
 import type { HistoryEntry } from "../protocol/history.ts";
@@ -8,6 +8,7 @@ import type { Tool } from "../tools/tool.ts";
 /** What a feature may use of the thread that it joins. */
 export interface FeatureContext {
   readonly config: Config;
+  readonly model: ModelInfo;
   history(): readonly HistoryEntry[];
   /** A thread that is not stored, has no features, and has nobody to ask. */
   openSideThread(config: Config): Promise<ThreadHandle>;

@@ -38,7 +38,7 @@ export async function openThread(host: Host, config: Config, request: ThreadRequ
   const local = openLocalEnvironment(config, host.env, host.installation);
   const history = new History(model.info.toolOutputTokenLimit);
   const features = await Promise.all(
-    host.features.map((feature) => feature(featureContext(host, config, history))),
+    host.features.map((feature) => feature(featureContext(host, config, model, history))),
   );
   const stored = await openStoredThread(
     config,
@@ -103,9 +103,10 @@ const SIDE_THREAD: ThreadRequest = {
   threadSource: undefined,
 };
 
-function featureContext(host: Host, config: Config, history: History): FeatureContext {
+function featureContext(host: Host, config: Config, model: Model, history: History): FeatureContext {
   return {
     config,
+    model: model.info,
     history: () => history.entries,
     openSideThread: (sideConfig) => openThread({ ...host, features: [] }, sideConfig, SIDE_THREAD),
     openModel: async (modelConfig) => (await openModel(modelConfig, host.env)).model,

@@ -58,6 +58,10 @@ export class RepetitionGuard {
 function signatureOf(calls: readonly SettledCall[]): string | undefined {
   if (calls.length === 0 || calls.some(({ result }) => result.fingerprint === null)) return undefined;
   return calls
-    .map(({ call, result }) => [call.name, callInput(call), result.fingerprint ?? result.output])
+    .map(({ call, result }) => [
+      call.name,
+      callInput(call),
+      result.fingerprint ?? JSON.stringify(result.output),
+    ])
     .join("\0");
 }

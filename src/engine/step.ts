@@ -87,9 +87,15 @@ class StreamedResponse {
 
   #handle(event: Exclude<ModelEvent, { type: "completed" }>): void {
     if (event.type === "usage") this.#input.recorder.countUsage(event.usage);
+    else if (event.type === "notice") this.#notice(event);
     else if (event.type === "entry") this.#accept(event.itemId, event.entry);
     else
       this.#items.delta(event.itemId, event.type === "textDelta" ? "agentMessage" : "reasoning", event.delta);
+  }
+
+  #notice({ ruling, warning }: Extract<ModelEvent, { type: "notice" }>): void {
+    this.#input.recorder.decide(ruling);
+    if (warning) this.#input.recorder.warn(warning);
   }
 
   #accept(itemId: string, entry: HistoryEntry): void {

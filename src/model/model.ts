@@ -1,5 +1,6 @@
 // The Model port. It hides the wire: nothing above this folder knows which API a provider speaks.
 import { TiroError } from "../base/errors.ts";
+import type { Ruling } from "../protocol/decisions.ts";
 import type { HistoryEntry } from "../protocol/history.ts";
 import type { TokenUsage } from "../protocol/usage.ts";
 
@@ -27,6 +28,10 @@ export interface ModelInfo {
   /** The most tokens of one tool result that the model is shown. */
   readonly toolOutputTokenLimit: number;
   readonly freeformTools: boolean;
+  /** It calls tools from JavaScript cells, not directly. */
+  readonly codeMode: boolean;
+  /** It was trained on `apply_patch`, and needs no other tool to edit with. */
+  readonly knowsApplyPatch: boolean;
   readonly acceptsImages: boolean;
   /** The effort that requests carry, if any. */
   readonly reasoningEffort: string | undefined;
@@ -51,6 +56,8 @@ export type ModelEvent =
   | { readonly type: "reasoningDelta"; readonly itemId: string; readonly delta: string }
   /** A finished entry. A call arrives only when it is whole, and may be run at once. */
   | { readonly type: "entry"; readonly itemId: string; readonly entry: HistoryEntry }
+  /** Something that the adapter changed, dropped or noticed, for the record and perhaps for the user. */
+  | { readonly type: "notice"; readonly ruling: Ruling; readonly warning?: string }
   /** What the response cost. It can precede a failure too. */
   | { readonly type: "usage"; readonly usage: TokenUsage }
   /** The last event. `endTurn` is false when the server asks for another step. */

@@ -19,6 +19,7 @@ interface WireKind {
 const WIRES: Readonly<Record<ProviderConfig["wireApi"], WireKind>> = {
   responses: { hasFreeformTools: true, load: () => import("./responses/wire.ts") },
   chat: { hasFreeformTools: false, load: () => import("./chat/wire.ts") },
+  anthropic: { hasFreeformTools: false, load: () => import("./anthropic/wire.ts") },
 };
 
 /** Throws only for a catalog file that cannot be used. A fault in the provider's settings fails `stream`. */
@@ -35,7 +36,11 @@ export async function openModel(
     config.contextWindow ?? entry?.contextWindow ?? (await askServer(provider, client, slug));
   const contextWindow = knownWindow ?? CAUTIOUS_WINDOW;
 
-  const settings = wireSettings(slug, entry ?? unknownModelTraits(provider.baseUrl), config);
+  const settings = {
+    ...wireSettings(slug, entry ?? unknownModelTraits(provider.baseUrl), config),
+    provider,
+    contextWindow,
+  };
   const toolOutputTokens = entry?.toolOutputTokenLimit ?? DEFAULT_TOOL_OUTPUT_TOKENS;
   const info: ModelInfo = {
     slug,
@@ -43,6 +48,8 @@ export async function openModel(
     toolOutputTokenLimit:
       config.toolOutputTokenLimit ?? Math.min(toolOutputTokens, Math.ceil(contextWindow * TOOL_OUTPUT_SHARE)),
     freeformTools: settings.freeformTools,
+    codeMode: entry?.needsCodeMode ?? false,
+    knowsApplyPatch: entry?.freeformTools ?? false,
     acceptsImages: settings.acceptsImages,
     reasoningEffort: settings.reasoningEffort,
     instructions: entry?.instructions,
@@ -82,7 +89,11 @@ async function askServer(
   return servedWindow(client, slug);
 }
 
-function wireSettings(slug: string, traits: ModelTraits, config: ModelConfig): WireSettings {
+function wireSettings(
+  slug: string,
+  traits: ModelTraits,
+  config: ModelConfig,
+): Omit<WireSettings, "provider" | "contextWindow"> {
   const summary = config.reasoningSummary ?? traits.reasoningSummary;
   return {
     ...traits,

@@ -1,4 +1,5 @@
 // What an adapter implements. It knows a format, and nothing of how the bytes travel.
+import type { ProviderConfig } from "../config/config.ts";
 import type { ModelTraits } from "./catalog/catalog.ts";
 import type { ModelEvent, ModelRequest } from "./model.ts";
 
@@ -19,6 +20,8 @@ export interface Wire {
 
 /** A model's traits with the user's settings laid over them. */
 export interface WireSettings extends ModelTraits {
+  readonly provider: ProviderConfig;
+  readonly contextWindow: number;
   readonly slug: string;
   readonly serviceTier: string | undefined;
 }

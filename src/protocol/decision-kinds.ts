@@ -136,6 +136,43 @@ export const DECISION_KINDS = {
       },
     },
   },
+  model: {
+    about: "which model answers, and how it is reached",
+    outcomes: {
+      picked: {
+        by: ["code"],
+        rule: "Nothing is configured, so the keys in the environment or a running local server decide.",
+      },
+      switched: {
+        by: ["user"],
+        rule: "The thread goes on with another model. Reasoning from the earlier one is not sent to it.",
+      },
+      rerouted: { by: ["server"], rule: "The server answered with another model than was asked for." },
+      downgraded: {
+        by: ["code"],
+        rule: "The server refused a transport, a field or past reasoning, so the request goes without it.",
+      },
+    },
+  },
+  image: {
+    about: "an image on its way to the model",
+    outcomes: {
+      resized: { by: ["code"], rule: "It is larger than models take." },
+      omitted: {
+        by: ["code"],
+        rule: "It cannot be read, or the model takes no images. A note stands in its place.",
+      },
+    },
+  },
+  cell: {
+    about: "a JavaScript cell of code mode",
+    outcomes: {
+      stopped: {
+        by: ["code", "model"],
+        rule: "It passed its limit of memory or time, its turn was interrupted, or the model ended it.",
+      },
+    },
+  },
   retry: {
     about: "a failed request to the model",
     outcomes: {

@@ -1,7 +1,7 @@
 import { describeError } from "../base/errors.ts";
 import type { Permit } from "../permissions/effect.ts";
 import type { Gate } from "../permissions/gate.ts";
-import type { CallEntry } from "../protocol/history.ts";
+import { type CallEntry, textOf } from "../protocol/history.ts";
 import {
   type GatedPlan,
   type Invocation,
@@ -87,9 +87,9 @@ export class Router {
         end(passage.type === "declined" ? "declined" : "failed");
         return { output: plan.refusal(passage.reason) };
       }
-      const { item, output, fingerprint } = passage.result;
+      const { item, ...result } = passage.result;
       if (item) report.emit({ type: "itemCompleted", item });
-      return { output: passage.note ? `${output}\n${passage.note}` : output, fingerprint };
+      return passage.note ? { ...result, output: `${textOf(result.output)}\n${passage.note}` } : result;
     } catch (error) {
       end("failed");
       throw error;

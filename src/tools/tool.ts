@@ -1,7 +1,7 @@
 import type { Environment } from "../environment/environment.ts";
 import type { ModelInfo, ToolSpec } from "../model/model.ts";
 import type { Effect, Permit } from "../permissions/effect.ts";
-import type { CallEntry } from "../protocol/history.ts";
+import type { CallEntry, CallOutputEntry } from "../protocol/history.ts";
 import type { CommandItem, FileChangeItem } from "../protocol/items.ts";
 import type { Reporter } from "../protocol/reporter.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
@@ -18,7 +18,9 @@ export interface ToolContext {
 
 export interface ToolResult {
   /** For the model. */
-  readonly output: string;
+  readonly output: CallOutputEntry["output"];
+  /** What a code-mode cell gets, where that is not the output. */
+  readonly value?: unknown;
   /**
    * What must differ for a repeated call to count as progress, where that is not the whole output. Null for a
    * call that is right to repeat, such as a poll.

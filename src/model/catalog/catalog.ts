@@ -7,6 +7,10 @@ export interface ModelTraits {
   readonly dialect: "full" | "plain";
   /** The forms of its past reasoning that the server takes back. */
   readonly reasoningForms: readonly ("encrypted" | "text")[];
+  /** Takes its tools as a history item, in namespaces. */
+  readonly responsesLite?: boolean;
+  /** The longest answer that it can give. */
+  readonly maxOutputTokens?: number;
   readonly freeformTools: boolean;
   readonly acceptsImages: boolean;
   readonly takesVerbosity: boolean;

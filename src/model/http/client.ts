@@ -1,9 +1,10 @@
 // Sends requests to one provider, over connections that are kept alive between steps.
+
+import { httpUrl } from "../../base/urls.ts";
 import type { ProcessEnv, ProviderConfig } from "../../config/config.ts";
 import { explain, type Fault } from "../fault.ts";
 import type { ModelError } from "../model.ts";
 import { httpFault } from "../server-error.ts";
-import { httpUrl } from "../../base/urls.ts";
 import { endpointUrl, providerHeaders, secretsOf } from "./endpoint.ts";
 import { Exchange } from "./exchange.ts";
 import { proxyFor } from "./proxy.ts";

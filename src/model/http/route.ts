@@ -1,7 +1,7 @@
 // The way to a server: direct, through a proxy that forwards plain HTTP, or through a proxy's tunnel.
 import type { Agent, ClientRequest, RequestOptions } from "node:http";
-import { proxyOptions } from "../../base/user-proxy.ts";
 import { basicCredentials } from "../../base/urls.ts";
+import { proxyOptions } from "../../base/user-proxy.ts";
 
 interface RouteOptions extends RequestOptions {
   readonly headers: Readonly<Record<string, string>>;
