@@ -1,5 +1,5 @@
-import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { ensureInstalled, projectRoot } from "./install.mjs";
 import { thirdPartyNotices } from "./notices.mjs";
 import { textImports } from "./text-imports.mjs";
@@ -11,10 +11,15 @@ const manifest = JSON.parse(readFileSync(join(projectRoot, "package.json"), "utf
 const dist = join(projectRoot, "dist");
 rmSync(dist, { recursive: true, force: true });
 
+// Each src/**/NAME.worker.ts becomes dist/NAME.worker.cjs, which a worker thread can start from.
+const workers = readdirSync(join(projectRoot, "src"), { recursive: true })
+  .filter((path) => path.endsWith(".worker.ts"))
+  .map((path) => [basename(path, ".ts"), join("src", path)]);
+
 // CommonJS, because Node starts it faster than an ES module.
 const { output } = await build({
   cwd: projectRoot,
-  input: { tiro: "src/main.ts", "apply-patch": "src/apply-patch-main.ts" },
+  input: { tiro: "src/main.ts", "apply-patch": "src/apply-patch-main.ts", ...Object.fromEntries(workers) },
   platform: "node",
   external: Object.keys(manifest.optionalDependencies),
   plugins: [textImports],
