@@ -52,6 +52,7 @@ export class HttpModel implements Model {
   async *#attempt(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent> {
     const body = this.#wire.encode(request);
     const headers = {
+      ...this.#wire.headers,
       accept: "text/event-stream",
       "session-id": request.threadId,
       "thread-id": request.threadId,

@@ -6,9 +6,13 @@ import type { ModelEvent, ModelRequest } from "./model.ts";
 /** The frame that stands for `data: [DONE]`, and that follows an answer which came as one JSON document. */
 export const DONE = Symbol("done");
 
+export type Notice = Extract<ModelEvent, { type: "notice" }>;
+
 export interface Wire {
   /** Below the provider's base URL. */
   readonly path: string;
+  /** What this format's requests carry besides the provider's headers. */
+  readonly headers?: Readonly<Record<string, string>>;
   /** The body in pieces, so that the history is never copied. */
   encode(request: ModelRequest): readonly Buffer[];
   /**
@@ -16,6 +20,11 @@ export interface Wire {
    * Ends with `completed`, or throws a `Fault`.
    */
   decode(frames: AsyncIterable<unknown>, request: ModelRequest): AsyncIterable<ModelEvent>;
+  /**
+   * Called when the server has refused a request, with its words. A wire that can do without what was refused
+   * leaves it out from now on and returns the notice, and the request is sent again. Each thing is given up once.
+   */
+  giveUp?(serverWords: string, request: ModelRequest): Notice | undefined;
 }
 
 /** A model's traits with the user's settings laid over them. */

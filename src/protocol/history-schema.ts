@@ -27,6 +27,8 @@ const Reasoning = v.object({
   content: Thoughts,
   encrypted_content: MaybeText,
   chat_field: MaybeText,
+  anthropic_block: MaybeText,
+  origin: MaybeText,
 });
 const CALL_FIELDS = { id: MaybeText, call_id: v.string(), name: v.string(), namespace: MaybeText };
 const FunctionCall = v.object({ ...CALL_FIELDS, arguments: v.string() });
@@ -76,6 +78,8 @@ function parseReasoning(item: Item): ReasoningEntry | undefined {
     ...field("content", content),
     ...field("encrypted_content", item.encrypted_content),
     ...field("chat_field", item.chat_field),
+    ...field("anthropic_block", item.anthropic_block),
+    ...field("origin", item.origin),
   };
 }
 

@@ -20,10 +20,12 @@ export interface ReasoningEntry {
   readonly summary: readonly { readonly type: "summary_text"; readonly text: string }[];
   readonly content?: readonly { readonly type: "reasoning_text"; readonly text: string }[];
   readonly encrypted_content?: string;
-  /** The provider and model that produced it, as `PROVIDER/MODEL`. No other is sent it. */
-  readonly origin?: string;
   /** The Chat Completions field that carried it. Servers want it back under the same name. */
   readonly chat_field?: string;
+  /** The type of the Anthropic block that carried it. Its signature or data is the `encrypted_content`. */
+  readonly anthropic_block?: string;
+  /** The provider and model that produced it, as `PROVIDER/MODEL`. No other is sent it. */
+  readonly origin?: string;
 }
 
 export interface FunctionCallEntry {

@@ -43,7 +43,7 @@ export class HttpClient {
     const headers = {
       ...ownHeaders,
       ...(body && { "content-type": "application/json", "content-length": String(byteLength(body)) }),
-      ...providerHeaders(this.#provider, this.#env),
+      ...(await this.headers(signal)),
     };
     const route = this.#route ?? (await this.#openRoute(url));
 
@@ -55,6 +55,12 @@ export class HttpClient {
     const status = response.statusCode ?? 0;
     if (status >= 200 && status < 300) return exchange;
     throw httpFault(status, response.headers, await exchange.readUpTo(LONGEST_ERROR_BODY));
+  }
+
+  /** What every request to the provider carries, with the current key. Throws as `send` does. */
+  async headers(signal: AbortSignal): Promise<Record<string, string>> {
+    signal.throwIfAborted();
+    return providerHeaders(this.#provider, this.#env);
   }
 
   explain(fault: Fault, path: string): ModelError {
