@@ -14,29 +14,45 @@ export function createEncoder(settings: WireSettings): Wire["encode"] {
       settings.dialect === "plain"
         ? splitSystemText(request)
         : { systemText: request.instructions, rest: request.history };
-    return body.build(
-      requestFields(request, settings),
-      systemText ? [textMessage("developer", systemText)] : [],
-      rest,
-    );
+    const leadingItems = [
+      ...(settings.responsesLite ? [toolsItem(request, settings)] : []),
+      ...(systemText ? [textMessage("developer", systemText)] : []),
+    ];
+    return body.build(requestFields(request, settings), leadingItems, rest);
   };
 }
 
 /** A field whose value is undefined is left out of the JSON. */
 function requestFields(request: ModelRequest, settings: WireSettings) {
-  const { reasoningEffort: effort, reasoningSummary: summary, verbosity } = settings;
+  const { reasoningEffort: effort, reasoningSummary: summary, verbosity, responsesLite } = settings;
+  const context = responsesLite ? "all_turns" : undefined;
   const format = request.outputSchema && { type: "json_schema", ...schemaFormat(request.outputSchema) };
   return {
     model: settings.slug,
     stream: true,
     service_tier: settings.serviceTier,
-    tools: request.tools.map((tool) => toTool(tool, settings)),
-    ...(request.tools.length > 0 && { tool_choice: "auto", parallel_tool_calls: true }),
-    reasoning: effort || summary ? { effort, summary } : undefined,
+    tools: responsesLite ? undefined : request.tools.map((tool) => toTool(tool, settings)),
+    ...((responsesLite || request.tools.length > 0) && {
+      tool_choice: "auto",
+      parallel_tool_calls: !responsesLite,
+    }),
+    reasoning: effort || summary || context ? { effort, summary, context } : undefined,
     store: false,
     include: settings.reasoningForms.includes("encrypted") ? ["reasoning.encrypted_content"] : undefined,
     prompt_cache_key: request.threadId,
     text: verbosity || format ? { verbosity, format } : undefined,
+  };
+}
+
+/** Its id comes from the thread's, so a resumed thread sends the bytes that it sent before. */
+function toolsItem({ threadId, tools }: ModelRequest, settings: WireSettings): object {
+  const functions = tools.map((tool) => toTool(tool, settings));
+  const namespaces = [{ type: "namespace", name: "functions", description: "", tools: functions }];
+  return {
+    type: "additional_tools",
+    id: `at_${threadId}`,
+    role: "developer",
+    tools: tools.length > 0 ? namespaces : [],
   };
 }
 
