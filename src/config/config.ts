@@ -60,6 +60,8 @@ export interface ModelConfig {
   readonly serviceTier: string | undefined;
   readonly contextWindow: number | undefined;
   readonly toolOutputTokenLimit: number | undefined;
+  /** Gives code mode to a model that does not need it. */
+  readonly codeMode?: boolean;
   /** Set when the model runs inside Tiro, and no provider is used. Both are absolute paths. */
   readonly embedded?: { readonly weights: string; readonly runtime: string };
   /** An absolute path: `model_catalog_json`. */

@@ -9,6 +9,7 @@ import {
   reviewer,
 } from "./permission-settings.ts";
 import { anyTable, filledText, flag, mapOf, oneOf, table, text, texts, wholeNumber } from "./schema.ts";
+import { isTable } from "./toml.ts";
 
 export function isHttpUrl(url: string): boolean {
   return /^https?:\/\//i.test(url) && URL.canParse(url);
@@ -28,10 +29,19 @@ const paths = v.lazy(() =>
   v.array(v.pipe(v.string("a list of paths"), v.nonEmpty("a list of paths")), "a list of paths"),
 );
 
+/** A feature may be written as a table, whose `enabled` is its switch. */
+const featureSwitch = v.lazy((input) => {
+  if (!isTable(input)) return flag;
+  return v.pipe(
+    table(() => ({ enabled: flag })),
+    v.transform(({ enabled }) => enabled ?? false),
+  );
+});
+
 const provider = table(() => ({
   name: text,
   base_url: url,
-  wire_api: oneOf(["responses", "chat"]),
+  wire_api: oneOf(["responses", "chat", "anthropic"]),
   env_key: variableName,
   env_key_instructions: text,
   experimental_bearer_token: text,
@@ -104,6 +114,8 @@ export const settingsSchema = table(() => ({
   tools: table(() => ({ update_plan: table(() => ({ enabled: flag })) })),
   features: table(() => ({
     shell_tool: flag,
+    code_mode: featureSwitch,
+    code_mode_only: featureSwitch,
     guardian_approval: flag,
     request_permissions_tool: flag,
     exec_permission_approvals: flag,

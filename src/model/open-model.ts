@@ -48,7 +48,7 @@ export async function openModel(
     toolOutputTokenLimit:
       config.toolOutputTokenLimit ?? Math.min(toolOutputTokens, Math.ceil(contextWindow * TOOL_OUTPUT_SHARE)),
     freeformTools: settings.freeformTools,
-    codeMode: entry?.needsCodeMode ?? false,
+    codeMode: Boolean(entry?.needsCodeMode || config.codeMode),
     knowsApplyPatch: entry?.freeformTools ?? false,
     acceptsImages: settings.acceptsImages,
     reasoningEffort: settings.reasoningEffort,
@@ -62,12 +62,6 @@ export async function openModel(
     warnings.push(
       `The context window of "${slug}" is unknown, so Tiro assumes ${CAUTIOUS_WINDOW} tokens. ` +
         "Set model_context_window to its real size.",
-    );
-  }
-  if (entry?.needsCodeMode) {
-    warnings.push(
-      `"${slug}" is made for code mode, which Tiro lacks, so it gets ordinary tools. ` +
-        `If the provider refuses them, use "${DEFAULT_SLUG}".`,
     );
   }
   return { model, warnings };

@@ -21,6 +21,8 @@ test("the default model opens with no request and no warning", async () => {
       contextWindow: 272_000,
       toolOutputTokenLimit: 10_000,
       freeformTools: true,
+      codeMode: false,
+      knowsApplyPatch: true,
       acceptsImages: true,
       reasoningEffort: "medium",
       instructions: undefined,
@@ -39,10 +41,12 @@ test.each([
   expect((await openListed([], { slug })).info).toMatchObject({ slug, contextWindow });
 });
 
-test("a model made for code mode draws a warning", async () => {
-  expect((await openListed([], { slug: "gpt-6-sol" })).warnings).toEqual([
-    expect.stringContaining("code mode"),
-  ]);
+test.each([
+  [{ slug: "gpt-6-sol" }, true],
+  [{ slug: "gpt-5.5" }, false],
+  [{ slug: "gpt-5.5", codeMode: true }, true],
+])("with %j, code mode is %s", async (options, codeMode) => {
+  expect(await openListed([], options)).toMatchObject({ info: { codeMode }, warnings: [] });
 });
 
 test("Chat Completions has no free-form tools", async () => {
@@ -110,6 +114,8 @@ test("a catalog file sets the default, and its longest slug wins", async ({ w })
     contextWindow: 64_000,
     toolOutputTokenLimit: 2000,
     freeformTools: true,
+    codeMode: false,
+    knowsApplyPatch: true,
     acceptsImages: false,
     reasoningEffort: "high",
     instructions: "Mine.",

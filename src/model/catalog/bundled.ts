@@ -14,7 +14,7 @@ const OPENAI: Omit<CatalogEntry, "slug"> = {
   reasoningEffort: "medium",
   reasoningSummary: "none",
 };
-const CODE_MODE = { ...OPENAI, needsCodeMode: true };
+const CODE_MODE = { ...OPENAI, needsCodeMode: true, responsesLite: true };
 
 export const BUNDLED_MODELS: readonly CatalogEntry[] = [
   { ...OPENAI, slug: DEFAULT_SLUG },

@@ -21,6 +21,7 @@ const Row = v.object({
   default_reasoning_level: MaybeText,
   default_reasoning_summary: MaybeText,
   tool_mode: MaybeText,
+  use_responses_lite: v.nullish(v.boolean(), false),
   base_instructions: MaybeText,
   model_messages: v.nullish(v.object({ instructions_template: MaybeText })),
 });
@@ -58,10 +59,11 @@ function toEntry(row: v.InferOutput<typeof Row>): CatalogEntry {
     verbosity: row.default_verbosity ?? undefined,
     reasoningEffort: row.default_reasoning_level ?? undefined,
     reasoningSummary: row.default_reasoning_summary ?? undefined,
-    needsCodeMode: row.tool_mode === "code_mode_only",
+    needsCodeMode: row.tool_mode === "code_mode_only" || row.tool_mode === "code_mode",
+    responsesLite: row.use_responses_lite,
     instructions: row.model_messages?.instructions_template || row.base_instructions || undefined,
   };
-  if (row.apply_patch_tool_type !== "freeform") return entry;
+  if (row.apply_patch_tool_type !== "freeform" && !row.use_responses_lite) return entry;
   // A server that has free-form tools speaks the Responses API natively.
   return { ...entry, freeformTools: true, dialect: "full", reasoningForms: ["encrypted", "text"] };
 }
