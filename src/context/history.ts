@@ -1,13 +1,16 @@
+import { BYTES_PER_TOKEN, estimateTokens } from "../base/text.ts";
 import type { Ruling } from "../protocol/decisions.ts";
 import {
   type CallEntry,
   type CallOutputEntry,
+  type ContentPart,
   type HistoryEntry,
   isCall,
   isCallOutput,
   outputFor,
+  textOf,
 } from "../protocol/history.ts";
-import { truncateMiddle } from "./truncate.ts";
+import { headOf, truncateMiddle } from "./truncate.ts";
 
 // Room for a result's header, so that output which a tool has cut to the limit is not cut again.
 const HEADER_ALLOWANCE = 1.2;
@@ -81,10 +84,34 @@ export class History {
 
   #fit(entry: HistoryEntry): HistoryEntry {
     if (isCall(entry)) return replayableCall(entry);
-    if (!isCallOutput(entry) || typeof entry.output !== "string") return entry;
-    const output = truncateMiddle(entry.output, this.#outputTokenLimit);
+    if (!isCallOutput(entry)) return entry;
+    const output =
+      typeof entry.output === "string"
+        ? truncateMiddle(entry.output, this.#outputTokenLimit)
+        : truncateParts(entry.output, this.#outputTokenLimit);
     return output === entry.output ? entry : { ...entry, output };
   }
+}
+
+/** Cuts the middle out of the text that the parts hold between them. Every image stays. */
+function truncateParts(parts: readonly ContentPart[], tokenLimit: number): readonly ContentPart[] {
+  const bytes = Buffer.from(textOf(parts, ""));
+  const byteLimit = tokenLimit * BYTES_PER_TOKEN;
+  if (bytes.length <= byteLimit) return parts;
+
+  const cutStart = headOf(bytes, byteLimit / 2).length;
+  const cutEnd = headOf(bytes, bytes.length - byteLimit / 2).length;
+  const marker = `…${estimateTokens(cutEnd - cutStart)} tokens truncated…`;
+  let end = 0;
+  return parts.flatMap((part): ContentPart[] => {
+    if (part.type === "input_image") return [part];
+    const start = end;
+    end += Buffer.byteLength(part.text);
+    const head = bytes.toString("utf8", start, Math.min(end, cutStart));
+    const tail = bytes.toString("utf8", Math.max(start, cutEnd), end);
+    const text = head + (start <= cutStart && cutStart < end ? marker : "") + tail;
+    return text === "" ? [] : [{ ...part, text }];
+  });
 }
 
 /** A result answers the latest open call with its id, since some servers use an id more than once. */

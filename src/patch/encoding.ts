@@ -18,7 +18,7 @@ export interface EncodedText {
 
 export const BOM = "\ufeff";
 const UTF8_BOM_UNITS = "\xef\xbb\xbf";
-const UTF8_SEQUENCE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}/g;
+export const UTF8_SEQUENCE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}/g;
 
 export function readEncoded(bytes: Buffer): EncodedText {
   return isUtf16(bytes) ? readUtf16(bytes) : readBytes(bytes);

@@ -19,13 +19,9 @@ export function ownCode(installation: Installation, cwd: string): string[] {
   const packageRoot = dirname(installation.distFolder);
   // Someone who works on Tiro with Tiro needs the source to stay writable.
   const own = isInside(cwd, packageRoot) ? installation.distFolder : packageRoot;
-  const terminalPackages = findPackage(installation, "@lydell");
-  return [
-    own,
-    process.execPath,
-    ...bundledProgramFolders(installation),
-    ...(terminalPackages ? [terminalPackages] : []),
-  ];
+  // The terminal and image packages, which are loaded from outside the bundle.
+  const packages = ["@lydell", "@silvia-odwyer"].flatMap((scope) => findPackage(installation, scope) ?? []);
+  return [own, process.execPath, ...bundledProgramFolders(installation), ...packages];
 }
 
 /** The folders that put `apply_patch` and `rg` on a command's PATH. */

@@ -29,7 +29,7 @@ export const applyPatchTool: Tool = {
       isExclusive: true,
       async plan(context) {
         const { planPatch } = await import("./plan-patch.ts");
-        return planPatch({ callId: call.call_id, text, cwd: context.cwd, header }, context);
+        return planPatch({ callId: call.call_id, text, cwd: context.cwd, header, value: {} }, context);
       },
     };
   },

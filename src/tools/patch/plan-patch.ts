@@ -1,6 +1,6 @@
 import { describeError } from "../../base/errors.ts";
-import type { FileChangeItem } from "../../protocol/items.ts";
 import { type GatedPlan, type ToolContext, ToolError } from "../tool.ts";
+import { planEdits } from "./plan-edits.ts";
 import { preparePatch } from "./prepare-patch.ts";
 
 export interface PatchCall {
@@ -10,6 +10,8 @@ export interface PatchCall {
   readonly cwd: string;
   /** The lines above the summary, which depend on the tool that was called. */
   header(seconds: number): string;
+  /** What a code-mode cell gets. */
+  readonly value?: unknown;
 }
 
 export async function planPatch(call: PatchCall, context: ToolContext): Promise<GatedPlan> {
@@ -19,17 +21,9 @@ export async function planPatch(call: PatchCall, context: ToolContext): Promise<
     throw new ToolError(`apply_patch verification failed: ${describeError(error)}`);
   });
 
-  const item: FileChangeItem = { type: "fileChange", id: call.callId, status: "inProgress", changes };
-  return {
-    effect: { type: "patch", changes, paths: edits.map((edit) => edit.path) },
-    itemId: item.id,
-    item,
-    refusal: (reason) => `patch rejected: ${reason}`,
-    async run({ confinement }) {
-      const startedAt = Date.now();
-      await files.commit(edits, confinement);
-      const output = call.header((Date.now() - startedAt) / 1000) + summary;
-      return { output, fingerprint: summary, item: { ...item, status: "completed" } };
-    },
-  };
+  return planEdits({ callId: call.callId, edits, changes }, files, (seconds) => ({
+    output: call.header(seconds) + summary,
+    value: call.value,
+    fingerprint: summary,
+  }));
 }

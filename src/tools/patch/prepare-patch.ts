@@ -1,20 +1,12 @@
 // Turns a patch into the edits that it stands for, checking all of it before anything is written.
 import { dirname, relative, resolve } from "node:path";
-import type { FileContent, FileEdit, Files, Location } from "../../environment/environment.ts";
+import type { FileEdit } from "../../environment/environment.ts";
 import { applyHunks } from "../../patch/apply-hunks.ts";
 import { type PatchOperation, parsePatch } from "../../patch/parse.ts";
 import { PatchError } from "../../patch/patch-error.ts";
 import { unifiedHunks } from "../../patch/unified-diff.ts";
 import type { FileUpdate } from "../../protocol/items.ts";
-import type { Confinement } from "../../sandbox/confinement.ts";
-
-const MAX_SHOWN_BYTES = 1024 * 1024;
-
-export interface PatchPlace {
-  readonly cwd: string;
-  readonly files: Files;
-  readonly confinement: Confinement | undefined;
-}
+import { describeWrite, type PatchPlace, readTarget, shown, type Target, write } from "./target.ts";
 
 export interface PreparedPatch {
   readonly edits: readonly FileEdit[];
@@ -28,12 +20,6 @@ interface PreparedOperation {
   readonly edits: readonly FileEdit[];
   readonly change: FileUpdate;
   readonly summaryLine: string;
-}
-
-interface Target extends Location {
-  /** As the patch names it, made absolute. */
-  readonly path: string;
-  readonly content: FileContent | undefined;
 }
 
 export async function preparePatch(text: string, place: PatchPlace): Promise<PreparedPatch> {
@@ -80,11 +66,8 @@ async function prepareOperation(operation: PatchOperation, place: PatchPlace): P
 
 /** Models rewrite a file by adding it again. That is allowed, but shown as the update that it is. */
 function prepareAdd(file: Target, bytes: Buffer, name: string): PreparedOperation {
-  const { path, content } = file;
-  const change: FileUpdate = content
-    ? { path, kind: { type: "update", move_path: null }, diff: unifiedHunks(content.bytes, bytes) }
-    : { path, kind: { type: "add" }, diff: shown(bytes) };
-  return { edits: [write(file, bytes)], change, summaryLine: `${content ? "M" : "A"} ${name}` };
+  const summaryLine = `${file.content ? "M" : "A"} ${name}`;
+  return { edits: [write(file, bytes)], change: describeWrite(file, bytes), summaryLine };
 }
 
 /** Deleting a link removes the link alone, wherever it leads. */
@@ -115,21 +98,6 @@ function moveEdits(source: Target, destination: Target, bytes: Buffer): FileEdit
   return [write(source, bytes), { type: "link", path: destination.entry, target: linkText }, removal];
 }
 
-function write(file: Target, bytes: Buffer, mode = file.content?.mode): FileEdit {
-  return { type: "write", path: file.target, before: file.content?.bytes, bytes, mode };
-}
-
-async function readTarget(name: string, { cwd, files, confinement }: PatchPlace): Promise<Target> {
-  const path = resolve(cwd, name);
-  const location = await files.locate(path);
-  return { ...location, path, content: await files.read(location.target, confinement) };
-}
-
 function missingFile(path: string): PatchError {
   return new PatchError(`Failed to read ${path}: No such file or directory`);
-}
-
-function shown(bytes: Buffer): string {
-  const isShowable = bytes.length <= MAX_SHOWN_BYTES && !bytes.includes(0);
-  return isShowable ? bytes.toString() : `(${bytes.length} bytes, not shown)\n`;
 }

@@ -1,0 +1,51 @@
+import { describeError, TiroError } from "../../base/errors.ts";
+import type { Files } from "../../environment/environment.ts";
+import type { ModelInfo } from "../../model/model.ts";
+import type { ContentPart } from "../../protocol/history.ts";
+import type { Reporter } from "../../protocol/reporter.ts";
+import { readImageHeader } from "./image-header.ts";
+import { NOT_AN_IMAGE, omitImage, prepareImage } from "./prepare-image.ts";
+
+/** The model that the images are for, and who hears what became of them. */
+export interface ImageAudience extends Pick<Reporter, "decide" | "warn"> {
+  readonly model: ModelInfo;
+}
+
+/** The user's images as parts of a message. Throws, with nothing reported, if a path leads to no image. */
+export async function attachImages(
+  paths: readonly string[],
+  files: Files,
+  audience: ImageAudience | undefined,
+): Promise<ContentPart[]> {
+  const attachments = await Promise.all(
+    paths.map(async (path) => ({ path, bytes: await readImage(path, files) })),
+  );
+  const parts: ContentPart[] = [];
+  for (const [index, { path, bytes }] of attachments.entries()) {
+    const { url, ruling, note } =
+      audience?.model.acceptsImages === false
+        ? omitImage(path, `${audience.model.slug} takes no images`)
+        : await prepareImage(bytes, path);
+    if (ruling) audience?.decide(ruling);
+    if (url === undefined) audience?.warn(`The model will not see ${path}: ${ruling.reason}.`);
+
+    parts.push({
+      type: "input_text",
+      text: `<image name=[Image #${index + 1}] path=${JSON.stringify(path)}>`,
+    });
+    if (url) parts.push({ type: "input_image", image_url: url });
+    if (note) parts.push({ type: "input_text", text: `[${note}]` });
+    parts.push({ type: "input_text", text: "</image>" });
+  }
+  return parts;
+}
+
+async function readImage(path: string, files: Files): Promise<Buffer> {
+  const refusal = (reason: string): TiroError => new TiroError(`Cannot attach the image ${path}: ${reason}.`);
+  const file = await files.read(path, undefined).catch((error: unknown) => {
+    throw refusal(describeError(error));
+  });
+  if (!file) throw refusal("there is no such file");
+  if (!readImageHeader(file.bytes)) throw refusal(NOT_AN_IMAGE);
+  return file.bytes;
+}
