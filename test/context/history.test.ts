@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { History } from "../../src/context/history.ts";
-import { textMessage } from "../../src/protocol/history.ts";
+import { textMessage, textOf } from "../../src/protocol/history.ts";
 
 const id = fc.constantFrom("a", "b", "c");
 const entry = fc.oneof(
@@ -61,4 +61,25 @@ test("an oversized result is cut as it enters, and the cut is a decision", () =>
   const ruling = history.append({ type: "function_call_output", call_id: "a", output: "x".repeat(100_000) });
   expect(history.entries[0].output).toMatch(/^x{2400}…23800 tokens truncated…x{2400}$/);
   expect(ruling).toMatchObject({ kind: "output", outcome: "cut" });
+});
+
+test("a result in parts is cut as one text, in its middle, and keeps its images", () => {
+  const image = { type: "input_image", image_url: `data:image/png;base64,${"A".repeat(2000)}` };
+  const text = fc.string({ unit: fc.constantFrom("a", "語", "😀"), maxLength: 300, size: "max" });
+  const part = fc.oneof(fc.constant(image), fc.record({ type: fc.constant("input_text"), text }));
+  const property = fc.property(fc.array(part, { maxLength: 20 }), (output) => {
+    const history = new History(100);
+    const ruling = history.append({ type: "function_call_output", call_id: "a", output });
+    const kept = history.entries[0].output;
+    const whole = textOf(output, "");
+    const [head, tail = "", ...more] = textOf(kept, "").split(/…\d+ tokens truncated…/);
+
+    expect([whole.startsWith(head), whole.endsWith(tail), more]).toEqual([true, true, []]);
+    expect(Math.abs(Buffer.byteLength(head + tail) - Math.min(Buffer.byteLength(whole), 1200))).toBeLessThan(
+      4,
+    );
+    expect(kept.filter((each) => each === image)).toEqual(output.filter((each) => each === image));
+    expect(ruling?.outcome).toBe(Buffer.byteLength(whole) > 1200 ? "cut" : undefined);
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
 });

@@ -4,7 +4,7 @@ import type { ModelInfo } from "../../model/model.ts";
 import type { ContentPart } from "../../protocol/history.ts";
 import type { Reporter } from "../../protocol/reporter.ts";
 import { readImageHeader } from "./image-header.ts";
-import { NOT_AN_IMAGE, omitImage, prepareImage } from "./prepare-image.ts";
+import { imagePart, NOT_AN_IMAGE, omitImage, prepareImage } from "./prepare-image.ts";
 
 /** The model that the images are for, and who hears what became of them. */
 export interface ImageAudience extends Pick<Reporter, "decide" | "warn"> {
@@ -33,7 +33,7 @@ export async function attachImages(
       type: "input_text",
       text: `<image name=[Image #${index + 1}] path=${JSON.stringify(path)}>`,
     });
-    if (url) parts.push({ type: "input_image", image_url: url });
+    if (url) parts.push(imagePart(url));
     if (note) parts.push({ type: "input_text", text: `[${note}]` });
     parts.push({ type: "input_text", text: "</image>" });
   }

@@ -4,6 +4,7 @@ import { Worker } from "node:worker_threads";
 import { abortable } from "../../base/async.ts";
 import { errorCode } from "../../base/errors.ts";
 import type { Ruling } from "../../protocol/decisions.ts";
+import type { ContentPart } from "../../protocol/history.ts";
 import { type ImageFormat, readImageHeader, type Size } from "./image-header.ts";
 import type { ResizedImage, ResizeJob } from "./image-resize.worker.ts";
 
@@ -54,6 +55,11 @@ export async function prepareImage(
     const cause = isUninstalled ? "@silvia-odwyer/photon-node is not installed" : "it cannot be decoded";
     return omitImage(path, `it must be made smaller, but ${cause}`);
   }
+}
+
+/** `high` is the finest detail that every server knows. */
+export function imagePart(url: string): ContentPart {
+  return { type: "input_image", image_url: url, detail: "high" };
 }
 
 export function omitImage(path: string, reason: string): PreparedImage {

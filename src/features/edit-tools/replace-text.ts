@@ -10,6 +10,7 @@ const MAX_LISTED_LINES = 10;
 const MAX_GROWTH_MIB = 64;
 /** A shorter text can be in a file by chance. */
 const MIN_TELLING_LENGTH = 12;
+const BEYOND_LATIN1 = /[\u0100-\uffff]/;
 const DROP_NUMBERS =
   "has line numbers, like `12| `, which are not part of the file. Send it again without them.";
 
@@ -26,8 +27,11 @@ export function replaceText(
   name: string,
 ): { bytes: Buffer; places: string } {
   const refusal = (advice: string): ToolError => new ToolError(`${name} was not changed: ${advice}`);
-  const oldText = edit.old_string.replaceAll("\r\n", "\n");
-  const newText = edit.new_string.replaceAll("\r\n", "\n");
+  // A CR before an LF is the model's copy of a line end, unless the file has a stray one there.
+  const isLiteral = edit.old_string.includes("\r\n") && file.text.includes(edit.old_string);
+  const withLf = (text: string): string => (isLiteral ? text : text.replaceAll("\r\n", "\n"));
+  const oldText = withLf(edit.old_string);
+  const newText = withLf(edit.new_string);
   const fault = findFault(oldText, newText);
   if (fault) throw refusal(fault);
 
@@ -63,7 +67,8 @@ export function replaceContent(before: Buffer | undefined, content: string): Buf
     throw new ToolError(`Nothing was written: content ${DROP_NUMBERS}`);
   }
   // Latin-1 cannot hold this content, and a file in two encodings is of no use, so all of it becomes UTF-8.
-  const outgrowsLatin1 = file.hasInvalidBytes && /[\u0100-\uffff]/.test(content);
+  const outgrowsLatin1 =
+    file.hasInvalidBytes && BEYOND_LATIN1.test(content) && !BEYOND_LATIN1.test(file.text);
   if (outgrowsLatin1)
     return replaceContent(Buffer.from(decodeWithLatin1(before.toString("latin1"))), content);
   return file.rewrite([{ start: 0, end: file.text.length, text: content }]);
