@@ -4,17 +4,62 @@ import {
   type CallOutputEntry,
   type ContentPart,
   type HistoryEntry,
+  isCall,
+  isCallOutput,
   type MessageEntry,
+  type OpaqueEntry,
   type ReasoningEntry,
   textOf,
 } from "../../protocol/history.ts";
 import { jsonArguments, legalToolName, shortCallId, withoutImages } from "../portable.ts";
+import { isFromModel } from "../request-body.ts";
 import type { WireSettings } from "../wire.ts";
+import type { InputItem, InputPart, OutputPart } from "./api.ts";
 
 const LONGEST_CALL_ID = 64;
 
+/** The items for what the model said in one step, and all that came back. */
+export function roundItems(
+  round: readonly HistoryEntry[],
+  settings: WireSettings,
+  isUnwelcome: (entry: ReasoningEntry) => boolean,
+): (InputItem | OpaqueEntry["item"])[] {
+  const welcome = round.filter((entry) => entry.type !== "reasoning" || !isUnwelcome(entry));
+  let entries = withoutDanglingReasoning(welcome);
+  // OpenAI ties an item's id to the reasoning before it, and refuses the one without the other.
+  if (welcome.length < round.length) entries = entries.map(withoutId);
+  if (settings.dialect === "plain" && settings.acceptsImages) entries = withImagesAfterResults(entries);
+
+  return entries.flatMap((entry): (InputItem | OpaqueEntry["item"])[] => {
+    if (entry.type !== "opaque") return toItems(entry, settings);
+    return settings.dialect === "full" ? [entry.item] : [];
+  });
+}
+
+/** A broken response can leave reasoning that led to nothing. OpenAI refuses it, and llama.cpp continues it. */
+function withoutDanglingReasoning(round: readonly HistoryEntry[]): HistoryEntry[] {
+  const lastOutput = round.findLastIndex((entry) => isFromModel(entry) && entry.type !== "reasoning");
+  return round.filter((entry, index) => entry.type !== "reasoning" || index < lastOutput);
+}
+
+function withoutId(entry: HistoryEntry): HistoryEntry {
+  const isPaired = isCall(entry) || (entry.type === "message" && entry.role === "assistant");
+  return isPaired ? { ...entry, id: undefined } : entry;
+}
+
+/** A chat template takes only text as a tool's result, and nothing between one result and the next. */
+function withImagesAfterResults(round: HistoryEntry[]): HistoryEntry[] {
+  const images = round
+    .filter(isCallOutput)
+    .flatMap(({ output }) => (typeof output === "string" ? [] : output))
+    .filter((part) => part.type === "input_image");
+  if (images.length === 0) return round;
+  const message: MessageEntry = { type: "message", role: "user", content: images };
+  return round.toSpliced(round.findLastIndex(isCallOutput) + 1, 0, message);
+}
+
 /** None for an entry that this server would refuse. */
-export function toItems(entry: HistoryEntry, settings: WireSettings): object[] {
+function toItems(entry: Exclude<HistoryEntry, OpaqueEntry>, settings: WireSettings): InputItem[] {
   switch (entry.type) {
     case "message":
       return messageItems(entry, settings);
@@ -26,56 +71,55 @@ export function toItems(entry: HistoryEntry, settings: WireSettings): object[] {
     case "function_call_output":
     case "custom_tool_call_output":
       return [outputItem(entry, settings)];
-    case "opaque":
-      return settings.dialect === "full" ? [entry.item] : [];
   }
 }
 
-function messageItems(entry: MessageEntry, settings: WireSettings): object[] {
+function messageItems(entry: MessageEntry, settings: WireSettings): InputItem[] {
   const { type, id, role, phase } = entry;
-  const content = toParts(entry.content, settings.acceptsImages);
+  const content = visibleParts(entry.content, settings).map((part): InputPart | OutputPart =>
+    part.type === "output_text" ? { type: part.type, text: part.text } : inputPart(part),
+  );
   if (settings.dialect === "full") return [{ type, id, role, content, phase }];
   if (role === "assistant" && textOf(entry.content) === "") return [];
   return [{ type, role: role === "developer" ? "user" : role, content }];
 }
 
-function reasoningItems(entry: ReasoningEntry, { reasoningForms }: WireSettings): object[] {
+function reasoningItems(entry: ReasoningEntry, { reasoningForms }: WireSettings): InputItem[] {
   const { type, id, summary, content, encrypted_content } = entry;
-  if (entry.chat_field) return [];
   const isTakenBack =
     (reasoningForms.includes("encrypted") && encrypted_content) ||
     (reasoningForms.includes("text") && content?.length);
-  return isTakenBack
-    ? [{ type, id, summary, content, encrypted_content: encrypted_content || undefined }]
-    : [];
+  if (!isTakenBack) return [];
+  const thoughts = { summary: [...summary], content: content && [...content] };
+  return [{ type, id, ...thoughts, encrypted_content: encrypted_content || undefined }];
 }
 
-function callItem(call: CallEntry, settings: WireSettings): object {
+function callItem(call: CallEntry, settings: WireSettings): InputItem {
   const target = { call_id: shortCallId(call.call_id, LONGEST_CALL_ID), name: legalToolName(call.name) };
-  const { type, id, namespace } = call;
+  const { id, namespace } = call;
   if (call.type === "custom_tool_call" && settings.freeformTools) {
-    return { type, id, ...target, namespace, input: call.input };
+    return { type: call.type, id, ...target, namespace, input: call.input };
   }
   if (call.type === "function_call" && settings.dialect === "full") {
-    return { type, id, ...target, namespace, arguments: call.arguments };
+    return { type: call.type, id, ...target, namespace, arguments: call.arguments };
   }
   return { type: "function_call", ...target, arguments: jsonArguments(call) };
 }
 
-function outputItem({ type, call_id, output }: CallOutputEntry, settings: WireSettings): object {
-  const head = {
-    type: settings.freeformTools ? type : "function_call_output",
-    call_id: shortCallId(call_id, LONGEST_CALL_ID),
-  };
-  if (typeof output === "string") return { ...head, output };
-  if (settings.dialect === "plain") return { ...head, output: textOf(withoutImages(output)) };
-  return { ...head, output: toParts(output, settings.acceptsImages) };
+function outputItem(entry: CallOutputEntry, settings: WireSettings): InputItem {
+  const type = settings.freeformTools ? entry.type : "function_call_output";
+  const call_id = shortCallId(entry.call_id, LONGEST_CALL_ID);
+  if (typeof entry.output === "string") return { type, call_id, output: entry.output };
+  const parts = visibleParts(entry.output, settings);
+  return { type, call_id, output: settings.dialect === "plain" ? textOf(parts) : parts.map(inputPart) };
 }
 
-function toParts(parts: readonly ContentPart[], acceptsImages: boolean): ContentPart[] {
-  return (acceptsImages ? parts : withoutImages(parts)).map((part) =>
-    part.type === "input_image"
-      ? { type: part.type, image_url: part.image_url, detail: part.detail }
-      : { type: part.type, text: part.text },
-  );
+function visibleParts(parts: readonly ContentPart[], settings: WireSettings): readonly ContentPart[] {
+  return settings.acceptsImages ? parts : withoutImages(parts);
+}
+
+function inputPart(part: ContentPart): InputPart {
+  return part.type === "input_image"
+    ? { type: part.type, image_url: part.image_url, detail: part.detail }
+    : { type: "input_text", text: part.text };
 }

@@ -1,50 +1,39 @@
 import * as v from "valibot";
+import { type HistoryEntry, isCall, textOf } from "../../protocol/history.ts";
 import { parseHistoryEntry } from "../../protocol/history-schema.ts";
-import { brokenReply, filteredReply, truncatedReply, unfinishedReply } from "../fault.ts";
+import { misplacedReply } from "../call-as-text.ts";
+import { brokenReply, filteredReply, truncatedReply } from "../fault.ts";
 import { ItemEvents } from "../item-events.ts";
-import type { ModelEvent } from "../model.ts";
+import type { ModelEvent, ModelRequest } from "../model.ts";
+import { withOrigin } from "../origin.ts";
 import { streamFault } from "../server-error.ts";
 import { readUsage } from "../usage.ts";
+import type { WireSettings } from "../wire.ts";
+import type { StreamEvent } from "./api.ts";
+import { type Frame, Response } from "./frame.ts";
 
-const Anything = v.optional(v.unknown());
-const Response = v.object({
-  status: v.nullish(v.string()),
-  output: v.nullish(v.array(v.unknown())),
-  usage: Anything,
-  error: Anything,
-  end_turn: v.nullish(v.boolean()),
-  incomplete_details: v.nullish(v.object({ reason: v.nullish(v.string()) })),
-});
-const Frame = v.object({
-  type: v.optional(v.string()),
-  delta: Anything,
-  summary_index: Anything,
-  item: Anything,
-  response: Anything,
-  error: Anything,
-  output: Anything,
-});
 const CutItem = v.object({ status: v.literal("incomplete") });
 const MessageItem = v.object({ type: v.literal("message") });
 
-export async function* decodeReply(frames: AsyncIterable<unknown>): AsyncIterable<ModelEvent> {
-  const reply = new Reply();
-  for await (const frame of frames) {
-    if (v.is(Frame, frame)) yield* reply.read(frame);
-    if (reply.isComplete) return;
-  }
-  throw unfinishedReply();
-}
-
-class Reply {
+/** Turns the frames of one response into events. */
+export class Reply {
   isComplete = false;
+  readonly #settings: WireSettings;
+  readonly #offeredTools: boolean;
   readonly #events = new ItemEvents();
-  #hasItems = false;
+  readonly #entries: HistoryEntry[] = [];
   #wasCut = false;
 
-  *read(frame: v.InferOutput<typeof Frame>): Iterable<ModelEvent> {
+  constructor(settings: WireSettings, request: ModelRequest) {
+    this.#settings = settings;
+    this.#offeredTools = request.tools.length > 0;
+  }
+
+  *read(frame: Frame): Iterable<ModelEvent> {
+    // The cast has the compiler check each name below. Any other name takes the default branch.
+    const type = frame.type as StreamEvent["type"] | undefined;
     const delta = typeof frame.delta === "string" ? frame.delta : "";
-    switch (frame.type) {
+    switch (type) {
       case "response.output_text.delta":
       case "response.refusal.delta":
         if (delta) yield this.#events.textDelta(delta);
@@ -61,16 +50,15 @@ class Reply {
       case "response.completed":
       case "response.incomplete":
       case "response.failed":
-        return yield* this.#end(frame.response, frame.type.slice("response.".length));
+        return yield* this.#end(frame.response, type.slice("response.".length));
       default:
         // A server that does not stream sends the bare response.
         if (frame.output) return yield* this.#end(frame, "completed");
-        if (frame.error || frame.type === "error") throw streamFault(frame);
+        if (frame.error || type === "error") throw streamFault(frame);
     }
   }
 
   *#item(item: unknown): Iterable<ModelEvent> {
-    this.#hasItems = true;
     if (v.is(CutItem, item)) {
       this.#wasCut = true;
       // Half a message is still worth keeping. Half a call must never run.
@@ -78,7 +66,8 @@ class Reply {
     }
     const entry = parseHistoryEntry(item);
     if (!entry) throw brokenReply("got an item that cannot be read", JSON.stringify(item));
-    yield this.#events.entry(entry);
+    this.#entries.push(entry);
+    yield this.#events.entry(withOrigin(entry, this.#settings));
   }
 
   *#end(value: unknown, statusOfEvent: string): Iterable<ModelEvent> {
@@ -90,7 +79,7 @@ class Reply {
     const reason = response.incomplete_details?.reason;
 
     const usage = readUsage(response.usage);
-    if (status === "completed" && !hasFailed && !this.#hasItems) {
+    if (status === "completed" && !hasFailed && this.#entries.length === 0 && !this.#wasCut) {
       for (const item of response.output ?? []) yield* this.#item(item);
     }
     if (usage) yield { type: "usage", usage };
@@ -104,5 +93,17 @@ class Reply {
     if (reason === "content_filter") throw filteredReply();
     if (reason === "max_output_tokens" || this.#wasCut) throw truncatedReply();
     if (status !== "completed") throw brokenReply("got an incomplete response", reason ?? status);
+    if (this.#settings.dialect === "full") return;
+    const fault = misplacedReply(whatWasSaid(this.#entries), this.#offeredTools);
+    if (fault) throw fault;
   }
+}
+
+function whatWasSaid(entries: readonly HistoryEntry[]): Parameters<typeof misplacedReply>[0] {
+  const texts = entries.flatMap((entry) => (entry.type === "message" ? [textOf(entry.content)] : []));
+  const thoughts = entries.flatMap((entry) =>
+    entry.type === "reasoning" ? [...entry.summary, ...(entry.content ?? [])] : [],
+  );
+  const reasoning = thoughts.map(({ text }) => text).join("\n");
+  return { text: texts.join("\n"), reasoning, hasCalls: entries.some(isCall) };
 }

@@ -1,7 +1,65 @@
-import type { Wire, WireSettings } from "../wire.ts";
-import { decodeReply } from "./reply.ts";
-import { createEncoder } from "./request.ts";
+import * as v from "valibot";
+import { unfinishedReply } from "../fault.ts";
+import type { ModelEvent, ModelRequest } from "../model.ts";
+import type { Notice, Wire, WireSettings } from "../wire.ts";
+import { Frame } from "./frame.ts";
+import { Reply } from "./reply.ts";
+import { Encoder } from "./request.ts";
+import { ServedModel } from "./served-model.ts";
+import { TurnState } from "./turn-state.ts";
 
 export function createWire(settings: WireSettings): Wire {
-  return { path: "responses", encode: createEncoder(settings), decode: decodeReply };
+  return new ResponsesWire(settings);
+}
+
+export class ResponsesWire implements Wire {
+  readonly path = "responses";
+  readonly headers: Readonly<Record<string, string>>;
+  readonly encoder: Encoder;
+  readonly turnState = new TurnState();
+  readonly settings: WireSettings;
+  readonly #servedModel: ServedModel | undefined;
+
+  constructor(settings: WireSettings) {
+    this.headers = settings.responsesLite ? { "x-openai-internal-codex-responses-lite": "true" } : {};
+    this.encoder = new Encoder(settings);
+    this.settings = settings;
+    // A local server answers with the name of a file.
+    this.#servedModel = settings.dialect === "full" ? new ServedModel(settings.slug) : undefined;
+  }
+
+  encode(request: ModelRequest): readonly Buffer[] {
+    return this.encoder.whole(request);
+  }
+
+  async *decode(frames: AsyncIterable<unknown>, request: ModelRequest): AsyncIterable<ModelEvent> {
+    const reply = new Reply(this.settings, request);
+    for await (const frame of frames) {
+      if (!v.is(Frame, frame)) continue;
+      this.turnState.observe(frame, request);
+      const notice = this.#servedModel?.noticeFor(frame);
+      if (notice) yield notice;
+      yield* reply.read(frame);
+      if (reply.isComplete) return;
+    }
+    throw unfinishedReply();
+  }
+
+  giveUp(serverWords: string, request: ModelRequest): Notice | undefined {
+    if (!/encrypted.content/i.test(serverWords)) return undefined;
+    if (this.encoder.withholdReasoning(request.history)) {
+      return downgraded(
+        "past reasoning",
+        "the server cannot decrypt it, as happens after a change of account",
+      );
+    }
+    if (/not supported/i.test(serverWords) && this.encoder.stopAskingForReasoning()) {
+      return downgraded("include", "the model has no encrypted reasoning to return");
+    }
+    return undefined;
+  }
+}
+
+export function downgraded(subject: string, reason: string): Notice {
+  return { type: "notice", ruling: { kind: "model", outcome: "downgraded", by: "code", subject, reason } };
 }
