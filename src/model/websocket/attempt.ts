@@ -1,0 +1,81 @@
+// One request over a connection, and how far it got.
+import * as v from "valibot";
+import type { HistoryEntry } from "../../protocol/history.ts";
+import { byteLength } from "../http/client.ts";
+import type { ModelEvent, ModelRequest } from "../model.ts";
+import type { Envelope } from "../responses/api.ts";
+import type { Frame } from "../responses/frame.ts";
+import type { ResponsesWire } from "../responses/wire.ts";
+import { estimateUsage, imageUrls } from "../usage.ts";
+import type { Connection } from "./connection.ts";
+import { LastExchange } from "./last-exchange.ts";
+
+const WithId = v.object({ id: v.string() });
+
+export class Attempt {
+  readonly request: ModelRequest;
+  readonly signal: AbortSignal;
+  isOnKeptConnection = false;
+  /** Whether any of the response has been passed on. A call may have run. */
+  hasOutput = false;
+  isComplete = false;
+  readonly #wire: ResponsesWire;
+  #responseId: string | undefined;
+
+  constructor(wire: ResponsesWire, request: ModelRequest, signal: AbortSignal) {
+    this.#wire = wire;
+    this.request = request;
+    this.signal = signal;
+  }
+
+  async *over(connection: Connection): AsyncIterable<ModelEvent> {
+    this.isOnKeptConnection = connection.last !== undefined;
+    const reply: HistoryEntry[] = [];
+    let hasUsage = false;
+    for await (const event of this.#wire.decode(this.#frames(connection), this.request)) {
+      // Frames that had already arrived must not start a tool after an interrupt.
+      this.signal.throwIfAborted();
+      if (event.type !== "notice") this.hasOutput = true;
+      if (event.type === "entry") reply.push(event.entry);
+      if (event.type === "usage") hasUsage = true;
+      if (event.type === "completed") {
+        connection.last = new LastExchange(this.request, reply, this.#responseId);
+        this.isComplete = true;
+        if (!hasUsage) yield this.#estimate(reply);
+      }
+      yield event;
+    }
+  }
+
+  async *#frames(connection: Connection): AsyncIterable<Frame> {
+    for await (const frame of connection.exchange(this.#body(connection.last), this.signal)) {
+      // A response that was interrupted is nothing to build on: the server may hold half an item of it.
+      if (frame.type === "response.completed" && v.is(WithId, frame.response))
+        this.#responseId = frame.response.id;
+      yield frame;
+    }
+  }
+
+  #body(last: LastExchange | undefined): Buffer[] {
+    const { encoder, headers, turnState } = this.#wire;
+    const envelope: Envelope = {
+      type: "response.create",
+      client_metadata: { ...asMetadata(headers), ...turnState.headersFor(this.request) },
+    };
+    const news = last?.newsIn(this.request);
+    if (!news) return encoder.whole(this.request, envelope);
+    return encoder.continuation(this.request, { ...envelope, previous_response_id: last?.responseId }, news);
+  }
+
+  #estimate(reply: readonly HistoryEntry[]): ModelEvent {
+    const bytes = byteLength(this.#wire.encode(this.request));
+    const images = this.#wire.settings.acceptsImages ? imageUrls(this.request.history) : [];
+    return { type: "usage", usage: estimateUsage(bytes, images, reply) };
+  }
+}
+
+function asMetadata(headers: Readonly<Record<string, string>>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [`ws_request_header_${name.replaceAll("-", "_")}`, value]),
+  );
+}
