@@ -14,6 +14,9 @@ const MAX_BYTES = 3_750_000;
 /** A small file can claim any size, and decoding it takes memory for every pixel. */
 const MAX_MEGAPIXELS = 64;
 
+/** The build puts it beside the bundle. */
+const WORKER_FILE = "image-resize.worker.cjs";
+
 export const NOT_AN_IMAGE = "it is not a PNG, JPEG, GIF or WebP file";
 
 /** `note` tells the model what the ruling did. */
@@ -71,7 +74,7 @@ export function omitImage(path: string, reason: string): PreparedImage {
 async function resizeInWorker(job: ResizeJob, signal: AbortSignal | undefined): Promise<ResizedImage> {
   // The library prints its panics, which must not reach the user's terminal.
   const options = { workerData: job, stdout: true, stderr: true };
-  const worker = new Worker(join(__dirname, "image-resize.worker.cjs"), options);
+  const worker = new Worker(join(__dirname, WORKER_FILE), options);
   const result = new Promise<ResizedImage>((resolve, reject) => {
     worker.once("message", resolve).on("error", reject);
     worker.once("exit", () => reject(new Error("the worker ended with no result")));
