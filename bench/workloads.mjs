@@ -1,10 +1,10 @@
 // Each workload drives one agent from outside, checks that it did the work, and returns its figures.
-import { patch, say, shell } from "../test/support/scripted-model.mjs";
+import { customCall, patch, say, shell } from "../test/support/scripted-model.mjs";
 import { peakMemoryMb } from "./memory.mjs";
 import { median } from "./statistics.mjs";
 
 /** The highest ratio of Tiro's figure to Codex's that counts as good enough. */
-const TARGETS = { launch: 0.7, command: 0.3, patch: 0.15, memory: 0.9 };
+const TARGETS = { launch: 0.7, command: 0.3, code: 0.4, patch: 0.15, memory: 0.9 };
 
 const STEPS = 30;
 const LONG_THREAD_STEPS = 300;
@@ -18,6 +18,7 @@ const OFFLINE_CONFIG = {
 };
 
 const WORKSPACE_WRITE = { config: OFFLINE_CONFIG, flags: ["-s", "workspace-write"] };
+const CODE_MODE = { ...WORKSPACE_WRITE, config: { ...OFFLINE_CONFIG, slug: "gpt-6.3-astra" } };
 
 const PROXY_PROFILE = `
 [permissions.dev]
@@ -85,9 +86,9 @@ async function oneMessage(world) {
 }
 
 /** Small commands, one in each step, and then `check`. */
-async function runCommands(world, setup, check) {
-  const appends = times(STEPS, (index) => shell(`echo ${index} >> log`));
-  const turn = await runTurn(world, [...appends, shell("touch ../outside"), shell(check)], ["go"], setup);
+async function runCommands(world, setup, check, asCall = shell) {
+  const appends = times(STEPS, (index) => asCall(`echo ${index} >> log`));
+  const turn = await runTurn(world, [...appends, asCall("touch ../outside"), asCall(check)], ["go"], setup);
   verify(world.read("log") === times(STEPS, (index) => `${index}\n`).join(""), "each command would run once");
   verify(turn.lastRequest.outputs[STEPS].includes("Read-only file system"), "commands would be sandboxed");
   verify(!world.exists("../outside"), "a write outside the workspace would fail");
@@ -107,6 +108,17 @@ async function proxiedCommands(world) {
   const { stepMs, lastRequest } = await runCommands(world, WITH_PROXY, check);
   verify(/status 403|blocked/.test(lastRequest.output), "the proxy would refuse an unlisted host");
   return [{ name: "sandboxed command step, proxy on", unit: "ms", value: stepMs, target: TARGETS.command }];
+}
+
+async function codeModeCommands(world) {
+  const cell = (cmd) => customCall("exec", `text(await tools.exec_command(${JSON.stringify({ cmd })}))`);
+  const { stepMs, stepsMs, memoryMb, lastRequest } = await runCommands(world, CODE_MODE, "true", cell);
+  verify(/^Script completed.*"exit_code":0/s.test(lastRequest.output), "a cell would print its result");
+  return [
+    { name: "code-mode command step", unit: "ms", value: stepMs, target: TARGETS.code },
+    { name: "first code-mode step", unit: "ms", value: stepsMs[0] },
+    { name: `peak memory, ${STEPS} cells`, unit: "MB", value: memoryMb },
+  ];
 }
 
 async function patches(world) {
@@ -155,6 +167,7 @@ export const workloads = {
   start: oneMessage,
   command: commands,
   proxy: proxiedCommands,
+  code: codeModeCommands,
   patch: patches,
   long: longThread,
 };

@@ -35,5 +35,6 @@ const { output } = await build({
 });
 
 cpSync(join(projectRoot, "src/bin"), join(dist, "bin"), { recursive: true });
+cpSync(new URL(import.meta.resolve("@jitl/quickjs-wasmfile-release-sync/wasm")), join(dist, "quickjs.wasm"));
 writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), thirdPartyNotices(output));
 chmodSync(join(dist, "tiro.cjs"), 0o755);

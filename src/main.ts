@@ -4,15 +4,19 @@ import type { Engine } from "./engine/engine.ts";
 import { runCli } from "./frontends/cli/cli.ts";
 
 async function loadEngine(): Promise<Engine> {
-  const [{ Engine }, { todoFeature }, { reviewerFeature }] = await Promise.all([
+  const [{ Engine }, editTools, images, todo, reviewer, codeMode] = await Promise.all([
     import("./engine/engine.ts"),
+    import("./features/edit-tools/feature.ts"),
+    import("./features/images/feature.ts"),
     import("./features/todo/todo.ts"),
     import("./features/reviewer/feature.ts"),
+    import("./features/code-mode/feature.ts"),
   ]);
   return new Engine({
     env: process.env,
     installation: { distFolder: __dirname },
-    features: [todoFeature, reviewerFeature],
+    features: [editTools.editToolsFeature, images.imagesFeature, todo.todoFeature, reviewer.reviewerFeature],
+    modelFeatures: [codeMode.codeModeFeature],
   });
 }
 

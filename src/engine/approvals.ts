@@ -10,6 +10,10 @@ import type { Reporter } from "../protocol/reporter.ts";
 export class Approvals {
   readonly #pending = new Map<string, { question: Question; resolve: (answer: ApprovalAnswer) => void }>();
 
+  get isAsking(): boolean {
+    return this.#pending.size > 0;
+  }
+
   async ask(question: Question, report: Reporter, signal: AbortSignal): Promise<ApprovalAnswer> {
     signal.throwIfAborted();
     const id = uuidV7();

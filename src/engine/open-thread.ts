@@ -19,7 +19,7 @@ import { Sessions } from "../tools/shell/sessions.ts";
 import { writeStdinTool } from "../tools/shell/write-stdin.ts";
 import type { Tool } from "../tools/tool.ts";
 import { Approvals } from "./approvals.ts";
-import type { Feature, FeatureContext } from "./feature.ts";
+import type { Contribution, Feature, FeatureContext } from "./feature.ts";
 import { Recorder } from "./recorder.ts";
 import { Thread } from "./thread.ts";
 import type { ThreadParts } from "./thread-parts.ts";
@@ -29,6 +29,8 @@ export interface Host {
   readonly env: ProcessEnv;
   readonly installation: Installation;
   readonly features: readonly Feature[];
+  /** The features that some model cannot work without. Side threads get these too. */
+  readonly modelFeatures?: readonly Feature[];
 }
 
 export async function openThread(host: Host, config: Config, request: ThreadRequest): Promise<ThreadHandle> {
@@ -38,7 +40,9 @@ export async function openThread(host: Host, config: Config, request: ThreadRequ
   const local = openLocalEnvironment(config, host.env, host.installation);
   const history = new History(model.info.toolOutputTokenLimit);
   const features = await Promise.all(
-    host.features.map((feature) => feature(featureContext(host, config, model, history))),
+    [...host.features, ...(host.modelFeatures ?? [])].map((feature) =>
+      feature(featureContext(host, config, model, history)),
+    ),
   );
   const stored = await openStoredThread(
     config,
@@ -58,6 +62,8 @@ export async function openThread(host: Host, config: Config, request: ThreadRequ
   }
   if (stored.lastModel !== undefined && stored.lastModel !== info.model) {
     recorder.warn(`This thread last ran on ${stored.lastModel}, and now goes on with ${info.model}.`);
+    const { announceSwitch } = await import("./model-switch.ts");
+    features.push(announceSwitch(stored.lastModel, info.model, recorder));
   }
   for (const repair of history.restore(stored.history)) recorder.decide(repair);
 
@@ -82,10 +88,7 @@ export async function openThread(host: Host, config: Config, request: ThreadRequ
       isAttended: request.isAttended,
       decideBetweenTurns: (ruling) => recorder.decide(ruling),
     }),
-    tools: [
-      ...builtInTools({ threadId: stored.id, config, sessions, saved }),
-      ...features.flatMap(({ tools }) => tools ?? []),
-    ],
+    ...toolsOf(builtInTools({ threadId: stored.id, config, sessions, saved }), features),
     sessions,
     approvals: request.isAttended ? new Approvals() : undefined,
     features,
@@ -107,10 +110,20 @@ function featureContext(host: Host, config: Config, model: Model, history: Histo
   return {
     config,
     model: model.info,
+    distFolder: host.installation.distFolder,
     history: () => history.entries,
     openSideThread: (sideConfig) => openThread({ ...host, features: [] }, sideConfig, SIDE_THREAD),
     openModel: async (modelConfig) => (await openModel(modelConfig, host.env)).model,
   };
+}
+
+function toolsOf(
+  builtIn: readonly Tool[],
+  features: readonly Contribution[],
+): Pick<ThreadParts, "tools" | "declaredTools"> {
+  const plain = [...builtIn, ...features.flatMap(({ tools }) => tools ?? [])];
+  const declaredTools = features.find(({ wrapTools }) => wrapTools)?.wrapTools?.(plain) ?? plain;
+  return { tools: [...new Set([...declaredTools, ...plain])], declaredTools };
 }
 
 function builtInTools(shell: ShellSetup): Tool[] {

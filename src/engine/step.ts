@@ -70,7 +70,7 @@ class StreamedResponse {
   async read(): Promise<{ type: "completed"; endTurn: boolean }> {
     const { parts, outputSchema, signal, preempt } = this.#input;
     const { model, threadId, instructions } = parts;
-    const tools = parts.tools.map((tool) => tool.spec(model.info));
+    const tools = parts.declaredTools.map((tool) => tool.spec(model.info));
     const request = { threadId, instructions, history: [...parts.history.entries], tools, outputSchema };
 
     let endTurn = true;
@@ -110,7 +110,7 @@ class StreamedResponse {
     else for (const ready of [...this.#heldReasoning.splice(0), entry]) recorder.record(ready);
     this.#items.complete(itemId, entry);
     if (!isCall(entry)) return;
-    for (const feature of parts.features) feature.onCall?.(gateTurn);
+    if (!parts.model.info.codeMode) for (const feature of parts.features) feature.onCall?.(gateTurn);
     this.calls.push({ call: entry, pending: this.#router.dispatch(entry) });
   }
 
@@ -120,7 +120,17 @@ class StreamedResponse {
   }
 }
 
-function callContext({ parts, recorder }: StepInput): ToolContext {
-  const { config, environment, gate, model } = parts;
-  return { cwd: config.cwd, environment, confinement: gate.confinement, model: model.info, report: recorder };
+function callContext(input: StepInput): ToolContext {
+  const { config, environment, gate, model, tools, approvals } = input.parts;
+  return {
+    cwd: config.cwd,
+    environment,
+    confinement: gate.confinement,
+    model: model.info,
+    report: input.recorder,
+    nest(signal) {
+      const router = new Router(tools, gate, { ...callContext(input), isNested: true }, signal);
+      return { dispatch: (call) => router.dispatch(call), isAskingUser: () => approvals?.isAsking ?? false };
+    },
+  };
 }

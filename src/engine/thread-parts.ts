@@ -19,6 +19,8 @@ export interface ThreadParts {
   readonly environment: Environment;
   readonly gate: Gate;
   readonly tools: readonly Tool[];
+  /** Those of them that the model is told of. */
+  readonly declaredTools: readonly Tool[];
   readonly sessions: Sessions;
   /** Undefined when nobody attends the thread. */
   readonly approvals: Approvals | undefined;

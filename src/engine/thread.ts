@@ -71,7 +71,11 @@ export class Thread implements ThreadHandle {
   }
 
   async #startOrSteer(submissionId: string, op: InputOp): Promise<void> {
-    const message = await userMessage(op.input, this.#parts.environment.files);
+    const message = await userMessage(op.input, this.#parts.environment.files, {
+      model: this.#parts.model.info,
+      decide: (ruling) => this.#recorder.decide(ruling),
+      warn: (warning) => this.#recorder.warn(warning),
+    });
     if (this.#turn?.takesInput === false) {
       await this.#turn.ended();
       this.#turn = undefined;

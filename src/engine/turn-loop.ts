@@ -67,8 +67,10 @@ function tellWhatChanged({ parts, recorder }: TurnContext, agents: Section): voi
 
   const newlyAllowed = rules.takeNewlyAllowed();
   if (newlyAllowed.length > 0) recorder.record(textMessage("developer", allowedPrefixesLine(newlyAllowed)));
-  const news = sessions.takeNews();
-  if (news) recorder.record(textMessage("developer", news));
+  for (const source of [...parts.features, sessions]) {
+    const news = source.takeNews?.();
+    if (news) recorder.record(textMessage("developer", news));
+  }
 }
 
 export function deliverInput({ inbox, recorder }: TurnContext): void {

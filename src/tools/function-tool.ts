@@ -10,6 +10,7 @@ interface FunctionTool<Schema extends v.GenericSchema> {
   readonly name: string;
   readonly description: string;
   readonly input: Schema;
+  readonly valueType?: string;
   isExclusive(input: v.InferOutput<Schema>): boolean;
   plan(input: v.InferOutput<Schema>, context: ToolContext, callId: string): Plan | Promise<Plan>;
 }
@@ -19,6 +20,7 @@ export function functionTool<Schema extends v.GenericSchema>(definition: Functio
   const { name, description } = definition;
   return {
     name,
+    valueType: definition.valueType,
     spec: once(
       (): ToolSpec => ({ kind: "function", name, description, parameters: parametersOf(definition.input) }),
     ),

@@ -17,7 +17,7 @@ export class Router {
   readonly #context: ToolContext;
   readonly #gate: Gate;
   readonly #signal: AbortSignal;
-  readonly #dispatched: Promise<unknown>[] = [];
+  readonly #dispatched = new Set<Promise<unknown>>();
   #lastExclusive: Promise<unknown> = Promise.resolve();
 
   constructor(tools: readonly Tool[], gate: Gate, context: ToolContext, signal: AbortSignal) {
@@ -40,7 +40,8 @@ export class Router {
     const result = turnToRun
       .then(() => this.#run(invocation))
       .catch((error: unknown) => this.#failed(call, error));
-    this.#dispatched.push(result);
+    this.#dispatched.add(result);
+    void result.then(() => this.#dispatched.delete(result));
     if (invocation.isExclusive) this.#lastExclusive = result;
     return result;
   }
@@ -60,7 +61,7 @@ export class Router {
   }
 
   async #run(invocation: Invocation): Promise<ToolResult> {
-    if (this.#signal.aborted) return { output: "aborted before dispatch" };
+    if (this.#signal.aborted) return { output: "aborted before dispatch", isError: true };
     const plan = await invocation.plan(this.#context);
     return plan.effect ? this.#runGated(plan) : plan.run(this.#signal);
   }
@@ -80,16 +81,20 @@ export class Router {
       const work = {
         itemId: plan.itemId,
         onAdmitted,
-        attempt: (permit: Permit) => plan.run(permit, this.#signal),
+        attempt: (permit: Permit) => {
+          // An approval can arrive after the cell that asked for it has ended.
+          this.#signal.throwIfAborted();
+          return plan.run(permit, this.#signal);
+        },
       };
       const passage = await this.#gate.pass(plan.effect, work);
       if (passage.type !== "done") {
         end(passage.type === "declined" ? "declined" : "failed");
-        return { output: plan.refusal(passage.reason) };
+        return { output: plan.refusal(passage.reason), isError: true };
       }
       const { item, ...result } = passage.result;
       if (item) report.emit({ type: "itemCompleted", item });
-      return passage.note ? { ...result, output: `${textOf(result.output)}\n${passage.note}` } : result;
+      return passage.note ? withNote(result, passage.note) : result;
     } catch (error) {
       end("failed");
       throw error;
@@ -97,11 +102,16 @@ export class Router {
   }
 
   #failed(call: CallEntry, error: unknown): ToolResult {
-    if (this.#signal.aborted && error === this.#signal.reason) return { output: "aborted by user" };
+    if (this.#signal.aborted && error === this.#signal.reason)
+      return { output: "aborted by user", isError: true };
     const output =
       error instanceof ToolError ? error.message : `${call.name} failed: ${describeError(error)}`;
     const reason = output.split("\n", 1).join();
     this.#context.report.decide({ kind: "call", by: "code", outcome: "failed", subject: call.name, reason });
-    return { output };
+    return { output, isError: true };
   }
+}
+
+function withNote(result: ToolResult, note: string): ToolResult {
+  return { ...result, output: `${textOf(result.output)}\n${note}`, notes: [...(result.notes ?? []), note] };
 }

@@ -14,6 +14,17 @@ export interface ToolContext {
   readonly confinement: Confinement | undefined;
   readonly model: ModelInfo;
   readonly report: Reporter;
+  /** Set when a program reads the result, and not the model. */
+  readonly isNested?: true;
+  /** Lets this call make calls of its own, through the same gate, until `signal` aborts. */
+  nest(signal: AbortSignal): NestedCalls;
+}
+
+export interface NestedCalls {
+  /** Never rejects. */
+  dispatch(call: CallEntry): Promise<ToolResult>;
+  /** Whether the user has a question to answer, which a call may be waiting on. */
+  isAskingUser(): boolean;
 }
 
 export interface ToolResult {
@@ -21,6 +32,10 @@ export interface ToolResult {
   readonly output: CallOutputEntry["output"];
   /** What a code-mode cell gets, where that is not the output. */
   readonly value?: unknown;
+  /** What Tiro says in the output and not in the value. The model is told whatever a cell prints. */
+  readonly notes?: readonly string[];
+  /** Set when the call failed or was refused. The output says why. */
+  readonly isError?: true;
   /**
    * What must differ for a repeated call to count as progress, where that is not the whole output. Null for a
    * call that is right to repeat, such as a poll.
@@ -64,6 +79,8 @@ export interface Tool {
   readonly name: string;
   /** The namespace in which models that were trained on Codex call it. */
   readonly namespace?: string;
+  /** The TypeScript type of its results' `value`. */
+  readonly valueType?: string;
   spec(model: ModelInfo): ToolSpec;
   /** Throws a `ToolError` if the call does not fit the tool. */
   parse(call: CallEntry): Invocation;

@@ -11,7 +11,7 @@ import { functionTool, optional } from "../function-tool.ts";
 import { RequestedPermissions, resolvePermissions } from "../requested-permissions.ts";
 import { type GatedPlan, type Tool, type ToolContext, ToolError } from "../tool.ts";
 import { clamp, MAX_WAIT_MS, MIN_WAIT_MS, maxOutputTokens, outputTokenLimit } from "./limits.ts";
-import { Session } from "./session.ts";
+import { CHUNK_TYPE, Session } from "./session.ts";
 import type { Sessions } from "./sessions.ts";
 
 const DEFAULT_WAIT_MS = 10_000;
@@ -64,6 +64,7 @@ export function execCommandTool(setup: ShellSetup): Tool {
     description:
       "Runs a shell command and returns its output. One that is still running when the wait ends goes on, and returns a session ID for write_stdin.",
     input: setup.config.permissions.additionalPermissions ? InputWithPermissions : Input,
+    valueType: CHUNK_TYPE,
     isExclusive: ({ cmd }) => MAY_BE_PATCH.test(cmd),
 
     async plan(input, context, callId) {
@@ -167,7 +168,7 @@ async function planCommand(
       const session = await Session.start(start, environment, signal);
 
       const ms = clamp(input.yield_time_ms ?? DEFAULT_WAIT_MS, MIN_WAIT_MS, MAX_WAIT_MS);
-      const tokenLimit = outputTokenLimit(input.max_output_tokens, context.model);
+      const tokenLimit = outputTokenLimit(input.max_output_tokens, context);
       const { isRunning, ...result } = await session.wait({ ms, tokenLimit, signal, report });
       if (isRunning) {
         sessions.keep(session, report);

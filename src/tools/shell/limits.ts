@@ -1,6 +1,8 @@
 import * as v from "valibot";
-import type { ModelInfo } from "../../model/model.ts";
+import { estimateTokens } from "../../base/text.ts";
 import { optional } from "../function-tool.ts";
+import type { ToolContext } from "../tool.ts";
+import { KEPT_BYTES } from "./head-tail-buffer.ts";
 
 const DEFAULT_OUTPUT_TOKENS = 10_000;
 
@@ -16,6 +18,8 @@ export function clamp(value: number, min: number, max: number): number {
   return Math.max(min, Math.min(value, max));
 }
 
-export function outputTokenLimit(requested: number | undefined, model: ModelInfo): number {
+export function outputTokenLimit(requested: number | undefined, { model, isNested }: ToolContext): number {
+  // A cell gets all that is kept, since it is what the cell prints that is cut for the model.
+  if (isNested) return Math.max(Math.floor(requested ?? estimateTokens(KEPT_BYTES)), 0);
   return clamp(Math.floor(requested ?? DEFAULT_OUTPUT_TOKENS), 0, model.toolOutputTokenLimit);
 }

@@ -18,6 +18,9 @@ import { KEPT_BYTES } from "./head-tail-buffer.ts";
 // After an interrupt, a command has this long to run its traps and print its last words.
 const INTERRUPT_GRACE_MS = 300;
 
+export const CHUNK_TYPE =
+  "{ output: string; exit_code?: number; session_id?: number; wall_time_seconds: number }";
+
 export interface SessionStart {
   readonly id: number;
   readonly item: CommandItem;
@@ -134,13 +137,21 @@ export class Session {
       const printed = text && `\nOutput:\n${text}`;
       return {
         output: `Wall time: ${seconds.toFixed(1)} seconds\naborted by user${printed}`,
+        isError: true,
         isRunning: false,
       };
     }
 
     const exit = this.#exit;
+    const value = {
+      chunk_id: randomHex(6),
+      wall_time_seconds: Number(seconds.toFixed(4)),
+      ...(exit ? { exit_code: exit.code } : { session_id: this.id }),
+      original_token_count: originalTokens,
+      output: text,
+    };
     const lines = [
-      `Chunk ID: ${randomHex(6)}`,
+      `Chunk ID: ${value.chunk_id}`,
       `Wall time: ${seconds.toFixed(4)} seconds`,
       exit ? `Process exited with code ${exit.code}` : `Process running with session ID ${this.id}`,
       `Original token count: ${originalTokens}`,
@@ -148,7 +159,13 @@ export class Session {
       [text, ...this.#notes].join("\n"),
     ];
     const fingerprint = exit ? `${exit.code} ${text.replace(/Full output: .*\n$/, "")}` : null;
-    return { output: lines.join("\n"), fingerprint, isRunning: exit === undefined };
+    return {
+      output: lines.join("\n"),
+      value,
+      notes: this.#notes,
+      fingerprint,
+      isRunning: exit === undefined,
+    };
   }
 
   async #abort(): Promise<void> {

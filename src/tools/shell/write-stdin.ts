@@ -3,7 +3,7 @@ import { functionTool, optional } from "../function-tool.ts";
 import { type Plan, type Tool, ToolError, type ToolResult } from "../tool.ts";
 import type { ShellSetup } from "./exec-command.ts";
 import { clamp, MAX_WAIT_MS, MIN_WAIT_MS, maxOutputTokens, outputTokenLimit } from "./limits.ts";
-import type { Session } from "./session.ts";
+import { CHUNK_TYPE, type Session } from "./session.ts";
 
 const MIN_POLL_MS = 5000;
 const CTRL_C = "\x03";
@@ -26,9 +26,11 @@ export function writeStdinTool({ sessions, config }: ShellSetup): Tool {
     name: "write_stdin",
     description: "Types into a running command, or polls it. Returns the output that is new.",
     input: Input,
+    valueType: CHUNK_TYPE,
     isExclusive: () => true,
 
-    plan(input, { model, report }): Plan {
+    plan(input, context): Plan {
+      const { report } = context;
       const session = sessions.use(input.session_id);
       if (!session) throw new ToolError(`write_stdin failed: Unknown process id ${input.session_id}`);
       const chars = session.exitCode === undefined ? (input.chars ?? "") : "";
@@ -39,10 +41,10 @@ export function writeStdinTool({ sessions, config }: ShellSetup): Tool {
         const ms = chars
           ? clamp(requestedMs, MIN_WAIT_MS, MAX_WAIT_MS)
           : clamp(requestedMs, MIN_POLL_MS, config.shell.maxPollMs);
-        const tokenLimit = outputTokenLimit(input.max_output_tokens, model);
-        const { output, isRunning } = await session.wait({ ms, tokenLimit, signal, report });
+        const tokenLimit = outputTokenLimit(input.max_output_tokens, context);
+        const { isRunning, ...result } = await session.wait({ ms, tokenLimit, signal, report });
         if (!isRunning) sessions.forget(session);
-        return { output, fingerprint: null };
+        return { ...result, fingerprint: null };
       };
 
       // An approved shell would otherwise run whatever is typed into it.

@@ -1,0 +1,140 @@
+// The globals of a cell. This function's source text runs inside the isolate, so it may use nothing around it.
+import type { WorkerSetup } from "./messages.ts";
+
+export type GuestRequest =
+  | { type: "text"; text: string }
+  | { type: "image"; url: string }
+  | { type: "call"; id: number; name: string; isText: boolean; input: string }
+  | { type: "store"; key: string; json: string }
+  | { type: "load"; key: string }
+  | { type: "setTimer"; id: number; ms: number }
+  | { type: "clearTimer"; id: number }
+  | { type: "yield" }
+  | { type: "exit" };
+
+interface Guest {
+  /** Settles a call, or fires a timer. */
+  resume(id: number, isError: boolean, json: string): void;
+  /** What was thrown, in words, as a JSON string. */
+  describe(thrown: unknown): string;
+}
+
+type Fields = Record<string, unknown>;
+
+export function installGlobals(
+  host: (request: string) => string | undefined,
+  toolList: WorkerSetup["tools"],
+  maxPendingCalls: number,
+): Guest {
+  const { parse, stringify } = JSON;
+  const send = (request: GuestRequest): string | undefined => host(stringify(request));
+  const waiting = new Map<number, (isError: boolean, value: unknown) => void>();
+  const queuedCalls: (() => void)[] = [];
+  let pendingCalls = 0;
+  let lastId = 0;
+
+  async function callTool(name: string, argument: unknown): Promise<unknown> {
+    const isText = typeof argument === "string";
+    const input = isText ? argument : stringify(argument ?? {});
+    if (pendingCalls < maxPendingCalls) pendingCalls++;
+    else await new Promise<void>((start) => queuedCalls.push(start));
+    try {
+      return await new Promise((resolve, reject) => {
+        const id = ++lastId;
+        send({ type: "call", id, name, isText, input });
+        waiting.set(id, (isError, value) => (isError ? reject(value) : resolve(value)));
+      });
+    } finally {
+      const startNext = queuedCalls.shift();
+      if (startNext) startNext();
+      else pendingCalls--;
+    }
+  }
+
+  function text(value: unknown): void {
+    const isData = typeof value === "object" && !(value instanceof Error);
+    send({ type: "text", text: isData ? stringify(value) : String(value) });
+  }
+
+  function image(source: string | Fields): void {
+    const fields = typeof source === "string" ? { image_url: source } : source;
+    const url = fields.image_url ?? `data:${fields.mimeType};base64,${fields.data}`;
+    send({ type: "image", url: String(url) });
+  }
+
+  function audio(): void {
+    text("[audio omitted: it cannot be sent to the model]");
+  }
+
+  async function* asSettled(promises: Iterable<unknown>): AsyncGenerator<Fields> {
+    const entries = promises instanceof Map ? [...promises] : [...[...promises].entries()];
+    const arrivals: ((result: Fields) => void)[] = [];
+    const inOrder = entries.map(() => new Promise<Fields>((arrive) => arrivals.push(arrive)));
+    for (const [index, promise] of entries) {
+      Promise.resolve(promise).then(
+        (value) => arrivals.shift()?.({ index, status: "fulfilled", value }),
+        (reason) => arrivals.shift()?.({ index, status: "rejected", reason }),
+      );
+    }
+    for (const result of inOrder) yield await result;
+  }
+
+  Object.assign(globalThis, {
+    tools: Object.fromEntries(toolList.map(({ name }) => [name, (input: unknown) => callTool(name, input)])),
+    ALL_TOOLS: toolList,
+    text,
+    notify: text,
+    image,
+    audio,
+    generatedImage(result: Fields) {
+      image(result);
+      if (result.output_hint) text(result.output_hint);
+    },
+    content(block: Fields) {
+      if (block.type === "image") image(block);
+      else if (block.type === "audio") audio();
+      else text(block.type === "text" ? block.text : block);
+    },
+    store(key: unknown, value: unknown) {
+      const json = stringify(value);
+      if (json === undefined) throw new TypeError(`Cannot store "${key}": the value has no JSON form.`);
+      send({ type: "store", key: String(key), json });
+    },
+    load(key: unknown) {
+      const json = send({ type: "load", key: String(key) });
+      return json === undefined ? undefined : parse(json);
+    },
+    setTimeout(callback: (...values: unknown[]) => void, ms: unknown, ...values: unknown[]) {
+      const id = ++lastId;
+      send({ type: "setTimer", id, ms: Math.min(Math.max(Number(ms) || 0, 0), 2 ** 31 - 1) });
+      waiting.set(id, () => callback(...values));
+      return id;
+    },
+    clearTimeout(id: unknown) {
+      if (typeof id === "number" && send({ type: "clearTimer", id })) waiting.delete(id);
+    },
+    yield_control: () => void send({ type: "yield" }),
+    exit: () => void send({ type: "exit" }),
+    as_settled: asSettled,
+    async stream_settled(promises: Iterable<unknown>, onSettled: (result: Fields) => unknown) {
+      for await (const result of asSettled(promises)) await onSettled(result);
+    },
+  });
+
+  return {
+    resume(id, isError, json) {
+      const settle = waiting.get(id);
+      waiting.delete(id);
+      settle?.(isError, parse(json));
+    },
+    describe(thrown) {
+      if (!(thrown instanceof Error)) {
+        return stringify(typeof thrown === "object" ? stringify(thrown) : String(thrown));
+      }
+      const frames = String(thrown.stack).split("\n");
+      return stringify(
+        [String(thrown), ...frames.filter((at) => at.includes("cell.mjs")).slice(0, 5)].join("\n"),
+      );
+    },
+  };
+}
