@@ -34,7 +34,8 @@ export async function installRuntime(setup: Setup): Promise<void> {
   if (existsSync(folder)) return;
   await withFolderLock(makePrivateFolder(dirname(folder)), setup, async () => {
     if (existsSync(folder)) return;
-    const staging = makePrivateFolder(`${folder}.part`);
+    // npm takes a project that lies behind a link for another than its lock file describes.
+    const staging = realpathSync(makePrivateFolder(`${folder}.part`));
     // What npm has fetched stays here after a failure, so the next try goes on from there.
     const cache = join(staging, "cache");
     setup.ui.progress(LABEL, 0, RUNTIME_BYTES);

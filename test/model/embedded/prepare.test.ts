@@ -165,6 +165,8 @@ test("installs the runtime by the user's npm settings, not the workspace's, and 
   w.write("~/.npmrc", `registry=${users.url}\n`);
   w.write("~/.tiro/.npmrc", `registry=${workspaces.url}\n`);
   w.write("~/.tiro/package.json", "{}");
+  fs.mkdirSync(w.path("~/.tiro/other-disk"));
+  fs.symlinkSync("other-disk", w.path("~/.tiro/runtime"));
   const env = { HOME: w.home, npm_config_registry: workspaces.url };
   const run = prepare(w, undefined, { name: w.write("model.gguf", BYTES), env, hasRuntime: false });
 
