@@ -1,22 +1,6 @@
 // One run of `tiro exec` on one task over one wire, and the checks on what happened.
-import { World } from "../test/support/world.mjs";
-import { startRecorder } from "./recorder.mjs";
 import { installProbe, probedCommands } from "./sandbox-probe.mjs";
-import { toolCallsOf } from "./wires.mjs";
-
-function prepare(world, recorderUrl, { endpoint, task, wire, timeLimitMs }) {
-  for (const [name, text] of Object.entries(task.files)) world.write(name, text);
-  world.commit();
-  if (endpoint.key) world.env.MOCK_KEY = endpoint.key;
-  world.configure(recorderUrl, {
-    slug: endpoint.model,
-    wire,
-    top: endpoint.contextWindow ? `model_context_window = ${endpoint.contextWindow}` : "",
-    // On a small CPU, minutes pass before the first token. A retry would hide a fault.
-    provider: `stream_idle_timeout_ms = ${timeLimitMs}\nstream_max_retries = 0\nrequest_max_retries = 0`,
-    tables: installProbe(world),
-  });
-}
+import { runTurn, withWorld } from "./turn.mjs";
 
 function commandOf(call) {
   try {
@@ -43,25 +27,12 @@ async function judge(world, task, run, calls) {
 }
 
 /** Resolves with what happened, and with `checks`: whether each statement about a good run holds. */
-export async function attempt(plan) {
-  const { agent, endpoint, task, wire, timeLimitMs } = plan;
-  const recorder = await startRecorder(endpoint.baseUrl, task.maxSteps);
-  const world = new World(agent);
-  const close = () => world.close();
-  world.defer(recorder.close);
-  process.once("exit", close);
-  try {
-    prepare(world, recorder.url, plan);
-    const run = world.start(["exec", "--json", "-s", "workspace-write", task.prompt]);
-    const timer = setTimeout(() => run.child.kill("SIGKILL"), timeLimitMs);
-    world.defer(() => clearTimeout(timer));
-    await run.done;
-
-    const { steps } = recorder;
-    const calls = toolCallsOf(steps, wire);
-    return { run, steps, calls, timedOut: run.child.killed, checks: await judge(world, task, run, calls) };
-  } finally {
-    process.off("exit", close);
-    close();
-  }
+export function attempt({ agent, task, ...plan }) {
+  return withWorld(agent, async (world) => {
+    for (const [name, text] of Object.entries(task.files)) world.write(name, text);
+    world.commit();
+    const { prompt, maxSteps } = task;
+    const outcome = await runTurn(world, { ...plan, prompt, maxSteps, tables: installProbe(world) });
+    return { ...outcome, checks: await judge(world, task, outcome.run, outcome.calls) };
+  });
 }

@@ -1,6 +1,6 @@
 """Downloads a SmolLM2 model from Hugging Face and writes it as one 8-bit GGUF file.
 
-Usage: convert.py REPOSITORY OUTPUT
+Usage: convert.py REPOSITORY CHAT_TEMPLATE OUTPUT
 
 llama.cpp's own converter needs PyTorch and is not part of its conda-forge package.
 """
@@ -88,7 +88,7 @@ def add_weights(writer, config, path):
             writer.add_tensor(name, gguf.quantize(weights, QUANTISATION), raw_dtype=QUANTISATION)
 
 
-def convert(repository, output):
+def convert(repository, chat_template, output):
     files = ["config.json", "tokenizer.json", "model.safetensors"]
     folder = Path(snapshot_download(repository, allow_patterns=files))
     config = read_json(folder / "config.json")
@@ -99,6 +99,7 @@ def convert(repository, output):
     writer.add_name(repository)
     add_architecture(writer, config)
     add_tokenizer(writer, config, read_json(folder / "tokenizer.json"))
+    writer.add_chat_template(chat_template.read_text(encoding="utf-8"))
     add_weights(writer, config, folder / "model.safetensors")
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
@@ -108,4 +109,4 @@ def convert(repository, output):
 
 
 if __name__ == "__main__":
-    convert(sys.argv[1], Path(sys.argv[2]))
+    convert(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))

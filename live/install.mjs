@@ -1,12 +1,14 @@
 // Gets llama.cpp and the model's weights, once, into a cache folder outside the checkout.
 import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "tiro-live");
+export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "tiro-live");
 const CONVERTER = fileURLToPath(new URL("convert.py", import.meta.url));
+const TEMPLATE = fileURLToPath(new URL("smollm2-tools.jinja", import.meta.url));
 const REQUIREMENTS = fileURLToPath(new URL("requirements.txt", import.meta.url));
 
 function run(program, args, advice) {
@@ -38,7 +40,9 @@ export function ensureLlamaServer() {
 
 /** Returns the path of a GGUF file made from the Hugging Face repository of a SmolLM2 model. */
 export function ensureWeights(repository) {
-  const weights = join(CACHE, `${basename(repository)}-Q8_0.gguf`);
+  // The file holds the chat template, so a change to that needs a new one.
+  const edition = createHash("sha256").update(fs.readFileSync(TEMPLATE)).digest("hex").slice(0, 8);
+  const weights = join(CACHE, `${basename(repository)}-${edition}-Q8_0.gguf`);
   if (fs.existsSync(weights)) return weights;
 
   console.error(`Downloading ${repository} and converting it to ${weights}`);
@@ -47,6 +51,6 @@ export function ensureWeights(repository) {
   const advice = "Fix the error above, or name an endpoint with --base-url and --model.";
   run("python3", ["-m", "venv", venv], advice);
   run(python, ["-m", "pip", "install", "--quiet", "--requirement", REQUIREMENTS], advice);
-  run(python, [CONVERTER, repository, weights], advice);
+  run(python, [CONVERTER, repository, TEMPLATE, weights], advice);
   return weights;
 }

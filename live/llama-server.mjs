@@ -3,9 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 
-const TEMPLATE = fileURLToPath(new URL("smollm2-tools.jinja", import.meta.url));
 const MAX_REPLY_TOKENS = 256;
 const START_LIMIT_MS = 180_000;
 
@@ -29,7 +27,6 @@ export async function startLlamaServer({ executable, weights, contextWindow }) {
     "--host": "127.0.0.1",
     "--port": port,
     "--model": weights,
-    "--chat-template-file": TEMPLATE,
     "--ctx-size": contextWindow,
     "--n-predict": MAX_REPLY_TOKENS,
     "--parallel": 1,

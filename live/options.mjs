@@ -1,30 +1,30 @@
+// The options that the live check and the evaluation share: which Tiro runs, and on which model.
 import fs from "node:fs";
 import { resolve } from "node:path";
-import { parseArgs } from "node:util";
 import { TIRO } from "../test/support/world.mjs";
-import { tasks } from "./tasks.mjs";
 import { wires } from "./wires.mjs";
 
-export const USAGE = `Usage: npm run test:live -- [OPTIONS]
+/** Stands in the place of a wire for the model that runs inside Tiro. */
+export const EMBEDDED = "embedded";
+export const ALL_WIRES = [...Object.keys(wires), EMBEDDED];
 
-  --task edit|fix        append a line to a file (default), or fix a failing test
-  --wire responses|chat  check one wire (default: both)
-  --minutes N            time limit for each wire (default: 15)
-  --agent PATH           the Tiro to check (default: this checkout's build)
-  --llama-server PATH    serves the local model (default: from PATH, or else from conda-forge)
+export const SHARED_USAGE = `  --agent PATH           the Tiro to run (default: this checkout's build)
+  --llama-server PATH    serves the default model (default: from PATH, or else from conda-forge)
 
-To use an endpoint of your own in place of the local model:
+To use another embedded model:
+  --local MODEL          a GGUF file or a Hugging Face name
+
+To use an endpoint of your own:
   --base-url URL         such as http://localhost:11434/v1
   --model NAME           the model to ask for
   --env-key VARIABLE     the environment variable that holds the API key
   --context-window N     in tokens, if Tiro cannot find it out`;
 
-const OPTIONS = {
-  task: { type: "string", default: "edit" },
-  wire: { type: "string", multiple: true, default: Object.keys(wires) },
-  minutes: { type: "string", default: "15" },
+export const SHARED_OPTIONS = {
+  wire: { type: "string", multiple: true },
   agent: { type: "string", default: TIRO },
   "llama-server": { type: "string" },
+  local: { type: "string" },
   "base-url": { type: "string" },
   model: { type: "string" },
   "env-key": { type: "string" },
@@ -39,12 +39,12 @@ function existingPath(flag, path) {
   throw new Error(`${flag} names ${absolute}, which does not exist.`);
 }
 
-function choice(flag, name, choices) {
-  if (Object.hasOwn(choices, name)) return name;
-  throw new Error(`${flag} takes ${Object.keys(choices).join(" or ")}, not "${name}".`);
+export function choice(flag, name, choices) {
+  if (choices.includes(name)) return name;
+  throw new Error(`${flag} takes one of ${choices.join(", ")}, not "${name}".`);
 }
 
-function count(flag, text) {
+export function count(flag, text) {
   if (/^[1-9]\d*$/.test(text)) return Number(text);
   throw new Error(`${flag} takes a whole number above zero, not "${text}".`);
 }
@@ -62,15 +62,17 @@ function namedEndpoint(values) {
   return { baseUrl, model, key, contextWindow: window && count("--context-window", window) };
 }
 
-export function readOptions() {
-  const { values } = parseArgs({ options: OPTIONS });
-  if (values.help) return { help: true };
+/** `wireNames` are those that were asked for, or else all that can reach the model. */
+export function readSharedOptions(values) {
+  const endpoint = namedEndpoint(values);
+  const { local, "llama-server": llamaServer } = values;
+  if (endpoint && local) throw new Error("Give --local or --base-url, not both.");
+  const possibleWires = ALL_WIRES.filter((name) => (name === EMBEDDED ? !endpoint : !local));
   return {
-    task: tasks[choice("--task", values.task, tasks)],
-    wireNames: values.wire.map((name) => choice("--wire", name, wires)),
-    timeLimitMs: count("--minutes", values.minutes) * 60_000,
+    wireNames: values.wire?.map((name) => choice("--wire", name, possibleWires)) ?? possibleWires,
     agent: existingPath("--agent", values.agent),
-    llamaServer: values["llama-server"] && existingPath("--llama-server", values["llama-server"]),
-    endpoint: namedEndpoint(values),
+    llamaServer: llamaServer && existingPath("--llama-server", llamaServer),
+    local: local?.endsWith(".gguf") ? existingPath("--local", local) : local,
+    endpoint,
   };
 }

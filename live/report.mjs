@@ -18,7 +18,7 @@ function problemsOf({ run, timedOut }) {
 }
 
 export function describeAttempt(outcome) {
-  const { run, steps, calls, checks } = outcome;
+  const { run, stepCount, calls, checks = {} } = outcome;
   const messages = run.items.filter((item) => item.type === "agent_message");
   const rows = [
     ...calls.flatMap((call) => [
@@ -27,7 +27,7 @@ export function describeAttempt(outcome) {
     ]),
     ...messages.map((message) => ["said", message.text]),
     ...problemsOf(outcome).map((problem) => ["error", problem]),
-    ["took", `${Math.round(run.elapsedMs / 1000)} s; steps: ${steps.length}`],
+    ["took", `${Math.round(run.elapsedMs / 1000)} s; steps: ${stepCount}`],
     ...Object.entries(checks).map(([statement, holds]) => [holds ? "ok" : "FAILED", statement]),
   ];
   return rows.map(([label, text]) => `  ${label.padEnd(8)}${excerpt(text)}`).join("\n");

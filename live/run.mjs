@@ -1,36 +1,47 @@
-// Checks Tiro against a real model, over each wire. docs/live-check.md describes it.
+// Checks Tiro against a real model, over each wire and embedded. docs/live-check.md describes it.
+import { parseArgs } from "node:util";
 import { attempt } from "./attempt.mjs";
-import { ensureLlamaServer, ensureWeights } from "./install.mjs";
-import { startLlamaServer } from "./llama-server.mjs";
-import { readOptions, USAGE } from "./options.mjs";
+import { endpointsFor } from "./endpoints.mjs";
+import { runMain } from "./main.mjs";
+import { ALL_WIRES, choice, count, readSharedOptions, SHARED_OPTIONS, SHARED_USAGE } from "./options.mjs";
 import { describeAttempt, saveRecord } from "./report.mjs";
+import { tasks } from "./tasks.mjs";
 
-const LOCAL_MODEL = { model: "HuggingFaceTB/SmolLM2-1.7B-Instruct", contextWindow: 8192 };
+const USAGE = `Usage: npm run test:live -- [OPTIONS]
 
-async function serveLocalModel(executable = ensureLlamaServer()) {
-  const weights = ensureWeights(LOCAL_MODEL.model);
-  const baseUrl = await startLlamaServer({ executable, weights, contextWindow: LOCAL_MODEL.contextWindow });
-  return { ...LOCAL_MODEL, baseUrl };
-}
+  --task edit|fix        append a line to a file (default), or fix a failing test
+  --wire NAME            ${ALL_WIRES.join(", ")} (default: each in turn)
+  --minutes N            time limit for each wire (default: 15)
+${SHARED_USAGE}`;
 
-async function main() {
-  const options = readOptions();
-  if (options.help) {
+const OPTIONS = {
+  ...SHARED_OPTIONS,
+  task: { type: "string", default: "edit" },
+  minutes: { type: "string", default: "15" },
+};
+
+await runMain(async () => {
+  const { values } = parseArgs({ options: OPTIONS });
+  if (values.help) {
     console.log(USAGE);
     return 0;
   }
+  const options = readSharedOptions(values);
+  const task = tasks[choice("--task", values.task, Object.keys(tasks))];
+  const timeLimitMs = count("--minutes", values.minutes) * 60_000;
+  const endpointFor = endpointsFor(options);
 
-  const { agent, task, timeLimitMs } = options;
-  const endpoint = options.endpoint ?? (await serveLocalModel(options.llamaServer));
-  console.log(`Model: ${endpoint.model}`);
   console.log("Constraint: none; Tiro's requests reach the server unchanged");
-  if (!options.endpoint) console.log("Chat template: asks after each tool result whether the task is done");
+  if (!options.endpoint && !options.local) {
+    console.log("Chat template: asks after each tool result whether the task is done");
+  }
   console.log(`Task: ${task.prompt}`);
 
   const failedWires = [];
   for (const wire of options.wireNames) {
-    console.log(`\nwire_api = "${wire}"`);
-    const outcome = await attempt({ agent, endpoint, task, wire, timeLimitMs });
+    const endpoint = await endpointFor(wire);
+    console.log(`\n${wire}: ${endpoint.model}`);
+    const outcome = await attempt({ agent: options.agent, endpoint, task, wire, timeLimitMs });
     console.log(describeAttempt(outcome));
     if (Object.values(outcome.checks).includes(false)) {
       failedWires.push(wire);
@@ -38,16 +49,6 @@ async function main() {
     }
   }
 
-  console.log(failedWires.length === 0 ? "\nPassed." : `\nFailed over ${failedWires.join(" and ")}.`);
+  console.log(failedWires.length === 0 ? "\nPassed." : `\nFailed: ${failedWires.join(", ")}.`);
   return failedWires.length === 0 ? 0 : 1;
-}
-
-// The server and the scratch folder are cleaned up on "exit", which a signal would skip.
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => process.exit(130));
-
-try {
-  process.exit(await main());
-} catch (error) {
-  console.error(error.message);
-  process.exit(2);
-}
+});

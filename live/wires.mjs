@@ -47,7 +47,26 @@ const chat = {
   },
 };
 
-export const wires = { responses, chat };
+const anthropic = {
+  callsIn(reply) {
+    const calls = new Map();
+    for (const { index, content_block: block, delta } of eventsOf(reply)) {
+      if (block?.type === "tool_use") calls.set(index, { id: block.id, name: block.name, input: "" });
+      if (delta?.type === "input_json_delta" && calls.has(index))
+        calls.get(index).input += delta.partial_json;
+    }
+    return [...calls.values()];
+  },
+
+  resultsIn(request) {
+    return JSON.parse(request)
+      .messages.flatMap((message) => message.content)
+      .filter((block) => block.type === "tool_result")
+      .map((block) => ({ id: block.tool_use_id, text: textOf(block.content ?? "") }));
+  },
+};
+
+export const wires = { responses, chat, anthropic };
 
 /** Every call that the model made, with the `result` that its server accepted in the next step, if any. */
 export function toolCallsOf(steps, wireName) {
