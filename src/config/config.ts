@@ -28,8 +28,23 @@ export interface TokenCommand {
   readonly refreshIntervalMs: number;
 }
 
+export type BuiltInId =
+  | "openai"
+  | "anthropic"
+  | "gemini"
+  | "openrouter"
+  | "deepseek"
+  | "azure"
+  | "amazon-bedrock"
+  | "ollama"
+  | "lmstudio"
+  | "llamacpp"
+  | "vllm";
+
 export interface ProviderConfig {
   readonly id: string;
+  /** Set for a built-in provider. */
+  readonly kind?: BuiltInId;
   readonly baseUrl: string;
   readonly wireApi: "responses" | "chat" | "anthropic";
   /** The bearer token; or, when one is needed and there is none, the message that tells the user what to set. */
@@ -50,10 +65,27 @@ export interface ProviderConfig {
   readonly streamIdleTimeoutMs: number;
 }
 
+export interface LocalServer {
+  readonly provider: ProviderConfig;
+  /** The model to prefer on it, when none is loaded. */
+  readonly usualModel?: string;
+}
+
+export interface ServerSearch {
+  /** In order of preference. */
+  readonly servers: readonly LocalServer[];
+  /** Whether it is an error that none of them runs. */
+  readonly isRequired: boolean;
+}
+
 export interface ModelConfig {
   /** Undefined means the catalog's default. */
   readonly slug: string | undefined;
   readonly provider: ProviderConfig;
+  /** Set while the provider and the model still depend on which server is running. */
+  readonly search?: ServerSearch;
+  /** Why Tiro picked this provider, if the user did not. */
+  readonly picked?: string;
   readonly reasoningEffort: string | undefined;
   readonly reasoningSummary: "auto" | "concise" | "detailed" | "none" | undefined;
   readonly verbosity: "low" | "medium" | "high" | undefined;
@@ -206,6 +238,10 @@ export interface ConfigOptions {
   readonly extraWritableRoots?: readonly string[];
   /** `--oss`, with the value of `--local-provider` if there is one. */
   readonly oss?: { readonly provider: string | undefined };
+  /** `--provider`: the config is read for its keys or models, and not for a thread. */
+  readonly provider?: string;
+  /** `--local`: the model runs inside Tiro. */
+  readonly local?: boolean;
   readonly strict?: boolean;
   readonly ignoreUserConfig?: boolean;
   /** Holds the `codex` and `tiro` folders of system-wide settings. The default is `/etc`. */

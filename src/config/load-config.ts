@@ -1,11 +1,12 @@
 import { TiroError } from "../base/errors.ts";
+import { chooseModel } from "./choose-model.ts";
 import type { Config, ConfigOptions, InstructionsConfig } from "./config.ts";
 import { describeSetting, type Layer } from "./layer.ts";
 import { choosePermissions, modelMayReview } from "./permissions.ts";
 import { locateProject } from "./project.ts";
 import { findProjectFolders } from "./project-folders.ts";
 import { readProjectLayers, withoutUnconfirmed } from "./project-layers.ts";
-import { chooseModel, MAX_TIMER_MS } from "./providers.ts";
+import { MAX_TIMER_MS } from "./providers.ts";
 import { withRequiredSettings } from "./required-settings.ts";
 import { managedInstructions, readRequirements } from "./requirements.ts";
 import { findRuleFiles } from "./rule-files.ts";

@@ -1,7 +1,7 @@
 // What a project's config may set. It comes with a repository, and the agent can write below its root.
 import { isAbsolute, join } from "node:path";
 import { isInside, realPath } from "../base/paths.ts";
-import { AUTH_FILE } from "./api-key.ts";
+import { AUTH_FILE } from "./auth-file.ts";
 import { PROMPT_FILE_KEYS } from "./layer.ts";
 import { isKnownTopLevelKey } from "./unknown-keys.ts";
 import type { UserLayers } from "./user-layers.ts";

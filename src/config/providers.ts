@@ -1,109 +1,105 @@
-// Chooses the model provider, and the model that goes with it.
+// The providers that a config knows, and how each is reached.
+import { dirname } from "node:path";
 import { TiroError } from "../base/errors.ts";
-import { findAuth } from "./api-key.ts";
-import type { ConfigOptions, Homes, ModelConfig, ProcessEnv, ProviderConfig } from "./config.ts";
-import { describeSetting, type Layer, originOf } from "./layer.ts";
-import { enforce, placeOf, providerLimits } from "./limits.ts";
+import { findAuth, type Provider } from "./api-key.ts";
+import { BUILT_IN_PROVIDERS, OPENAI_URL } from "./built-in-providers.ts";
+import type { Homes, ProcessEnv, ProviderConfig, TokenCommand } from "./config.ts";
+import { resolveUserPath, userFolder } from "./homes.ts";
+import { describeSetting, originOf } from "./layer.ts";
 import { isHeaderValue, isHttpUrl, type ProviderSettings, type Settings } from "./settings.ts";
 import type { Sources } from "./sources.ts";
 
-const OPENAI_URL = "https://api.openai.com/v1";
 const MAX_RETRIES = 100;
 /** A longer timer would fire at once. */
 export const MAX_TIMER_MS = 2 ** 31 - 1;
-
-/** The servers that `--oss` knows, and the model that it asks each of them for. */
-const LOCAL_SERVERS = [
-  { id: "ollama", port: "11434", slug: "gpt-oss:20b" },
-  { id: "lmstudio", port: "1234", slug: "openai/gpt-oss-20b" },
-];
-
-export function chooseModel(
-  { settings, layers, requirements, warn }: Sources,
-  homes: Homes,
-  { env, oss }: ConfigOptions,
-): Pick<ModelConfig, "slug" | "provider"> {
-  const configuredId = settings.model_provider ?? "openai";
-  const wanted = oss ? (oss.provider ?? settings.oss_provider ?? "ollama") : configuredId;
-  const id = enforce(
-    { value: wanted, place: oss ? () => "--oss" : placeOf(layers, "model_provider") },
-    providerLimits(requirements),
-    warn,
-  );
-
-  const providers = knownProviders(settings, env);
-  const provider = providers.get(id);
-  if (provider === undefined) {
-    const path = [oss ? "oss_provider" : "model_provider"];
-    const place = oss?.provider ? "--local-provider" : describeSetting(layers, path);
-    const known = [...providers.keys()].join(", ");
-    throw new TiroError(
-      `${place} names the unknown provider ${JSON.stringify(id)}. Use one of ${known}, or add it to [model_providers].`,
-    );
-  }
-
-  const baseUrl = provider.base_url ?? impliedBaseUrl(id, provider, layers);
-  const slug = !oss || id === configuredId ? settings.model : slugAfterSwitch(id, settings, layers);
-  return {
-    slug: slug ?? LOCAL_SERVERS.find((server) => server.id === id)?.slug,
-    provider: providerConfig(id, baseUrl, provider, homes, env),
-  };
-}
-
-/** `--oss` has switched provider: a model chosen for this run stays, but the everyday one would not be there. */
-function slugAfterSwitch(id: string, settings: Settings, layers: readonly Layer[]): string | undefined {
-  const kind = originOf(layers, ["model"])?.kind;
-  const isEveryday = kind === "system" || kind === "user" || kind === "project";
-  return isEveryday && LOCAL_SERVERS.some((server) => server.id === id) ? undefined : settings.model;
-}
+const BUILT_INTO_CODEX = ["openai", "amazon-bedrock", "ollama", "lmstudio"];
 
 /** A `[model_providers]` table with a built-in provider's name adjusts that provider. */
-function knownProviders(settings: Settings, env: ProcessEnv): Map<string, ProviderSettings> {
-  const providers = new Map<string, ProviderSettings>();
-  providers.set("openai", {
-    base_url: settings.openai_base_url || OPENAI_URL,
-    requires_openai_auth: true,
-    env_http_headers: { "OpenAI-Organization": "OPENAI_ORGANIZATION", "OpenAI-Project": "OPENAI_PROJECT" },
-  });
-  for (const { id, port } of LOCAL_SERVERS) {
-    const loopbackUrl = `http://127.0.0.1:${env.CODEX_OSS_PORT || port}/v1`;
-    providers.set(id, { base_url: env.CODEX_OSS_BASE_URL || loopbackUrl, wire_api: "chat" });
+export function knownProviders(settings: Settings): Map<string, Provider> {
+  const providers = new Map<string, Provider>();
+  for (const builtIn of BUILT_IN_PROVIDERS) {
+    const moved = builtIn.id === "openai" && settings.openai_base_url;
+    const own = { ...builtIn.settings, ...(moved && { base_url: moved }) };
+    providers.set(builtIn.id, { id: builtIn.id, settings: own, builtIn });
   }
-  for (const [id, provider] of Object.entries(settings.model_providers ?? {})) {
-    providers.set(id, { ...providers.get(id), ...provider });
+  for (const [id, table] of Object.entries(settings.model_providers ?? {})) {
+    // A table that was written for Codex says everything itself, and must mean here what it means there.
+    const isWhole =
+      table.name !== undefined && table.base_url !== undefined && !BUILT_INTO_CODEX.includes(id);
+    const below = isWhole ? undefined : providers.get(id);
+    providers.set(id, { id, settings: { ...below?.settings, ...table }, builtIn: below?.builtIn });
   }
   return providers;
 }
 
-/** OpenAI's address goes without saying only for OpenAI's key; it must not get another provider's. */
-function impliedBaseUrl(id: string, provider: ProviderSettings, layers: readonly Layer[]): string {
-  if (provider.requires_openai_auth || provider.env_key === "OPENAI_API_KEY") return OPENAI_URL;
-  const path = ["model_providers", id];
-  throw new TiroError(`${describeSetting(layers, path)} needs a base_url: the address of its API.`);
+/** Undefined if it has no address that can be used. */
+export function addressOf({ settings, builtIn }: Provider, env: ProcessEnv): string | undefined {
+  // OpenAI's address goes without saying only for OpenAI's key; it must not get another provider's.
+  const takesOpenAiKey = settings.requires_openai_auth || settings.env_key === "OPENAI_API_KEY";
+  const implied = !builtIn && takesOpenAiKey ? OPENAI_URL : undefined;
+  const address = settings.base_url ?? builtIn?.address(env, settings) ?? implied;
+  return address !== undefined && isHttpUrl(address) ? address.replace(/\/+$/, "") : undefined;
 }
 
-function providerConfig(
-  id: string,
-  baseUrl: string,
-  provider: ProviderSettings,
-  homes: Homes,
-  env: ProcessEnv,
-): ProviderConfig {
-  if (!isHttpUrl(baseUrl)) {
-    throw new TiroError(
-      "CODEX_OSS_BASE_URL or CODEX_OSS_PORT does not give a valid http URL. Correct or unset it.",
-    );
-  }
+export function providerConfig(provider: Provider, sources: Sources, homes: Homes): ProviderConfig {
+  const { id, settings, builtIn } = provider;
+  const { env } = sources;
+  const baseUrl = addressOf(provider, env);
+  if (baseUrl === undefined) throw noAddress(provider, sources);
+  const connectTimeoutMs = Math.min(settings.websocket_connect_timeout_ms ?? 15_000, MAX_TIMER_MS);
   return {
     id,
-    baseUrl: baseUrl.replace(/\/+$/, ""),
-    wireApi: provider.wire_api ?? "responses",
-    auth: findAuth(id, provider, homes, env),
-    headers: { ...provider.http_headers, ...headersFromEnvironment(provider, env) },
-    queryParams: provider.query_params ?? {},
-    requestMaxRetries: Math.min(provider.request_max_retries ?? 4, MAX_RETRIES),
-    streamMaxRetries: Math.min(provider.stream_max_retries ?? 5, MAX_RETRIES),
-    streamIdleTimeoutMs: Math.min(provider.stream_idle_timeout_ms ?? 300_000, MAX_TIMER_MS),
+    kind: builtIn?.id,
+    baseUrl,
+    wireApi: settings.wire_api ?? "responses",
+    auth: settings.auth ? tokenCommand(provider, sources) : findAuth(provider, homes, env),
+    // What a command prints is a bearer token, even where a key has a header of its own.
+    keyHeader: settings.auth ? undefined : builtIn?.keyHeader,
+    websocket: settings.supports_websockets ? { connectTimeoutMs } : undefined,
+    headers: { ...settings.http_headers, ...headersFromEnvironment(settings, env) },
+    queryParams: settings.query_params ?? {},
+    requestMaxRetries: Math.min(settings.request_max_retries ?? 4, MAX_RETRIES),
+    streamMaxRetries: Math.min(settings.stream_max_retries ?? 5, MAX_RETRIES),
+    streamIdleTimeoutMs: Math.min(settings.stream_idle_timeout_ms ?? 300_000, MAX_TIMER_MS),
+  };
+}
+
+function noAddress({ id, builtIn }: Provider, { layers, env }: Sources): TiroError {
+  const table = describeSetting(layers, ["model_providers", id]);
+  const variables = builtIn?.addressVariables ?? [];
+  const culprits = variables.filter((name) => env[name]).join(" or ");
+  if (culprits) return new TiroError(`${culprits} does not give a valid http URL. Correct or unset it.`);
+  const other = variables[0] ? ` Or set ${variables[0]}.` : "";
+  return new TiroError(`${table} needs a base_url: the address of its API.${other}`);
+}
+
+/** The command runs outside the sandbox, so no path of it starts from the working folder. */
+function tokenCommand({ id, settings }: Provider, { layers, env }: Sources): TokenCommand {
+  const path = ["model_providers", id, "auth"];
+  const { command, args = [], cwd = ".", timeout_ms, refresh_interval_ms } = settings.auth ?? {};
+  if (command === undefined) {
+    throw new TiroError(
+      `${describeSetting(layers, path)} needs a command: the program that prints the token.`,
+    );
+  }
+  if (settings.env_key !== undefined || settings.experimental_bearer_token !== undefined) {
+    throw new TiroError(
+      `${describeSetting(layers, path)} cannot be used with env_key or experimental_bearer_token. Keep one of them.`,
+    );
+  }
+  const origin = originOf(layers, [...path, "cwd"]) ?? originOf(layers, [...path, "command"]);
+  const folder = resolveUserPath(
+    cwd,
+    origin?.text === undefined ? userFolder(env) : dirname(origin.source),
+    env,
+  );
+  return {
+    type: "command",
+    command: /[\\/]/.test(command) ? resolveUserPath(command, folder, env) : command,
+    args,
+    cwd: folder,
+    timeoutMs: Math.min(timeout_ms ?? 5000, MAX_TIMER_MS),
+    refreshIntervalMs: refresh_interval_ms ?? 300_000,
   };
 }
 

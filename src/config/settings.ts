@@ -8,7 +8,7 @@ import {
   profileName,
   reviewer,
 } from "./permission-settings.ts";
-import { anyTable, filledText, flag, mapOf, oneOf, table, text, texts, wholeNumber } from "./schema.ts";
+import { filledText, flag, mapOf, oneOf, table, text, texts, wholeNumber } from "./schema.ts";
 import { isTable } from "./toml.ts";
 
 export function isHttpUrl(url: string): boolean {
@@ -46,7 +46,16 @@ const provider = table(() => ({
   env_key_instructions: text,
   experimental_bearer_token: text,
   requires_openai_auth: flag,
-  auth: anyTable,
+  auth: table(() => ({
+    command: filledText,
+    args: texts,
+    cwd: filledText,
+    timeout_ms: wholeNumber(1),
+    refresh_interval_ms: wholeNumber(0),
+  })),
+  aws: table(() => ({ region: text })),
+  supports_websockets: flag,
+  websocket_connect_timeout_ms: wholeNumber(1),
   query_params: mapOf(text),
   http_headers: mapOf(headerValue, headerName),
   env_http_headers: mapOf(variableName, headerName),

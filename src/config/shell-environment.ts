@@ -1,25 +1,20 @@
 // Decides which environment variables a command sees.
 import { OPENAI_KEY_VARIABLES } from "./api-key.ts";
+import { BUILT_IN_PROVIDERS } from "./built-in-providers.ts";
 import type { ShellConfig } from "./config.ts";
 import type { EnvironmentPolicy, Settings } from "./settings.ts";
 
 const USUAL_KEY_VARIABLES = [
   ...OPENAI_KEY_VARIABLES,
-  "ANTHROPIC_API_KEY",
+  ...BUILT_IN_PROVIDERS.flatMap(({ keyVariables = [] }) => keyVariables),
   "ANTHROPIC_AUTH_TOKEN",
-  "AWS_BEARER_TOKEN_BEDROCK",
-  "AZURE_OPENAI_API_KEY",
   "CEREBRAS_API_KEY",
   "CODEX_ACCESS_TOKEN",
   "COHERE_API_KEY",
-  "DEEPSEEK_API_KEY",
   "FIREWORKS_API_KEY",
-  "GEMINI_API_KEY",
-  "GOOGLE_API_KEY",
   "GROQ_API_KEY",
   "MISTRAL_API_KEY",
   "OLLAMA_API_KEY",
-  "OPENROUTER_API_KEY",
   "TOGETHER_API_KEY",
   "XAI_API_KEY",
 ];

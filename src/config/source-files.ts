@@ -1,7 +1,7 @@
 // The files behind a config, which the sandbox has to protect.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { AUTH_FILE } from "./api-key.ts";
+import { AUTH_FILE } from "./auth-file.ts";
 import type { Config, Homes } from "./config.ts";
 import type { Layer } from "./layer.ts";
 import { isTable } from "./toml.ts";

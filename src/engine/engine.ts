@@ -7,7 +7,13 @@ import type { Check } from "../environment/local/diagnose.ts";
 import { openLocalEnvironment } from "../environment/local/local-environment.ts";
 import { ThreadRules } from "../permissions/thread-rules.ts";
 import type { ThreadHandle } from "../protocol/events.ts";
-import type { ThreadQuery, ThreadRequest, Timeline } from "../protocol/requests.ts";
+import type {
+  DownloadDisplay,
+  ModelListing,
+  ThreadQuery,
+  ThreadRequest,
+  Timeline,
+} from "../protocol/requests.ts";
 import { type Host, openThread } from "./open-thread.ts";
 
 export type ConfigRequest = Omit<ConfigOptions, "env">;
@@ -29,8 +35,45 @@ export class Engine {
     await trustProject({ ...request, env: this.#host.env });
   }
 
-  openThread(config: Config, request: ThreadRequest): Promise<ThreadHandle> {
-    return openThread(this.#host, config, request);
+  async openThread(config: Config, request: ThreadRequest): Promise<ThreadHandle> {
+    return openThread(this.#host, await this.#findModel(config), request);
+  }
+
+  /** Settles the model where that depends on which local server is running. */
+  async #findModel(config: Config): Promise<Config> {
+    const { search } = config.model;
+    if (!search) return config;
+    const { findServer } = await import("../model/catalog/find-server.ts");
+    return { ...config, model: await findServer(config.model, search, this.#host.env) };
+  }
+
+  /** Fetches whatever the embedded model lacks. `config` is one that was read with `local`. */
+  async prepareLocalModel(
+    config: Config,
+    name: string | undefined,
+    ui: DownloadDisplay,
+    signal: AbortSignal,
+  ): Promise<Config> {
+    const { prepareEmbeddedModel } = await import("../model/embedded/prepare.ts");
+    const setup = { name, home: config.homes.tiro, env: this.#host.env, ui, signal };
+    const { slug, ...embedded } = await prepareEmbeddedModel(setup);
+    return { ...config, model: { ...config.model, slug, embedded } };
+  }
+
+  async listModels(config: Config): Promise<ModelListing> {
+    const { listModels } = await import("../model/catalog/list-models.ts");
+    return listModels(config.model, this.#host.env);
+  }
+
+  async saveKey(provider: string, key: string): Promise<void> {
+    const { saveKey } = await import("../config/login.ts");
+    saveKey(findHomes(this.#host.env), provider, key);
+  }
+
+  /** Removes one provider's saved key, or else all of them. Returns whether there was any. */
+  async removeKeys(provider: string | undefined): Promise<boolean> {
+    const { removeKeys } = await import("../config/login.ts");
+    return removeKeys(findHomes(this.#host.env), provider);
   }
 
   /** The decisions of the named thread, or else of the latest one in `cwd`. It needs no working config. */

@@ -5,7 +5,7 @@ import type { Ruling } from "../protocol/decisions.ts";
 import type { Event, ThreadInfo, TurnEvent } from "../protocol/events.ts";
 import type { HistoryEntry } from "../protocol/history.ts";
 import type { Reporter } from "../protocol/reporter.ts";
-import { addUsage, type TokenUsage } from "../protocol/usage.ts";
+import { addUsage, NO_USAGE, type TokenUsage } from "../protocol/usage.ts";
 import type { Journal } from "../store/journal.ts";
 
 /** A reporter that can also add to what the model sees. */
@@ -62,6 +62,7 @@ export class Recorder {
       check(this.#journal?.event(event, turnId, this.#info));
       this.events.push({ ...event, turnId });
     };
+    let turn = NO_USAGE;
     return {
       emit,
       decide,
@@ -73,7 +74,8 @@ export class Recorder {
       },
       countUsage: (last) => {
         this.#usage = addUsage(this.#usage, last);
-        emit({ type: "tokenUsage", total: this.#usage, last });
+        turn = addUsage(turn, last);
+        emit({ type: "tokenUsage", total: this.#usage, turn, last });
       },
     };
   }

@@ -1,6 +1,10 @@
 import type { ModelConfig, ProcessEnv, ProviderConfig } from "../config/config.ts";
+import { AccountedModel } from "./catalog/accounted-model.ts";
+import { isOwnServer, sellerAt } from "./catalog/billing.ts";
 import { BUNDLED_MODELS, DEFAULT_SLUG } from "./catalog/bundled.ts";
-import { type CatalogEntry, findEntry, type ModelTraits, unknownModelTraits } from "./catalog/catalog.ts";
+import { type CatalogEntry, findEntry, type ModelTraits, PLAIN_TRAITS } from "./catalog/catalog.ts";
+import { findFamily, isOpenAiModel } from "./catalog/families.ts";
+import type { Learned } from "./catalog/learn-model.ts";
 import { HttpClient } from "./http/client.ts";
 import { HttpModel } from "./http-model.ts";
 import type { Model, ModelInfo } from "./model.ts";
@@ -22,42 +26,45 @@ const WIRES: Readonly<Record<ProviderConfig["wireApi"], WireKind>> = {
   anthropic: { hasFreeformTools: false, load: () => import("./anthropic/wire.ts") },
 };
 
-/** Throws only for a catalog file that cannot be used. A fault in the provider's settings fails `stream`. */
-export async function openModel(
-  config: ModelConfig,
-  env: ProcessEnv,
-): Promise<{ model: Model; warnings: string[] }> {
+interface OpenedModel {
+  readonly model: Model;
+  readonly warnings: readonly string[];
+}
+
+/**
+ * Throws only for a catalog file or an embedded model that cannot be used. A fault in the provider's settings
+ * fails `stream`.
+ */
+export async function openModel(config: ModelConfig, env: ProcessEnv): Promise<OpenedModel> {
+  const { model, warnings } = await (config.embedded ? openEmbedded : openServedModel)(config, env);
+  const picked = `Using ${model.info.slug} on ${config.provider.id}, because ${config.picked}. To choose, pass -m PROVIDER/MODEL.`;
+  return {
+    model: new AccountedModel(model, config),
+    warnings: config.picked === undefined ? warnings : [picked, ...warnings],
+  };
+}
+
+async function openEmbedded(config: ModelConfig, env: ProcessEnv): Promise<OpenedModel> {
+  const { openEmbeddedModel } = await import("./embedded/open.ts");
+  return openEmbeddedModel(config, env);
+}
+
+async function openServedModel(config: ModelConfig, env: ProcessEnv): Promise<OpenedModel> {
   const { provider } = config;
   const ownModels = await readOwnModels(config.catalogFile);
   const slug = config.slug ?? ownModels[0]?.slug ?? DEFAULT_SLUG;
   const entry = findEntry([...ownModels, ...BUNDLED_MODELS], slug);
-  const client = new HttpClient(provider, env);
-  const knownWindow =
-    config.contextWindow ?? entry?.contextWindow ?? (await askServer(provider, client, slug));
+  const givenWindow = config.contextWindow ?? entry?.contextWindow;
+  const learned = await learn(provider, slug, givenWindow, env);
+  const knownWindow = givenWindow ?? learned.contextWindow;
   const contextWindow = knownWindow ?? CAUTIOUS_WINDOW;
 
-  const settings = {
-    ...wireSettings(slug, entry ?? unknownModelTraits(provider.baseUrl), config),
-    provider,
-    contextWindow,
-  };
-  const toolOutputTokens = entry?.toolOutputTokenLimit ?? DEFAULT_TOOL_OUTPUT_TOKENS;
-  const info: ModelInfo = {
-    slug,
-    contextWindow,
-    toolOutputTokenLimit:
-      config.toolOutputTokenLimit ?? Math.min(toolOutputTokens, Math.ceil(contextWindow * TOOL_OUTPUT_SHARE)),
-    freeformTools: settings.freeformTools,
-    codeMode: Boolean(entry?.needsCodeMode || config.codeMode),
-    knowsApplyPatch: entry?.freeformTools ?? false,
-    acceptsImages: settings.acceptsImages,
-    reasoningEffort: settings.reasoningEffort,
-    instructions: entry?.instructions,
-  };
-  const { createWire } = await WIRES[provider.wireApi].load();
-  const model = new HttpModel(info, provider, createWire(settings), client);
+  const traits = entry ?? unknownModelTraits(provider, slug, learned);
+  const settings = { ...wireSettings(slug, traits, config), provider, contextWindow };
+  const info = modelInfo(settings, entry, config);
+  const model = await connect(info, settings, env);
 
-  const warnings: string[] = [];
+  const warnings = learned.warning ? [learned.warning] : [];
   if (knownWindow === undefined && provider.auth.type !== "missing") {
     warnings.push(
       `The context window of "${slug}" is unknown, so Tiro assumes ${CAUTIOUS_WINDOW} tokens. ` +
@@ -67,25 +74,65 @@ export async function openModel(
   return { model, warnings };
 }
 
+async function connect(info: ModelInfo, settings: WireSettings, env: ProcessEnv): Promise<Model> {
+  const { provider } = settings;
+  const { createWire } = await WIRES[provider.wireApi].load();
+  const overHttp = new HttpModel(info, provider, createWire(settings), new HttpClient(provider, env));
+  if (!provider.websocket || provider.wireApi !== "responses") return overHttp;
+  const { withWebSocket } = await import("./websocket/websocket-model.ts");
+  return withWebSocket(overHttp, settings, env);
+}
+
 async function readOwnModels(file: string | undefined): Promise<CatalogEntry[]> {
   if (file === undefined) return [];
   const { readCatalogFile } = await import("./catalog/file.ts");
   return readCatalogFile(file);
 }
 
-async function askServer(
+async function learn(
   provider: ProviderConfig,
-  client: HttpClient,
   slug: string,
-): Promise<number | undefined> {
-  if (provider.auth.type === "missing") return undefined;
-  const { servedWindow } = await import("./catalog/served-window.ts");
-  return servedWindow(client, slug);
+  givenWindow: number | undefined,
+  env: ProcessEnv,
+): Promise<Learned> {
+  // These two choose a window of their own, whatever the config says.
+  const needsChecking = provider.kind === "ollama" || provider.kind === "lmstudio";
+  if (givenWindow !== undefined && !needsChecking) return {};
+  const { learnModel } = await import("./catalog/learn-model.ts");
+  return learnModel(provider, slug, givenWindow, env);
+}
+
+function unknownModelTraits(provider: ProviderConfig, slug: string, learned: Learned): ModelTraits {
+  const family = isOwnServer(provider) ? undefined : findFamily(slug);
+  const isNative = provider.kind === "azure" || ["openai", "azure"].includes(sellerAt(provider) ?? "");
+  const traits = {
+    ...PLAIN_TRAITS,
+    acceptsImages: learned.acceptsImages ?? family?.acceptsImages ?? isNative,
+    maxOutputTokens: family?.maxOutputTokens,
+  };
+  return isNative ? { ...traits, dialect: "full", reasoningForms: ["encrypted"] } : traits;
+}
+
+function modelInfo(settings: WireSettings, entry: CatalogEntry | undefined, config: ModelConfig): ModelInfo {
+  const { slug, contextWindow } = settings;
+  const toolOutputTokens = entry?.toolOutputTokenLimit ?? DEFAULT_TOOL_OUTPUT_TOKENS;
+  return {
+    slug,
+    contextWindow,
+    toolOutputTokenLimit:
+      config.toolOutputTokenLimit ?? Math.min(toolOutputTokens, Math.ceil(contextWindow * TOOL_OUTPUT_SHARE)),
+    freeformTools: settings.freeformTools,
+    codeMode: Boolean(entry?.needsCodeMode || config.codeMode),
+    knowsApplyPatch: entry?.freeformTools || isOpenAiModel(slug),
+    acceptsImages: settings.acceptsImages,
+    reasoningEffort: settings.reasoningEffort,
+    instructions: entry?.instructions,
+  };
 }
 
 function wireSettings(
   slug: string,
-  traits: ModelTraits,
+  traits: ModelTraits & Pick<CatalogEntry, "ultraEffort">,
   config: ModelConfig,
 ): Omit<WireSettings, "provider" | "contextWindow"> {
   const summary = config.reasoningSummary ?? traits.reasoningSummary;
@@ -93,9 +140,15 @@ function wireSettings(
     ...traits,
     slug,
     freeformTools: traits.freeformTools && WIRES[config.provider.wireApi].hasFreeformTools,
-    reasoningEffort: config.reasoningEffort ?? traits.reasoningEffort,
+    reasoningEffort: effortToSend(config.reasoningEffort ?? traits.reasoningEffort, traits.ultraEffort),
     reasoningSummary: summary === "none" ? undefined : summary,
     verbosity: traits.takesVerbosity ? (config.verbosity ?? traits.verbosity) : undefined,
     serviceTier: config.serviceTier === "fast" ? "priority" : config.serviceTier,
   };
+}
+
+/** `ultra` and `persistent` name ways of working, and are no levels that a server knows. */
+function effortToSend(chosen: string | undefined, ultraEffort = "medium"): string | undefined {
+  if (chosen === "ultra") return ultraEffort;
+  return chosen === "persistent" ? "disabled" : chosen;
 }

@@ -33,8 +33,13 @@ export type TurnEvent =
   | { readonly type: "itemDelta"; readonly itemId: string; readonly delta: string }
   | { readonly type: "itemCompleted"; readonly item: Item }
   | { readonly type: "planUpdated"; readonly explanation: string | null; readonly plan: readonly PlanStep[] }
-  /** `total` is the thread's, earlier runs included. */
-  | { readonly type: "tokenUsage"; readonly total: TokenUsage; readonly last: TokenUsage }
+  /** `total` is the thread's, earlier runs included; `turn` is this turn's so far; `last` is one response's. */
+  | {
+      readonly type: "tokenUsage";
+      readonly total: TokenUsage;
+      readonly turn: TokenUsage;
+      readonly last: TokenUsage;
+    }
   | {
       readonly type: "retrying";
       readonly attempt: number;

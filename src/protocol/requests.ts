@@ -31,3 +31,27 @@ export interface Timeline {
   readonly parts: readonly TurnDecisions[];
   readonly warnings: readonly string[];
 }
+
+/** Null stands for what is not known. */
+export interface ModelSummary {
+  readonly provider: string;
+  readonly model: string;
+  readonly contextWindow: number | null;
+  readonly maxOutputTokens: number | null;
+  readonly acceptsImages: boolean | null;
+  /** US dollars for a million tokens, in a short prompt. */
+  readonly prices: Readonly<Record<"input" | "cachedInput" | "cacheWrite" | "output", number>> | null;
+  /** Whether the provider's own list has it. */
+  readonly isServed: boolean;
+}
+
+export interface ModelListing {
+  readonly models: readonly ModelSummary[];
+  readonly warnings: readonly string[];
+}
+
+/** How a front end shows a download. */
+export interface DownloadDisplay {
+  say(text: string): void;
+  progress(label: string, doneBytes: number, totalBytes: number): void;
+}

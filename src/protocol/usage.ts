@@ -6,6 +6,8 @@ export interface TokenUsage {
   /** Includes the reasoning tokens. */
   readonly outputTokens: number;
   readonly reasoningOutputTokens: number;
+  /** In US dollars, at list prices. Undefined when the price of any of these tokens is unknown. */
+  readonly costUsd?: number;
 }
 
 export const NO_USAGE: TokenUsage = {
@@ -23,7 +25,17 @@ export function addUsage(a: TokenUsage, b: TokenUsage): TokenUsage {
     cacheWriteInputTokens: a.cacheWriteInputTokens + b.cacheWriteInputTokens,
     outputTokens: a.outputTokens + b.outputTokens,
     reasoningOutputTokens: a.reasoningOutputTokens + b.reasoningOutputTokens,
+    costUsd: addCosts(a, b),
   };
+}
+
+function addCosts(...usages: TokenUsage[]): number | undefined {
+  let sum = 0;
+  for (const { costUsd, inputTokens, outputTokens } of usages) {
+    if (costUsd === undefined && inputTokens + outputTokens > 0) return undefined;
+    sum += costUsd ?? 0;
+  }
+  return sum;
 }
 
 /** The spelling that rollouts and `exec --json` use. */

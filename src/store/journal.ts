@@ -81,7 +81,11 @@ function turnEnding(end: TurnEnd): object {
 }
 
 function storedUsage(usage: TokenUsage): object {
-  return { ...snakeCaseUsage(usage), total_tokens: usage.inputTokens + usage.outputTokens };
+  return {
+    ...snakeCaseUsage(usage),
+    total_tokens: usage.inputTokens + usage.outputTokens,
+    tiro_cost_usd: usage.costUsd,
+  };
 }
 
 function withShortOutput(item: Item): Item {

@@ -47,6 +47,7 @@ export const StoredUsageSchema = v.pipe(
     cache_write_input_tokens: count,
     output_tokens: count,
     reasoning_output_tokens: count,
+    tiro_cost_usd: v.optional(v.number()),
   }),
   v.transform(
     (usage): TokenUsage => ({
@@ -55,6 +56,7 @@ export const StoredUsageSchema = v.pipe(
       cacheWriteInputTokens: usage.cache_write_input_tokens,
       outputTokens: usage.output_tokens,
       reasoningOutputTokens: usage.reasoning_output_tokens,
+      costUsd: usage.tiro_cost_usd,
     }),
   ),
 );

@@ -74,7 +74,6 @@ describe("a configured provider", () => {
     ["", { type: "none" }],
     ["requires_openai_auth = true", { type: "bearer", token: "openai" }],
     ['experimental_bearer_token = "own"', { type: "bearer", token: "own" }],
-    ['auth.command = "token"', { type: "missing", message: expect.stringContaining("from a command") }],
     [
       'env_key = "ABSENT"\nenv_key_instructions = "Ask Sales."\nrequires_openai_auth = true',
       { type: "missing", message: expect.stringMatching(/ABSENT.*Ask Sales\./) },
@@ -92,7 +91,7 @@ describe("a configured provider", () => {
   test("that is unknown lists the known ones", ({ w }) => {
     useProvider(w, URL_LINE);
     expect(failure(w, { overrides: ["model_provider=toString"] })).toMatch(
-      /^-c: .*"toString"\. Use one of openai, ollama, lmstudio, mine,/,
+      /^-c: .*"toString"\. Use one of openai, anthropic, .*, vllm, mine,/,
     );
   });
 });
@@ -102,7 +101,8 @@ describe("--oss", () => {
 
   test("picks a local server and its model over the everyday ones", ({ w }) => {
     w.write("~/.codex/config.toml", 'model = "gpt-5.5"');
-    expect(load(w, { oss, env: { OPENAI_API_KEY: "openai" } }).model).toMatchObject({
+    const env = { OPENAI_API_KEY: "openai" };
+    expect(load(w, { oss: { provider: "ollama" }, env }).model).toMatchObject({
       slug: "gpt-oss:20b",
       provider: { baseUrl: "http://127.0.0.1:11434/v1", wireApi: "chat", auth: { type: "none" } },
     });

@@ -49,6 +49,9 @@ sandboxTest("--json prints Codex's events", async ({ w }) => {
         output_tokens: 50,
         reasoning_output_tokens: 0,
       },
+      cost_usd: null,
+      turn_usage: expect.objectContaining({ input_tokens: 500 }),
+      turn_cost_usd: null,
     },
   ]);
 });

@@ -35,8 +35,10 @@ test("the default model opens with no request and no warning", async () => {
 test.each([
   ["gpt-5.5-2026-04-23", 272_000],
   ["openai/gpt-6.2-sol", 500_000],
-  ["gateway/openai/gpt-5.5", 32_768],
-  ["gpt-5", 32_768],
+  ["openai.gpt-5.5", 272_000],
+  ["gpt-5", 400_000],
+  ["us.anthropic.claude-haiku-4-5-20251001-v1:0", 200_000],
+  ["gpt-oss-20b", 32_768],
 ])("%s has a window of %i", async (slug, contextWindow) => {
   expect((await openListed([], { slug })).info).toMatchObject({ slug, contextWindow });
 });
@@ -47,6 +49,25 @@ test.each([
   [{ slug: "gpt-5.5", codeMode: true }, true],
 ])("with %j, code mode is %s", async (options, codeMode) => {
   expect(await openListed([], options)).toMatchObject({ info: { codeMode }, warnings: [] });
+});
+
+test.each([
+  ["gpt-6.3-astra", "ultra", "xhigh"],
+  ["gpt-5.6-sol", "ultra", "max"],
+  ["other", "ultra", "medium"],
+  ["gpt-6.3-astra", "persistent", "disabled"],
+  ["gpt-5.5", "max", "max"],
+])("%s at the effort %s is sent %s", async (slug, reasoningEffort, sent) => {
+  expect((await openListed([], { slug, reasoningEffort })).info.reasoningEffort).toBe(sent);
+});
+
+test.each([
+  ["azure/gpt-4.1", { knowsApplyPatch: true, acceptsImages: true }],
+  ["gpt-oss:20b", { knowsApplyPatch: true, acceptsImages: false }],
+  ["claude-sonnet-4-5", { knowsApplyPatch: false, acceptsImages: true }],
+  ["qwen3", { knowsApplyPatch: false, acceptsImages: false }],
+])("%s is known by its family", async (slug, info) => {
+  expect((await openListed([], { slug })).info).toMatchObject(info);
 });
 
 test("Chat Completions has no free-form tools", async () => {

@@ -16,7 +16,8 @@ export async function runCli(argv: readonly string[], loadEngine: () => Promise<
     }
     if (!command) {
       const unknown = args.operands[0] === undefined ? "" : `There is no command "${args.operands[0]}". `;
-      throw new UsageError(`${unknown}To give Tiro a task, run: tiro exec "TASK"`);
+      const local = args.has("local") ? " --local" : "";
+      throw new UsageError(`${unknown}To give Tiro a task, run: tiro exec${local} "TASK"`);
     }
     if (!command.load) throw new UsageError(`tiro ${command.path.join(" ")} needs a command.`);
     const run = await command.load();

@@ -42,6 +42,7 @@ const EXEC_FLAGS: readonly FlagName[] = [
   "approve-for-me",
   "full-auto",
   "dangerously-bypass-approvals-and-sandbox",
+  "local",
   "oss",
   "local-provider",
   "trust",
@@ -55,6 +56,9 @@ const EXEC_FLAGS: readonly FlagName[] = [
   "cyber-access-program",
 ];
 
+const PROVIDER_FLAGS: readonly FlagName[] = ["provider", "config", "profile"];
+
+const loadLogin = () => import("./login-command.ts");
 const loadExec = async (): Promise<Runner> => (await import("../exec/exec.ts")).exec;
 
 export const COMMANDS: readonly Command[] = [
@@ -89,6 +93,38 @@ export const COMMANDS: readonly Command[] = [
     flags: ["turn", "json", "cd", "color"],
     operands: 1,
     load: async () => (await import("../why/why.ts")).why,
+  },
+  {
+    path: ["models"],
+    usage: "",
+    summary: "List a provider's models, with their windows and prices",
+    flags: ["json", ...PROVIDER_FLAGS],
+    operands: 0,
+    load: async () => (await import("./models-command.ts")).modelsCommand,
+  },
+  {
+    path: ["login"],
+    usage: "",
+    summary: "Save an API key; by default, OpenAI's",
+    flags: ["with-api-key", "device-auth", "with-access-token", ...PROVIDER_FLAGS],
+    operands: 0,
+    load: async () => (await loadLogin()).login,
+  },
+  {
+    path: ["login", "status"],
+    usage: "",
+    summary: "Show whether there is a key",
+    flags: PROVIDER_FLAGS,
+    operands: 0,
+    load: async () => (await loadLogin()).loginStatus,
+  },
+  {
+    path: ["logout"],
+    usage: "",
+    summary: "Remove the saved keys, or one provider's",
+    flags: PROVIDER_FLAGS,
+    operands: 0,
+    load: async () => (await loadLogin()).logout,
   },
   { path: ["execpolicy"], usage: "COMMAND", summary: "Work with rule files", flags: [], operands: 0 },
   {

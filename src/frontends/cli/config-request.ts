@@ -12,6 +12,9 @@ const CONFLICTS = [
   [BYPASS, "ask-for-approval"],
   [BYPASS, "approve-for-me"],
   ["sandbox", "permission-profile"],
+  ["local", "model"],
+  ["local", "oss"],
+  ["local", "local-provider"],
 ] as const;
 
 /** What the flags say about the config. */
@@ -39,7 +42,13 @@ export function configRequest(args: Arguments): ConfigRequest {
     extraWritableRoots: args.values("add-dir"),
     oss:
       args.has("oss") || args.has("local-provider") ? { provider: args.value("local-provider") } : undefined,
+    local: args.has("local"),
     strict: args.has("strict-config"),
     ignoreUserConfig: args.has("ignore-user-config"),
   };
+}
+
+/** The same for a command about one provider: that of `--provider`, else `fallback`, else the config's. */
+export function providerRequest(args: Arguments, fallback: string | undefined): ConfigRequest {
+  return { ...configRequest(args), provider: args.value("provider") ?? fallback };
 }

@@ -52,6 +52,8 @@ function configChecks({ warnings, project, sandboxPolicy, permissions }: Config)
 function keyCheck({ model: { provider } }: Config): Check {
   if (provider.auth.type === "missing")
     return { name: "key", status: "warning", detail: provider.auth.message };
+  if (provider.auth.type === "command")
+    return { name: "key", status: "ok", detail: `a command supplies one for ${provider.id} (not run)` };
   const detail =
     provider.auth.type === "none" ? `${provider.id} needs none` : `one is set for ${provider.id} (not tried)`;
   return { name: "key", status: "ok", detail };

@@ -7,6 +7,8 @@ export interface Flag {
   readonly short?: string;
   /** What its value is called, or the values that it can have. Undefined for a switch. */
   readonly value?: string | readonly string[];
+  /** Makes its value optional: the next word is taken for it only if it looks like this. */
+  readonly valueLooksLike?: RegExp;
   readonly aliasOf?: string;
 }
 
@@ -22,8 +24,13 @@ export const FLAGS = {
   "permission-profile": { short: "P", value: "NAME", help: "Use the permission profile NAME" },
   "add-dir": { value: "DIR", help: "Make DIR writable too" },
 
-  model: { short: "m", value: "MODEL", help: "The model to use" },
-  oss: { help: "Use a local server" },
+  model: { short: "m", value: "MODEL", help: "The model to use; PROVIDER/MODEL also picks the provider" },
+  local: {
+    value: "[MODEL]",
+    valueLooksLike: /\.gguf$|^[\w.-]+\/[\w.-]+(:\w+)?$/i,
+    help: "Run an open model inside Tiro: a .gguf file, or OWNER/NAME on Hugging Face",
+  },
+  oss: { help: "Use Ollama or LM Studio, whichever is running" },
   "local-provider": { value: ["ollama", "lmstudio"], help: "The server for --oss" },
   "ask-for-approval": {
     short: "a",
@@ -50,8 +57,14 @@ export const FLAGS = {
   all: { help: "With --last, look in every folder" },
   turn: { value: "N", help: "Show only turn N, counted from 1" },
   rules: { short: "r", value: "FILE", help: "A rules file; may be repeated" },
+  provider: { value: "ID", help: "The provider, such as anthropic" },
+  "with-api-key": { help: "Read the key from stdin" },
   pretty: { help: "Indent the JSON" },
   "resolve-host-executables": { help: "Let a rule for a name match an absolute path" },
+
+  // Codex's ways to sign in to an account, known so that they can be refused clearly.
+  "device-auth": {},
+  "with-access-token": {},
 
   // Codex's scripts pass these, and they have nothing to act on.
   search: {},

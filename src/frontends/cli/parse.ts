@@ -39,13 +39,22 @@ class LineBuilder {
   command: Command | undefined;
   /** -i takes several files. */
   #isInImageList = false;
+  /** The flag just before, if the next word may be its optional value. */
+  #openFlag: string | undefined;
 
   addFlag(name: string, value: string): void {
     this.flags.set(name, [...(this.flags.get(name) ?? []), value]);
     this.#isInImageList = name === "image";
+    this.#openFlag = value === "" ? name : undefined;
   }
 
   addWord(word: string): void {
+    const openFlag = this.#openFlag;
+    this.#openFlag = undefined;
+    if (openFlag && ALL_FLAGS.get(openFlag)?.valueLooksLike?.test(word)) {
+      this.addFlag(openFlag, word);
+      return;
+    }
     this.#isInImageList &&= IMAGE_NAME.test(word);
     const selected = this.operands.length === 0 ? subcommand(this.command, word) : undefined;
     if (this.#isInImageList) this.addFlag("image", word);
@@ -55,9 +64,9 @@ class LineBuilder {
 }
 
 function tokenise(argv: readonly string[]): Token[] {
-  const options = [...ALL_FLAGS].map(([name, { short, value }]) => [
+  const options = [...ALL_FLAGS].map(([name, { short, value, valueLooksLike }]) => [
     name,
-    { type: value ? "string" : "boolean", ...(short && { short }) },
+    { type: value && !valueLooksLike ? "string" : "boolean", ...(short && { short }) },
   ]);
   return parseArgs({ args: [...argv], options: Object.fromEntries(options), strict: false, tokens: true })
     .tokens;
@@ -72,15 +81,19 @@ function readFlag({
   const flag = ALL_FLAGS.get(name);
   if (!flag) throw new UsageError(`There is no flag ${rawName}. If that is text, put -- before it.`);
   if (!flag.value && value !== undefined) throw new UsageError(`${rawName} takes no value.`);
+  if (flag.valueLooksLike) return [name, value ?? ""];
   if (flag.value && (value === undefined || (!inlineValue && /^-./.test(value)))) {
     throw new UsageError(`${rawName} needs a value.`);
   }
   // `-m=x` means x, as in Codex.
   const given = inlineValue && !rawName.startsWith("--") ? (value ?? "").replace(/^=/, "") : (value ?? "");
-  if (typeof flag.value === "object" && !flag.value.includes(given)) {
-    throw new UsageError(`${rawName} must be one of ${flag.value.join(", ")}; "${given}" is not.`);
-  }
+  if (typeof flag.value === "object") checkChoice(rawName, flag.value, given);
   return [flag.aliasOf ?? name, given];
+}
+
+function checkChoice(rawName: string, choices: readonly string[], given: string): void {
+  if (choices.includes(given)) return;
+  throw new UsageError(`${rawName} must be one of ${choices.join(", ")}; "${given}" is not.`);
 }
 
 function subcommand(parent: Command | undefined, word: string): Command | undefined {
@@ -95,6 +108,10 @@ function checkAgainst(command: Command, flagNames: readonly string[], operands: 
   const accepted: readonly string[] = [...command.flags, "help", "version"];
   const foreign = flagNames.find((flag) => !accepted.includes(flag));
   if (foreign) throw new UsageError(`${name} has no flag --${foreign}.`);
+  if (command.path[0] === "login" && operands.length > 0) {
+    // It may be a key, which no message repeats.
+    throw new UsageError(`${name} takes no such word. Pipe a key to: tiro login --with-api-key`);
+  }
   if (command.operands !== "program" && operands.length > command.operands) {
     throw new UsageError(
       `${name} did not expect "${operands[command.operands]}". Put quotes around text with spaces.`,

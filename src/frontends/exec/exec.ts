@@ -30,6 +30,10 @@ export async function exec(args: Arguments, engine: Engine): Promise<number> {
   const start = startOf(mode, threadName, args.has("all") ? undefined : config.cwd);
   if (args.has("worktree"))
     config = engine.readConfig({ ...request, cwd: await engine.createWorktree(config) });
+  if (args.has("local")) {
+    const { withLocalModel } = await import("./local-model.ts");
+    config = await withLocalModel(config, args.value("local") || undefined, engine);
+  }
 
   const ephemeral = args.has("ephemeral");
   const thread = await engine.openThread(config, {

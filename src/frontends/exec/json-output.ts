@@ -62,10 +62,16 @@ export class JsonOutput implements Output {
     }
   }
 
-  finish({ end, usage }: Outcome): void {
+  finish({ end, usage, turnUsage }: Outcome): void {
     if (this.#todoList) printJsonLine({ type: "item.completed", item: this.#todoList });
     if (end.status === "completed") {
-      printJsonLine({ type: "turn.completed", usage: snakeCaseUsage(usage) });
+      printJsonLine({
+        type: "turn.completed",
+        usage: snakeCaseUsage(usage),
+        cost_usd: usage.costUsd ?? null,
+        turn_usage: snakeCaseUsage(turnUsage),
+        turn_cost_usd: turnUsage.costUsd ?? null,
+      });
       return;
     }
     const message = failureMessage(end);

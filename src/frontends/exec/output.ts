@@ -4,7 +4,9 @@ import type { TokenUsage } from "../../protocol/usage.ts";
 
 export interface Outcome {
   readonly end: TurnEnd;
+  /** The thread's, earlier runs included. */
   readonly usage: TokenUsage;
+  readonly turnUsage: TokenUsage;
   readonly finalMessage: string | undefined;
 }
 

@@ -38,7 +38,7 @@ function stdinKind(): "socket" | "stream" | "none" {
 }
 
 /** Undefined if nothing at all arrives within `patienceMs`. */
-function readStdin(patienceMs: number | undefined): Promise<string | undefined> {
+export function readStdin(patienceMs: number | undefined): Promise<string | undefined> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;

@@ -2,7 +2,7 @@ import type { Event, InputOp, ThreadHandle, TurnEnd } from "../../protocol/event
 import { NO_USAGE } from "../../protocol/usage.ts";
 import type { Outcome, Output } from "./output.ts";
 
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** Runs one turn and closes the thread. With no input it only closes it. */
 export async function runTurn(
@@ -18,12 +18,16 @@ export async function runTurn(
 
   let end: TurnEnd = { status: "completed" };
   let usage = NO_USAGE;
+  let turnUsage = NO_USAGE;
   let finalMessage: string | undefined;
   thread.submit(input ?? { type: "shutdown" });
 
   for await (const event of thread.events) {
     output.event(event);
-    if (event.type === "tokenUsage") usage = event.total;
+    if (event.type === "tokenUsage") {
+      usage = event.total;
+      turnUsage = event.turn;
+    }
     if (event.type === "itemCompleted" && event.item.type === "agentMessage" && !event.item.cutShort) {
       finalMessage = event.item.text;
     }
@@ -33,7 +37,7 @@ export async function runTurn(
       shutDown();
     }
   }
-  return { end, usage, finalMessage };
+  return { end, usage, turnUsage, finalMessage };
 }
 
 function endingOf(event: Event): TurnEnd | undefined {

@@ -8,6 +8,7 @@ import type { Decision } from "../../protocol/decisions.ts";
 import type { Event, ThreadInfo } from "../../protocol/events.ts";
 import type { CommandItem, FileChangeItem, FileUpdate, Item, PlanStep } from "../../protocol/items.ts";
 import { SANDBOX_MODES } from "../../protocol/policies.ts";
+import type { TokenUsage } from "../../protocol/usage.ts";
 import { type Colour, type Paint, printableOutput } from "../terminal-text.ts";
 import { failureMessage, type Outcome, type Output, refusalMessage, retryMessage } from "./output.ts";
 
@@ -55,11 +56,12 @@ export class TextOutput implements Output {
     if (event.type === "warning") this.#block("yellow", `warning: ${event.message}`);
   }
 
-  finish({ end, usage, finalMessage }: Outcome): void {
+  finish({ end, usage, turnUsage, finalMessage }: Outcome): void {
     const isCompleted = end.status === "completed";
     if (isCompleted && process.stdout.isTTY) this.#heldMessage = undefined;
-    const fresh = usage.inputTokens - usage.cachedInputTokens + usage.outputTokens;
-    if (fresh > 0) this.#block("dim", `tokens used: ${fresh} (and ${usage.cachedInputTokens} cached)`);
+    if (turnUsage.inputTokens > 0) this.#block("dim", `tokens used: ${describeUsage(turnUsage)}`);
+    if (usage.inputTokens > turnUsage.inputTokens)
+      this.#line("dim", `in the whole thread: ${describeUsage(usage)}`);
     if (!isCompleted) this.#block("red", `error: ${failureMessage(end)}`);
     if (!isCompleted || finalMessage === undefined) return;
 
@@ -145,6 +147,17 @@ export class TextOutput implements Output {
   #line(colour: Colour, text: string): void {
     process.stderr.write(`${this.#paint(colour, printable(text))}\n`);
   }
+}
+
+function describeUsage({ inputTokens, cachedInputTokens, outputTokens, costUsd }: TokenUsage): string {
+  const fresh = inputTokens - cachedInputTokens + outputTokens;
+  return `${fresh} (and ${cachedInputTokens} cached), cost: ${describeCost(costUsd)}`;
+}
+
+function describeCost(usd: number | undefined): string {
+  if (usd === undefined) return "unknown";
+  if (usd === 0) return "free";
+  return `$${usd < 0.1 ? usd.toPrecision(2) : usd.toFixed(2)}`;
 }
 
 /** The script of `SHELL -lc SCRIPT`, without the wrapper and its quoting. */

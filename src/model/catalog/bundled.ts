@@ -12,24 +12,26 @@ const OPENAI: Omit<CatalogEntry, "slug"> = {
   takesVerbosity: true,
   verbosity: "low",
   reasoningEffort: "medium",
+  ultraEffort: "xhigh",
   reasoningSummary: "none",
 };
 const CODE_MODE = { ...OPENAI, needsCodeMode: true, responsesLite: true };
+const UP_TO_MAX = { ...CODE_MODE, ultraEffort: "max" };
 
 export const BUNDLED_MODELS: readonly CatalogEntry[] = [
-  { ...OPENAI, slug: DEFAULT_SLUG },
   { ...CODE_MODE, slug: "gpt-6.3-astra", reasoningEffort: "low" },
   { ...CODE_MODE, slug: "gpt-6.2-sol", contextWindow: 500_000, reasoningEffort: "low" },
   { ...CODE_MODE, slug: "gpt-6.2-astra", reasoningEffort: "low" },
   { ...CODE_MODE, slug: "gpt-6-astra", reasoningEffort: "low" },
   { ...CODE_MODE, slug: "gpt-6.1-sol", contextWindow: 500_000, reasoningEffort: "low" },
   { ...CODE_MODE, slug: "gpt-6.1-terra", contextWindow: 500_000, reasoningEffort: "low" },
-  { ...CODE_MODE, slug: "gpt-6-sol" },
-  { ...CODE_MODE, slug: "gpt-6-luna" },
-  { ...CODE_MODE, slug: "gpt-5.6-sol", reasoningEffort: "low" },
-  { ...CODE_MODE, slug: "gpt-5.6-terra" },
-  { ...CODE_MODE, slug: "gpt-5.6-luna" },
-  { ...CODE_MODE, slug: "gpt-daybreak-blue-latest", reasoningEffort: "low" },
-  { ...CODE_MODE, slug: "gpt-daybreak-red-latest", contextWindow: 372_000, verbosity: "high" },
-  { ...CODE_MODE, slug: "codex-auto-review" },
+  { ...UP_TO_MAX, slug: "gpt-6-sol" },
+  { ...UP_TO_MAX, slug: "gpt-6-luna" },
+  { ...UP_TO_MAX, slug: "gpt-5.6-sol", reasoningEffort: "low" },
+  { ...UP_TO_MAX, slug: "gpt-5.6-terra" },
+  { ...UP_TO_MAX, slug: "gpt-5.6-luna" },
+  { ...OPENAI, slug: "gpt-5.5" },
+  { ...UP_TO_MAX, slug: "gpt-daybreak-blue-latest", reasoningEffort: "low" },
+  { ...UP_TO_MAX, slug: "gpt-daybreak-red-latest", contextWindow: 372_000, verbosity: "high" },
+  { ...UP_TO_MAX, slug: "codex-auto-review" },
 ];

@@ -23,6 +23,8 @@ export interface CatalogEntry extends ModelTraits {
   readonly slug: string;
   readonly contextWindow?: number;
   readonly toolOutputTokenLimit?: number;
+  /** The effort that stands for `ultra`, which no server takes. */
+  readonly ultraEffort?: string;
   readonly needsCodeMode?: boolean;
   readonly instructions?: string;
 }
@@ -35,21 +37,12 @@ export const PLAIN_TRAITS: ModelTraits = {
   takesVerbosity: false,
 };
 
-const TRAITS_BY_HOST: ReadonlyMap<string, ModelTraits> = new Map([
-  [
-    "api.openai.com",
-    { ...PLAIN_TRAITS, dialect: "full", reasoningForms: ["encrypted"], acceptsImages: true },
-  ],
-]);
-
-export function unknownModelTraits(baseUrl: string): ModelTraits {
-  const host = URL.canParse(baseUrl) ? new URL(baseUrl).hostname : "";
-  return TRAITS_BY_HOST.get(host) ?? PLAIN_TRAITS;
-}
-
-/** The longest slug that starts `name`; failing that, the same without one `namespace/`. Ties go to the first. */
+/**
+ * The longest slug that starts `name`; failing that, the same without one `namespace/` or Bedrock's `openai.`.
+ * Ties go to the first.
+ */
 export function findEntry(catalog: readonly CatalogEntry[], name: string): CatalogEntry | undefined {
   const longestFirst = catalog.toSorted((a, b) => b.slug.length - a.slug.length);
   const match = (text: string) => longestFirst.find((entry) => text.startsWith(entry.slug));
-  return match(name) ?? match(name.slice(name.indexOf("/") + 1));
+  return match(name) ?? match(name.replace(/^([^/]*\/|(\w+\.)?openai\.)/, ""));
 }

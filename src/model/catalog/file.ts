@@ -19,6 +19,8 @@ const Row = v.object({
   support_verbosity: v.nullish(v.boolean(), false),
   default_verbosity: MaybeText,
   default_reasoning_level: MaybeText,
+  supported_reasoning_levels: v.nullish(v.array(v.object({ effort: v.string() })), []),
+  multi_agent_reasoning_effort: MaybeText,
   default_reasoning_summary: MaybeText,
   tool_mode: MaybeText,
   use_responses_lite: v.nullish(v.boolean(), false),
@@ -58,6 +60,7 @@ function toEntry(row: v.InferOutput<typeof Row>): CatalogEntry {
     takesVerbosity: row.support_verbosity,
     verbosity: row.default_verbosity ?? undefined,
     reasoningEffort: row.default_reasoning_level ?? undefined,
+    ultraEffort: ultraEffort(row),
     reasoningSummary: row.default_reasoning_summary ?? undefined,
     needsCodeMode: row.tool_mode === "code_mode_only" || row.tool_mode === "code_mode",
     responsesLite: row.use_responses_lite,
@@ -66,4 +69,12 @@ function toEntry(row: v.InferOutput<typeof Row>): CatalogEntry {
   if (row.apply_patch_tool_type !== "freeform" && !row.use_responses_lite) return entry;
   // A server that has free-form tools speaks the Responses API natively.
   return { ...entry, freeformTools: true, dialect: "full", reasoningForms: ["encrypted", "text"] };
+}
+
+function ultraEffort(row: v.InferOutput<typeof Row>): string | undefined {
+  const levels = row.supported_reasoning_levels
+    .map(({ effort }) => effort)
+    .filter((level) => level !== "ultra");
+  const preferred = [row.multi_agent_reasoning_effort ?? "max", "max"];
+  return preferred.find((level) => levels.includes(level)) ?? levels.at(-1);
 }

@@ -1,0 +1,48 @@
+import { printable } from "../../base/printable.ts";
+import type { Engine } from "../../engine/engine.ts";
+import type { ModelSummary } from "../../protocol/requests.ts";
+import { printJsonLine, printWarning } from "../terminal-text.ts";
+import type { Arguments } from "./arguments.ts";
+import { providerRequest } from "./config-request.ts";
+
+const HEADINGS = ["PROVIDER", "MODEL", "WINDOW", "IMAGES", "INPUT", "CACHED", "OUTPUT", "LISTED BY"];
+const FOOTER = "Prices are US dollars for a million tokens. For another provider, pass --provider ID.";
+
+export async function modelsCommand(args: Arguments, engine: Engine): Promise<number> {
+  const config = engine.readConfig(providerRequest(args, undefined));
+  const { models, warnings } = await engine.listModels(config);
+  [...config.warnings, ...warnings].forEach(printWarning);
+  if (args.has("json")) {
+    printJsonLine({ models });
+  } else {
+    process.stdout.write(aligned([HEADINGS, ...models.map(cellsOf)]));
+    process.stderr.write(`${FOOTER}\n`);
+  }
+  return models.length === 0 && warnings.length > 0 ? 1 : 0;
+}
+
+function cellsOf({
+  provider,
+  model,
+  contextWindow,
+  acceptsImages,
+  prices,
+  isServed,
+}: ModelSummary): string[] {
+  const seesImages = acceptsImages ? "yes" : "no";
+  return [
+    provider,
+    model,
+    contextWindow?.toLocaleString("en-US") ?? "unknown",
+    acceptsImages === null ? "unknown" : seesImages,
+    ...[prices?.input, prices?.cachedInput, prices?.output].map((price) => String(price ?? "unknown")),
+    isServed ? "server" : "catalog",
+  ].map((cell) => printable(cell).replace(/\s/g, " "));
+}
+
+function aligned(rows: readonly (readonly string[])[]): string {
+  const widths = HEADINGS.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const lineOf = (row: readonly string[]): string =>
+    row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ");
+  return rows.map((row) => `${lineOf(row).trimEnd()}\n`).join("");
+}

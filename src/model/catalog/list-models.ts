@@ -1,0 +1,68 @@
+// What `tiro models` shows.
+import { describeError } from "../../base/errors.ts";
+import type { ModelConfig, ProcessEnv, ProviderConfig } from "../../config/config.ts";
+import type { ModelListing, ModelSummary } from "../../protocol/requests.ts";
+import { isFree, isOwnServer, priceListOf } from "./billing.ts";
+import { BUNDLED_MODELS } from "./bundled.ts";
+import { type CatalogEntry, findEntry } from "./catalog.ts";
+import { findFamily } from "./families.ts";
+import { readCatalogFile } from "./file.ts";
+import { probe } from "./find-server.ts";
+import { findListed, listedModels, pricesOf } from "./prices.ts";
+import { listServed, type ServedModel } from "./served-models.ts";
+
+const FREE = { input: 0, cachedInput: 0, cacheWrite: 0, output: 0 };
+const NOT_FOR_CODING = /audio|realtime|image|tts|transcribe|embed|live|^ft:/;
+
+export async function listModels(config: ModelConfig, env: ProcessEnv): Promise<ModelListing> {
+  const { provider, search } = config;
+  const own = config.catalogFile === undefined ? [] : readCatalogFile(config.catalogFile);
+  const catalog = [...own, ...BUNDLED_MODELS];
+  const warnings: string[] = [];
+  const noteFailure = (error: unknown): ServedModel[] => {
+    warnings.push(`Cannot list the models of "${provider.id}": ${describeError(error)}`);
+    return [];
+  };
+  const served = provider.auth.type === "missing" ? [] : await listServed(provider, env).catch(noteFailure);
+
+  const list = priceListOf(provider);
+  const listed = listedModels(list ?? "").filter(({ id, window }) => window && !NOT_FOR_CODING.test(id));
+  const names = new Set([
+    ...(list === "openai" ? catalog : own).map(({ slug }) => slug),
+    // Bedrock's other models are not served over the Responses API.
+    ...listed.map(({ id }) => id).filter((id) => list !== "amazon-bedrock" || id.startsWith("openai.")),
+    ...served.map(({ id }) => id),
+  ]);
+  const models = [...names].map((name) => summarise(provider, name, served, catalog));
+
+  const others = (search?.servers ?? []).filter((server) => server.provider.id !== provider.id);
+  const running = await Promise.all(
+    others.map(async (server) => {
+      const found = await probe(server, env);
+      return found.map(({ id }) => summarise(server.provider, id, found, catalog));
+    }),
+  );
+  return { models: [...models, ...running.flat()], warnings };
+}
+
+function summarise(
+  provider: ProviderConfig,
+  model: string,
+  onServer: readonly ServedModel[],
+  catalog: readonly CatalogEntry[],
+): ModelSummary {
+  const served = onServer.find(({ id }) => id === model);
+  const entry = findEntry(catalog, model);
+  const family = isOwnServer(provider) ? undefined : findFamily(model);
+  const listed = findListed(priceListOf(provider) ?? "", model);
+  const prices = listed && pricesOf(listed, 0, { at: new Date(), serviceTier: undefined });
+  return {
+    provider: provider.id,
+    model,
+    contextWindow: entry?.contextWindow ?? listed?.window ?? served?.contextWindow ?? null,
+    maxOutputTokens: family?.maxOutputTokens ?? null,
+    acceptsImages: entry?.acceptsImages ?? served?.acceptsImages ?? family?.acceptsImages ?? null,
+    prices: isFree(provider, model) ? FREE : (prices ?? null),
+    isServed: served !== undefined,
+  };
+}
