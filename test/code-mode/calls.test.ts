@@ -88,9 +88,8 @@ sandboxTest("a nested call is put to the user, and does not run once its cell ha
   expect(requests[2].output).toContain("had not awaited");
 
   approve(late);
-  let event;
-  do event = await next("itemCompleted");
-  while (event.item.id !== late.request.itemId);
+  let event = await next("itemCompleted");
+  while (event.item.id !== late.request.itemId) event = await next("itemCompleted");
   expect([event.item.status, w.exists("late")]).toEqual(["failed", false]);
 });
 

@@ -102,6 +102,8 @@ class CellRunner {
 }
 
 async function serve(port: MessagePort, setup: WorkerSetup): Promise<void> {
+  // With nothing to keep its loop alive, Node would stop here until V8 has optimised the engine in the background.
+  port.ref();
   const heap = new Heap({
     initial: INITIAL_BYTES / PAGE_BYTES,
     maximum: setup.limits.memoryBytes / PAGE_BYTES,
