@@ -34,10 +34,10 @@ export class ModelProcess {
       detached: true,
       stdio: ["ignore", "ignore", "pipe", "ipc"],
     });
-    this.#child.on("message", ({ id, report }: Envelope) => this.#readers.get(id)?.push(report));
+    this.#child.on("message", (envelope: Envelope) => this.#receive(envelope));
     this.#child.on("error", (error) => this.#end(error.message));
     this.#child.on("close", (code, signal) =>
-      this.#end(`its process ended with ${signal ?? `code ${code}`}`),
+      this.#end(`its process ended with ${signal ?? `code ${code}`}.`),
     );
     this.#child.stderr?.setEncoding("utf8").on("data", (text: string) => {
       this.#logTail = (this.#logTail + text).slice(-LOG_TAIL_LENGTH);
@@ -90,6 +90,15 @@ export class ModelProcess {
     (this.#child.stderr as Socket | null)?.[method]();
   }
 
+  #receive({ id, report }: Envelope): void {
+    if (id === LOAD_ID && report.type === "failed") {
+      this.#end(report.words);
+      this.#child.kill("SIGKILL");
+    } else {
+      this.#readers.get(id)?.push(report);
+    }
+  }
+
   #send(command: Command): void {
     // If the process is gone, its "close" event tells the readers.
     this.#child.send(command, () => {});
@@ -97,6 +106,6 @@ export class ModelProcess {
 
   #end(words: string): void {
     this.hasEnded = true;
-    for (const queue of this.#readers.values()) queue.push({ type: "failed", words: `${words}.` });
+    for (const queue of this.#readers.values()) queue.push({ type: "failed", words });
   }
 }

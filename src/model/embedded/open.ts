@@ -54,7 +54,6 @@ async function loadedWindow(modelProcess: ModelProcess, weights: string): Promis
     if (report.type === "failed") words = report.words;
     break;
   }
-  modelProcess.closeIfIdle();
   throw runtimeFailure(`Cannot load ${printableLine(weights)}`, words);
 }
 

@@ -120,6 +120,8 @@ describe("the embedded model", () => {
     expect(await collect(model)).toMatchObject([
       { kind: "rejected", message: expect.stringMatching(/SIGKILL.*memory/) },
     ]);
+    install(w, "damaged");
+    expect(await collect(model)).toMatchObject([{ kind: "rejected" }]);
     install(w, [says("back")]);
     expect((await collect(model))[0].delta).toBe("back");
   });
