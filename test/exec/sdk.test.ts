@@ -1,7 +1,7 @@
 import { Codex } from "@openai/codex-sdk";
 import { expect } from "vitest";
 import { sandboxTest, test } from "../support/fixtures.ts";
-import { patch, refuse, say, shell, startModel } from "../support/scripted-model.mjs";
+import { customCall, patch, refuse, say, shell, startModel } from "../support/scripted-model.mjs";
 
 /** The official SDK, with no config file: it passes the address and the key itself. */
 async function sdk(w, script) {
@@ -13,7 +13,11 @@ async function sdk(w, script) {
     baseUrl: model.url,
     apiKey: "sk-from-sdk",
   });
-  return { model, codex, options: { workingDirectory: w.cwd, sandboxMode: "workspace-write" } };
+  return {
+    model,
+    codex,
+    options: { model: "gpt-5.5", workingDirectory: w.cwd, sandboxMode: "workspace-write" },
+  };
 }
 
 sandboxTest("the Codex SDK runs a turn", async ({ w }) => {
@@ -23,7 +27,6 @@ sandboxTest("the Codex SDK runs a turn", async ({ w }) => {
     say("Done."),
   ]);
   const everyOption = {
-    model: "gpt-5.5",
     modelReasoningEffort: "high",
     networkAccessEnabled: false,
     webSearchMode: "disabled",
@@ -39,6 +42,14 @@ sandboxTest("the Codex SDK runs a turn", async ({ w }) => {
   expect(model.requests[0].headers.authorization).toBe("Bearer sk-from-sdk");
   expect(model.requests[0].body.reasoning.effort).toBe("high");
   expect(w.read("a")).toBe("a\n");
+});
+
+sandboxTest("with no model named, it gets the default one, in code mode", async ({ w }) => {
+  const cell = customCall("exec", 'await tools.exec_command({ cmd: "echo hi" });');
+  const { model, codex, options } = await sdk(w, [cell, say("Done.")]);
+  const turn = await codex.startThread({ ...options, model: undefined }).run("go");
+  expect(model.requests[0].body.model).toBe("gpt-6.3-astra");
+  expect(turn.items[0]).toMatchObject({ type: "command_execution", aggregated_output: "hi\n" });
 });
 
 sandboxTest("it streams: an event arrives while the command still runs", async ({ w }) => {

@@ -15,16 +15,16 @@ async function openListed(data, options) {
 }
 
 test("the default model opens with no request and no warning", async () => {
-  expect(await openListed([])).toEqual({
+  expect(await openListed([], { slug: undefined })).toEqual({
     info: {
-      slug: "gpt-5.5",
+      slug: "gpt-6.3-astra",
       contextWindow: 272_000,
       toolOutputTokenLimit: 10_000,
       freeformTools: true,
-      codeMode: false,
+      codeMode: true,
       knowsApplyPatch: true,
       acceptsImages: true,
-      reasoningEffort: "medium",
+      reasoningEffort: "low",
       instructions: undefined,
     },
     warnings: [],

@@ -32,7 +32,7 @@ export async function open(baseUrl, { provider = {}, env = {}, ...config } = {})
     streamMaxRetries: 5,
     streamIdleTimeoutMs: 300_000,
   };
-  const opened = await openModel({ ...config, provider: { ...defaults, ...provider } }, env);
+  const opened = await openModel({ slug: "gpt-5.5", ...config, provider: { ...defaults, ...provider } }, env);
   onTestFinished(() => opened.model.close());
   return opened;
 }

@@ -1,6 +1,6 @@
 import type { CatalogEntry } from "./catalog.ts";
 
-export const DEFAULT_SLUG = "gpt-5.5";
+export const DEFAULT_SLUG = "gpt-6.3-astra";
 
 const OPENAI: Omit<CatalogEntry, "slug"> = {
   dialect: "full",
@@ -19,7 +19,7 @@ const CODE_MODE = { ...OPENAI, needsCodeMode: true, responsesLite: true };
 const UP_TO_MAX = { ...CODE_MODE, ultraEffort: "max" };
 
 export const BUNDLED_MODELS: readonly CatalogEntry[] = [
-  { ...CODE_MODE, slug: "gpt-6.3-astra", reasoningEffort: "low" },
+  { ...CODE_MODE, slug: DEFAULT_SLUG, reasoningEffort: "low" },
   { ...CODE_MODE, slug: "gpt-6.2-sol", contextWindow: 500_000, reasoningEffort: "low" },
   { ...CODE_MODE, slug: "gpt-6.2-astra", reasoningEffort: "low" },
   { ...CODE_MODE, slug: "gpt-6-astra", reasoningEffort: "low" },
