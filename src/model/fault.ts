@@ -7,6 +7,8 @@ interface FaultDetails {
   /** Text from the server or the system. It may hold anything, the key included. */
   readonly words?: string;
   readonly advice: string;
+  /** The status that the server gave, if any. */
+  readonly status?: number;
 }
 
 export class Fault extends Error {
@@ -38,9 +40,23 @@ export function truncatedReply(): Fault {
   return new Fault({ kind: "truncated" }, { what: "hit the model's output limit", advice });
 }
 
-export function filteredReply(): Fault {
-  const advice = "Reword the request.";
-  return new Fault({ kind: "filtered" }, { what: "was stopped by the provider's content filter", advice });
+export function filteredReply(words?: string): Fault {
+  const what = "was stopped by the provider's content filter";
+  return new Fault({ kind: "filtered" }, { what, words, advice: "Reword the request." });
+}
+
+export const OVERFLOW_ADVICE = "Start a new thread, or use a larger context window.";
+
+export function overflowedReply(): Fault {
+  return new Fault(
+    { kind: "overflow" },
+    { what: "filled the model's context window", advice: OVERFLOW_ADVICE },
+  );
+}
+
+export function unreadableEvent(frame: unknown): Fault {
+  const words = typeof frame === "string" ? frame : JSON.stringify(frame);
+  return brokenReply("got an event that cannot be read", words);
 }
 
 const LONGEST_QUOTE = 600;

@@ -33,15 +33,22 @@ export class HttpModel implements Model {
   async *stream(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent> {
     signal.throwIfAborted();
     if (this.#auth.type === "missing") throw new ModelError({ kind: "rejected" }, this.#auth.message);
+    let hasOutput = false;
     try {
       for await (const event of this.#attempt(request, signal)) {
         // Frames that had already arrived must not start a tool after an interrupt.
         signal.throwIfAborted();
+        hasOutput ||= event.type !== "notice";
         yield event;
       }
     } catch (error) {
       signal.throwIfAborted();
-      throw error instanceof Fault ? this.#client.explain(error, this.#wire.path) : error;
+      if (!(error instanceof Fault)) throw error;
+      const notice =
+        !hasOutput && isAboutBody(error) && this.#wire.giveUp?.(error.details.words ?? "", request);
+      if (!notice) throw this.#client.explain(error, this.#wire.path);
+      yield notice;
+      yield* this.stream(request, signal);
     }
   }
 
@@ -75,4 +82,9 @@ export class HttpModel implements Model {
       exchange.cancel();
     }
   }
+}
+
+/** Whether the server has refused what the request says, and not its key or its address. */
+function isAboutBody({ failure, details }: Fault): boolean {
+  return failure.kind === "rejected" && [400, 422, undefined].includes(details.status);
 }

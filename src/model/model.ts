@@ -67,8 +67,8 @@ export interface Model {
   readonly info: ModelInfo;
   readonly retryLimits: RetryLimits;
   /**
-   * Makes one attempt, with no retry of its own. Ends with `completed`, or throws a `ModelError`, or throws
-   * the signal's reason once it aborts.
+   * Makes one attempt, and sends again only to replace a token or a field that the server has refused. Ends
+   * with `completed`, or throws a `ModelError`, or throws the signal's reason once it aborts.
    */
   stream(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent>;
   /** Closes idle connections. */

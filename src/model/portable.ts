@@ -37,7 +37,10 @@ export function legalToolName(name: string): string {
 
 /** The same id always gets the same short form, so a call and its result still match. */
 export function shortCallId(id: string, limit: number): string {
-  if (id.length <= limit) return id;
+  return id.length <= limit ? id : hashedCallId(id);
+}
+
+export function hashedCallId(id: string): string {
   let fnv1a = 0xcbf29ce484222325n;
   for (const byte of Buffer.from(id)) fnv1a = BigInt.asUintN(64, (fnv1a ^ BigInt(byte)) * 0x100000001b3n);
   return `call_${fnv1a.toString(16)}`;

@@ -2,7 +2,23 @@
 import { type HistoryEntry, isCall } from "../protocol/history.ts";
 
 /** Turns a round into a wire's items. A round is what the model said in one step, and all that came back. */
-type Translate = (round: readonly HistoryEntry[]) => readonly unknown[];
+type Translate = (round: readonly HistoryEntry[], place: Place) => readonly unknown[];
+
+/** Where a round stands. Its items may depend on what came before it, and on nothing after. */
+export interface Place {
+  readonly history: readonly HistoryEntry[];
+  readonly start: number;
+}
+
+/** JSON that only the last `rounds` rounds carry. It goes in ahead of `before`, the text that ends each round. */
+export interface Ending {
+  readonly rounds: number;
+  readonly before: string;
+  readonly json: string;
+}
+
+/** An escaped backslash, or half of a surrogate pair, which JSON.stringify escapes and many parsers refuse. */
+const BACKSLASH_OR_HALF_PAIR = /(\\\\)|\\ud[89a-f][0-9a-f]{2}/g;
 
 export function isFromModel(entry: HistoryEntry | undefined): boolean {
   if (!entry) return false;
@@ -26,22 +42,25 @@ export class BodyBuilder {
     fields: { readonly model: string },
     leadingItems: readonly unknown[],
     history: readonly HistoryEntry[],
+    ending?: Ending,
   ): Buffer[] {
-    const unclosed = JSON.stringify({ ...fields, [this.#listKey]: leadingItems }).slice(0, -"]}".length);
-    const items = this.#bytesOf(history);
+    const unclosed = wellFormedJson({ ...fields, [this.#listKey]: leadingItems }).slice(0, -"]}".length);
+    const [items = Buffer.alloc(0), ...moreItems] = this.#piecesOf(history, ending);
     return [
       Buffer.from(unclosed),
       leadingItems.length > 0 ? items : items.subarray(",".length),
+      ...moreItems,
       Buffer.from("]}"),
     ];
   }
 
-  #bytesOf(history: readonly HistoryEntry[]): Buffer {
+  #piecesOf(history: readonly HistoryEntry[], ending: Ending | undefined): Buffer[] {
     const [first] = history;
-    if (!first) return Buffer.alloc(0);
+    if (!first) return [];
     const encoded = this.#histories.get(first) ?? new EncodedHistory();
     this.#histories.set(first, encoded);
-    return encoded.update(history, this.#translate);
+    encoded.update(history, this.#translate);
+    return encoded.pieces(ending);
   }
 }
 
@@ -51,13 +70,27 @@ class EncodedHistory {
   readonly #roundEnds: { readonly entries: number; readonly bytes: number }[] = [];
   #buffer = Buffer.alloc(0);
 
-  update(history: readonly HistoryEntry[], translate: Translate): Buffer {
+  update(history: readonly HistoryEntry[], translate: Translate): void {
     this.#forgetChangedRounds(history);
     this.#entries = [...history];
     for (let end = this.#end().entries + 1; end <= history.length; end++) {
-      if (endsRound(history, end)) this.#append(end, translate(history.slice(this.#end().entries, end)));
+      const start = this.#end().entries;
+      if (endsRound(history, end))
+        this.#append(end, translate(history.slice(start, end), { history, start }));
     }
-    return this.#buffer.subarray(0, this.#end().bytes);
+  }
+
+  pieces(ending: Ending | undefined): Buffer[] {
+    const pieces: Buffer[] = [];
+    let start = 0;
+    if (ending) {
+      for (const { bytes } of this.#roundEnds.slice(-ending.rounds)) {
+        const cut = bytes - ending.before.length;
+        pieces.push(this.#buffer.subarray(start, cut), Buffer.from(ending.json));
+        start = cut;
+      }
+    }
+    return [...pieces, this.#buffer.subarray(start, this.#end().bytes)];
   }
 
   #end(): { readonly entries: number; readonly bytes: number } {
@@ -76,7 +109,7 @@ class EncodedHistory {
   }
 
   #append(entries: number, items: readonly unknown[]): void {
-    const json = items.map((item) => `,${JSON.stringify(item)}`).join("");
+    const json = items.map((item) => `,${wellFormedJson(item)}`).join("");
     const start = this.#end().bytes;
     const bytes = start + Buffer.byteLength(json);
     if (bytes > this.#buffer.length) {
@@ -87,6 +120,12 @@ class EncodedHistory {
     this.#buffer.write(json, start);
     this.#roundEnds.push({ entries, bytes });
   }
+}
+
+function wellFormedJson(value: unknown): string {
+  const json = JSON.stringify(value);
+  if (!json.includes("\\ud")) return json;
+  return json.replace(BACKSLASH_OR_HALF_PAIR, (_match, backslash?: string) => backslash ?? "\ufffd");
 }
 
 function endsRound(history: readonly HistoryEntry[], index: number): boolean {

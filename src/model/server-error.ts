@@ -1,7 +1,7 @@
 // Reads and classifies what a server says went wrong, as an HTTP status or inside a stream.
 import type { IncomingHttpHeaders } from "node:http";
 import * as v from "valibot";
-import { Fault } from "./fault.ts";
+import { Fault, OVERFLOW_ADVICE } from "./fault.ts";
 import { parseJson } from "./json.ts";
 import type { Failure } from "./model.ts";
 import { retryAfterMs } from "./retry-after.ts";
@@ -19,8 +19,9 @@ const OVERFLOW_WORDINGS = [
   /too large for model/i,
   /exceeded model token limit/i,
   /context window exceeds limit/i,
+  /exceed context limit/i,
 ];
-const OVERFLOW_CODES = ["context_length_exceeded", "exceed_context_size_error"];
+const OVERFLOW_CODES = ["context_length_exceeded", "exceed_context_size_error", "request_too_large"];
 const QUOTA_CODES = [
   "insufficient_quota",
   "usage_not_included",
@@ -28,7 +29,19 @@ const QUOTA_CODES = [
   "credit_balance_exhausted",
   "organization_spend_limit_exceeded",
   "project_spend_limit_exceeded",
+  "billing_error",
 ];
+/** Anthropic and Gemini give these under HTTP 400, with no code of their own. */
+const SPENT_QUOTA = /credit balance is too low|reached your specified.{0,20}usage limits/i;
+const WRONG_KEY = /API key not valid|pass a valid API key/i;
+/** The statuses that Anthropic's errors would have had, had the stream not begun. */
+const STATUS_BY_TYPE: ReadonlyMap<string | undefined, number> = new Map([
+  ["authentication_error", 401],
+  ["permission_error", 403],
+  ["not_found_error", 404],
+  ["api_error", 500],
+  ["timeout_error", 504],
+]);
 const RATE_LIMIT_CODES = ["rate_limit_exceeded", "rate_limit_error", "slow_down"];
 const OVERLOAD_CODES = ["server_is_overloaded", "overloaded_error"];
 const REFUSAL_CODES = [
@@ -69,11 +82,11 @@ export function httpFault(status: number, headers: IncomingHttpHeaders, body: st
   if (status >= 300 && status < 400) {
     const words = `a redirect to ${headers.location?.replace(/\/\/[^/]*@/, "//").replace(/[?#].*/, "") ?? "nowhere"}`;
     const advice = "Tiro follows no redirect, since the key would go along. Correct the provider's base_url.";
-    return new Fault({ kind: "rejected" }, { what, words, advice });
+    return new Fault({ kind: "rejected" }, { what, words, advice, status });
   }
   const complaint = { ...readComplaint(parseJson(body) ?? withoutMarkup(body)), status };
   const { failure, advice } = judge(complaint, headers);
-  return new Fault(failure, { what, words: complaint.words, advice });
+  return new Fault(failure, { what, words: complaint.words, advice, status });
 }
 
 /** For an error that arrives after HTTP 200. */
@@ -83,14 +96,14 @@ export function streamFault(error: unknown): Fault {
   const what = complaint.status
     ? `failed in mid-stream with status ${complaint.status}`
     : "failed in mid-stream";
-  return new Fault(failure, { what, words: complaint.words, advice });
+  return new Fault(failure, { what, words: complaint.words, advice, status: complaint.status });
 }
 
 export function webPageFault(html: string): Fault {
   const advice = "Check the provider's base_url, which usually ends in /v1.";
   return new Fault(
     { kind: "rejected" },
-    { what: "got a web page with HTTP 200", words: withoutMarkup(html), advice },
+    { what: "got a web page with HTTP 200", words: withoutMarkup(html), advice, status: 200 },
   );
 }
 
@@ -105,7 +118,7 @@ function readComplaint(value: unknown): Complaint {
   const bareError = "error" in value && typeof value.error === "string" ? value.error : undefined;
   const words = [message || detail || bareError || JSON.stringify(value), metadata?.raw];
   return {
-    status: /^[45]\d\d$/.test(String(code)) ? Number(code) : undefined,
+    status: /^[45]\d\d$/.test(String(code)) ? Number(code) : STATUS_BY_TYPE.get(type),
     codes: [code, type].filter((name) => typeof name === "string"),
     words: words.filter(Boolean).join(": "),
   };
@@ -116,7 +129,7 @@ function judge(complaint: Complaint, headers: IncomingHttpHeaders): { failure: F
   const hasCode = (codes: string[]): boolean => complaint.codes.some((code) => codes.includes(code));
   const wait = retryAfterMs(headers, words);
 
-  if (status === 402 || hasCode(QUOTA_CODES)) {
+  if (status === 402 || hasCode(QUOTA_CODES) || SPENT_QUOTA.test(words)) {
     return { failure: { kind: "rejected" }, advice: "Check the account's quota and billing." };
   }
   if (status === 429 || hasCode(RATE_LIMIT_CODES) || (status === undefined && wait !== undefined)) {
@@ -124,17 +137,21 @@ function judge(complaint: Complaint, headers: IncomingHttpHeaders): { failure: F
     return { failure: { kind: "throttled", retryAfterMs: wait }, advice };
   }
   if (hasCode(OVERFLOW_CODES) || OVERFLOW_WORDINGS.some((wording) => wording.test(words))) {
-    return { failure: { kind: "overflow" }, advice: "Start a new thread, or use a larger context window." };
+    return { failure: { kind: "overflow" }, advice: OVERFLOW_ADVICE };
   }
   if (isTemporary(status) || hasCode(OVERLOAD_CODES)) {
     const advice = "Try again later, or check the server's log.";
     return { failure: { kind: "unavailable", retryAfterMs: wait }, advice };
   }
   if (status !== undefined) {
-    return { failure: { kind: "rejected" }, advice: ADVICE_BY_STATUS[status] ?? CHECK_REQUEST };
+    return { failure: { kind: "rejected" }, advice: adviceFor(status, words) };
   }
   if (hasCode(REFUSAL_CODES)) return { failure: { kind: "rejected" }, advice: "Change the request." };
   return { failure: { kind: "disconnected" }, advice: "Try again later." };
+}
+
+function adviceFor(status: number, words: string): string {
+  return WRONG_KEY.test(words) ? CHECK_KEY : (ADVICE_BY_STATUS[status] ?? CHECK_REQUEST);
 }
 
 function isTemporary(status = 0): boolean {

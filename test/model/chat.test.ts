@@ -52,8 +52,7 @@ describe("requests", () => {
         },
         { role: "tool", tool_call_id: command.call_id, content: "a.txt" },
         { role: "tool", tool_call_id: patch.call_id, content: "patched" },
-        { role: "user", content: "Note." },
-        { role: "user", content: "go on" },
+        { role: "user", content: "Note.\n\ngo on" },
       ],
     });
   });
@@ -74,7 +73,7 @@ describe("requests", () => {
     const { request } = await attempt(OK, CHAT, {
       history: [...calls, ...calls.map((c) => outputFor(c, "ok"))],
     });
-    const [, assistant, ...results] = request.body.messages;
+    const [, , assistant, ...results] = request.body.messages;
     const ids = assistant.tool_calls.map((call) => call.id);
     expect(results.map((result) => result.tool_call_id)).toEqual(ids);
     expect(new Set(ids.filter((id) => id.length <= 40)).size).toBe(2);
@@ -103,7 +102,7 @@ describe("requests", () => {
     const { model, requests } = await scripted([chat([delta, { content: "Hi" }]), OK], CHAT);
     const { entries } = await ask(model);
     await ask(model, { history: entries });
-    expect(requests[1].body.messages[1]).toEqual({ role: "assistant", content: "Hi", ...replayed });
+    expect(requests[1].body.messages[2]).toEqual({ role: "assistant", content: "Hi", ...replayed });
   });
 });
 

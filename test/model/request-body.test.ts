@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import * as anthropic from "../../src/model/anthropic/wire.ts";
 import { PLAIN_TRAITS } from "../../src/model/catalog/catalog.ts";
 import * as chat from "../../src/model/chat/wire.ts";
 import * as responses from "../../src/model/responses/wire.ts";
@@ -20,10 +21,12 @@ const ENTRIES = [
 ];
 
 test.each([
-  ["Responses", responses],
-  ["Chat", chat],
-])("a %s body never depends on the requests before or after it", (_name, { createWire }) => {
-  const newWire = () => createWire({ ...PLAIN_TRAITS, slug: "m" });
+  ["responses", responses],
+  ["chat", chat],
+  ["anthropic", anthropic],
+])("a %s body never depends on the requests before or after it", (wireApi, { createWire }) => {
+  const provider = { id: "p", baseUrl: "", wireApi };
+  const newWire = () => createWire({ ...PLAIN_TRAITS, slug: "m", contextWindow: 8000, provider });
   const edit = fc.record({ drop: fc.nat(3), add: fc.array(fc.constantFrom(...ENTRIES), { maxLength: 5 }) });
   const isIndependent = fc.property(
     fc.array(edit),

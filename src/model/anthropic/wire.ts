@@ -1,9 +1,12 @@
-import { notSent } from "../fault.ts";
+import { learningEncoder } from "../learning-encoder.ts";
 import type { Wire, WireSettings } from "../wire.ts";
+import { decodeReply } from "./reply.ts";
+import { createEncoder } from "./request.ts";
 
-export function createWire(_settings: WireSettings): Wire {
-  const refuse = (): never => {
-    throw notSent("this build cannot speak Anthropic Messages", "Choose another wire_api.");
+export function createWire(settings: WireSettings): Wire {
+  return {
+    path: "messages",
+    ...learningEncoder(settings, createEncoder),
+    decode: (frames, request) => decodeReply(frames, request, settings),
   };
-  return { path: "messages", encode: refuse, decode: refuse };
 }

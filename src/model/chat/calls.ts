@@ -1,6 +1,4 @@
 // Puts tool calls together from fragments whose `index` and `id` may each be missing or repeated.
-import { randomHex } from "../../base/ids.ts";
-import { type FunctionCallEntry, type HistoryEntry, isCall } from "../../protocol/history.ts";
 import { isJsonObject } from "../json.ts";
 import type { CallFragment } from "./chunk.ts";
 
@@ -9,6 +7,7 @@ export interface DraftCall {
   id: string;
   name: string;
   arguments: string;
+  extraContent: unknown;
 }
 
 export function addFragment(calls: DraftCall[], fragment: CallFragment): void {
@@ -18,12 +17,14 @@ export function addFragment(calls: DraftCall[], fragment: CallFragment): void {
     id: fragment.id ?? "",
     name: fragment.function?.name ?? "",
     arguments: typeof given === "string" ? given : JSON.stringify(given),
+    extraContent: fragment.extra_content ?? undefined,
   };
   const call = callToExtend(calls, piece);
   if (call) {
     call.id ||= piece.id;
     call.name ||= piece.name;
     call.arguments += piece.arguments;
+    call.extraContent ??= piece.extraContent;
   } else if (piece.id || piece.name || piece.arguments) {
     calls.push(piece);
   }
@@ -42,17 +43,4 @@ function startsAnother(piece: DraftCall, call: DraftCall): boolean {
   }
   if (!piece.name || !call.name) return false;
   return piece.name !== call.name || (piece.arguments.trim() !== "" && isJsonObject(call.arguments));
-}
-
-/** Gives each call an id that no other call in the thread has. */
-export function finishCalls(
-  calls: readonly DraftCall[],
-  history: readonly HistoryEntry[],
-): FunctionCallEntry[] {
-  const usedIds = new Set(history.filter(isCall).map((call) => call.call_id));
-  return calls.map(({ id, name, arguments: json }) => {
-    const call_id = id && !usedIds.has(id) ? id : `call_${randomHex(24)}`;
-    usedIds.add(call_id);
-    return { type: "function_call", call_id, name, arguments: json.trim() === "" ? "{}" : json };
-  });
 }

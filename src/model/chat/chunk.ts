@@ -1,5 +1,8 @@
 // One frame of a Chat Completions answer. Any field may be missing or null on some server.
+import type { ChatCompletion, ChatCompletionChunk } from "openai/resources/chat/completions";
 import * as v from "valibot";
+import type { Reads } from "../official-types.ts";
+import { ReasoningDetail } from "./echo.ts";
 
 /** When both arrive they hold the same text, and the first is read. */
 export const REASONING_FIELDS = ["reasoning_content", "reasoning"] as const;
@@ -12,6 +15,7 @@ const CallFragment = v.object({
   index: v.nullish(v.number()),
   id: MaybeText,
   function: v.nullish(v.object({ name: MaybeText, arguments: Anything })),
+  extra_content: Anything,
 });
 
 const Delta = v.object({
@@ -19,6 +23,8 @@ const Delta = v.object({
   refusal: LooseText,
   reasoning_content: LooseText,
   reasoning: LooseText,
+  reasoning_details: v.fallback(v.nullish(v.array(ReasoningDetail)), undefined),
+  extra_content: Anything,
   tool_calls: v.nullish(v.array(CallFragment)),
 });
 
@@ -41,4 +47,4 @@ export const Chunk = v.object({
 
 export type CallFragment = v.InferOutput<typeof CallFragment>;
 export type Delta = v.InferOutput<typeof Delta>;
-export type Chunk = v.InferOutput<typeof Chunk>;
+export type Chunk = Reads<typeof Chunk, ChatCompletionChunk | ChatCompletion>;

@@ -1,28 +1,38 @@
 // A chat stream never says that one call is whole, so entries are made only when the reply has ended.
 import * as v from "valibot";
-import type { HistoryEntry } from "../../protocol/history.ts";
+import type { FunctionCallEntry, HistoryEntry } from "../../protocol/history.ts";
 import type { TokenUsage } from "../../protocol/usage.ts";
-import { brokenReply, Fault, filteredReply, truncatedReply, unfinishedReply } from "../fault.ts";
+import { misplacedReply } from "../call-as-text.ts";
+import {
+  brokenReply,
+  Fault,
+  filteredReply,
+  truncatedReply,
+  unfinishedReply,
+  unreadableEvent,
+} from "../fault.ts";
 import { ItemEvents } from "../item-events.ts";
 import { isJsonObject } from "../json.ts";
 import type { ModelEvent, ModelRequest } from "../model.ts";
+import { callMaker } from "../new-calls.ts";
+import { withOrigin } from "../origin.ts";
 import { streamFault } from "../server-error.ts";
 import { readUsage } from "../usage.ts";
-import { DONE } from "../wire.ts";
-import { addFragment, type DraftCall, finishCalls } from "./calls.ts";
+import { DONE, type WireSettings } from "../wire.ts";
+import { addFragment, type DraftCall } from "./calls.ts";
 import { Chunk, type Delta, REASONING_FIELDS } from "./chunk.ts";
+import { addDetail, type ReasoningDetail, storeEcho } from "./echo.ts";
 
 const NORMAL_ENDS = ["stop", "end", "eos", "end_turn", "tool_calls", "function_call"];
 const CUT_ENDS = ["length", "max_tokens", "model_length"];
 const FAILED_ENDS = ["error", "abort", "network_error", "insufficient_system_resource"];
-/** How a reply ends when the server has failed to parse the model's call. */
-const CALL_LEFT_AS_TEXT = /<\/(tool_call|function)>$/;
 
 export async function* decodeReply(
   frames: AsyncIterable<unknown>,
   request: ModelRequest,
+  settings: WireSettings,
 ): AsyncIterable<ModelEvent> {
-  const reply = new Reply(request);
+  const reply = new Reply(request, settings);
   try {
     for await (const frame of frames) {
       if (frame === DONE) return yield* reply.end();
@@ -41,8 +51,11 @@ class Reply {
   /** The finish reason has come, and the reply has neither failed nor been handed over. */
   awaitsOnlyUsage = false;
   readonly #request: ModelRequest;
+  readonly #settings: WireSettings;
   readonly #events = new ItemEvents();
   readonly #calls: DraftCall[] = [];
+  readonly #details: ReasoningDetail[] = [];
+  #extraContent: unknown;
   #text = "";
   #hasWords = false;
   #reasoning = "";
@@ -50,7 +63,8 @@ class Reply {
   #finishReason = "";
   #usage: TokenUsage | undefined;
 
-  constructor(request: ModelRequest) {
+  constructor(request: ModelRequest, settings: WireSettings) {
+    this.#settings = settings;
     this.#request = request;
   }
 
@@ -58,12 +72,7 @@ class Reply {
     // Such text is a heartbeat. Skipping broken JSON, though, could drop the middle of a call.
     if (typeof frame === "string" && !frame.startsWith("{")) return;
     const { success, output: chunk } = v.safeParse(Chunk, frame);
-    if (!success) {
-      throw brokenReply(
-        "got an event that cannot be read",
-        typeof frame === "string" ? frame : JSON.stringify(frame),
-      );
-    }
+    if (!success) throw unreadableEvent(frame);
     const choice = chunk.choices?.[0];
     const error = chunk.object === "error" ? frame : chunk.error || choice?.error;
     if (error) {
@@ -110,6 +119,8 @@ class Reply {
       if (this.#hasWords) yield this.#events.textDelta(hadWords ? text : this.#text);
     }
     for (const fragment of delta.tool_calls ?? []) addFragment(this.#calls, fragment);
+    for (const detail of delta.reasoning_details ?? []) addDetail(this.#details, detail);
+    this.#extraContent = delta.extra_content ?? this.#extraContent;
   }
 
   #isEmpty(): boolean {
@@ -126,21 +137,15 @@ class Reply {
         NORMAL_ENDS.includes(reason) || this.#calls.every((call) => isJsonObject(call.arguments));
       return isWhole ? undefined : unfinishedReply();
     }
-    if (this.#request.tools.length > 0 && CALL_LEFT_AS_TEXT.test(this.#text.trimEnd())) {
-      const advice = "Turn on tool calling for this model in the server's settings.";
-      return new Fault({ kind: "disconnected" }, { what: "got a tool call written as plain text", advice });
-    }
-    if (!this.#isEmpty()) return undefined;
-    if (this.#reasoning.trim() !== "") return brokenReply("got reasoning but no answer");
+    const said = { text: this.#text, reasoning: this.#reasoning, hasCalls: false };
+    const misplaced = misplacedReply(said, this.#request.tools.length > 0);
+    if (misplaced || this.#hasWords) return misplaced;
     return reason === "stop" ? undefined : brokenReply("got an empty reply", reason);
   }
 
-  *#entries(calls: readonly DraftCall[]): Iterable<ModelEvent> {
-    const entries: HistoryEntry[] = [];
-    if (this.#reasoningField) {
-      const content = [{ type: "reasoning_text", text: this.#reasoning } as const];
-      entries.push({ type: "reasoning", summary: [], content, chat_field: this.#reasoningField });
-    }
+  *#entries(drafts: readonly DraftCall[]): Iterable<ModelEvent> {
+    const calls = drafts.map(callMaker(this.#request.history));
+    const entries = this.#reasoningEntries(drafts, calls);
     if (this.#hasWords) {
       entries.push({
         type: "message",
@@ -148,8 +153,29 @@ class Reply {
         content: [{ type: "output_text", text: this.#text }],
       });
     }
-    entries.push(...finishCalls(calls, this.#request.history));
-    for (const entry of entries) yield this.#events.entry(entry);
+    for (const entry of [...entries, ...calls]) yield this.#events.entry(withOrigin(entry, this.#settings));
+  }
+
+  #reasoningEntries(drafts: readonly DraftCall[], calls: readonly FunctionCallEntry[]): HistoryEntry[] {
+    const signedCalls = calls
+      .map(({ call_id }, index) => ({ call_id, extra_content: drafts[index]?.extraContent }))
+      .filter((call) => call.extra_content !== undefined);
+    const hasDetails = this.#details.length > 0;
+    const echo = storeEcho({
+      reasoning_details: hasDetails ? this.#details : undefined,
+      extra_content: this.#extraContent,
+      calls: signedCalls.length > 0 ? signedCalls : undefined,
+    });
+    if (!this.#reasoningField && !echo) return [];
+    return [
+      {
+        type: "reasoning",
+        summary: [],
+        ...(this.#reasoning && { content: [{ type: "reasoning_text", text: this.#reasoning }] }),
+        ...(echo && { encrypted_content: echo }),
+        chat_field: this.#reasoningField ?? (hasDetails ? "reasoning_details" : "extra_content"),
+      },
+    ];
   }
 }
 

@@ -2,9 +2,10 @@
 
 import { httpUrl } from "../../base/urls.ts";
 import type { ProcessEnv, ProviderConfig } from "../../config/config.ts";
-import { explain, type Fault } from "../fault.ts";
+import { explain, Fault } from "../fault.ts";
 import type { ModelError } from "../model.ts";
 import { httpFault } from "../server-error.ts";
+import { Credentials } from "./credentials.ts";
 import { endpointUrl, providerHeaders, secretsOf } from "./endpoint.ts";
 import { Exchange } from "./exchange.ts";
 import { proxyFor } from "./proxy.ts";
@@ -28,22 +29,36 @@ export function byteLength(pieces: readonly Buffer[]): number {
 export class HttpClient {
   readonly #provider: ProviderConfig;
   readonly #env: ProcessEnv;
+  readonly #credentials: Credentials;
   #proxy: URL | undefined;
   #route: Route | undefined;
 
   constructor(provider: ProviderConfig, env: ProcessEnv) {
     this.#provider = provider;
     this.#env = env;
+    this.#credentials = new Credentials(provider.auth, env);
   }
 
   /** Resolves for a 2xx status. Otherwise it throws a `Fault`, or the signal's reason. */
-  async send({ path, headers: ownHeaders, body, signal }: HttpRequest): Promise<Exchange> {
+  async send(request: HttpRequest): Promise<Exchange> {
+    const key = await this.#credentials.key(request.signal);
+    try {
+      return await this.#sendWith(key, request);
+    } catch (error) {
+      const isUnauthorized = error instanceof Fault && error.details.status === 401;
+      if (!isUnauthorized || !this.#credentials.discard(key)) throw error;
+      return this.#sendWith(await this.#credentials.key(request.signal), request);
+    }
+  }
+
+  async #sendWith(key: string | undefined, request: HttpRequest): Promise<Exchange> {
+    const { path, headers: ownHeaders, body, signal } = request;
     const url = endpointUrl(this.#provider, path);
     const method = body ? "POST" : "GET";
     const headers = {
       ...ownHeaders,
       ...(body && { "content-type": "application/json", "content-length": String(byteLength(body)) }),
-      ...(await this.headers(signal)),
+      ...providerHeaders(this.#provider, this.#env, key),
     };
     const route = this.#route ?? (await this.#openRoute(url));
 
@@ -59,15 +74,17 @@ export class HttpClient {
 
   /** What every request to the provider carries, with the current key. Throws as `send` does. */
   async headers(signal: AbortSignal): Promise<Record<string, string>> {
-    signal.throwIfAborted();
-    return providerHeaders(this.#provider, this.#env);
+    return providerHeaders(this.#provider, this.#env, await this.#credentials.key(signal));
   }
 
   explain(fault: Fault, path: string): ModelError {
     const url = httpUrl(this.#provider.baseUrl) && endpointUrl(this.#provider, path);
     const server = url ? url.origin + url.pathname : `the provider "${this.#provider.id}"`;
     const destination = this.#proxy ? `${server} (through the proxy ${this.#proxy.origin})` : server;
-    return explain(fault, destination, secretsOf(this.#provider, this.#proxy));
+    return explain(fault, destination, [
+      ...this.#credentials.secrets,
+      ...secretsOf(this.#provider, this.#proxy),
+    ]);
   }
 
   /** Closes idle connections. */

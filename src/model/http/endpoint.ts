@@ -5,6 +5,7 @@ import { VERSION } from "../../base/version.ts";
 import type { ProcessEnv, ProviderConfig } from "../../config/config.ts";
 import { notSent } from "../fault.ts";
 
+const ANTHROPIC_VERSION = "2023-06-01";
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t\x20-\x7e]*$/;
 /** A shorter header or query value is a setting such as "v1". */
@@ -18,10 +19,16 @@ export function endpointUrl(provider: ProviderConfig, path: string): URL {
   return url;
 }
 
-export function providerHeaders(provider: ProviderConfig, env: ProcessEnv): Record<string, string> {
+export function providerHeaders(
+  provider: ProviderConfig,
+  env: ProcessEnv,
+  key: string | undefined,
+): Record<string, string> {
+  const isAnthropic = provider.wireApi === "anthropic";
   const headers: Record<string, string> = {
     originator: env.CODEX_INTERNAL_ORIGINATOR_OVERRIDE || "tiro",
     "user-agent": `tiro/${VERSION}`,
+    ...(isAnthropic && { "anthropic-version": ANTHROPIC_VERSION }),
   };
   for (const [name, value] of Object.entries(provider.headers)) {
     if (!HEADER_NAME.test(name)) {
@@ -34,18 +41,22 @@ export function providerHeaders(provider: ProviderConfig, env: ProcessEnv): Reco
     }
     headers[name.toLowerCase()] = value;
   }
-  if (provider.auth.type === "bearer") headers.authorization = `Bearer ${provider.auth.token}`;
+  const keyHeader = provider.keyHeader?.toLowerCase() ?? (isAnthropic ? "x-api-key" : "authorization");
+  if (key !== undefined) headers[keyHeader] = keyHeader === "authorization" ? `Bearer ${key}` : key;
+  return checked(headers, keyHeader);
+}
 
+function checked(headers: Record<string, string>, keyHeader: string): Record<string, string> {
   for (const [name, value] of Object.entries(headers)) {
     if (HEADER_VALUE.test(value)) continue;
-    const subject = name === "authorization" ? "the API key" : `the header "${name}"`;
+    const subject = name === keyHeader ? "the API key" : `the header "${name}"`;
     const reason = `${subject} has a line break or another character that HTTP does not allow`;
     throw notSent(reason, "Set it again, without that character.");
   }
   return headers;
 }
 
-/** Whatever a request carries that a message must not repeat. */
+/** Whatever a request carries, besides the key, that a message must not repeat. */
 export function secretsOf(provider: ProviderConfig, proxy: URL | undefined): string[] {
   const base = httpUrl(provider.baseUrl);
   const settings = [
@@ -56,9 +67,5 @@ export function secretsOf(provider: ProviderConfig, proxy: URL | undefined): str
   const logins = [base, proxy].flatMap((url) =>
     url ? [percentDecode(url.password), basicCredentials(url) ?? ""] : [],
   );
-  return [
-    ...(provider.auth.type === "bearer" ? [provider.auth.token.trim()] : []),
-    ...logins,
-    ...settings.filter((value) => value.length >= SHORTEST_SECRET_SETTING),
-  ];
+  return [...logins, ...settings.filter((value) => value.length >= SHORTEST_SECRET_SETTING)];
 }

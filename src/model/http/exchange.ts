@@ -23,7 +23,7 @@ export class Exchange {
     signal.throwIfAborted();
     this.#callerSignal = signal;
     signal.addEventListener("abort", this.#onAbort);
-    const onIdle = () => this.#fail(silence(idleTimeoutMs, this.#response !== undefined));
+    const onIdle = () => this.#fail(silence(idleTimeoutMs, this.#response?.statusCode));
     this.#idleTimer = setTimeout(onIdle, Math.min(idleTimeoutMs, LONGEST_TIMER_MS));
   }
 
@@ -114,10 +114,10 @@ export class Exchange {
   }
 }
 
-function silence(ms: number, hasAnswered: boolean): Fault {
+function silence(ms: number, status: number | undefined): Fault {
   const advice = "If the server is only slow, raise the provider's stream_idle_timeout_ms.";
-  return hasAnswered
-    ? new Fault({ kind: "disconnected" }, { what: `stalled for ${ms / 1000} s`, advice })
+  return status
+    ? new Fault({ kind: "disconnected" }, { what: `stalled for ${ms / 1000} s after HTTP ${status}`, advice })
     : new Fault({ kind: "unavailable" }, { what: `got no answer in ${ms / 1000} s`, advice });
 }
 

@@ -1,0 +1,142 @@
+// History as the wires with turns need it: the two sides alternate, and each call has exactly one result.
+import {
+  type CallEntry,
+  type CallOutputEntry,
+  type ContentPart,
+  type HistoryEntry,
+  isCall,
+  isCallOutput,
+  type MessageEntry,
+  type ReasoningEntry,
+} from "../protocol/history.ts";
+import type { Lessons } from "./learning-encoder.ts";
+import { isForeign } from "./origin.ts";
+import { hashedCallId, withoutImages } from "./portable.ts";
+import { isFromModel, type Place } from "./request-body.ts";
+import type { WireSettings } from "./wire.ts";
+
+const LEGAL_CALL_ID = /^[\w-]+$/;
+const NO_RESULT = "[This call has no result.]";
+
+/** Stands where a server needs a user's message and the history has none. */
+export const GO_ON = "Continue.";
+
+/** A call with the id that it is sent under, and its result. */
+export interface AnsweredCall {
+  readonly type: "call";
+  readonly id: string;
+  readonly call: CallEntry;
+  result: readonly ContentPart[] | undefined;
+}
+
+export interface Turn {
+  /** What the model said, in order. */
+  readonly said: readonly (MessageEntry | ReasoningEntry | AnsweredCall)[];
+  readonly results: readonly { readonly id: string; readonly parts: readonly ContentPart[] }[];
+  /** All else that came back. No text in it is blank. */
+  readonly told: readonly ContentPart[];
+}
+
+/** Drops what this model must not see, and what would make an empty turn, so that every round has a message. */
+export function sendable(
+  history: readonly HistoryEntry[],
+  settings: WireSettings,
+  { refusedReasoning }: Lessons,
+): HistoryEntry[] {
+  const kept: HistoryEntry[] = [];
+  let reasoning: HistoryEntry[] = [];
+  for (const entry of history) {
+    if (entry.type === "reasoning") {
+      if (!isForeign(entry, settings) && !refusedReasoning.has(entry)) reasoning.push(entry);
+    } else if (hasSubstance(entry)) {
+      // Reasoning that led to nothing is refused.
+      if (isFromModel(entry)) kept.push(...reasoning);
+      if (reasoning.length > 0) reasoning = [];
+      kept.push(entry);
+    }
+  }
+  return kept;
+}
+
+function hasSubstance(entry: HistoryEntry): boolean {
+  if (entry.type !== "message") return entry.type !== "opaque";
+  return entry.content.some(entry.role === "assistant" ? isWords : isNotBlank);
+}
+
+/** A request must begin with a user's message. */
+export function lacksOpening(sent: readonly HistoryEntry[]): boolean {
+  return sent.length === 0 || isFromModel(sent[0]);
+}
+
+export function turnOf(
+  round: readonly HistoryEntry[],
+  place: Place,
+  limits: { readonly longestCallId: number; readonly acceptsImages: boolean },
+): Turn {
+  const said: Turn["said"][number][] = [];
+  const calls: AnsweredCall[] = [];
+  const told: ContentPart[] = [];
+  for (const [offset, entry] of round.entries()) {
+    if (isCall(entry)) {
+      const id = uniqueId(entry, place.history, place.start + offset, limits.longestCallId);
+      const call: AnsweredCall = { type: "call", id, call: entry, result: undefined };
+      calls.push(call);
+      said.push(call);
+    } else if (isCallOutput(entry)) {
+      told.push(...answer(calls, entry));
+    } else if (entry.type !== "opaque") {
+      if (entry.type === "reasoning" || entry.role === "assistant") said.push(entry);
+      else told.push(...entry.content);
+    }
+  }
+  const shown = (parts: readonly ContentPart[]) => (limits.acceptsImages ? parts : withoutImages(parts));
+  const results = calls.map(({ id, result = [textPart(NO_RESULT)] }) => ({ id, parts: shown(result) }));
+  return { said, results, told: shown(told.filter(isNotBlank)) };
+}
+
+/** A result that answers no open call, such as a second one, is returned as text for a user's message. */
+function answer(
+  calls: readonly AnsweredCall[],
+  { call_id, output }: CallOutputEntry,
+): readonly ContentPart[] {
+  const parts = typeof output === "string" ? [textPart(output)] : output;
+  const open = calls.find(({ call, result }) => call.call_id === call_id && !result);
+  if (!open) return [textPart(`[Further output of the call ${call_id}]`), ...parts];
+  open.result = parts;
+  return [];
+}
+
+/** Some servers number their calls afresh in each response, and others refuse an id that is used twice. */
+function uniqueId(call: CallEntry, history: readonly HistoryEntry[], index: number, longest: number): string {
+  const id = call.call_id;
+  const firstUse = history.findIndex((entry) => isCall(entry) && entry.call_id === id);
+  if (firstUse < index) return hashedCallId(`${id} at ${index}`);
+  return id.length <= longest && LEGAL_CALL_ID.test(id) ? id : hashedCallId(id);
+}
+
+export function textPart(text: string): ContentPart {
+  return { type: "input_text", text };
+}
+
+export function isImage(part: ContentPart): boolean {
+  return part.type === "input_image";
+}
+
+export function isNotBlank(part: ContentPart): boolean {
+  return isImage(part) || isWords(part);
+}
+
+function isWords(part: ContentPart): boolean {
+  return part.type !== "input_image" && /\S/.test(part.text);
+}
+
+/** For a server whose results hold only text: their images move to the start of the user's message. */
+export function withImagesAfterResults(turn: Turn): Turn {
+  const images = turn.results.flatMap(({ parts }) => parts.filter(isImage));
+  const pointer = textPart("[The image is in the next message.]");
+  const results = turn.results.map(({ id, parts }) => ({
+    id,
+    parts: parts.map((part) => (isImage(part) ? pointer : part)),
+  }));
+  return { ...turn, results, told: [...images, ...turn.told] };
+}
