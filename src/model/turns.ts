@@ -114,7 +114,7 @@ function uniqueId(call: CallEntry, history: readonly HistoryEntry[], index: numb
   return id.length <= longest && LEGAL_CALL_ID.test(id) ? id : hashedCallId(id);
 }
 
-export function textPart(text: string): ContentPart {
+function textPart(text: string): ContentPart {
   return { type: "input_text", text };
 }
 
