@@ -93,21 +93,26 @@ class WebSocketModel implements Model {
     if (!(error instanceof Fault)) throw error;
     const explained = this.#client.explain(error, this.#wire.path);
     if (error instanceof Unusable) return [this.#fallBack(explained.message)];
+    if (error instanceof ConnectionFault) return this.#recoverConnection(error, explained, attempt);
 
-    if (error instanceof ConnectionFault) {
-      if (attempt.hasOutput || error.reason === "stalled") {
-        this.#breaksInARow++;
-        throw explained;
-      }
-      if (!attempt.isOnKeptConnection) return [this.#fallBack(explained.message)];
-      if (error.reason === "closed") return [];
-      return [downgraded("previous_response_id", `the server answered ${error.details.words}`)];
+    if (attempt.hasOutput || error.failure.kind !== "rejected") throw explained;
+    // A token can expire while its connection is open. Over HTTP, its command is run again.
+    if (error.details.status === 401 && this.#settings.provider.auth.type === "command") {
+      return [this.#fallBack(explained.message)];
     }
-
-    const isRefusal = error.failure.kind === "rejected" && !attempt.hasOutput;
-    const notice = isRefusal && this.#wire.giveUp(error.details.words ?? "", attempt.request);
+    const notice = this.#wire.giveUp(error.details.words ?? "", attempt.request);
     if (!notice) throw explained;
     return [notice];
+  }
+
+  #recoverConnection(fault: ConnectionFault, explained: Error, attempt: Attempt): Notice[] {
+    if (attempt.hasOutput || fault.reason === "stalled") {
+      this.#breaksInARow++;
+      throw explained;
+    }
+    if (!attempt.isOnKeptConnection) return [this.#fallBack(explained.message)];
+    if (fault.reason === "closed") return [];
+    return [downgraded("previous_response_id", `the server answered ${fault.details.words}`)];
   }
 
   #fallBack(reason: string): Notice {
