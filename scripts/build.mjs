@@ -1,5 +1,5 @@
-import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { writeBytecode } from "./bytecode.mjs";
 import { repairGlobalGitInstall } from "./global-git-install.mjs";
 import { ensureInstalled, projectRoot } from "./install.mjs";
@@ -14,10 +14,20 @@ const manifest = JSON.parse(readFileSync(join(projectRoot, "package.json"), "utf
 const dist = join(projectRoot, "dist");
 rmSync(dist, { recursive: true, force: true });
 
+// Each src/**/NAME.worker.ts becomes dist/NAME.worker.cjs, which a worker thread can start from.
+const workers = readdirSync(join(projectRoot, "src"), { recursive: true })
+  .filter((path) => path.endsWith(".worker.ts"))
+  .map((path) => [basename(path, ".ts"), join("src", path)]);
+
 // CommonJS, because Node starts it faster than an ES module.
 const { output } = await build({
   cwd: projectRoot,
-  input: { tiro: "src/loader.ts", main: "src/main.ts", "apply-patch": "src/apply-patch-main.ts" },
+  input: {
+    tiro: "src/loader.ts",
+    main: "src/main.ts",
+    "apply-patch": "src/apply-patch-main.ts",
+    ...Object.fromEntries(workers),
+  },
   platform: "node",
   external: Object.keys(manifest.optionalDependencies),
   plugins: [textImports],
@@ -33,6 +43,7 @@ const { output } = await build({
 });
 
 cpSync(join(projectRoot, "src/bin"), join(dist, "bin"), { recursive: true });
+cpSync(new URL(import.meta.resolve("@jitl/quickjs-wasmfile-release-sync/wasm")), join(dist, "quickjs.wasm"));
 writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), thirdPartyNotices(output));
 chmodSync(join(dist, "tiro.cjs"), 0o755);
 for (const { fileName, name, isEntry } of output) {

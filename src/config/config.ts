@@ -18,15 +18,45 @@ export interface Project {
   readonly trust: "trusted" | "untrusted" | undefined;
 }
 
+/** A program that prints the token. */
+export interface TokenCommand {
+  readonly type: "command";
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly cwd: string;
+  readonly timeoutMs: number;
+  readonly refreshIntervalMs: number;
+}
+
+export type BuiltInId =
+  | "openai"
+  | "anthropic"
+  | "gemini"
+  | "openrouter"
+  | "deepseek"
+  | "azure"
+  | "amazon-bedrock"
+  | "ollama"
+  | "lmstudio"
+  | "llamacpp"
+  | "vllm";
+
 export interface ProviderConfig {
   readonly id: string;
+  /** Set for a built-in provider. */
+  readonly kind?: BuiltInId;
   readonly baseUrl: string;
-  readonly wireApi: "responses" | "chat";
+  readonly wireApi: "responses" | "chat" | "anthropic";
   /** The bearer token; or, when one is needed and there is none, the message that tells the user what to set. */
   readonly auth:
     | { readonly type: "none" }
     | { readonly type: "bearer"; readonly token: string }
+    | TokenCommand
     | { readonly type: "missing"; readonly message: string };
+  /** The header that takes the bare key, where the provider wants another than its wire's usual one. */
+  readonly keyHeader?: string;
+  /** Set when the provider takes Responses requests over a WebSocket. */
+  readonly websocket?: { readonly connectTimeoutMs: number };
   /** `http_headers` and `env_http_headers` together. */
   readonly headers: Readonly<Record<string, string>>;
   readonly queryParams: Readonly<Record<string, string>>;
@@ -35,16 +65,37 @@ export interface ProviderConfig {
   readonly streamIdleTimeoutMs: number;
 }
 
+export interface LocalServer {
+  readonly provider: ProviderConfig;
+  /** The model to prefer on it, when none is loaded. */
+  readonly usualModel?: string;
+}
+
+export interface ServerSearch {
+  /** In order of preference. */
+  readonly servers: readonly LocalServer[];
+  /** Whether it is an error that none of them runs. */
+  readonly isRequired: boolean;
+}
+
 export interface ModelConfig {
   /** Undefined means the catalog's default. */
   readonly slug: string | undefined;
   readonly provider: ProviderConfig;
+  /** Set while the provider and the model still depend on which server is running. */
+  readonly search?: ServerSearch;
+  /** Why Tiro picked this provider, if the user did not. */
+  readonly picked?: string;
   readonly reasoningEffort: string | undefined;
   readonly reasoningSummary: "auto" | "concise" | "detailed" | "none" | undefined;
   readonly verbosity: "low" | "medium" | "high" | undefined;
   readonly serviceTier: string | undefined;
   readonly contextWindow: number | undefined;
   readonly toolOutputTokenLimit: number | undefined;
+  /** Gives code mode to a model that does not need it. */
+  readonly codeMode?: boolean;
+  /** Set when the model runs inside Tiro, and no provider is used. Both are absolute paths. */
+  readonly embedded?: { readonly weights: string; readonly runtime: string };
   /** An absolute path: `model_catalog_json`. */
   readonly catalogFile: string | undefined;
 }
@@ -189,6 +240,10 @@ export interface ConfigOptions {
   readonly extraWritableRoots?: readonly string[];
   /** `--oss`, with the value of `--local-provider` if there is one. */
   readonly oss?: { readonly provider: string | undefined };
+  /** `--provider`: the config is read for its keys or models, and not for a thread. */
+  readonly provider?: string;
+  /** `--local`: the model runs inside Tiro. */
+  readonly local?: boolean;
   readonly strict?: boolean;
   readonly ignoreUserConfig?: boolean;
   /** Holds the `codex` and `tiro` folders of system-wide settings. The default is `/etc`. */

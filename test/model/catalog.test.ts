@@ -15,14 +15,16 @@ async function openListed(data, options) {
 }
 
 test("the default model opens with no request and no warning", async () => {
-  expect(await openListed([])).toEqual({
+  expect(await openListed([], { slug: undefined })).toEqual({
     info: {
-      slug: "gpt-5.5",
+      slug: "gpt-6.3-astra",
       contextWindow: 272_000,
       toolOutputTokenLimit: 10_000,
       freeformTools: true,
+      codeMode: true,
+      knowsApplyPatch: true,
       acceptsImages: true,
-      reasoningEffort: "medium",
+      reasoningEffort: "low",
       instructions: undefined,
     },
     warnings: [],
@@ -33,16 +35,39 @@ test("the default model opens with no request and no warning", async () => {
 test.each([
   ["gpt-5.5-2026-04-23", 272_000],
   ["openai/gpt-6.2-sol", 500_000],
-  ["gateway/openai/gpt-5.5", 32_768],
-  ["gpt-5", 32_768],
+  ["openai.gpt-5.5", 272_000],
+  ["gpt-5", 400_000],
+  ["us.anthropic.claude-haiku-4-5-20251001-v1:0", 200_000],
+  ["gpt-oss-20b", 32_768],
 ])("%s has a window of %i", async (slug, contextWindow) => {
   expect((await openListed([], { slug })).info).toMatchObject({ slug, contextWindow });
 });
 
-test("a model made for code mode draws a warning", async () => {
-  expect((await openListed([], { slug: "gpt-6-sol" })).warnings).toEqual([
-    expect.stringContaining("code mode"),
-  ]);
+test.each([
+  [{ slug: "gpt-6-sol" }, true],
+  [{ slug: "gpt-5.5" }, false],
+  [{ slug: "gpt-5.5", codeMode: true }, true],
+])("with %j, code mode is %s", async (options, codeMode) => {
+  expect(await openListed([], options)).toMatchObject({ info: { codeMode }, warnings: [] });
+});
+
+test.each([
+  ["gpt-6.3-astra", "ultra", "xhigh"],
+  ["gpt-5.6-sol", "ultra", "max"],
+  ["other", "ultra", "medium"],
+  ["gpt-6.3-astra", "persistent", "disabled"],
+  ["gpt-5.5", "max", "max"],
+])("%s at the effort %s is sent %s", async (slug, reasoningEffort, sent) => {
+  expect((await openListed([], { slug, reasoningEffort })).info.reasoningEffort).toBe(sent);
+});
+
+test.each([
+  ["azure/gpt-4.1", { knowsApplyPatch: true, acceptsImages: true }],
+  ["gpt-oss:20b", { knowsApplyPatch: true, acceptsImages: false }],
+  ["claude-sonnet-4-5", { knowsApplyPatch: false, acceptsImages: true }],
+  ["qwen3", { knowsApplyPatch: false, acceptsImages: false }],
+])("%s is known by its family", async (slug, info) => {
+  expect((await openListed([], { slug })).info).toMatchObject(info);
 });
 
 test("Chat Completions has no free-form tools", async () => {
@@ -110,6 +135,8 @@ test("a catalog file sets the default, and its longest slug wins", async ({ w })
     contextWindow: 64_000,
     toolOutputTokenLimit: 2000,
     freeformTools: true,
+    codeMode: false,
+    knowsApplyPatch: true,
     acceptsImages: false,
     reasoningEffort: "high",
     instructions: "Mine.",

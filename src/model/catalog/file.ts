@@ -19,8 +19,11 @@ const Row = v.object({
   support_verbosity: v.nullish(v.boolean(), false),
   default_verbosity: MaybeText,
   default_reasoning_level: MaybeText,
+  supported_reasoning_levels: v.nullish(v.array(v.object({ effort: v.string() })), []),
+  multi_agent_reasoning_effort: MaybeText,
   default_reasoning_summary: MaybeText,
   tool_mode: MaybeText,
+  use_responses_lite: v.nullish(v.boolean(), false),
   base_instructions: MaybeText,
   model_messages: v.nullish(v.object({ instructions_template: MaybeText })),
 });
@@ -57,11 +60,21 @@ function toEntry(row: v.InferOutput<typeof Row>): CatalogEntry {
     takesVerbosity: row.support_verbosity,
     verbosity: row.default_verbosity ?? undefined,
     reasoningEffort: row.default_reasoning_level ?? undefined,
+    ultraEffort: ultraEffort(row),
     reasoningSummary: row.default_reasoning_summary ?? undefined,
-    needsCodeMode: row.tool_mode === "code_mode_only",
+    needsCodeMode: row.tool_mode === "code_mode_only" || row.tool_mode === "code_mode",
+    responsesLite: row.use_responses_lite,
     instructions: row.model_messages?.instructions_template || row.base_instructions || undefined,
   };
-  if (row.apply_patch_tool_type !== "freeform") return entry;
+  if (row.apply_patch_tool_type !== "freeform" && !row.use_responses_lite) return entry;
   // A server that has free-form tools speaks the Responses API natively.
   return { ...entry, freeformTools: true, dialect: "full", reasoningForms: ["encrypted", "text"] };
+}
+
+function ultraEffort(row: v.InferOutput<typeof Row>): string | undefined {
+  const levels = row.supported_reasoning_levels
+    .map(({ effort }) => effort)
+    .filter((level) => level !== "ultra");
+  const preferred = [row.multi_agent_reasoning_effort ?? "max", "max"];
+  return preferred.find((level) => levels.includes(level)) ?? levels.at(-1);
 }
