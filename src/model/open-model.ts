@@ -5,6 +5,7 @@ import { BUNDLED_MODELS, DEFAULT_SLUG } from "./catalog/bundled.ts";
 import { type CatalogEntry, findEntry, type ModelTraits, PLAIN_TRAITS } from "./catalog/catalog.ts";
 import { findFamily, isOpenAiModel } from "./catalog/families.ts";
 import type { Learned } from "./catalog/learn-model.ts";
+import type { Server } from "./catalog/served-models.ts";
 import { HttpClient } from "./http/client.ts";
 import { HttpModel } from "./http-model.ts";
 import type { Model, ModelInfo } from "./model.ts";
@@ -55,14 +56,15 @@ async function openServedModel(config: ModelConfig, env: ProcessEnv): Promise<Op
   const slug = config.slug ?? ownModels[0]?.slug ?? DEFAULT_SLUG;
   const entry = findEntry([...ownModels, ...BUNDLED_MODELS], slug);
   const givenWindow = config.contextWindow ?? entry?.contextWindow;
-  const learned = await learn(provider, slug, givenWindow, env);
+  const server = { provider, env, client: new HttpClient(provider, env) };
+  const learned = await learn(server, slug, givenWindow);
   const knownWindow = givenWindow ?? learned.contextWindow;
   const contextWindow = knownWindow ?? CAUTIOUS_WINDOW;
 
   const traits = entry ?? unknownModelTraits(provider, slug, learned);
   const settings = { ...wireSettings(slug, traits, config), provider, contextWindow };
   const info = modelInfo(settings, entry, config);
-  const model = await connect(info, settings, env);
+  const model = await connect(info, settings, server);
 
   const warnings = learned.warning ? [learned.warning] : [];
   if (knownWindow === undefined && provider.auth.type !== "missing") {
@@ -74,10 +76,10 @@ async function openServedModel(config: ModelConfig, env: ProcessEnv): Promise<Op
   return { model, warnings };
 }
 
-async function connect(info: ModelInfo, settings: WireSettings, env: ProcessEnv): Promise<Model> {
-  const { provider } = settings;
+async function connect(info: ModelInfo, settings: WireSettings, server: Required<Server>): Promise<Model> {
+  const { provider, env, client } = server;
   const { createWire } = await WIRES[provider.wireApi].load();
-  const overHttp = new HttpModel(info, provider, createWire(settings), new HttpClient(provider, env));
+  const overHttp = new HttpModel(info, provider, createWire(settings), client);
   if (!provider.websocket || provider.wireApi !== "responses") return overHttp;
   const { withWebSocket } = await import("./websocket/websocket-model.ts");
   return withWebSocket(overHttp, settings, env);
@@ -89,17 +91,13 @@ async function readOwnModels(file: string | undefined): Promise<CatalogEntry[]> 
   return readCatalogFile(file);
 }
 
-async function learn(
-  provider: ProviderConfig,
-  slug: string,
-  givenWindow: number | undefined,
-  env: ProcessEnv,
-): Promise<Learned> {
+async function learn(server: Server, slug: string, givenWindow: number | undefined): Promise<Learned> {
+  const { kind } = server.provider;
   // These two choose a window of their own, whatever the config says.
-  const needsChecking = provider.kind === "ollama" || provider.kind === "lmstudio";
+  const needsChecking = kind === "ollama" || kind === "lmstudio";
   if (givenWindow !== undefined && !needsChecking) return {};
   const { learnModel } = await import("./catalog/learn-model.ts");
-  return learnModel(provider, slug, givenWindow, env);
+  return learnModel(server, slug, givenWindow);
 }
 
 function unknownModelTraits(provider: ProviderConfig, slug: string, learned: Learned): ModelTraits {

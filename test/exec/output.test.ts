@@ -114,6 +114,6 @@ test("control characters from a model or a command never reach stderr raw", asyn
     call(hostile, {}),
   ]);
   const { stderr } = await w.run(["exec", "--yolo", "go"]);
-  expect(stderr).toContain("\\x1b]0;title\\x07\\x9b2J\\u202e");
+  expect(stderr).toContain("\\x1b]0;title\\x07\\u009b2J\\u202e");
   for (const character of ["\x1b", "\x07", "\x9b", "\u202e"]) expect(stderr).not.toContain(character);
 });

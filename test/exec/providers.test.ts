@@ -126,6 +126,21 @@ test("cost adds up over a resumed thread, until a price is unknown", async ({ w 
   );
 });
 
+test("a token command runs once, though the server is first asked for its models", async ({ w }) => {
+  w.write("~/.tiro/token", "#!/bin/sh\necho run >> runs\necho fresh-token\n", 0o755);
+  const model = await startModel([say("hi")]);
+  w.defer(model.close);
+  w.write(
+    "~/.tiro/config.toml",
+    `[model_providers.mine]\nbase_url = "${model.url}"\nauth.command = "./token"`,
+  );
+  await w.run(["exec", "-m", "mine/unlisted", "go"]);
+  expect([model.requests[0].headers.authorization, w.read("~/.tiro/runs")]).toEqual([
+    "Bearer fresh-token",
+    "run\n",
+  ]);
+});
+
 test("tiro models shows the catalog and the running servers", async ({ w }) => {
   await localServers(w, { lmstudio: LM_STUDIO });
   const { models } = JSON.parse((await w.run(["models", "--json"])).stdout);

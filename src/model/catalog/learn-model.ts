@@ -1,9 +1,15 @@
 // Learns the window and the senses of a model that Tiro's own catalog does not describe.
 import * as v from "valibot";
-import type { ProcessEnv, ProviderConfig } from "../../config/config.ts";
 import { isOwnServer, priceListOf } from "./billing.ts";
 import { findFamily, makersName } from "./families.ts";
-import { askServer, listServed, nativeApi, PATIENCE_MS, type ServedModel } from "./served-models.ts";
+import {
+  askServer,
+  listServed,
+  nativeApi,
+  PATIENCE_MS,
+  type ServedModel,
+  type Server,
+} from "./served-models.ts";
 
 export interface Learned {
   readonly contextWindow?: number;
@@ -22,18 +28,18 @@ const OllamaDetails = v.object({ capabilities: v.array(v.string()) });
 
 /** `configured` is the window that the user has set, if any. Never throws. */
 export async function learnModel(
-  provider: ProviderConfig,
+  server: Server,
   slug: string,
   configured: number | undefined,
-  env: ProcessEnv,
 ): Promise<Learned> {
+  const { provider } = server;
   const list = priceListOf(provider);
   const listed = list && (await listedWindow(list, slug));
   // OpenRouter's models come from too many makers to tell by name which of them see images.
   if (listed && (list !== "openrouter" || findFamily(slug))) return { contextWindow: listed };
 
   const { kind } = provider;
-  const served = await (kind === "ollama" ? askOllama : findServed)(provider, slug, env);
+  const served = await (kind === "ollama" ? askOllama : findServed)(server, slug);
   const window = served?.contextWindow;
   const maker = isOwnServer(provider) ? undefined : findFamily(slug)?.maker;
   const isTooSmall = window !== undefined && window < (configured ?? SMALLEST_USEFUL_WINDOW);
@@ -54,31 +60,23 @@ async function listedWindow(list: string, slug: string): Promise<number | undefi
   return findListed(list, slug)?.window;
 }
 
-async function findServed(
-  provider: ProviderConfig,
-  slug: string,
-  env: ProcessEnv,
-): Promise<ServedModel | undefined> {
-  if (provider.auth.type === "missing") return undefined;
+async function findServed(server: Server, slug: string): Promise<ServedModel | undefined> {
+  if (server.provider.auth.type === "missing") return undefined;
   // Many servers have no list, and the first real request reports a server that is down.
-  const models = await listServed(provider, env).catch(() => []);
+  const models = await listServed(server).catch(() => []);
   // llama.cpp answers to any name with the one model that it has loaded.
   const only = models.length === 1 && models[0]?.owner === "llamacpp" ? models[0] : undefined;
   return models.find(({ id }) => id === slug || id === `${slug}:latest`) ?? only;
 }
 
 /** Ollama settles a model's window when it loads it, which a request without a prompt makes it do. */
-async function askOllama(
-  provider: ProviderConfig,
-  slug: string,
-  env: ProcessEnv,
-): Promise<ServedModel | undefined> {
+async function askOllama(server: Server, slug: string): Promise<ServedModel | undefined> {
   const ask = (path: string, patienceMs: number): Promise<unknown> =>
-    askServer(nativeApi(provider), env, { path, body: { model: slug }, patienceMs }).catch(() => undefined);
-  let model = await findServed(provider, slug, env);
+    askServer(nativeApi(server), { path, body: { model: slug }, patienceMs }).catch(() => undefined);
+  let model = await findServed(server, slug);
   if (model && !model.isLoaded) {
     await ask("api/generate", LOADING_PATIENCE_MS);
-    model = await findServed(provider, slug, env);
+    model = await findServed(server, slug);
   }
   if (!model) return undefined;
   const details = v.safeParse(OllamaDetails, await ask("api/show", PATIENCE_MS));

@@ -23,7 +23,8 @@ export async function listModels(config: ModelConfig, env: ProcessEnv): Promise<
     warnings.push(`Cannot list the models of "${provider.id}": ${describeError(error)}`);
     return [];
   };
-  const served = provider.auth.type === "missing" ? [] : await listServed(provider, env).catch(noteFailure);
+  const served =
+    provider.auth.type === "missing" ? [] : await listServed({ provider, env }).catch(noteFailure);
 
   const list = priceListOf(provider);
   const listed = listedModels(list ?? "").filter(({ id, window }) => window && !NOT_FOR_CODING.test(id));

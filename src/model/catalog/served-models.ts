@@ -14,6 +14,13 @@ export interface ServedModel {
   readonly owner?: string;
 }
 
+export interface Server {
+  readonly provider: ProviderConfig;
+  readonly env: ProcessEnv;
+  /** The model's own, so that its connection and its token are fetched only once. */
+  readonly client?: HttpClient;
+}
+
 export const PATIENCE_MS = 3000;
 const LONGEST_ANSWER = 8 * 1024 * 1024;
 
@@ -47,21 +54,18 @@ const ModelList = v.object({
 const OllamaList = v.object({ models: v.array(v.object({ name: v.string(), context_length: Size })) });
 
 /** Throws a `ModelError` if the server cannot be asked. An answer that is no list of models gives none. */
-export async function listServed(
-  provider: ProviderConfig,
-  env: ProcessEnv,
-  patienceMs = PATIENCE_MS,
-): Promise<ServedModel[]> {
+export async function listServed(server: Server, patienceMs = PATIENCE_MS): Promise<ServedModel[]> {
+  const { provider } = server;
   if (provider.kind === "ollama") {
     const [present, loaded] = await Promise.all(
-      ["api/tags", "api/ps"].map((path) => askServer(nativeApi(provider), env, { path, patienceMs })),
+      ["api/tags", "api/ps"].map((path) => askServer(nativeApi(server), { path, patienceMs })),
     );
     const models = [...ollamaModels(loaded, true), ...ollamaModels(present, false)];
     return models.filter((model) => model === models.find(({ id }) => id === model.id));
   }
   const answer = await (provider.kind === "lmstudio"
-    ? askServer(nativeApi(provider), env, { path: "api/v0/models", patienceMs })
-    : askServer(provider, env, { path: "models", patienceMs }));
+    ? askServer(nativeApi(server), { path: "api/v0/models", patienceMs })
+    : askServer(server, { path: "models", patienceMs }));
   const list = v.safeParse(ModelList, answer);
   return (list.success ? list.output.data : []).map((model) => ({
     // Gemini lists its models under a folder that requests leave out.
@@ -89,8 +93,8 @@ function ollamaModels(answer: unknown, isLoaded: boolean): ServedModel[] {
 }
 
 /** A server's own API lies beside its copy of OpenAI's. */
-export function nativeApi(provider: ProviderConfig): ProviderConfig {
-  return { ...provider, baseUrl: provider.baseUrl.replace(/\/v1\/?$/, "") };
+export function nativeApi({ provider, env }: Server): Server {
+  return { provider: { ...provider, baseUrl: provider.baseUrl.replace(/\/v1\/?$/, "") }, env };
 }
 
 interface Question {
@@ -99,12 +103,8 @@ interface Question {
   readonly patienceMs: number;
 }
 
-export async function askServer(
-  provider: ProviderConfig,
-  env: ProcessEnv,
-  { path, body, patienceMs }: Question,
-): Promise<unknown> {
-  const client = new HttpClient(provider, env);
+export async function askServer(server: Server, { path, body, patienceMs }: Question): Promise<unknown> {
+  const client = server.client ?? new HttpClient(server.provider, server.env);
   try {
     const exchange = await client.send({
       path,
@@ -116,6 +116,6 @@ export async function askServer(
   } catch (error) {
     throw error instanceof Fault ? client.explain(error, path) : error;
   } finally {
-    client.close();
+    if (!server.client) client.close();
   }
 }
