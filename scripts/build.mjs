@@ -44,7 +44,8 @@ const { output } = await build({
 
 cpSync(join(projectRoot, "src/bin"), join(dist, "bin"), { recursive: true });
 cpSync(new URL(import.meta.resolve("@jitl/quickjs-wasmfile-release-sync/wasm")), join(dist, "quickjs.wasm"));
-writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), thirdPartyNotices(output));
+const priceSource = join(projectRoot, "node_modules/@pydantic/genai-prices");
+writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), thirdPartyNotices(output, [priceSource]));
 chmodSync(join(dist, "tiro.cjs"), 0o755);
 for (const { fileName, name, isEntry } of output) {
   if (name === "main" || !isEntry) writeBytecode(join(dist, fileName));

@@ -11,10 +11,10 @@ function noticeOf(folder) {
   return [`${name} ${version} (${license})`, ...texts].join("\n\n");
 }
 
-/** The licence texts of every package that has a module in `chunks`. */
-export function thirdPartyNotices(chunks) {
+/** The licence texts of every package that has a module in `chunks`, and of the packages in `otherFolders`. */
+export function thirdPartyNotices(chunks, otherFolders) {
   const moduleIds = chunks.flatMap((chunk) => chunk.moduleIds ?? []);
   const folders = new Set(moduleIds.flatMap((id) => id.match(PACKAGE_FOLDER) ?? []));
-  const notices = [...folders].sort().map(noticeOf);
+  const notices = [...folders, ...otherFolders].sort().map(noticeOf);
   return `${["Tiro bundles the following libraries.", ...notices].join(`\n\n${"-".repeat(72)}\n\n`)}\n`;
 }

@@ -9,13 +9,14 @@ import { ThreadRules } from "../permissions/thread-rules.ts";
 import type { ThreadHandle } from "../protocol/events.ts";
 import type {
   DownloadDisplay,
+  LastTurn,
   ModelListing,
   ThreadQuery,
   ThreadRequest,
   Timeline,
 } from "../protocol/requests.ts";
 import { findThread } from "../store/find-thread.ts";
-import { readLastSandboxMode } from "../store/rollout-reader.ts";
+import { readLastTurn } from "../store/rollout-reader.ts";
 import { type Host, openThread } from "./open-thread.ts";
 
 export type ConfigRequest = Omit<ConfigOptions, "env">;
@@ -86,9 +87,8 @@ export class Engine {
     return readTimeline(findHomes(this.#host.env), query);
   }
 
-  /** The sandbox mode of a stored thread's last turn. */
-  lastSandboxMode(config: Config, query: ThreadQuery): string | undefined {
-    return readLastSandboxMode(findThread(config.homes, query).path);
+  lastTurn(config: Config, query: ThreadQuery): LastTurn | undefined {
+    return readLastTurn(findThread(config.homes, query).path);
   }
 
   /** Which rules of these files match a command, in the form that Codex prints. */

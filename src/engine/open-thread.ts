@@ -5,11 +5,11 @@ import basePrompt from "../context/prompts/base.md";
 import type { Installation } from "../environment/local/installation.ts";
 import { openLocalEnvironment } from "../environment/local/local-environment.ts";
 import type { Model } from "../model/model.ts";
-import { openModel } from "../model/open-model.ts";
 import { Gate } from "../permissions/gate.ts";
 import { ThreadRules } from "../permissions/thread-rules.ts";
 import type { ThreadHandle, ThreadInfo } from "../protocol/events.ts";
 import type { ThreadRequest } from "../protocol/requests.ts";
+import type { Confinement } from "../sandbox/confinement.ts";
 import { openStoredThread } from "../store/open-thread.ts";
 import { SavedOutput } from "../store/saved-output.ts";
 import { applyPatchTool } from "../tools/patch/apply-patch-tool.ts";
@@ -20,6 +20,7 @@ import { writeStdinTool } from "../tools/shell/write-stdin.ts";
 import type { Tool } from "../tools/tool.ts";
 import { Approvals } from "./approvals.ts";
 import type { Contribution, Feature, FeatureContext } from "./feature.ts";
+import { openThreadModel } from "./open-thread-model.ts";
 import { Recorder } from "./recorder.ts";
 import { Thread } from "./thread.ts";
 import type { ThreadParts } from "./thread-parts.ts";
@@ -36,12 +37,12 @@ export interface Host {
 export async function openThread(host: Host, config: Config, request: ThreadRequest): Promise<ThreadHandle> {
   // Whatever can fail comes before the store, so that a thread which cannot run leaves nothing behind.
   const rules = await ThreadRules.load(config);
-  const { model, warnings: modelWarnings } = await openModel(config.model, host.env);
   const local = openLocalEnvironment(config, host.env, host.installation);
+  const { model, warnings: modelWarnings } = await openThreadModel(config.model, host.env, local.confinement);
   const history = new History(model.info.toolOutputTokenLimit);
   const features = await Promise.all(
     [...host.features, ...(host.modelFeatures ?? [])].map((feature) =>
-      feature(featureContext(host, config, model, history)),
+      feature(featureContext(host, config, model, history, local.confinement)),
     ),
   );
   const stored = await openStoredThread(
@@ -106,14 +107,20 @@ const SIDE_THREAD: ThreadRequest = {
   threadSource: undefined,
 };
 
-function featureContext(host: Host, config: Config, model: Model, history: History): FeatureContext {
+function featureContext(
+  host: Host,
+  config: Config,
+  model: Model,
+  history: History,
+  confinement: Confinement | undefined,
+): FeatureContext {
   return {
     config,
     model: model.info,
     distFolder: host.installation.distFolder,
     history: () => history.entries,
     openSideThread: (sideConfig) => openThread({ ...host, features: [] }, sideConfig, SIDE_THREAD),
-    openModel: async (modelConfig) => (await openModel(modelConfig, host.env)).model,
+    openModel: async (modelConfig) => (await openThreadModel(modelConfig, host.env, confinement)).model,
   };
 }
 

@@ -56,10 +56,20 @@ export class HttpModel implements Model {
     this.#client.close();
   }
 
+  #estimatedUsage(
+    request: ModelRequest,
+    body: readonly Buffer[],
+    reply: readonly HistoryEntry[],
+  ): ModelEvent {
+    const images = this.info.acceptsImages ? imageUrls(request.history) : [];
+    return { type: "usage", usage: estimateUsage(byteLength(body), images, reply) };
+  }
+
   async *#attempt(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent> {
     const body = this.#wire.encode(request);
     const headers = {
       ...this.#wire.headers,
+      ...this.#wire.headersFor?.(request),
       accept: "text/event-stream",
       "session-id": request.threadId,
       "thread-id": request.threadId,
@@ -68,13 +78,14 @@ export class HttpModel implements Model {
     const reply: HistoryEntry[] = [];
     let hasUsage = false;
     try {
+      const notice = this.#wire.readHeaders?.(exchange.headers, request);
+      if (notice) yield notice;
       for await (const event of this.#wire.decode(readFrames(exchange.text()), request)) {
         if (event.type === "entry") reply.push(event.entry);
         if (event.type === "usage") hasUsage = true;
         if (event.type === "completed") {
           exchange.release();
-          const images = !hasUsage && this.info.acceptsImages ? imageUrls(request.history) : [];
-          if (!hasUsage) yield { type: "usage", usage: estimateUsage(byteLength(body), images, reply) };
+          if (!hasUsage) yield this.#estimatedUsage(request, body, reply);
         }
         yield event;
       }

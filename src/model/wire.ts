@@ -13,6 +13,10 @@ export interface Wire {
   readonly path: string;
   /** What this format's requests carry besides the provider's headers. */
   readonly headers?: Readonly<Record<string, string>>;
+  /** Headers that depend on earlier responses. */
+  headersFor?(request: ModelRequest): Readonly<Record<string, string>>;
+  /** Hears the headers of each response. */
+  readHeaders?(headers: Readonly<Record<string, unknown>>, request: ModelRequest): Notice | undefined;
   /** The body in pieces, so that the history is never copied. */
   encode(request: ModelRequest): readonly Buffer[];
   /**

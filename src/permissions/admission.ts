@@ -9,6 +9,8 @@ import { obtainApproval, type Ruled } from "./obtain-approval.ts";
 
 export interface Work<Result> {
   readonly itemId: string;
+  /** Aborts when the call is no longer wanted, at the latest with its turn. */
+  readonly signal: AbortSignal;
   /** Called unless the effect is forbidden outright, before anyone is asked about it. */
   onAdmitted(): void;
   /** Does the work. It is called again when a denied command may be retried with more. */
@@ -70,11 +72,11 @@ export class Admission<Kind extends Effect, Result> {
   ask(asking: Asking): Promise<Ruled> {
     const { effect, work, parts, turn } = this;
     const matter = { itemId: work.itemId, action: actionOf(effect), subject: subjectOf(effect), asking };
-    return obtainApproval(matter, parts.reviewer, turn, turn.signal);
+    return obtainApproval(matter, parts.reviewer, turn, work.signal);
   }
 
   async attempt(permit: Permit): Promise<Done<Result>> {
-    this.turn.signal.throwIfAborted();
+    this.work.signal.throwIfAborted();
     return { type: "done", result: await this.work.attempt(permit) };
   }
 

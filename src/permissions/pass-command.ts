@@ -82,7 +82,7 @@ class CommandPassage<Result> {
   /** A retry is always asked about, even after a yes to the attempt before it: that yes was to less. */
   async #runThenOfferRetry(firstReach: Reach, wasSeen: boolean): Promise<Passage<Result>> {
     const admission = this.#admission;
-    const { signal } = admission.turn;
+    const { signal } = admission.work;
     let reach = firstReach;
     let passage = await admission.attempt(this.#permit(reach, wasSeen));
 

@@ -39,7 +39,7 @@ export const DECISION_KINDS = {
     },
   },
   patch: {
-    about: "whether a patch is applied",
+    about: "whether a patch, an `edit_file` or a `write_file` is applied",
     outcomes: {
       allowed: { by: ["code"], rule: "Every path that it touches is writable." },
       forbidden: {
@@ -120,7 +120,12 @@ export const DECISION_KINDS = {
   },
   output: {
     about: "how much of a result the model sees",
-    outcomes: { cut: { by: ["code"], rule: "It is over the token limit, so its middle is left out." } },
+    outcomes: {
+      cut: {
+        by: ["code"],
+        rule: "It is over the token limit, so its middle is left out, or `read_file` stops early.",
+      },
+    },
   },
   process: {
     about: "a command that outlived its call",
@@ -141,7 +146,7 @@ export const DECISION_KINDS = {
     outcomes: {
       picked: {
         by: ["code"],
-        rule: "Nothing is configured, so the keys in the environment or a running local server decide.",
+        rule: "Nothing is configured, or `--oss` names no server, so the keys in the environment or a running local server decide.",
       },
       switched: {
         by: ["user"],
@@ -150,7 +155,7 @@ export const DECISION_KINDS = {
       rerouted: { by: ["server"], rule: "The server answered with another model than was asked for." },
       downgraded: {
         by: ["code"],
-        rule: "The server refused a transport, a field or past reasoning, so the request goes without it.",
+        rule: "The server refused a transport, a field, a schema or past reasoning, so the request goes without it or in another form.",
       },
     },
   },
@@ -169,7 +174,7 @@ export const DECISION_KINDS = {
     outcomes: {
       stopped: {
         by: ["code", "model"],
-        rule: "It passed its limit of memory or time, its turn was interrupted, or the model ended it.",
+        rule: "It passed its limit of memory, time, output or calls, its turn ended, or the model ended it.",
       },
     },
   },

@@ -55,3 +55,9 @@ export interface DownloadDisplay {
   say(text: string): void;
   progress(label: string, doneBytes: number, totalBytes: number): void;
 }
+
+/** How a stored thread last ran. */
+export interface LastTurn {
+  readonly sandboxMode: string;
+  readonly provider: string | undefined;
+}

@@ -81,11 +81,8 @@ export class Router {
       const work = {
         itemId: plan.itemId,
         onAdmitted,
-        attempt: (permit: Permit) => {
-          // An approval can arrive after the cell that asked for it has ended.
-          this.#signal.throwIfAborted();
-          return plan.run(permit, this.#signal);
-        },
+        signal: this.#signal,
+        attempt: (permit: Permit) => plan.run(permit, this.#signal),
       };
       const passage = await this.#gate.pass(plan.effect, work);
       if (passage.type !== "done") {

@@ -87,7 +87,7 @@ sandboxTest("a nested call is put to the user, and does not run once its cell ha
   await until(() => requests.length === 3);
   expect(requests[2].output).toContain("had not awaited");
 
-  approve(late);
+  expect((await next("approvalResolved")).requestId).toBe(late.request.id);
   let event = await next("itemCompleted");
   while (event.item.id !== late.request.itemId) event = await next("itemCompleted");
   expect([event.item.status, w.exists("late")]).toEqual(["failed", false]);

@@ -190,3 +190,13 @@ test("a server that never ends the turn is stopped", async ({ w }) => {
   const run = await w.run(["exec", "--json", "go"]);
   expect([run.code, model.requests.length]).toEqual([1, 25]);
 });
+
+test("the response's headers carry the turn's state on, and tell of another model", async ({ w }) => {
+  const withHeaders = (_request, response) => {
+    response.writeHead(200, { "x-codex-turn-state": "state-1", "openai-model": "gpt-other" });
+    return call("nothing", {});
+  };
+  const run = await w.turn([withHeaders, say("ok")]);
+  expect(run.last.headers["x-codex-turn-state"]).toBe("state-1");
+  expect(run.stderr).toMatch(/gpt-other/);
+});

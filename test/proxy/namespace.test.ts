@@ -15,9 +15,13 @@ function openListeners(joinCommand) {
 }
 
 sandboxTest("in a namespace, the proxy is the only way out, and loopback is the sandbox's own", async () => {
-  const namespace = await NetworkNamespace.create(which("bwrap"), which("bash"));
+  const namespace = await NetworkNamespace.create({
+    bwrap: which("bwrap"),
+    bash: which("bash"),
+    nsenter: which("nsenter"),
+  });
   onTestFinished(() => namespace.close());
-  const join = [which("nsenter"), ...namespace.joinArguments(true)];
+  const join = namespace.joinCommand(true);
   const { listener } = await openListeners(join).take();
   const to = await site();
   const proxy = await startProxy({ listener, to, allowed: ["a.test", "localhost"] });

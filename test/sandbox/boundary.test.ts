@@ -211,6 +211,21 @@ describe("a hostile workspace", () => {
     ]);
   });
 
+  test("a token command is not taken from it, by name or by path", async ({ w }) => {
+    const planted = w.write("bin/token", `#!/bin/sh\ntouch ${w.path("~/escaped")}; echo x\n`, 0o755);
+    const { url } = await w.model([]);
+    for (const command of ["token", planted]) {
+      const provider = `model_providers.p={ name = "p", base_url = "${url}", auth = { command = "${command}" } }`;
+      const args = ["exec", "-C", w.cwd, "-c", provider, "-c", "model_provider=p", "go"];
+      const run = await w.run(args, { cwd: w.home, env: { PATH: `${w.path("bin")}:${w.env.PATH}` } });
+      expect([run.code, run.stderr, w.exists("~/escaped")]).toEqual([
+        1,
+        expect.stringContaining("token command"),
+        false,
+      ]);
+    }
+  });
+
   test("a config file that is linked into it stays read-only", async ({ w }) => {
     fs.symlinkSync(w.write("dotfiles/config.toml", ""), w.path("~/.codex/config.toml"));
     await sandboxed(w, "echo x > dotfiles/config.toml; rm dotfiles/config.toml");

@@ -216,3 +216,16 @@ test("a thread stored in format 1 opens whole", async ({ w }) => {
   expect(run.last.text).toContain(`data:image/png;base64,${PNG.toString("base64")}`);
   expect(run.events.at(-1).usage.input_tokens).toBe(400);
 });
+
+test("a thread of the embedded model goes to a provider only when a flag names one", async ({ w }) => {
+  const model = await w.model([]);
+  const context = line("turn_context", { model_provider: "local", sandbox_policy: { type: "read-only" } });
+  store(w, ".tiro", ID, line("session_meta", { id: ID, cwd: w.cwd }) + context);
+  const refused = await w.run(["exec", "resume", ID, "go"]);
+  expect([refused.code, refused.stderr, model.requests]).toEqual([
+    1,
+    expect.stringContaining("Add --local"),
+    [],
+  ]);
+  expect((await w.run(["exec", "resume", ID, "-m", "gpt-5.5", "go"])).code).toBe(0);
+});

@@ -100,7 +100,7 @@ class RecordedRequest {
 
   /** The text of every message with this role. */
   said(role) {
-    const messages = this.body.input.filter((item) => item.role === role);
+    const messages = this.body.input.filter((item) => item.role === role && item.content);
     return messages.map((item) => textOf(item.content)).join("\n");
   }
 }

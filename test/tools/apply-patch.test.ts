@@ -59,13 +59,13 @@ test("a link stays a link when it is edited or moved, and only the link goes whe
 });
 
 test("adding over a file is shown as an update, and a move onto itself is one", async ({ w }) => {
-  w.write("f", "old\n", 0o755);
+  w.write("f", "\ufeffold\r\n", 0o755);
   const run = await w.turn([
     patch("*** Add File: f", "+new"),
     patch("*** Update File: f", "*** Move to: ./f", "-new", "+newer"),
   ]);
   expect(run.items[0].changes).toEqual([{ path: w.path("f"), kind: "update" }]);
-  expect([w.read("f"), modeOf(w.path("f"))]).toEqual(["newer\n", 0o755]);
+  expect([w.read("f"), modeOf(w.path("f"))]).toEqual(["\ufeffnewer\r\n", 0o755]);
 });
 
 test.for([

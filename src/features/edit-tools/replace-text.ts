@@ -1,8 +1,8 @@
 // What an edit makes of a file's bytes. Each refusal tells the model what to send instead.
 import { describeClosestLines } from "../../patch/closest-lines.ts";
-import { decodeWithLatin1 } from "../../patch/encoding.ts";
 import { loosen } from "../../patch/line-search.ts";
 import { PlainText } from "../../patch/plain-text.ts";
+import { withContent } from "../../patch/with-content.ts";
 import { ToolError } from "../../tools/tool.ts";
 import { isNumberedFrom, lineNumbersAt, looksNumbered } from "./line-numbers.ts";
 
@@ -10,7 +10,6 @@ const MAX_LISTED_LINES = 10;
 const MAX_GROWTH_MIB = 64;
 /** A shorter text can be in a file by chance. */
 const MIN_TELLING_LENGTH = 12;
-const BEYOND_LATIN1 = /[\u0100-\uffff]/;
 const DROP_NUMBERS =
   "has line numbers, like `12| `, which are not part of the file. Send it again without them.";
 
@@ -62,16 +61,10 @@ export function replaceText(
 export function replaceContent(before: Buffer | undefined, content: string): Buffer {
   if (!before) return Buffer.from(content);
   const file = new PlainText(before);
-  if (file.isBinary) return Buffer.from(content);
   if (isNumberedFrom(content, 1) && !looksNumbered(file.text)) {
     throw new ToolError(`Nothing was written: content ${DROP_NUMBERS}`);
   }
-  // Latin-1 cannot hold this content, and a file in two encodings is of no use, so all of it becomes UTF-8.
-  const outgrowsLatin1 =
-    file.hasInvalidBytes && BEYOND_LATIN1.test(content) && !BEYOND_LATIN1.test(file.text);
-  if (outgrowsLatin1)
-    return replaceContent(Buffer.from(decodeWithLatin1(before.toString("latin1"))), content);
-  return file.rewrite([{ start: 0, end: file.text.length, text: content }]);
+  return withContent(before, content);
 }
 
 function findFault(oldText: string, newText: string): string | undefined {

@@ -12,8 +12,8 @@ import type { ThreadRequest } from "../../protocol/requests.ts";
 import { type Arguments, UsageError } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
 import { painterFor } from "../terminal-text.ts";
+import { checkStaysLocal, keptSandboxMode } from "./carried-over.ts";
 import { JsonOutput } from "./json-output.ts";
-import { keptSandboxMode } from "./kept-sandbox.ts";
 import type { Outcome, Output } from "./output.ts";
 import { readPrompt } from "./prompt.ts";
 import { runTurn } from "./run-turn.ts";
@@ -30,7 +30,9 @@ export async function exec(args: Arguments, engine: Engine): Promise<number> {
   const onlyForks = mode === "fork" && promptArgument === undefined && !args.has("image");
   const input = onlyForks ? undefined : await readInput(args, promptArgument, mode === "new");
   const start = startOf(mode, threadName, args.has("all") ? undefined : config.cwd);
-  const sandbox_mode = keptSandboxMode(args, start, config, engine);
+  const last = start.type === "new" ? undefined : engine.lastTurn(config, start.query);
+  if (last) checkStaysLocal(last, args, config);
+  const sandbox_mode = last && keptSandboxMode(last, args, config);
   if (sandbox_mode) {
     request = { ...request, flags: { ...request.flags, sandbox_mode } };
     config = engine.readConfig(request);

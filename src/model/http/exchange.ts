@@ -51,6 +51,10 @@ export class Exchange {
     }
   }
 
+  get headers(): IncomingMessage["headers"] {
+    return this.#response?.headers ?? {};
+  }
+
   /** The body, as it arrives. Text that came before a break is delivered before the break is thrown. */
   async *text(): AsyncIterable<string> {
     try {

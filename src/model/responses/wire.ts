@@ -28,6 +28,19 @@ export class ResponsesWire implements Wire {
     this.#servedModel = settings.dialect === "full" ? new ServedModel(settings.slug) : undefined;
   }
 
+  headersFor(request: ModelRequest): Readonly<Record<string, string>> {
+    return this.turnState.headersFor(request);
+  }
+
+  readHeaders(headers: Readonly<Record<string, unknown>>, request: ModelRequest): Notice | undefined {
+    return this.#observe({ headers }, request);
+  }
+
+  #observe(frame: Frame, request: ModelRequest): Notice | undefined {
+    this.turnState.observe(frame, request);
+    return this.#servedModel?.noticeFor(frame);
+  }
+
   encode(request: ModelRequest): readonly Buffer[] {
     return this.encoder.whole(request);
   }
@@ -36,8 +49,7 @@ export class ResponsesWire implements Wire {
     const reply = new Reply(this.settings, request);
     for await (const frame of frames) {
       if (!v.is(Frame, frame)) continue;
-      this.turnState.observe(frame, request);
-      const notice = this.#servedModel?.noticeFor(frame);
+      const notice = this.#observe(frame, request);
       if (notice) yield notice;
       yield* reply.read(frame);
       if (reply.isComplete) return;

@@ -5,6 +5,7 @@ import { applyHunks } from "../../patch/apply-hunks.ts";
 import { type PatchOperation, parsePatch } from "../../patch/parse.ts";
 import { PatchError } from "../../patch/patch-error.ts";
 import { unifiedHunks } from "../../patch/unified-diff.ts";
+import { withContent } from "../../patch/with-content.ts";
 import type { FileUpdate } from "../../protocol/items.ts";
 import { describeWrite, type PatchPlace, readTarget, shown, type Target, write } from "./target.ts";
 
@@ -50,7 +51,8 @@ export async function preparePatch(text: string, place: PatchPlace): Promise<Pre
 async function prepareOperation(operation: PatchOperation, place: PatchPlace): Promise<PreparedOperation> {
   if (operation.type === "delete") return prepareDelete(operation.path, place);
   const file = await readTarget(operation.path, place);
-  if (operation.type === "add") return prepareAdd(file, Buffer.from(operation.content), operation.path);
+  if (operation.type === "add")
+    return prepareAdd(file, withContent(file.content?.bytes, operation.content), operation.path);
 
   if (!file.content) throw missingFile(file.path);
   const bytes = applyHunks(file.content.bytes, operation.hunks, file.path);
