@@ -10,7 +10,8 @@ const MOST_REPLY_TOKENS = 8192;
 const SPARE_TOKENS = 64;
 /** A long prompt is read in pieces of this size, and can be given up between them. */
 const PIECE_TOKENS = 256;
-const MOST_CALLS = 8;
+/** After a call the library forces another, unless the model closes it with exactly the expected tokens. */
+const MOST_CALLS = 1;
 /** Greedy decoding makes models that reason go round in circles. */
 const THINKING_TEMPERATURE = 0.6;
 

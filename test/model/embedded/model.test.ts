@@ -71,6 +71,7 @@ describe("the embedded model", () => {
       { usage: { cachedInputTokens: 0, outputTokens: 9, reasoningOutputTokens: 3 } },
       { type: "completed" },
     ]);
+    expect(asked(w)[0].maxParallelFunctionCalls).toBe(1);
     expect(asked(w)[0].env.MOCK_KEY).toBeUndefined();
   });
 
