@@ -159,3 +159,15 @@ sandboxTest("the apply_patch program runs inside the command's sandbox", async (
   expect([w.exists("in"), w.exists("~/out")]).toEqual([true, false]);
   expect(last.output).toMatch(/exited with code 1[\s\S]*read-only file system/i);
 });
+
+test("the example that the model is shown is a patch that does what it says", async ({ w }) => {
+  w.write("path/old.py", 'def greet():\n    unchanged = "a space first"\n    removed = 1\n');
+  w.write("path/unused.txt", "");
+  const sendExample = ({ body }) => {
+    const { description } = body.tools.find(({ name }) => name === "apply_patch");
+    return call("apply_patch", { input: description.match(/\*{3} Begin Patch[\s\S]*End Patch/)[0] });
+  };
+  await w.turn([sendExample]);
+  expect(w.read("path/renamed.py")).toBe('def greet():\n    unchanged = "a space first"\n    added = 2\n');
+  expect(fs.readdirSync(w.path("path"))).toEqual(["new.txt", "renamed.py"]);
+});
