@@ -58,7 +58,8 @@ async function openServedModel(config: ModelConfig, env: ProcessEnv): Promise<Op
   const givenWindow = config.contextWindow ?? entry?.contextWindow;
   const server = { provider, env, client: new HttpClient(provider, env) };
   const learned = await learn(server, slug, givenWindow);
-  const knownWindow = givenWindow ?? learned.contextWindow;
+  const windows = [givenWindow, learned.contextWindow].filter((window) => window !== undefined);
+  const knownWindow = windows.length > 0 ? Math.min(...windows) : undefined;
   const contextWindow = knownWindow ?? CAUTIOUS_WINDOW;
 
   const traits = entry ?? unknownModelTraits(provider, slug, learned);

@@ -7,6 +7,8 @@ export type Recovery =
 const FIRST_WAIT_MS = 200;
 const FIRST_THROTTLED_WAIT_MS = 1000;
 const LONGEST_BACKOFF_MS = 30_000;
+/** A server that names a longer wait has in effect said no. */
+const LONGEST_WAIT_MS = 15 * 60_000;
 const JITTER = 0.1;
 const TRUNCATED_RETRIES = 3;
 
@@ -18,7 +20,7 @@ export function recover(
   luck = Math.random(),
 ): Recovery {
   const waitWithin = (limit: number, ms: number): Recovery =>
-    attempt < limit ? { action: "wait", ms, limit } : { action: "stop" };
+    attempt < limit && ms <= LONGEST_WAIT_MS ? { action: "wait", ms, limit } : { action: "stop" };
   const backoff = (firstMs: number): number =>
     Math.round(Math.min(firstMs * 2 ** attempt, LONGEST_BACKOFF_MS) * (1 + JITTER * (2 * luck - 1)));
 

@@ -31,8 +31,9 @@ const QUOTA_CODES = [
   "project_spend_limit_exceeded",
   "billing_error",
 ];
-/** Anthropic and Gemini give these under HTTP 400, with no code of their own. */
-const SPENT_QUOTA = /credit balance is too low|reached your specified.{0,20}usage limits/i;
+/** Anthropic and Gemini give these under HTTP 400 or 429, with no code of their own. */
+const SPENT_QUOTA =
+  /credit balance is too low|reached your specified.{0,20}usage limits|quota.{0,400}\blimit: 0\b/is;
 const WRONG_KEY = /API key not valid|pass a valid API key/i;
 /** The statuses that Anthropic's errors would have had, had the stream not begun. */
 const STATUS_BY_TYPE: ReadonlyMap<string | undefined, number> = new Map([

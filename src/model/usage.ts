@@ -15,6 +15,7 @@ const Usage = v.object({
   output_tokens: Count,
   input_tokens_details: InputDetails,
   output_tokens_details: OutputDetails,
+  total_tokens: Count,
   prompt_tokens: Count,
   completion_tokens: Count,
   prompt_tokens_details: InputDetails,
@@ -32,12 +33,15 @@ export function readUsage(value: unknown): TokenUsage | undefined {
   if (!inputTokens) return undefined;
   const input = usage.prompt_tokens_details ?? usage.input_tokens_details;
   const output = usage.completion_tokens_details ?? usage.output_tokens_details;
+  const visibleTokens = usage.completion_tokens || usage.output_tokens || 0;
+  // Gemini counts its thinking in the total alone.
+  const unlistedTokens = Math.max((usage.total_tokens ?? 0) - inputTokens - visibleTokens, 0);
   return {
     inputTokens,
     cachedInputTokens: input?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens ?? 0,
     cacheWriteInputTokens: input?.cache_write_tokens ?? 0,
-    outputTokens: usage.completion_tokens || usage.output_tokens || 0,
-    reasoningOutputTokens: output?.reasoning_tokens ?? 0,
+    outputTokens: visibleTokens + unlistedTokens,
+    reasoningOutputTokens: output?.reasoning_tokens || unlistedTokens,
   };
 }
 

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { sandboxTest, test } from "../support/fixtures.ts";
+import { PNG, sandboxTest, test } from "../support/fixtures.ts";
 import { chat, patchText, say, shell } from "../support/scripted-model.mjs";
 import { processesWith, until } from "../support/world.mjs";
 import { brief, CURRENT, js, resultsOf, startTurn, wait } from "./support.ts";
@@ -7,13 +7,11 @@ import { brief, CURRENT, js, resultsOf, startTurn, wait } from "./support.ts";
 const run = (cmd, options = {}) => `await tools.exec_command(${JSON.stringify({ cmd, ...options })})`;
 const ESCALATED = { sandbox_permissions: "require_escalated", justification: "needed" };
 const ASKING = { top: 'sandbox_mode = "read-only"\napproval_policy = "on-request"' };
-const PNG =
-  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 sandboxTest(
   "nested calls have their values, items and sandbox, and hidden tools stay callable",
   async ({ w }) => {
-    w.write("dot.png", Buffer.from(PNG, "base64"));
+    w.write("dot.png", PNG);
     const { requests, last, items } = await w.turn(
       [
         js(
@@ -40,7 +38,9 @@ sandboxTest(
     expect(refused).toMatch(/^Script completed\|exec_command failed: .*Rejected/);
     expect(typed).toContain("got it");
     expect(direct).toContain("Output:\ndirect");
-    expect(last.body.input.at(-1).output[1].image_url).toBe(`data:image/png;base64,${PNG}`);
+    expect(last.body.input.at(-1).output[1].image_url).toBe(
+      `data:image/png;base64,${PNG.toString("base64")}`,
+    );
     expect(items.slice(0, 2).map(({ type }) => type)).toEqual(["file_change", "command_execution"]);
 
     const declared = requests[0].body.input[0].tools.flatMap(({ tools }) => tools);

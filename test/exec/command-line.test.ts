@@ -2,10 +2,9 @@ import { execFile } from "node:child_process";
 import fs from "node:fs";
 import { promisify } from "node:util";
 import { describe, expect } from "vitest";
-import { sandboxTest, test } from "../support/fixtures.ts";
+import { PNG, sandboxTest, test } from "../support/fixtures.ts";
 import { say, shell } from "../support/scripted-model.mjs";
 
-const PNG = Buffer.from("89504e470d0a1a0a0000000d49484452", "hex");
 const promptIn = (request) => request.body.input.at(-1).content.at(-1).text;
 
 describe("stdin", () => {
@@ -58,6 +57,18 @@ describe("flags", () => {
     const { last } = await w.turn([say("ok")], { args: ["-i", "a.png,b.png", "c.png"] });
     expect(last.body.input.at(-1).content.filter((part) => part.type === "input_image")).toHaveLength(3);
     expect(promptIn(last)).toBe("go");
+  });
+
+  test("an image with a damaged header is not sent, since a provider would refuse the thread for good", async ({
+    w,
+  }) => {
+    const { last } = await w.turn([say("ok")], {
+      args: [`--image=${w.write("a.png", PNG.subarray(0, 12))}`],
+    });
+    expect([last.text.includes("input_image"), last.text.includes("its header is damaged")]).toEqual([
+      false,
+      true,
+    ]);
   });
 
   test("--trust is saved in Tiro's home and holds from then on", async ({ w }) => {

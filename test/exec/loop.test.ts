@@ -200,3 +200,18 @@ test("the response's headers carry the turn's state on, and tell of another mode
   expect(run.last.headers["x-codex-turn-state"]).toBe("state-1");
   expect(run.stderr).toMatch(/gpt-other/);
 });
+
+test.for([
+  ["a quota of zero", "You exceeded your current quota. limit: 0. Please retry in 45.5s"],
+  ["a wait of hours", "Please retry in 21h3m5s"],
+])("a 429 that names %s is not waited out", async ([, message], { w }) => {
+  const model = await w.model(refuse(429, { message }));
+  const run = await w.run(["exec", "go"]);
+  expect([run.code, model.requests.length, run.stderr]).toEqual([1, 1, expect.stringContaining(message)]);
+});
+
+test("thinking that a server counts only in the total is output", async ({ w }) => {
+  const usage = { input_tokens: 9, output_tokens: 1, total_tokens: 103 };
+  const { events } = await w.turn([(_request, response) => finish(response, { usage })]);
+  expect(events.at(-1).usage).toMatchObject({ output_tokens: 94, reasoning_output_tokens: 93 });
+});

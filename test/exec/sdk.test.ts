@@ -1,6 +1,6 @@
 import { Codex } from "@openai/codex-sdk";
 import { expect } from "vitest";
-import { sandboxTest, test } from "../support/fixtures.ts";
+import { PNG, sandboxTest, test } from "../support/fixtures.ts";
 import { customCall, patch, refuse, say, shell, startModel } from "../support/scripted-model.mjs";
 
 /** The official SDK, with no config file: it passes the address and the key itself. */
@@ -75,7 +75,7 @@ test("it resumes, with an image", async ({ w }) => {
   const thread = codex.startThread(options);
   await thread.run("first");
   await thread.run("second");
-  const image = { type: "local_image", path: w.write("p.png", Buffer.from("89504e470d0a1a0a", "hex")) };
+  const image = { type: "local_image", path: w.write("p.png", PNG) };
   const turn = await codex.resumeThread(thread.id, options).run([{ type: "text", text: "third" }, image]);
 
   expect(turn.finalResponse).toBe("three");

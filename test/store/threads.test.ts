@@ -3,13 +3,12 @@ import fs from "node:fs";
 import { promisify } from "node:util";
 import { describe, expect } from "vitest";
 import { lockThread } from "../../src/store/thread-lock.ts";
-import { test } from "../support/fixtures.ts";
+import { PNG, test } from "../support/fixtures.ts";
 import { patch, say, shell } from "../support/scripted-model.mjs";
 import { until } from "../support/world.mjs";
 
 const ID = "01900000-0000-7000-8000-000000000001";
 const FORK_ID = "01900000-0000-7000-8000-000000000002";
-const PNG = Buffer.from("89504e470d0a1a0a0000000d49484452", "hex");
 const unconfined = { sandbox: "danger-full-access" };
 
 const resume = (w, thread, options) =>
@@ -217,15 +216,18 @@ test("a thread stored in format 1 opens whole", async ({ w }) => {
   expect(run.events.at(-1).usage.input_tokens).toBe(400);
 });
 
-test("a thread of the embedded model goes to a provider only when a flag names one", async ({ w }) => {
-  const model = await w.model([]);
-  const context = line("turn_context", { model_provider: "local", sandbox_policy: { type: "read-only" } });
-  store(w, ".tiro", ID, line("session_meta", { id: ID, cwd: w.cwd }) + context);
-  const refused = await w.run(["exec", "resume", ID, "go"]);
-  expect([refused.code, refused.stderr, model.requests]).toEqual([
-    1,
-    expect.stringContaining("Add --local"),
-    [],
-  ]);
-  expect((await w.run(["exec", "resume", ID, "-m", "gpt-5.5", "go"])).code).toBe(0);
-});
+test.for(["local", "ollama"])(
+  "a thread on %s goes to a hosted provider only when a flag says so",
+  async (model_provider, { w }) => {
+    const model = await w.model([]);
+    const context = line("turn_context", { model_provider, sandbox_policy: { type: "read-only" } });
+    store(w, ".tiro", ID, line("session_meta", { id: ID, cwd: w.cwd }) + context);
+    const refused = await w.run(["exec", "resume", ID, "go"]);
+    expect([refused.code, refused.stderr, model.requests]).toEqual([
+      1,
+      expect.stringContaining("last ran on this machine"),
+      [],
+    ]);
+    expect((await w.run(["exec", "resume", ID, "-m", "gpt-5.5", "go"])).code).toBe(0);
+  },
+);

@@ -78,6 +78,7 @@ test.for([
   ["a file in place of a folder", ["*** Add File: b/x", "+x"], /Failed to write .*b\/x.*No file was changed/],
   ["a second operation on a file", ["*** Update File: ./a", "-one", "+three"], /multiple operations target/],
   ["a move onto another file", ["*** Update File: b", "*** Move to: a"], /already exists/],
+  ["a path from ~", ["*** Add File: ~/x", "+x"], /starts with ~/],
   ["a folder", ["*** Delete File: .git"], /not a regular file/],
 ])("%s changes nothing", async ([, lines, message], { w }) => {
   w.write("a", "one\n");

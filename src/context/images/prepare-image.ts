@@ -33,13 +33,13 @@ export async function prepareImage(
   const header = readImageHeader(bytes);
   if (!header) return omitImage(path, NOT_AN_IMAGE);
   const { format, size, orientation } = header;
-  const longestSide = size ? Math.max(size.width, size.height) : 0;
-  if (size && size.width * size.height > MAX_MEGAPIXELS * 1e6) {
+  if (!size) return omitImage(path, "its header is damaged");
+  const longestSide = Math.max(size.width, size.height);
+  if (size.width * size.height > MAX_MEGAPIXELS * 1e6) {
     return omitImage(path, `at ${describeSize(size)} it is over ${MAX_MEGAPIXELS} megapixels`);
   }
-  if (size && format === "png" && !bytes.includes("IEND")) return omitImage(path, "the file is cut short");
+  if (format === "png" && !bytes.includes("IEND")) return omitImage(path, "the file is cut short");
   if (longestSide <= MAX_SIDE && bytes.length <= MAX_BYTES) return { url: dataUrl(format, bytes) };
-  if (!size) return omitImage(path, "its header is damaged");
 
   try {
     const job = { bytes, format, orientation, maxSide: MAX_SIDE, maxBytes: MAX_BYTES };

@@ -53,7 +53,12 @@ export function installGlobals(
 
   function text(value: unknown): void {
     const isData = typeof value === "object" && !(value instanceof Error);
-    send({ type: "text", text: isData ? stringify(value) : String(value) });
+    send({
+      type: "text",
+      text: isData
+        ? stringify(value, (_key, inner) => (inner instanceof Error ? String(inner) : inner))
+        : String(value),
+    });
   }
 
   function image(source: string | Fields): void {

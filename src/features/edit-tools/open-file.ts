@@ -12,7 +12,7 @@ export async function openFile(
   const { files } = environment;
   const path = resolve(cwd, name);
   try {
-    return await readTarget(path, { cwd, files, confinement });
+    return await readTarget(name, { cwd, files, confinement });
   } catch (error) {
     const advice = (await files.isFolder(path)) ? ". It is a folder: name a file, or list it with `ls`." : "";
     throw new ToolError(describeError(error) + advice);

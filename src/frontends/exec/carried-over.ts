@@ -1,5 +1,6 @@
 // What a resumed or forked thread keeps from its last turn, unless the command line says otherwise.
 import { TiroError } from "../../base/errors.ts";
+import { BUILT_IN_PROVIDERS } from "../../config/built-in-providers.ts";
 import type { Config } from "../../config/config.ts";
 import { SANDBOX_MODES } from "../../protocol/policies.ts";
 import type { LastTurn } from "../../protocol/requests.ts";
@@ -10,6 +11,7 @@ const WIDTHS = new Map<string | undefined, number>([
   ["read-only", 0],
   ["workspace-write", 1],
 ]);
+const LOCAL_PROVIDERS = ["local", ...BUILT_IN_PROVIDERS.filter(({ isLocal }) => isLocal).map(({ id }) => id)];
 const MODEL_FLAGS: readonly FlagName[] = ["local", "model", "oss", "local-provider", "profile"];
 const SANDBOX_FLAGS: readonly FlagName[] = [
   "sandbox",
@@ -30,11 +32,13 @@ export function keptSandboxMode(last: LastTurn, args: Arguments, config: Config)
 
 /** A forgotten flag must not send a provider what has never left this machine. */
 export function checkStaysLocal(last: LastTurn, args: Arguments, config: Config): void {
-  // A provider of the user's own may have the same id.
-  const leavesEmbedded = last.provider === "local" && config.model.provider.id !== "local";
-  if (!leavesEmbedded || setsAny(args, MODEL_FLAGS, /^model(_provider)?\s*=/)) return;
+  const { provider, search } = config.model;
+  const wasLocal = LOCAL_PROVIDERS.includes(last.provider ?? "");
+  const staysLocal = LOCAL_PROVIDERS.includes(provider.id) || search !== undefined;
+  if (!wasLocal || staysLocal || setsAny(args, MODEL_FLAGS, /^model(_provider)?\s*=/)) return;
+  const flag = last.provider === "local" ? "--local" : `-m ${last.provider}/MODEL`;
   throw new TiroError(
-    "This thread last ran on this machine. Add --local to go on so, or -m MODEL to send it to a provider.",
+    `This thread last ran on this machine. Add ${flag} to go on so, or -m MODEL to send it to ${provider.id}.`,
   );
 }
 

@@ -8,7 +8,9 @@ const PROBE_MS = 1500;
 
 /** The models of a server that is running and is what it is taken for. Otherwise none. */
 export async function probe({ provider }: LocalServer, env: ProcessEnv): Promise<ServedModel[]> {
-  const models = await listServed({ provider, env }, PROBE_MS).catch(() => []);
+  // Any program may be listening there, so it gets no key.
+  const keyless = { ...provider, auth: { type: "none" } } as const;
+  const models = await listServed({ provider: keyless, env }, PROBE_MS).catch(() => []);
   // Their usual ports are those of many other programs, gateways to paid models among them.
   const mustNameItself = provider.kind === "llamacpp" || provider.kind === "vllm";
   return models.filter(({ owner }) => !mustNameItself || owner === provider.kind);

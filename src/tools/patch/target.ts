@@ -20,6 +20,9 @@ export interface Target extends Location {
 }
 
 export async function readTarget(name: string, { cwd, files, confinement }: PatchPlace): Promise<Target> {
+  // A folder named ~ invites a disastrous `rm -r ~`.
+  if (name.startsWith("~/"))
+    throw new Error(`${name} starts with ~, which only a shell expands. Give the whole path`);
   const path = resolve(cwd, name);
   const location = await files.locate(path);
   return { ...location, path, content: await files.read(location.target, confinement) };
