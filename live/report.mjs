@@ -12,7 +12,7 @@ function excerpt(text) {
 }
 
 function problemsOf({ run, timedOut }) {
-  if (timedOut) return ["The time limit ended the run. Raise it with --minutes."];
+  if (timedOut) return ["The time limit ended the run. See --help for how to raise it."];
   if (run.code === 0) return [];
   return [run.events.at(-1)?.error?.message ?? `Tiro exited with ${run.code}: ${run.stderr}`];
 }
