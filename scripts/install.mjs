@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { existsSync, lstatSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -9,12 +9,21 @@ export function modifiedAt(path) {
   return statSync(join(projectRoot, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
-/** Installs the development dependencies when they are missing or older than the lock file. */
+/** Whether each package that the manifest pins is there in that version. Times say nothing after a checkout. */
+function hasPinnedVersions() {
+  const readJson = (path) => JSON.parse(readFileSync(join(projectRoot, path), "utf8"));
+  const pinned = Object.entries(readJson("package.json").devDependencies).filter(([, version]) =>
+    /^\d/.test(version),
+  );
+  return pinned.every(([name, version]) => {
+    const manifest = `node_modules/${name}/package.json`;
+    return existsSync(join(projectRoot, manifest)) && readJson(manifest).version === version;
+  });
+}
+
+/** Installs the development dependencies when one is missing or has another version. */
 export function ensureInstalled() {
-  const hasBundler = existsSync(join(projectRoot, "node_modules/rolldown"));
-  const isCurrent = modifiedAt("node_modules/.package-lock.json") >= modifiedAt("package-lock.json");
-  // Under `prepare`, npm has just installed, and has yet to write its own record of that.
-  if (hasBundler && (isCurrent || process.env.npm_lifecycle_event === "prepare")) return;
+  if (hasPinnedVersions()) return;
 
   // `npm ci` would empty another checkout's folder through the link.
   if (lstatSync(join(projectRoot, "node_modules"), { throwIfNoEntry: false })?.isSymbolicLink()) return;
