@@ -2,9 +2,10 @@
 import { World } from "../test/support/world.mjs";
 import { requireLoopbackOnly } from "./isolation.mjs";
 import { formatReport, summarise } from "./report.mjs";
-import { warmUp, workloads } from "./workloads.mjs";
+import { warmUp } from "./turn.mjs";
+import { workloads } from "./workloads.mjs";
 
-async function runOnce(executable, workloadName) {
+async function runOnce(agent, executable, workloadName) {
   const world = new World(executable);
   const interrupt = () => {
     world.close();
@@ -13,7 +14,7 @@ async function runOnce(executable, workloadName) {
   process.once("SIGINT", interrupt);
   try {
     await warmUp(world);
-    return await workloads[workloadName](world);
+    return await workloads[workloadName](world, agent);
   } catch (error) {
     throw new Error(`${executable} failed the ${workloadName} workload: ${error.message}`);
   } finally {
@@ -28,7 +29,8 @@ async function sampleWorkload(workloadName, { agents, runs }) {
   for (let run = 1; run <= runs; run++) {
     console.error(`${workloadName}: run ${run} of ${runs}`);
     for (const agent of run % 2 === 1 ? ["tiro", "codex"] : ["codex", "tiro"]) {
-      const figures = await runOnce(agents[agent], workloadName);
+      if (agent === "codex" && workloads[workloadName].onlyTiro) continue;
+      const figures = await runOnce(agent, agents[agent], workloadName);
       samples.push(...figures.map((figure) => ({ ...figure, agent })));
     }
   }

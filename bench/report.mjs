@@ -24,15 +24,19 @@ function versionOf(executable) {
   }
 }
 
+/** A figure is set against Codex's, or against the `baseline` that its own workload measured, or against nothing. */
 function summariseFigure(samples) {
-  const [{ name, unit, target }] = samples;
+  const [{ name, unit, target, limit }] = samples;
   const valuesOf = (agent) => samples.filter((sample) => sample.agent === agent).map(({ value }) => value);
   const values = { tiro: valuesOf("tiro"), codex: valuesOf("codex") };
+  const baselines = samples.flatMap(({ baseline }) => baseline ?? []);
   const tiro = median(values.tiro);
-  const codex = median(values.codex);
-  const ratio = tiro / codex;
-  const verdict = target === undefined ? {} : { target, met: ratio <= target };
-  return { name, unit, tiro, codex, ratio, ...verdict, samples: values };
+  const codex = values.codex.length > 0 ? median(values.codex) : undefined;
+  const baseline = baselines.length > 0 ? median(baselines) : undefined;
+  const other = baseline ?? codex;
+  const ratio = other === undefined ? undefined : tiro / other;
+  const met = target === undefined ? limit && tiro <= limit : ratio <= target;
+  return { name, unit, tiro, codex, baseline, ratio, target, limit, met, samples: values };
 }
 
 export function summarise({ agents, runs }, samples) {
@@ -45,9 +49,11 @@ export function summarise({ agents, runs }, samples) {
   };
 }
 
-function figureRow({ name, unit, tiro, codex, ratio, target, met }) {
-  const verdict = target === undefined ? ["", ""] : [target.toFixed(2), met ? "met" : "MISSED"];
-  return [name, `${tiro.toFixed(1)} ${unit}`, `${codex.toFixed(1)} ${unit}`, ratio.toFixed(2), ...verdict];
+function figureRow({ name, unit, tiro, codex, baseline, ratio, target, limit, met }) {
+  const amount = (value) => (value === undefined ? "" : `${value.toFixed(1)} ${unit}`);
+  const other = baseline === undefined ? amount(codex) : `(${amount(baseline)})`;
+  const verdict = met === undefined ? "" : met ? "met" : "MISSED";
+  return [name, amount(tiro), other, ratio?.toFixed(2) ?? "", target?.toFixed(2) ?? amount(limit), verdict];
 }
 
 function formatTable(rows) {
@@ -63,6 +69,7 @@ export function formatReport({ machine, versions, runs, figures }) {
     "",
     formatTable([["figure", "Tiro", "Codex", "ratio", "target", ""], ...figures.map(figureRow)]),
     "",
+    "A figure in brackets is not Codex's, but the baseline that its row names.",
     "Peak memory is that of the agent plus the processes that it keeps between steps.",
   ].join("\n");
 }

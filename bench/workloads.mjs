@@ -1,23 +1,26 @@
 // Each workload drives one agent from outside, checks that it did the work, and returns its figures.
-import { customCall, patch, say, shell } from "../test/support/scripted-model.mjs";
-import { peakMemoryMb } from "./memory.mjs";
+import { customCall, patch, shell } from "../test/support/scripted-model.mjs";
+import { checkpointsWorkloads } from "./checkpoints.mjs";
+import { serverWorkloads } from "./server.mjs";
 import { median } from "./statistics.mjs";
+import { threadsWorkloads } from "./threads.mjs";
+import { tuiWorkloads } from "./tui.mjs";
+import { OFFLINE_CONFIG, runTurn, times, verify, WORKSPACE_WRITE } from "./turn.mjs";
 
 /** The highest ratio of Tiro's figure to Codex's that counts as good enough. */
-const TARGETS = { launch: 0.7, command: 0.3, code: 0.4, patch: 0.15, memory: 0.9 };
+const TARGETS = {
+  launch: 0.7,
+  command: 0.3,
+  code: 0.4,
+  patch: 0.15,
+  memory: 0.9,
+  lateStep: 0.35,
+  resume: 0.7,
+};
 
 const STEPS = 30;
 const LONG_THREAD_STEPS = 300;
-const TIME_LIMIT_MS = 600_000;
-const FINAL_ANSWER = "All done.";
 
-// What Codex would fetch from the network is off, so that it is not timed while failing to.
-const OFFLINE_CONFIG = {
-  top: "check_for_update_on_startup = false",
-  tables: "[analytics]\nenabled = false\n[features]\napps = false\nplugins = false",
-};
-
-const WORKSPACE_WRITE = { config: OFFLINE_CONFIG, flags: ["-s", "workspace-write"] };
 const CODE_MODE = { ...WORKSPACE_WRITE, config: { ...OFFLINE_CONFIG, slug: "gpt-6.3-astra" } };
 
 const PROXY_PROFILE = `
@@ -34,46 +37,6 @@ const WITH_PROXY = {
   },
   flags: [],
 };
-
-function times(count, make) {
-  return Array.from({ length: count }, (_, index) => make(index));
-}
-
-function verify(holds, expectation) {
-  if (!holds) throw new Error(`expected that ${expectation}`);
-}
-
-/** One sandboxed turn in which the model makes each of `calls` in a step of its own, and then answers. */
-async function runTurn(world, calls, args = ["go"], setup = WORKSPACE_WRITE) {
-  let memoryMb;
-  function answer() {
-    memoryMb = peakMemoryMb(run.child.pid);
-    return say(FINAL_ANSWER);
-  }
-
-  const { requests } = await world.model([...calls, answer], setup.config);
-  const run = world.start(["exec", "--json", ...setup.flags, ...args]);
-  const timer = setTimeout(() => run.child.kill("SIGKILL"), TIME_LIMIT_MS);
-  await run.done.finally(() => clearTimeout(timer));
-
-  if (run.code !== 0) throw new Error(`exit code ${run.code}\n${run.stderr}${run.stdout.slice(-500)}`);
-  verify(requests.length === calls.length + 1, "each step would make one request");
-  verify(run.items.at(-1)?.text === FINAL_ANSWER, "the model's answer would be printed");
-
-  return {
-    threadId: run.threadId,
-    lastRequest: requests.at(-1),
-    launchMs: requests[0].receivedAt - run.startedAt,
-    stepsMs: times(calls.length, (index) => requests[index + 1].receivedAt - requests[index].receivedAt),
-    totalMs: run.elapsedMs,
-    memoryMb,
-  };
-}
-
-/** Gets first-run set-up out of the way, since it is not what a user pays every day. */
-export async function warmUp(world) {
-  await runTurn(world, []);
-}
 
 async function oneMessage(world) {
   const turn = await runTurn(world, []);
@@ -152,8 +115,13 @@ async function longThread(world) {
   );
 
   return [
-    { name: "late step of a 1 MB thread", unit: "ms", value: median(turn.stepsMs.slice(-STEPS)) },
-    { name: "resume it to first request", unit: "ms", value: resumed.launchMs },
+    {
+      name: "late step of a 1 MB thread",
+      unit: "ms",
+      value: median(turn.stepsMs.slice(-STEPS)),
+      target: TARGETS.lateStep,
+    },
+    { name: "resume it to first request", unit: "ms", value: resumed.launchMs, target: TARGETS.resume },
     {
       name: `peak memory, ${calls.length} commands`,
       unit: "MB",
@@ -170,4 +138,8 @@ export const workloads = {
   code: codeModeCommands,
   patch: patches,
   long: longThread,
+  ...threadsWorkloads,
+  ...checkpointsWorkloads,
+  ...serverWorkloads,
+  ...tuiWorkloads,
 };

@@ -5,6 +5,7 @@ import { repairGlobalGitInstall } from "./global-git-install.mjs";
 import { ensureInstalled, projectRoot } from "./install.mjs";
 import { thirdPartyNotices } from "./notices.mjs";
 import { textImports } from "./text-imports.mjs";
+import { tuiPlugins } from "./tui-plugins.mjs";
 
 ensureInstalled();
 repairGlobalGitInstall();
@@ -30,7 +31,7 @@ const { output } = await build({
   },
   platform: "node",
   external: Object.keys(manifest.optionalDependencies),
-  plugins: [textImports],
+  plugins: [textImports, ...tuiPlugins],
   transform: { target: "node20" },
   output: {
     dir: dist,

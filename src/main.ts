@@ -1,23 +1,11 @@
-// The `tiro` command: the one place that wires the engine, its features and the front ends together.
+// The `tiro` command.
 import { describeError, errorCode } from "./base/errors.ts";
 import type { Engine } from "./engine/engine.ts";
 import { runCli } from "./frontends/cli/cli.ts";
 
 async function loadEngine(): Promise<Engine> {
-  const [{ Engine }, editTools, images, todo, reviewer, codeMode] = await Promise.all([
-    import("./engine/engine.ts"),
-    import("./features/edit-tools/feature.ts"),
-    import("./features/images/feature.ts"),
-    import("./features/todo/todo.ts"),
-    import("./features/reviewer/feature.ts"),
-    import("./features/code-mode/feature.ts"),
-  ]);
-  return new Engine({
-    env: process.env,
-    installation: { distFolder: __dirname },
-    features: [editTools.editToolsFeature, images.imagesFeature, todo.todoFeature, reviewer.reviewerFeature],
-    modelFeatures: [codeMode.codeModeFeature],
-  });
+  const { createEngine } = await import("./wiring.ts");
+  return createEngine(process.env, __dirname);
 }
 
 function flushed(stream: NodeJS.WriteStream): Promise<unknown> {

@@ -1,7 +1,19 @@
 // The settings that the rest of Tiro reads: every layer merged, validated and given its defaults.
 import type { ApprovalPolicy, SandboxPolicy } from "../protocol/policies.ts";
+import type { ConfigRequest } from "../protocol/requests.ts";
 
 export type ProcessEnv = Readonly<Record<string, string | undefined>>;
+
+export interface Layer {
+  readonly kind: "system" | "user" | "profile" | "project" | "commandLine" | "managed" | "required";
+  /** A file's path, or a flag such as `-c`. */
+  readonly source: string;
+  /** The file's text, if the source is a file. */
+  readonly text?: string;
+  /** Where `table` lies in its source, if not at the top: `profiles.NAME`. */
+  readonly prefix?: readonly string[];
+  readonly table: Readonly<Record<string, unknown>>;
+}
 
 export interface Homes {
   /** The only place where Tiro writes. It may not exist yet. */
@@ -199,6 +211,30 @@ export interface PermissionsConfig {
   readonly stdinApproval: boolean;
 }
 
+export interface CompactionConfig {
+  readonly tokenLimit: number | undefined;
+  /** Whether `tokenLimit` leaves out what the window held at its first request. */
+  readonly countsBodyOnly: boolean;
+  /** For both, 0 means never. */
+  readonly afterTurnPercent: number;
+  readonly backgroundPercent: number;
+  readonly prompt: string | undefined;
+  /** Whether the provider makes summaries of its own. */
+  readonly isRemote: boolean;
+}
+
+export interface BudgetConfig {
+  readonly maxTokens: number | undefined;
+  /** In US dollars. */
+  readonly maxCost: number | undefined;
+  readonly maxSteps: number | undefined;
+  /** If not, `maxTokens` only brings reminders. */
+  readonly enforcesTokens: boolean;
+  readonly outputWeight: number;
+  readonly inputWeight: number;
+  readonly remindAtTokensLeft: readonly number[] | undefined;
+}
+
 export interface Config {
   readonly homes: Homes;
   /** A real path. */
@@ -209,6 +245,8 @@ export interface Config {
   readonly sandboxPolicy: SandboxPolicy;
   readonly permissions: PermissionsConfig;
   readonly instructions: InstructionsConfig;
+  readonly compaction: CompactionConfig;
+  readonly budget: BudgetConfig;
   readonly shell: ShellConfig;
   readonly tools: { readonly shell: boolean; readonly updatePlan: boolean };
   readonly display: { readonly hideReasoning: boolean; readonly showRawReasoning: boolean };
@@ -217,35 +255,14 @@ export interface Config {
   /** Those of them that hold a token. A sandboxed command must not read them. */
   readonly secretFiles: readonly string[];
   readonly warnings: readonly string[];
+  /** The layers in force, lowest first. A feature reads its own keys from them, with `readSettings`. */
+  readonly layers: readonly Layer[];
+  /** What it was read with, so that it can be read again with a change. */
+  readonly options: ConfigOptions;
 }
 
-export interface ConfigOptions {
-  /** May be relative to the process's folder, and may not exist. */
-  readonly cwd: string;
+export interface ConfigOptions extends ConfigRequest {
   readonly env: ProcessEnv;
-  /** `KEY=VALUE`, as given to `-c`. */
-  readonly overrides?: readonly string[];
-  /** Keys of config.toml that flags have set, such as `model`. They lie over `overrides`. */
-  readonly flags?: Readonly<Record<string, unknown>>;
-  readonly profile?: string;
-  /** The sandbox is read-only unless a setting says otherwise, even in a trusted project. */
-  readonly readOnlyByDefault?: boolean;
-  /** `-P`: the name of a permission profile. */
-  readonly permissionProfile?: string;
-  /** Skips the user's and the project's rule files. The machine's own still hold. */
-  readonly ignoreRules?: boolean;
-  readonly enableFeatures?: readonly string[];
-  readonly disableFeatures?: readonly string[];
-  /** `--add-dir`, relative to the process's folder. */
-  readonly extraWritableRoots?: readonly string[];
-  /** `--oss`, with the value of `--local-provider` if there is one. */
-  readonly oss?: { readonly provider: string | undefined };
-  /** `--provider`: the config is read for its keys or models, and not for a thread. */
-  readonly provider?: string;
-  /** `--local`: the model runs inside Tiro. */
-  readonly local?: boolean;
-  readonly strict?: boolean;
-  readonly ignoreUserConfig?: boolean;
   /** Holds the `codex` and `tiro` folders of system-wide settings. The default is `/etc`. */
   readonly systemFolder?: string;
 }

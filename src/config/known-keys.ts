@@ -13,6 +13,7 @@ const NETWORK_KEYS = `
  */
 export const KNOWN_KEYS: KnownKeys = {
   "": `
+    budget checkpoints environments storage
     agents allow_login_shell allow_symlinked_codex_home analytics approval_policy approvals_reviewer apps
     apps_mcp_product_sku audio auto_review background_terminal_max_timeout browser_use chatgpt_base_url
     check_for_update_on_startup cli_auth_credentials_store cloud code_mode compact_prompt computer_use
@@ -44,6 +45,7 @@ export const KNOWN_KEYS: KnownKeys = {
   approval_policy: "granular",
   "approval_policy.granular": `
     mcp_elicitations request_permissions rules sandbox_approval skill_approval`,
+  budget: "max_cost max_steps max_tokens",
   audio: "microphone microphone_channel speaker",
   auto_review: `
     circuit_break_action conversation_history_max_output_tokens experimental_conversation_history_prompt

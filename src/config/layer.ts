@@ -1,6 +1,6 @@
 // One source of settings, and where a setting came from.
 import { dirname } from "node:path";
-import type { ProcessEnv } from "./config.ts";
+import type { Layer, ProcessEnv } from "./config.ts";
 import { resolveUserPath } from "./homes.ts";
 import { findKeyLine, formatKeyPath } from "./key-paths.ts";
 import {
@@ -16,16 +16,7 @@ import {
 
 export type Warn = (message: string) => void;
 
-export interface Layer {
-  readonly kind: "system" | "user" | "profile" | "project" | "commandLine" | "managed" | "required";
-  /** A file's path, or a flag such as `-c`. */
-  readonly source: string;
-  /** The file's text, if the source is a file. */
-  readonly text?: string;
-  /** Where `table` lies in its source, if not at the top: `profiles.NAME`. */
-  readonly prefix?: KeyPath;
-  readonly table: Table;
-}
+export type { Layer };
 
 /** The keys that name a file whose text reaches the model. */
 export const PROMPT_FILE_KEYS = [

@@ -1,11 +1,11 @@
-import { TiroError } from "../base/errors.ts";
 import { chooseModel } from "./choose-model.ts";
 import type { Config, ConfigOptions, InstructionsConfig } from "./config.ts";
-import { describeSetting, type Layer } from "./layer.ts";
+import { contextConfig } from "./context-settings.ts";
 import { choosePermissions, modelMayReview } from "./permissions.ts";
 import { locateProject } from "./project.ts";
 import { findProjectFolders } from "./project-folders.ts";
 import { readProjectLayers, withoutUnconfirmed } from "./project-layers.ts";
+import { readPromptFile } from "./prompt-file.ts";
 import { MAX_TIMER_MS } from "./providers.ts";
 import { withRequiredSettings } from "./required-settings.ts";
 import { managedInstructions, readRequirements } from "./requirements.ts";
@@ -15,7 +15,6 @@ import { settingsSchema } from "./settings.ts";
 import { environmentFilter } from "./shell-environment.ts";
 import { listSourceFiles } from "./source-files.ts";
 import type { Sources } from "./sources.ts";
-import { readUserFile } from "./toml.ts";
 import { checkKeys } from "./unknown-keys.ts";
 import { readUserLayers } from "./user-layers.ts";
 
@@ -69,6 +68,7 @@ export function loadConfig(options: ConfigOptions): Config {
       extraRoots: options.extraWritableRoots ?? [],
     }),
     instructions: instructionsConfig(sources),
+    ...contextConfig(layers, model.provider),
     shell: {
       allowLogin: settings.allow_login_shell ?? true,
       maxPollMs: Math.min(settings.background_terminal_max_timeout ?? 300_000, MAX_TIMER_MS),
@@ -84,6 +84,8 @@ export function loadConfig(options: ConfigOptions): Config {
     },
     ...listSourceFiles([...chosen, ...requiredLayers], homes, rules.toProtect),
     warnings,
+    layers,
+    options,
   };
 }
 
@@ -91,7 +93,7 @@ function instructionsConfig({ settings, layers, requirements }: Sources): Instru
   const file = settings.model_instructions_file;
   const fallbackNames = settings.project_doc_fallback_filenames ?? ["CLAUDE.md"];
   return {
-    base: file === undefined ? settings.instructions || undefined : readInstructions(file, layers),
+    base: readPromptFile("model_instructions_file", file, layers) ?? (settings.instructions || undefined),
     developer: settings.developer_instructions || undefined,
     managed: managedInstructions(requirements),
     includePermissions: settings.include_permissions_instructions ?? true,
@@ -100,14 +102,4 @@ function instructionsConfig({ settings, layers, requirements }: Sources): Instru
     projectDocMaxBytes: settings.project_doc_max_bytes ?? 32_768,
     projectDocFallbackNames: fallbackNames.map((name) => name.trim()).filter(Boolean),
   };
-}
-
-function readInstructions(file: string, layers: readonly Layer[]): string {
-  const text = readUserFile(file)?.trim();
-  if (text) return text;
-  const path = ["model_instructions_file"];
-  const fault = text === undefined ? "does not exist" : "is empty";
-  throw new TiroError(
-    `${describeSetting(layers, path)} names ${file}, which ${fault}. Write that file, or remove the setting.`,
-  );
 }

@@ -29,6 +29,7 @@ const HARMLESS_KEYS: ReadonlySet<string> = new Set([
   "model_context_window",
   "model_auto_compact_token_limit",
   "model_auto_compact_token_limit_scope",
+  "model_post_turn_compact_threshold_percent",
   "service_tier",
   "tool_output_token_limit",
   "personality",

@@ -68,3 +68,13 @@ export function readSettings<Schema extends v.GenericSchema>(
   const path = (issue.path ?? []).flatMap(({ key }) => (typeof key === "string" ? [key] : []));
   throw new TiroError(`${describeSetting(layers, path)} must be ${issue.message}.`);
 }
+
+/** A feature is a switch, or else a table with its switch and its options. */
+export function featureTable<const Entries extends v.ObjectEntries>(entries: () => Entries) {
+  const options = table(() => ({ enabled: flag, ...entries() }));
+  const fromSwitch = v.pipe(
+    flag,
+    v.transform((enabled) => ({ enabled })),
+  );
+  return v.lazy((input) => (isTable(input) ? options : fromSwitch)) as typeof options;
+}

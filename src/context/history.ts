@@ -10,6 +10,7 @@ import {
   outputFor,
   textOf,
 } from "../protocol/history.ts";
+import { tokensOfEntry } from "./tokens.ts";
 import { headOf, truncateMiddle } from "./truncate.ts";
 
 // Room for a result's header, so that output which a tool has cut to the limit is not cut again.
@@ -18,26 +19,42 @@ const MIN_HEADER_TOKENS = 200;
 const MAX_NAME_LENGTH = 64;
 
 /**
- * What the model sees. It only grows, and every entry is made safe to replay as it comes in; the rollout keeps
- * the original. The repairs are deterministic, so a resumed thread sends the same prefix as before.
+ * What the model sees. It only grows, until a compaction or a rewind replaces it. Every entry is made safe to
+ * replay as it comes in; the rollout keeps the original. The repairs are deterministic, so a resumed thread
+ * sends the same prefix as before.
  */
 export class History {
-  readonly #entries: HistoryEntry[] = [];
-  readonly #outputTokenLimit: number;
+  #entries: HistoryEntry[] = [];
+  #tokens = 0;
+  #outputTokenLimit = 0;
 
   constructor(toolOutputTokenLimit: number) {
-    const withAllowance = Math.ceil(toolOutputTokenLimit * HEADER_ALLOWANCE);
-    this.#outputTokenLimit = Math.max(withAllowance, toolOutputTokenLimit + MIN_HEADER_TOKENS);
+    this.limitOutputs(toolOutputTokenLimit);
   }
 
+  /** The same array for as long as the history only grows. */
   get entries(): readonly HistoryEntry[] {
     return this.#entries;
+  }
+
+  /** An estimate. */
+  get tokens(): number {
+    return this.#tokens;
+  }
+
+  /** For the results that come in from now on. */
+  limitOutputs(tokenLimit: number): void {
+    this.#outputTokenLimit = Math.max(
+      Math.ceil(tokenLimit * HEADER_ALLOWANCE),
+      tokenLimit + MIN_HEADER_TOKENS,
+    );
   }
 
   /** Returns a ruling if the entry had to be changed. */
   append(entry: HistoryEntry): Ruling | undefined {
     const fitted = this.#fit(entry);
     this.#entries.push(fitted);
+    this.#tokens += tokensOfEntry(fitted);
     if (fitted === entry) return undefined;
 
     if (isCallOutput(entry)) {
@@ -54,8 +71,10 @@ export class History {
     };
   }
 
-  /** Loads a stored thread, giving each call exactly one result. Returns what that took. */
+  /** Replaces the history, giving each call exactly one result. Returns what that took. */
   restore(stored: readonly HistoryEntry[]): Ruling[] {
+    this.#entries = [];
+    this.#tokens = 0;
     const { unanswered, orphans } = findUnpaired(stored);
     let waiting: CallEntry[] = [];
     const answerWaiting = (): void => {

@@ -22,3 +22,15 @@ export function repetitionNote(times: number, limit: number): MessageEntry {
     `You have made the same call ${times} times in a row, with the same result. Do something else, or tell the user what blocks you. The turn ends at ${limit}.`,
   );
 }
+
+export function modelSwitchNote(slug: string): MessageEntry {
+  return textMessage(
+    "developer",
+    `<model_switch>\nThis conversation last ran on another model, and goes on with you, ${slug}. Your tools may differ from those in the calls above: use only the ones that you have now.\n</model_switch>`,
+  );
+}
+
+export const FRESH_WINDOW_NOTE: MessageEntry = textMessage(
+  "developer",
+  "You asked for a fresh context window, and this is it. Work on the request above may be partly done: read your notes, if you have any, before you go on.",
+);

@@ -13,8 +13,8 @@ export async function userMessage(
   audience?: ImageAudience,
 ): Promise<MessageEntry> {
   const texts = input.flatMap((part) => (part.type === "text" && part.text.trim() !== "" ? [part.text] : []));
-  const imagePaths = input.flatMap((part) => (part.type === "localImage" ? [part.path] : []));
-  if (texts.length === 0 && imagePaths.length === 0) throw new TiroError("The input is empty.");
+  const images = input.filter((part) => part.type === "localImage" || part.type === "image");
+  if (texts.length === 0 && images.length === 0) throw new TiroError("The input is empty.");
 
   const length = texts.reduce((sum, text) => sum + text.length, 0);
   if (length > MAX_TEXT_CHARACTERS) {
@@ -24,9 +24,9 @@ export async function userMessage(
   }
 
   const content: ContentPart[] = [];
-  if (imagePaths.length > 0) {
+  if (images.length > 0) {
     const { attachImages } = await import("./images/attach-images.ts");
-    content.push(...(await attachImages(imagePaths, files, audience)));
+    content.push(...(await attachImages(images, files, audience)));
   }
   content.push(...texts.map((text): ContentPart => ({ type: "input_text", text })));
   return { type: "message", role: "user", content };

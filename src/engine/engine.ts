@@ -1,45 +1,61 @@
-import { resolve } from "node:path";
-import { realPath } from "../base/paths.ts";
-import type { Config, ConfigOptions } from "../config/config.ts";
+import type { Config } from "../config/config.ts";
 import { findHomes } from "../config/homes.ts";
 import { loadConfig } from "../config/load-config.ts";
 import type { Check } from "../environment/local/diagnose.ts";
 import { openLocalEnvironment } from "../environment/local/local-environment.ts";
 import { ThreadRules } from "../permissions/thread-rules.ts";
-import type { ThreadHandle } from "../protocol/events.ts";
-import type {
-  DownloadDisplay,
-  LastTurn,
-  ModelListing,
-  ThreadQuery,
-  ThreadRequest,
-  Timeline,
-} from "../protocol/requests.ts";
-import { findThread } from "../store/find-thread.ts";
-import { readLastTurn } from "../store/rollout-reader.ts";
-import { type Host, openThread } from "./open-thread.ts";
+import type { Client, EngineRequests } from "../protocol/client.ts";
+import type { ConfigRequest, DownloadDisplay, ThreadRequest } from "../protocol/requests.ts";
+import type { ThreadHandle } from "../protocol/thread-handle.ts";
+import type { Host, LoadHandlers, RequestContext } from "./host.ts";
+import { openThread } from "./open-thread.ts";
 
-export type ConfigRequest = Omit<ConfigOptions, "env">;
+const OWN_REQUESTS: readonly LoadHandlers[] = [
+  async () => (await import("./requests/stored-threads.ts")).storedThreadHandlers,
+  async () => (await import("./requests/setup.ts")).setupHandlers,
+];
 
-/** Everything that a front end can ask for outside a thread. */
-export class Engine {
+/** Everything that a front end can ask for outside a thread. What is not in `Client` works only in this process. */
+export class Engine implements Client {
   readonly #host: Host;
+  readonly #drain = new AbortController();
 
   constructor(host: Host) {
     this.#host = host;
+  }
+
+  async request<Name extends keyof EngineRequests>(
+    name: Name,
+    params: EngineRequests[Name]["params"],
+  ): Promise<EngineRequests[Name]["result"]> {
+    const { env, installation, requests = [] } = this.#host;
+    const { checkRequest } = await import("./dispatch.ts");
+    const checked = await checkRequest<RequestContext>(name, params, [...OWN_REQUESTS, ...requests]);
+    const result = await checked.run({
+      env,
+      installation,
+      homes: findHomes(env),
+      readConfig: (request) => this.readConfig(request),
+      findModel: (config) => this.#findModel(config),
+    });
+    return result as EngineRequests[Name]["result"];
   }
 
   readConfig(request: ConfigRequest): Config {
     return loadConfig({ ...request, env: this.#host.env });
   }
 
-  async trustProject(request: ConfigRequest): Promise<void> {
-    const { trustProject } = await import("../config/trust-project.ts");
-    await trustProject({ ...request, env: this.#host.env });
+  async startThread(config: ConfigRequest, request: ThreadRequest): Promise<ThreadHandle> {
+    return this.openThread(this.readConfig(config), request);
   }
 
   async openThread(config: Config, request: ThreadRequest): Promise<ThreadHandle> {
-    return openThread(this.#host, await this.#findModel(config), request);
+    return openThread(this.#host, await this.#findModel(config), request, { drain: this.#drain.signal });
+  }
+
+  /** From now on no thread starts a turn. Running turns go on, and can be steered. */
+  drain(): void {
+    this.#drain.abort();
   }
 
   /** Settles the model where that depends on which local server is running. */
@@ -63,32 +79,10 @@ export class Engine {
     return { ...config, model: { ...config.model, slug, embedded } };
   }
 
-  async listModels(config: Config): Promise<ModelListing> {
-    const { listModels } = await import("../model/catalog/list-models.ts");
-    return listModels(config.model, this.#host.env);
-  }
-
-  async saveKey(provider: string, key: string): Promise<void> {
-    const { saveKey } = await import("../config/login.ts");
-    saveKey(findHomes(this.#host.env), provider, key);
-  }
-
   /** Removes one provider's saved key, or else all of them. Returns whether there was any. */
   async removeKeys(provider: string | undefined): Promise<boolean> {
     const { removeKeys } = await import("../config/login.ts");
     return removeKeys(findHomes(this.#host.env), provider);
-  }
-
-  /** The decisions of the named thread, or else of the latest one in `cwd`. It needs no working config. */
-  async readTimeline(cwd: string, idOrName: string | undefined): Promise<Timeline> {
-    const { readTimeline } = await import("../store/timeline.ts");
-    const query: ThreadQuery =
-      idOrName === undefined ? { type: "latest", cwd: realPath(resolve(cwd)) } : { type: "named", idOrName };
-    return readTimeline(findHomes(this.#host.env), query);
-  }
-
-  lastTurn(config: Config, query: ThreadQuery): LastTurn | undefined {
-    return readLastTurn(findThread(config.homes, query).path);
   }
 
   /** Which rules of these files match a command, in the form that Codex prints. */

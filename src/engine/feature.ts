@@ -1,37 +1,132 @@
-import type { Config } from "../config/config.ts";
+import type { Config, ProcessEnv } from "../config/config.ts";
+import type { Section } from "../context/sections.ts";
+import type { Environment } from "../environment/environment.ts";
 import type { Model, ModelInfo } from "../model/model.ts";
 import type { GateTurn, Reviewer } from "../permissions/approver.ts";
-import type { ThreadHandle } from "../protocol/events.ts";
-import type { HistoryEntry } from "../protocol/history.ts";
-import type { Tool } from "../tools/tool.ts";
+import type { Effect } from "../permissions/effect.ts";
+import type { Mail, TaskKind, TurnEnd } from "../protocol/events.ts";
+import type { CallEntry, HistoryEntry, MessageEntry } from "../protocol/history.ts";
+import type { AnswerTo, Inquiry } from "../protocol/inquiries.ts";
+import type { UserInput } from "../protocol/items.ts";
+import type { Reporter } from "../protocol/reporter.ts";
+import type { Handlers } from "../protocol/requester.ts";
+import type { ThreadRequest } from "../protocol/requests.ts";
+import type { ThreadHandle } from "../protocol/thread-handle.ts";
+import type {
+  CommandInfo,
+  CommandResult,
+  FilesRewound,
+  Rewind,
+  ThreadRequests,
+} from "../protocol/thread-requests.ts";
+import type { TokenUsage } from "../protocol/usage.ts";
+import type { Confinement } from "../sandbox/confinement.ts";
+import type { Tool, ToolResult } from "../tools/tool.ts";
+
+type Later<T> = T | Promise<T>;
 
 /** What a feature may use of the thread that it joins. */
 export interface FeatureContext {
-  readonly config: Config;
-  readonly model: ModelInfo;
+  readonly threadId: string;
+  readonly request: ThreadRequest;
+  /** The rollout; undefined for an ephemeral thread. */
+  readonly path: string | undefined;
+  readonly env: ProcessEnv;
   /** The folder of the running bundle, which holds the workers. */
   readonly distFolder: string;
+  /** These four follow the thread's settings, which can change between steps. Read them anew each time. */
+  readonly config: Config;
+  readonly model: ModelInfo;
+  readonly environment: Environment;
+  readonly confinement: Confinement | undefined;
+  /** Works between turns too. */
+  readonly report: Pick<Reporter, "decide" | "warn">;
   history(): readonly HistoryEntry[];
-  /** A thread that is not stored, has only the features that its model needs, and has nobody to ask. */
+  /** The ids of the conversation's turns, oldest first, earlier runs' included. */
+  turnIds(): readonly string[];
+  post(mail: Mail): void;
+  /** A JSON value that is kept with the thread, and follows its forks and rewinds. Check what is read. */
+  readState(key: string): unknown;
+  saveState(key: string, value: unknown): void;
+  /** How many tokens may be added before the history is compacted. */
+  tokensLeft(): number;
+  /** Counts a request of the feature's own against the budget. */
+  spend(usage: TokenUsage): void;
+  /** Empties the window before the next step, with no summary. */
+  startFreshWindow(): void;
+  /**
+   * A thread that is not stored, has only the features that its model needs, and has nobody to ask. What it
+   * spends counts against this thread's budget.
+   */
   openSideThread(config: Config): Promise<ThreadHandle>;
   openModel(config: Config["model"]): Promise<Model>;
 }
 
-/** What a feature adds to one thread. */
+/** The running turn, as a feature sees it. */
+export interface FeatureTurn extends GateTurn {
+  readonly id: string;
+  readonly task: TaskKind;
+  /** Asks the front end. If nobody attends the thread, only its own tools' calls get an answer. */
+  inquire<Asked extends Inquiry>(inquiry: Asked, signal: AbortSignal): Promise<AnswerTo<Asked>>;
+}
+
+export interface FeatureCommand extends CommandInfo {
+  /** It is refused while a turn runs, and no turn starts until it is done. */
+  readonly needsIdle?: true;
+  run(argument: string): Later<CommandResult>;
+}
+
+/** What a feature adds to one thread. An error that a handler throws fails the turn. */
 export interface Contribution {
-  readonly tools?: readonly Tool[];
-  /** Given all of the thread's tools, gives those to declare to the model instead. The others stay callable. */
-  wrapTools?(tools: readonly Tool[]): readonly Tool[];
+  /** Asked before each step. The same objects keep the prompt cached. */
+  tools?(turn: FeatureTurn | undefined): Later<readonly Tool[]>;
+  /**
+   * Given the tools, gives those to declare to the model instead. The others stay callable. It is asked again
+   * only when the tools or the model change, and gets what the features before it gave.
+   */
+  wrapTools?(tools: readonly Tool[]): Later<readonly Tool[]>;
+  /** Asked before each step. A section is told when it differs from what the model last saw. */
+  sections?(): Later<readonly Section[]>;
+  /** What the model should be told before its next step. */
+  takeNews?(): string | undefined;
+  /** What a compaction must keep, whatever the summary says. */
+  carryOver?(): Later<string | undefined>;
+  /** Answers approvals while the config asks for an automatic reviewer. */
   readonly reviewer?: Reviewer;
+
+  onTurnStart?(turn: FeatureTurn): Later<void>;
+  /** The settings for the step are in force, and the prompt is not yet up to date. */
+  beforeStep?(turn: FeatureTurn): Later<void>;
+  /** Gives the messages that go behind the user's. With `refuse`, the model never sees the input. */
+  onInput?(
+    input: readonly UserInput[],
+    turn: FeatureTurn,
+  ): Later<{ readonly add?: readonly MessageEntry[]; readonly refuse?: string } | undefined>;
   /**
    * Hears of each call that the model makes, once it is in the history and before it runs. Not in code mode,
    * where the history does not show which calls a cell will make.
    */
   onCall?(turn: GateTurn): void;
-  /** What the model should be told before its next step. */
-  takeNews?(): string | undefined;
+  /** Wraps every call, those of code mode too. `run` takes it through the gate, and never rejects. */
+  aroundCall?(
+    call: CallEntry,
+    run: (call: CallEntry) => Promise<ToolResult>,
+    turn: FeatureTurn,
+  ): Promise<ToolResult>;
+  /** The gate has let an effect pass, or the user runs a command of their own. It waits for this. */
+  beforeEffect?(effect: Effect | { readonly type: "userShell" }, turn: FeatureTurn): Later<void>;
+  /** The model wants to end the turn. A message that this gives goes to the model, and the turn goes on. */
+  beforeStop?(turn: FeatureTurn): Later<MessageEntry | undefined>;
+  onCompaction?(phase: "before" | "after", trigger: "auto" | "manual", turn: FeatureTurn): Later<void>;
+  /** However the turn ended. Its signal has aborted, but it can still report. An error is only a warning. */
+  onTurnEnd?(turn: FeatureTurn, end: TurnEnd): Later<void>;
+
+  /** Puts the files back as they were before a turn, or throws and writes nothing. */
+  rewindFiles?(rewind: Rewind): Promise<FilesRewound>;
+  readonly commands?: readonly FeatureCommand[];
+  requests?(): Later<Partial<Handlers<ThreadRequests, unknown>>>;
   close?(): Promise<void>;
 }
 
-/** The seam by which features plug in. The engine imports none of them; main.ts passes them in. */
-export type Feature = (context: FeatureContext) => Contribution | Promise<Contribution>;
+/** The seam by which features plug in. The engine imports none of them; the host passes them in. */
+export type Feature = (context: FeatureContext) => Later<Contribution>;

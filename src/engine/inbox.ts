@@ -22,14 +22,19 @@ export class Inbox {
     return this.#arrival.signal;
   }
 
+  get waiting(): readonly Delivery[] {
+    return this.#waiting;
+  }
+
   add(delivery: Delivery): void {
     this.#waiting.push(delivery);
     this.#arrival.abort();
   }
 
-  drain(): Delivery[] {
-    this.#arrival = new AbortController();
-    return this.#waiting.splice(0);
+  take(): Delivery | undefined {
+    const next = this.#waiting.shift();
+    if (this.#waiting.length === 0) this.#arrival = new AbortController();
+    return next;
   }
 
   close(): void {

@@ -1,102 +1,39 @@
+import { TiroError } from "../base/errors.ts";
 import { uuidV7 } from "../base/ids.ts";
-import type { Config, ProcessEnv } from "../config/config.ts";
+import type { Config } from "../config/config.ts";
+import { loadConfig } from "../config/load-config.ts";
 import { History } from "../context/history.ts";
 import basePrompt from "../context/prompts/base.md";
-import type { Installation } from "../environment/local/installation.ts";
-import { openLocalEnvironment } from "../environment/local/local-environment.ts";
-import type { Model } from "../model/model.ts";
-import { Gate } from "../permissions/gate.ts";
-import { ThreadRules } from "../permissions/thread-rules.ts";
-import type { ThreadHandle, ThreadInfo } from "../protocol/events.ts";
+import type { Mail } from "../protocol/events.ts";
 import type { ThreadRequest } from "../protocol/requests.ts";
-import type { Confinement } from "../sandbox/confinement.ts";
-import { openStoredThread } from "../store/open-thread.ts";
+import type { ThreadHandle } from "../protocol/thread-handle.ts";
+import { type ClaimedThread, claimThread } from "../store/open-thread.ts";
 import { SavedOutput } from "../store/saved-output.ts";
-import { applyPatchTool } from "../tools/patch/apply-patch-tool.ts";
-import { requestPermissionsTool } from "../tools/request-permissions-tool.ts";
-import { execCommandTool, type ShellSetup } from "../tools/shell/exec-command.ts";
 import { Sessions } from "../tools/shell/sessions.ts";
-import { writeStdinTool } from "../tools/shell/write-stdin.ts";
-import type { Tool } from "../tools/tool.ts";
+import { checkClientText } from "./admission.ts";
 import { Approvals } from "./approvals.ts";
-import type { Contribution, Feature, FeatureContext } from "./feature.ts";
+import { Budget } from "./budget.ts";
+import { carriedOver, isLocalProvider } from "./carried-over.ts";
+import type { FormerModel } from "./compaction/state.ts";
+import { ContextWindow } from "./context-window.ts";
+import type { Contribution, FeatureContext } from "./feature.ts";
+import type { Host } from "./host.ts";
+import { Inquiries } from "./inquiries.ts";
 import { openThreadModel } from "./open-thread-model.ts";
 import { Recorder } from "./recorder.ts";
+import type { Attendance } from "./rig.ts";
+import { Settings } from "./settings.ts";
+import { infoOf, noteSwitch } from "./settings-switch.ts";
 import { Thread } from "./thread.ts";
 import type { ThreadParts } from "./thread-parts.ts";
+import { Toolbox } from "./toolbox.ts";
 
-/** What the engine is given by the program that hosts it. */
-export interface Host {
-  readonly env: ProcessEnv;
-  readonly installation: Installation;
-  readonly features: readonly Feature[];
-  /** The features that some model cannot work without. Side threads get these too. */
-  readonly modelFeatures?: readonly Feature[];
-}
-
-export async function openThread(host: Host, config: Config, request: ThreadRequest): Promise<ThreadHandle> {
-  // Whatever can fail comes before the store, so that a thread which cannot run leaves nothing behind.
-  const rules = await ThreadRules.load(config);
-  const local = openLocalEnvironment(config, host.env, host.installation);
-  const { model, warnings: modelWarnings } = await openThreadModel(config.model, host.env, local.confinement);
-  const history = new History(model.info.toolOutputTokenLimit);
-  const features = await Promise.all(
-    [...host.features, ...(host.modelFeatures ?? [])].map((feature) =>
-      feature(featureContext(host, config, model, history, local.confinement)),
-    ),
-  );
-  const stored = await openStoredThread(
-    config,
-    request,
-    config.instructions.base ?? model.info.instructions ?? basePrompt,
-  );
-
-  const info = infoOf(stored.id, config, model);
-  const recorder = new Recorder(info, history, stored.journal, stored.usage);
-  for (const warning of [...config.warnings, ...modelWarnings, ...local.warnings, ...stored.warnings])
-    recorder.warn(warning);
-  const idleRule = rules.current.networkRules.find(({ decision }) => decision !== "allow");
-  if (idleRule && (local.confinement?.network ?? "open") === "open") {
-    recorder.warn(
-      `${idleRule.source}: network rules have no effect, because commands do not go through the proxy.`,
-    );
-  }
-  if (stored.lastModel !== undefined && stored.lastModel !== info.model) {
-    recorder.warn(`This thread last ran on ${stored.lastModel}, and now goes on with ${info.model}.`);
-    const { announceSwitch } = await import("./model-switch.ts");
-    features.push(announceSwitch(stored.lastModel, info.model, recorder));
-  }
-  for (const repair of history.restore(stored.history)) recorder.decide(repair);
-
-  const { environment, confinement } = local;
-  const sessions = new Sessions();
-  // An ephemeral run of a stored thread must not take that thread's saved output with it.
-  const saved = new SavedOutput(config.homes.tiro, request.ephemeral ? uuidV7() : stored.id);
-  const parts: ThreadParts = {
-    threadId: stored.id,
-    config,
-    env: host.env,
-    instructions: config.instructions.base ?? stored.instructions,
-    history,
-    model,
-    environment,
-    gate: new Gate({
-      config,
-      environment,
-      confinement,
-      rules,
-      reviewer: features.find(({ reviewer }) => reviewer)?.reviewer,
-      isAttended: request.isAttended,
-      decideBetweenTurns: (ruling) => recorder.decide(ruling),
-    }),
-    ...toolsOf(builtInTools({ threadId: stored.id, config, sessions, saved }), features),
-    sessions,
-    approvals: request.isAttended ? new Approvals() : undefined,
-    features,
-  };
-  return new Thread(info, parts, recorder, () => {
-    if (request.ephemeral) saved.discard();
-  });
+/** What a thread gets from whoever opens it. */
+export interface Lineage {
+  /** Once it aborts, no new turn starts. */
+  readonly drain?: AbortSignal;
+  /** Its parent's. */
+  readonly budget?: Budget;
 }
 
 const SIDE_THREAD: ThreadRequest = {
@@ -104,52 +41,163 @@ const SIDE_THREAD: ThreadRequest = {
   ephemeral: true,
   isAttended: false,
   source: "feature",
-  threadSource: undefined,
 };
 
-function featureContext(
+export async function openThread(
   host: Host,
-  config: Config,
-  model: Model,
-  history: History,
-  confinement: Confinement | undefined,
-): FeatureContext {
+  given: Config,
+  request: ThreadRequest,
+  lineage: Lineage,
+): Promise<ThreadHandle> {
+  checkClientText("The thread's instructions", request.instructions ?? "");
+  const claimed = await claimThread(given.homes, request);
+  const features: Contribution[] = [];
+  let settings: Settings | undefined;
+  let parts: ThreadParts | undefined;
+  try {
+    const { lastTurn } = claimed.state;
+    const config = lastTurn ? carriedOver(given, lastTurn, request) : given;
+    const decideBetweenTurns: Attendance["decideBetweenTurns"] = (ruling) =>
+      void parts?.recorder.decide(ruling);
+    settings = await Settings.open(host, config, { ...attendanceOf(request, features), decideBetweenTurns });
+    parts = await assemble({ host, claimed, settings, request, features }, lineage.budget);
+  } catch (error) {
+    await settings?.close();
+    claimed.release();
+    throw error;
+  }
+
+  const thread = new Thread(parts, lineage.drain);
+  try {
+    const context = featureContext(host, parts, (mail) => thread.submit({ type: "mail", mail }));
+    for (const feature of [...host.features, ...(host.modelFeatures ?? [])])
+      features.push(await feature(context));
+  } catch (error) {
+    thread.submit({ type: "shutdown" });
+    for await (const _event of thread.events);
+    throw error;
+  }
+  return thread;
+}
+
+function attendanceOf(
+  request: ThreadRequest,
+  features: readonly Contribution[],
+): Omit<Attendance, "decideBetweenTurns"> {
   return {
-    config,
-    model: model.info,
-    distFolder: host.installation.distFolder,
-    history: () => history.entries,
-    openSideThread: (sideConfig) => openThread({ ...host, features: [] }, sideConfig, SIDE_THREAD),
-    openModel: async (modelConfig) => (await openThreadModel(modelConfig, host.env, confinement)).model,
+    isAttended: request.isAttended,
+    reviewer: {
+      async review(...question) {
+        const reviewer = features.find((feature) => feature.reviewer)?.reviewer;
+        return reviewer?.review(...question) ?? { outcome: "failed", reason: "this thread has no reviewer" };
+      },
+    },
   };
 }
 
-function toolsOf(
-  builtIn: readonly Tool[],
-  features: readonly Contribution[],
-): Pick<ThreadParts, "tools" | "declaredTools"> {
-  const plain = [...builtIn, ...features.flatMap(({ tools }) => tools ?? [])];
-  const declaredTools = features.find(({ wrapTools }) => wrapTools)?.wrapTools?.(plain) ?? plain;
-  return { tools: [...new Set([...declaredTools, ...plain])], declaredTools };
+interface Makings {
+  readonly host: Host;
+  readonly claimed: ClaimedThread;
+  readonly settings: Settings;
+  readonly request: ThreadRequest;
+  readonly features: readonly Contribution[];
 }
 
-function builtInTools(shell: ShellSetup): Tool[] {
-  const { tools, permissions } = shell.config;
-  return [
-    ...(tools.shell ? [execCommandTool(shell), writeStdinTool(shell)] : []),
-    applyPatchTool,
-    ...(permissions.requestPermissionsTool ? [requestPermissionsTool] : []),
-  ];
+async function assemble(makings: Makings, sharedBudget: Budget | undefined): Promise<ThreadParts> {
+  const { host, claimed, settings, request, features } = makings;
+  const { config, model, warnings } = settings.current;
+  const { id: threadId, state } = claimed;
+  const original = claimed.instructions ?? config.instructions.base ?? model.info.instructions ?? basePrompt;
+  const instructions = config.instructions.base ?? original;
+  // The last thing that can fail, so that a thread which cannot run leaves nothing behind.
+  const journal = await claimed.openJournal(config, original);
+
+  const history = new History(model.info.toolOutputTokenLimit);
+  const window = new ContextWindow(history, settings, instructions);
+  const budget = sharedBudget ?? new Budget(config.budget);
+  const info: ThreadParts["info"] = (of = settings.upcoming) => infoOf(threadId, journal?.path, of);
+  const recorder = new Recorder({ history, window, budget, journal, info: () => info(settings.current) });
+  const sessions = new Sessions();
+  // An ephemeral run of a stored thread must not take that thread's saved output with it.
+  const saved = new SavedOutput(config.homes.tiro, request.ephemeral ? uuidV7() : threadId);
+  const parts: ThreadParts = {
+    threadId,
+    info,
+    request,
+    env: host.env,
+    instructions,
+    settings,
+    history,
+    window,
+    compaction: {},
+    budget,
+    journal,
+    recorder,
+    toolbox: new Toolbox({ threadId, sessions, saved }, features),
+    sessions,
+    saved,
+    approvals: request.isAttended ? new Approvals() : undefined,
+    inquiries: new Inquiries(request.isAttended),
+    features,
+    mailbox: [],
+    clientContext: new Map(),
+  };
+
+  for (const warning of [...warnings, ...claimed.warnings]) recorder.warn(warning);
+  recorder.restore(state);
+  const last = state.lastTurn;
+  const provider = config.model.provider.id;
+  if (last?.model && (last.model !== model.info.slug || (last.provider ?? provider) !== provider)) {
+    recorder.warn(`This thread last ran on ${last.model}, and now goes on with ${model.info.slug}.`);
+    noteSwitch(parts, formerModel(last.model, last.provider, config), recorder);
+  }
+  return parts;
 }
 
-function infoOf(id: string, config: Config, model: Model): ThreadInfo {
+function formerModel(model: string, provider: string | undefined, config: Config): FormerModel {
   return {
-    id,
-    cwd: config.cwd,
-    model: model.info.slug,
-    modelProvider: config.model.provider.id,
-    reasoningEffort: model.info.reasoningEffort ?? null,
-    approvalPolicy: config.approvalPolicy,
-    sandbox: config.sandboxPolicy,
+    slug: model,
+    config() {
+      if (isLocalProvider(config.model.provider.id) && !isLocalProvider(provider))
+        throw new TiroError("This run stays on this machine.");
+      const flags = { ...config.options.flags, model, model_provider: provider ?? config.model.provider.id };
+      return loadConfig({ ...config.options, flags, local: false, oss: undefined }).model;
+    },
+  };
+}
+
+function featureContext(host: Host, parts: ThreadParts, post: (mail: Mail) => void): FeatureContext {
+  const { threadId, request, env, settings, recorder, history, window, budget, journal } = parts;
+  return {
+    threadId,
+    request,
+    path: journal?.path,
+    env,
+    distFolder: host.installation.distFolder,
+    get config() {
+      return settings.current.config;
+    },
+    get model() {
+      return settings.current.model.info;
+    },
+    get environment() {
+      return settings.current.rig.environment;
+    },
+    get confinement() {
+      return settings.current.rig.confinement;
+    },
+    report: { decide: (ruling) => void recorder.decide(ruling), warn: (message) => recorder.warn(message) },
+    history: () => history.entries,
+    turnIds: () => recorder.turnIds,
+    post,
+    readState: (key) => recorder.readState(key),
+    saveState: (key, value) => recorder.saveState(key, value),
+    tokensLeft: () => Math.max(window.limit - window.used, 0),
+    startFreshWindow() {
+      window.wantsFresh = true;
+    },
+    spend: (usage) => budget.spend(usage),
+    openSideThread: (config) => openThread({ ...host, features: [] }, config, SIDE_THREAD, { budget }),
+    openModel: async (config) => (await openThreadModel(config, env, settings.current.rig.confinement)).model,
   };
 }

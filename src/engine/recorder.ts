@@ -4,30 +4,67 @@ import type { History } from "../context/history.ts";
 import type { Ruling } from "../protocol/decisions.ts";
 import type { Event, ThreadInfo, TurnEvent } from "../protocol/events.ts";
 import type { HistoryEntry } from "../protocol/history.ts";
+import { pathsChangedBy } from "../protocol/items.ts";
 import type { Reporter } from "../protocol/reporter.ts";
 import { addUsage, NO_USAGE, type TokenUsage } from "../protocol/usage.ts";
 import type { Journal } from "../store/journal.ts";
+import type { ThreadState } from "../store/replay.ts";
+import type { Budget } from "./budget.ts";
+import type { ContextWindow } from "./context-window.ts";
 
-/** A reporter that can also add to what the model sees. */
+/** A reporter that can also change what the model sees. */
 export interface TurnRecorder extends Reporter {
   record(entry: HistoryEntry): void;
-  countUsage(usage: TokenUsage): void;
+  /** `summary` is empty where only the provider can read it. */
+  replaceHistory(entries: readonly HistoryEntry[], summary: string): void;
+  /** A side request, as for a summary, says nothing of how full the window is. */
+  countUsage(usage: TokenUsage, request: "step" | "side"): void;
+}
+
+export interface RecorderSetup {
+  readonly history: History;
+  readonly window: ContextWindow;
+  readonly budget: Budget;
+  readonly journal: Journal | undefined;
+  info(): ThreadInfo;
 }
 
 /** Everything that happens in a thread goes through here: first to the rollout, then to the front end. */
 export class Recorder {
   readonly events = new AsyncQueue<Event>();
-  readonly #info: ThreadInfo;
-  readonly #history: History;
-  readonly #journal: Journal | undefined;
+  readonly #setup: RecorderSetup;
   readonly #warned = new Set<string>();
-  #usage: TokenUsage;
+  #usage = NO_USAGE;
+  #turnIds: string[] = [];
+  #patchedPaths = new Set<string>();
+  #featureState = new Map<string, unknown>();
 
-  constructor(info: ThreadInfo, history: History, journal: Journal | undefined, usage: TokenUsage) {
-    this.#info = info;
-    this.#history = history;
-    this.#journal = journal;
-    this.#usage = usage;
+  constructor(setup: RecorderSetup) {
+    this.#setup = setup;
+  }
+
+  get usage(): TokenUsage {
+    return this.#usage;
+  }
+
+  get turnIds(): readonly string[] {
+    return this.#turnIds;
+  }
+
+  /** The files that patches have changed, the latest last. */
+  get patchedPaths(): string[] {
+    return [...this.#patchedPaths];
+  }
+
+  /** Takes up a stored thread where it left off. */
+  restore(state: ThreadState): void {
+    const { history, window } = this.#setup;
+    this.#usage = state.usage;
+    this.#turnIds = [...state.turnIds];
+    this.#patchedPaths = new Set(state.patchedPaths);
+    this.#featureState = new Map(state.featureState);
+    for (const repair of history.restore(state.history)) this.decide(repair);
+    window.restart(state.measurement);
   }
 
   /** Each warning is given once. */
@@ -49,39 +86,71 @@ export class Recorder {
       reason,
       ...(source && { source }),
     };
-    const failure = this.#journal?.decision(decision);
+    const failure = this.#setup.journal?.decision(decision);
     this.events.push({ type: "decision", decision });
     return failure;
   }
 
+  record(entry: HistoryEntry, turnId: string | null = null): TiroError | undefined {
+    const failure = this.#setup.journal?.entry(entry);
+    const repair = this.#setup.history.append(entry);
+    return repair ? this.decide(repair, turnId) : failure;
+  }
+
+  readState(key: string): unknown {
+    return this.#featureState.get(key);
+  }
+
+  saveState(key: string, value: unknown): void {
+    this.#featureState.set(key, value);
+    const failure = this.#setup.journal?.state(key, value);
+    if (failure) this.warn(failure.message);
+  }
+
   /** `onStorageFailure` lets the turn stop before it does work that would go unrecorded. */
   forTurn(turnId: string, onStorageFailure: (error: TiroError) => void): TurnRecorder {
+    const { history, window, budget, journal, info } = this.#setup;
     const check = (failure: TiroError | undefined): void => failure && onStorageFailure(failure);
-    const decide = (ruling: Ruling): void => check(this.decide(ruling, turnId));
-    const emit = (event: TurnEvent): void => {
-      check(this.#journal?.event(event, turnId, this.#info));
+    const emit = (event: TurnEvent, isSideRequest = false): void => {
+      check(journal?.event(event, { turnId, info, isSideRequest }));
+      this.#observe(event, turnId);
       this.events.push({ ...event, turnId });
     };
     let turn = NO_USAGE;
     return {
-      emit,
-      decide,
+      emit: (event) => emit(event),
+      decide: (ruling) => check(this.decide(ruling, turnId)),
       warn: (message) => this.warn(message),
-      record: (entry) => {
-        check(this.#journal?.entry(entry));
-        const repair = this.#history.append(entry);
-        if (repair) decide(repair);
+      record: (entry) => check(this.record(entry, turnId)),
+      replaceHistory: (entries, summary) => {
+        check(journal?.compaction(entries, summary));
+        history.restore(entries);
+        window.restart();
       },
-      countUsage: (last) => {
+      countUsage: (last, request) => {
+        if (request === "step") window.measure(last);
+        budget.spend(last);
         this.#usage = addUsage(this.#usage, last);
         turn = addUsage(turn, last);
-        emit({ type: "tokenUsage", total: this.#usage, turn, last });
+        emit(
+          { type: "tokenUsage", total: this.#usage, turn, last, context: window.usage },
+          request === "side",
+        );
       },
     };
   }
 
   close(): void {
-    this.#journal?.close();
+    this.#setup.journal?.close();
     this.events.end();
+  }
+
+  #observe(event: TurnEvent, turnId: string): void {
+    if (event.type === "turnStarted") this.#turnIds.push(turnId);
+    if (event.type !== "itemCompleted" || event.item.type !== "fileChange") return;
+    for (const path of pathsChangedBy(event.item)) {
+      this.#patchedPaths.delete(path);
+      this.#patchedPaths.add(path);
+    }
   }
 }

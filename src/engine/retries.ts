@@ -8,12 +8,12 @@ import type { SettledCall } from "./step.ts";
 
 /** Counts the failed attempts at one response, and waits between them where the user can see it. */
 export class Retries {
-  readonly #limits: RetryLimits;
+  readonly #limits: () => RetryLimits;
   readonly #recorder: TurnRecorder;
   #attempts = 0;
   #alreadyRun: CallEntry[] = [];
 
-  constructor(limits: RetryLimits, recorder: TurnRecorder) {
+  constructor(limits: () => RetryLimits, recorder: TurnRecorder) {
     this.#limits = limits;
     this.#recorder = recorder;
   }
@@ -31,7 +31,7 @@ export class Retries {
   /** Returns when it is time to try again. Throws `error` if that cannot help, or has been tried enough. */
   async after(error: ModelError, calls: readonly SettledCall[], signal: AbortSignal): Promise<void> {
     const { failure, message } = error;
-    const recovery = recover(failure, this.#attempts, this.#limits);
+    const recovery = recover(failure, this.#attempts, this.#limits());
     const outcome = recovery.action === "stop" ? "stopped" : "retried";
     this.#recorder.decide({ kind: "retry", by: "code", outcome, subject: failure.kind, reason: message });
     if (recovery.action === "stop") throw error;

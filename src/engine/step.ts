@@ -1,20 +1,16 @@
 // One step: a request to the model, and the tool calls that it makes.
-import { type JsonSchema, ModelError, type ModelEvent } from "../model/model.ts";
-import type { GateTurn } from "../permissions/approver.ts";
+import { ModelError, type ModelEvent } from "../model/model.ts";
 import { type CallEntry, callInput, type HistoryEntry, isCall, outputFor } from "../protocol/history.ts";
-import { Router } from "../tools/router.ts";
-import type { ToolContext, ToolResult } from "../tools/tool.ts";
-import type { TurnRecorder } from "./recorder.ts";
+import type { NestedCalls, ToolResult } from "../tools/tool.ts";
+import { openCalls } from "./calls.ts";
 import { ResponseItems } from "./response-items.ts";
-import type { ThreadParts } from "./thread-parts.ts";
+import type { StepSettings } from "./settings.ts";
+import type { StepTools } from "./toolbox.ts";
+import type { TurnContext } from "./turn-context.ts";
 
-export interface StepInput {
-  readonly parts: ThreadParts;
-  readonly recorder: TurnRecorder;
-  readonly gateTurn: GateTurn;
-  readonly outputSchema: JsonSchema | undefined;
-  /** Ends the response and its calls. */
-  readonly signal: AbortSignal;
+interface StepInput extends TurnContext {
+  readonly settings: StepSettings;
+  readonly tools: StepTools;
   /** Ends the response alone. Calls that have started run on. */
   readonly preempt: AbortSignal;
   /** The calls of the failed attempts just before this one, which a server may send again. */
@@ -35,7 +31,11 @@ export interface StepOutcome {
 }
 
 /** However the response ends, every call that it made has its result in the history afterwards. */
-export async function runStep(input: StepInput): Promise<StepOutcome> {
+export async function runStep(turn: TurnContext, alreadyRun: readonly CallEntry[]): Promise<StepOutcome> {
+  const preempt = turn.inbox.arrival;
+  const settings = turn.parts.settings.current;
+  const tools = await turn.parts.toolbox.forStep(settings, turn.featureTurn);
+  const input = { ...turn, settings, tools, preempt, alreadyRun };
   const response = new StreamedResponse(input);
   const end = await response.read().catch((error: unknown) => ({ thrown: error }));
 
@@ -57,20 +57,21 @@ class StreamedResponse {
   readonly calls: { readonly call: CallEntry; readonly pending: Promise<ToolResult> }[] = [];
   readonly #input: StepInput;
   readonly #items: ResponseItems;
-  readonly #router: Router;
+  readonly #router: NestedCalls;
   /** Servers refuse reasoning that nothing follows, so it enters the history only with what it led to. */
   readonly #heldReasoning: HistoryEntry[] = [];
 
   constructor(input: StepInput) {
     this.#input = input;
     this.#items = new ResponseItems(input.recorder);
-    this.#router = new Router(input.parts.tools, input.parts.gate, callContext(input), input.signal);
+    this.#router = openCalls(input, input.settings, input.tools.callable);
   }
 
   async read(): Promise<{ type: "completed"; endTurn: boolean }> {
-    const { parts, outputSchema, signal, preempt } = this.#input;
-    const { model, threadId, instructions } = parts;
-    const tools = parts.declaredTools.map((tool) => tool.spec(model.info));
+    const { parts, settings, outputSchema, signal, preempt } = this.#input;
+    const { threadId, instructions } = parts;
+    const { model } = settings;
+    const tools = this.#input.tools.specs;
     const request = { threadId, instructions, history: [...parts.history.entries], tools, outputSchema };
 
     let endTurn = true;
@@ -86,7 +87,7 @@ class StreamedResponse {
   }
 
   #handle(event: Exclude<ModelEvent, { type: "completed" }>): void {
-    if (event.type === "usage") this.#input.recorder.countUsage(event.usage);
+    if (event.type === "usage") this.#input.recorder.countUsage(event.usage, "step");
     else if (event.type === "notice") this.#notice(event);
     else if (event.type === "entry") this.#accept(event.itemId, event.entry);
     else
@@ -99,7 +100,7 @@ class StreamedResponse {
   }
 
   #accept(itemId: string, entry: HistoryEntry): void {
-    const { recorder, parts, gateTurn } = this.#input;
+    const { recorder, parts, settings, featureTurn } = this.#input;
     if (isCall(entry) && this.#isRepeat(entry)) {
       const reason = "the server sent a call that has already run";
       recorder.decide({ kind: "call", by: "code", outcome: "dropped", subject: entry.call_id, reason });
@@ -110,7 +111,7 @@ class StreamedResponse {
     else for (const ready of [...this.#heldReasoning.splice(0), entry]) recorder.record(ready);
     this.#items.complete(itemId, entry);
     if (!isCall(entry)) return;
-    if (!parts.model.info.codeMode) for (const feature of parts.features) feature.onCall?.(gateTurn);
+    if (!settings.model.info.codeMode) for (const feature of parts.features) feature.onCall?.(featureTurn);
     this.calls.push({ call: entry, pending: this.#router.dispatch(entry) });
   }
 
@@ -118,19 +119,4 @@ class StreamedResponse {
     const earlier = [...this.#input.alreadyRun, ...this.calls.map((started) => started.call)];
     return earlier.some((other) => other.call_id === call.call_id && callInput(other) === callInput(call));
   }
-}
-
-function callContext(input: StepInput): ToolContext {
-  const { config, environment, gate, model, tools, approvals } = input.parts;
-  return {
-    cwd: config.cwd,
-    environment,
-    confinement: gate.confinement,
-    model: model.info,
-    report: input.recorder,
-    nest(signal) {
-      const router = new Router(tools, gate, { ...callContext(input), isNested: true }, signal);
-      return { dispatch: (call) => router.dispatch(call), isAskingUser: () => approvals?.isAsking ?? false };
-    },
-  };
 }

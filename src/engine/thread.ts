@@ -1,60 +1,80 @@
-import { isDeepStrictEqual } from "node:util";
 import { AsyncQueue } from "../base/async.ts";
 import { describeError, TiroError } from "../base/errors.ts";
 import { userMessage } from "../context/user-message.ts";
-import type { Event, InputOp, Op, ThreadHandle, ThreadInfo } from "../protocol/events.ts";
-import type { Recorder } from "./recorder.ts";
+import type { Event, InputOp, Op, TaskKind, ThreadInfo } from "../protocol/events.ts";
+import type { ThreadHandle } from "../protocol/thread-handle.ts";
+import type { ThreadRequests } from "../protocol/thread-requests.ts";
+import {
+  checkClientText,
+  checkCommand,
+  checkFitsWindow,
+  checkIdle,
+  checkSteering,
+  Refusal,
+} from "./admission.ts";
+import { messageOf } from "./prompt-updates.ts";
 import type { ThreadParts } from "./thread-parts.ts";
 import { Turn } from "./turn.ts";
 
-interface Submission {
-  readonly id: string;
-  readonly op: Op;
-}
+const CLOSED = "The thread is closed.";
 
 /** One conversation. It takes submissions in order, and runs at most one turn at a time. */
 export class Thread implements ThreadHandle {
-  readonly info: ThreadInfo;
   readonly events: AsyncIterable<Event>;
   readonly #parts: ThreadParts;
-  readonly #recorder: Recorder;
-  readonly #onClosed: () => void;
-  readonly #submissions = new AsyncQueue<Submission>();
+  readonly #drain: AbortSignal | undefined;
+  /** No job rejects. */
+  readonly #jobs = new AsyncQueue<() => Promise<void>>();
   #submissionCount = 0;
+  #isClosing = false;
   #turn: Turn | undefined;
 
-  constructor(info: ThreadInfo, parts: ThreadParts, recorder: Recorder, onClosed: () => void) {
-    this.info = info;
-    this.events = recorder.events;
+  constructor(parts: ThreadParts, drain: AbortSignal | undefined) {
+    this.events = parts.recorder.events;
     this.#parts = parts;
-    this.#recorder = recorder;
-    this.#onClosed = onClosed;
+    this.#drain = drain;
     void this.#serve();
+  }
+
+  get info(): ThreadInfo {
+    return this.#parts.info();
   }
 
   submit(op: Op): string {
     const id = String(++this.#submissionCount);
-    this.#submissions.push({ id, op });
+    if (this.#isClosing) return id;
+    if (op.type === "shutdown") {
+      this.#isClosing = true;
+      this.#jobs.end();
+    } else {
+      this.#jobs.push(() => this.#handle(id, op).catch((error: unknown) => this.#refuse(id, op, error)));
+    }
     return id;
   }
 
+  request<Name extends keyof ThreadRequests>(
+    name: Name,
+    params: ThreadRequests[Name]["params"],
+  ): Promise<ThreadRequests[Name]["result"]> {
+    return new Promise((resolve, reject) => {
+      if (this.#isClosing) throw new TiroError(CLOSED);
+      const answer = (result: unknown): void => resolve(result as ThreadRequests[Name]["result"]);
+      this.#jobs.push(async () => {
+        try {
+          const { prepareRequest } = await import("./requests/thread.ts");
+          const request = await prepareRequest(this.#parts, name, params);
+          await this.#withTurn((running) => request.needsIdle && checkIdle(running));
+          const done = request.run(() => this.#turn !== undefined).then(answer, reject);
+          if (request.holdsQueue) await done;
+        } catch (error) {
+          reject(error);
+        }
+      });
+    });
+  }
+
   async #serve(): Promise<void> {
-    for await (const { id, op } of this.#submissions) {
-      if (op.type === "shutdown") break;
-      try {
-        await this.#handle(id, op);
-      } catch (error) {
-        const message = describeError(error);
-        this.#recorder.decide({
-          kind: "input",
-          by: "code",
-          outcome: "refused",
-          subject: op.type,
-          reason: message,
-        });
-        this.#recorder.events.push({ type: "submissionRefused", submissionId: id, op: op.type, message });
-      }
-    }
+    for await (const job of this.#jobs) await job();
     await this.#close();
   }
 
@@ -67,49 +87,103 @@ export class Thread implements ThreadHandle {
       case "answerApproval":
         if (!this.#parts.approvals) throw new TiroError("This thread was opened with nobody to ask.");
         return this.#parts.approvals.answer(op.requestId, op.answer);
+      case "answerInquiry":
+        return this.#parts.inquiries.answer(op.requestId, op.answer);
+      case "compact":
+        return this.#withTurn((running) => {
+          checkIdle(running);
+          this.#accept(id, this.#newTurn("compact")).start();
+        });
+      case "shell":
+        checkCommand(op.command);
+        return this.#withTurn((running) =>
+          this.#accept(id, running ?? this.#newTurn("shell")).runUserCommand(op.command),
+        );
+      case "mail":
+        return this.#withTurn((running) => {
+          this.#parts.mailbox.push(op.mail);
+          if (!running) this.#emptyMailbox();
+        });
     }
+  }
+
+  #refuse(submissionId: string, op: Op, error: unknown): void {
+    const { recorder } = this.#parts;
+    const message = describeError(error);
+    const code = error instanceof Refusal && { code: error.code };
+    recorder.decide({ kind: "input", by: "code", outcome: "refused", subject: op.type, reason: message });
+    recorder.events.push({ type: "submissionRefused", submissionId, op: op.type, message, ...code });
   }
 
   async #startOrSteer(submissionId: string, op: InputOp): Promise<void> {
-    const message = await userMessage(op.input, this.#parts.environment.files, {
-      model: this.#parts.model.info,
-      decide: (ruling) => this.#recorder.decide(ruling),
-      warn: (warning) => this.#recorder.warn(warning),
+    const { settings, recorder, clientContext } = this.#parts;
+    const message = await userMessage(op.input, settings.upcoming.rig.environment.files, {
+      model: settings.upcoming.model.info,
+      decide: (ruling) => recorder.decide(ruling),
+      warn: (warning) => recorder.warn(warning),
     });
-    if (this.#turn?.takesInput === false) {
-      await this.#turn.ended();
-      this.#turn = undefined;
-    }
-    checkSteering(op, this.#turn);
+    checkFitsWindow(message, this.#parts);
+    const context = Object.entries(op.context ?? {});
+    for (const [key, { value }] of context) checkClientText(`The context "${key}"`, value);
 
-    this.#turn ??= new Turn(this.#parts, this.#recorder, op.outputSchema);
-    this.#recorder.events.push({ type: "inputAccepted", submissionId, turnId: this.#turn.id });
-    this.#turn.deliver({ input: op.input, message });
+    await this.#withTurn((running) => {
+      checkSteering(op, running);
+      const turn = running ?? this.#newTurn("regular", op.outputSchema);
+      for (const [key, entry] of context) clientContext.set(key, entry);
+      this.#accept(submissionId, turn).deliver({ input: op.input, message });
+    });
+  }
+
+  /** Between turns. Mail that may not start one goes into the history, where the next turn finds it. */
+  #emptyMailbox(mayWake = true): void {
+    const { mailbox, settings, recorder } = this.#parts;
+    const isAllowed =
+      mayWake && !this.#isClosing && !this.#drain?.aborted && settings.current.mode.name !== "plan";
+    if (isAllowed && mailbox.some(({ wakes }) => wakes)) this.#newTurn("regular").start();
+    else for (const mail of mailbox.splice(0)) recorder.record(messageOf(mail));
+  }
+
+  /** Waits for a turn that is ending. `act` runs in one go with the last look, so the turn that it gets is open. */
+  async #withTurn(act: (running: Turn | undefined) => void): Promise<void> {
+    if (this.#turn?.isOpen === false) await this.#turn.ended();
+    act(this.#turn);
+  }
+
+  #newTurn(task: TaskKind, outputSchema?: InputOp["outputSchema"]): Turn {
+    if (this.#drain?.aborted) throw new Refusal("draining", "Tiro is shutting down, and starts no new turn.");
+    const turn = new Turn(this.#parts, task, outputSchema, (end) => {
+      this.#turn = undefined;
+      // After an interrupt or a failure, waiting mail must not start the work again.
+      const mayWake = end.status === "completed";
+      this.#jobs.push(async () => (this.#turn ? undefined : this.#emptyMailbox(mayWake)));
+    });
+    this.#turn = turn;
+    return turn;
+  }
+
+  #accept(submissionId: string, turn: Turn): Turn {
+    this.#parts.recorder.events.push({ type: "inputAccepted", submissionId, turnId: turn.id });
+    return turn;
   }
 
   async #close(): Promise<void> {
-    const { sessions, environment, model, features } = this.#parts;
-    try {
-      this.#turn?.interrupt();
-      await this.#turn?.ended();
-      await sessions.killAll(this.#recorder);
-      for (const feature of features) await feature.close?.();
-      await environment.close();
-      model.close();
-      this.#onClosed();
-    } catch (error) {
-      this.#recorder.warn(`The thread did not close cleanly: ${describeError(error)}`);
-    }
-    this.#recorder.close();
-  }
-}
-
-function checkSteering({ expectedTurnId, outputSchema }: InputOp, running: Turn | undefined): void {
-  if (expectedTurnId !== undefined && expectedTurnId !== running?.id) {
-    const actual = running ? `turn ${running.id} is running` : "no turn is running";
-    throw new TiroError(`The input was meant for turn ${expectedTurnId}, but ${actual}.`);
-  }
-  if (running && outputSchema && !isDeepStrictEqual(outputSchema, running.outputSchema)) {
-    throw new TiroError("The running turn has another output schema. Send this input when it has ended.");
+    const { sessions, settings, features, recorder, compaction, saved, request } = this.#parts;
+    const attempt = async (work: () => unknown): Promise<void> => {
+      try {
+        await work();
+      } catch (error) {
+        recorder.warn(`The thread did not close cleanly: ${describeError(error)}`);
+      }
+    };
+    this.#turn?.interrupt();
+    await this.#turn?.ended();
+    this.#emptyMailbox();
+    compaction.candidate?.cancel();
+    await compaction.candidate?.done;
+    await attempt(() => sessions.killAll(recorder));
+    for (const feature of features) await attempt(() => feature.close?.());
+    await attempt(() => settings.close());
+    if (request.ephemeral) await attempt(() => saved.discard());
+    recorder.close();
   }
 }

@@ -1,83 +1,79 @@
 // The loop owns order and nothing else.
-import { uuidV7 } from "../base/ids.ts";
-import { agentsSection } from "../context/agents-md.ts";
-import { environmentSection } from "../context/environment-section.ts";
-import { allowedPrefixesLine, permissionsSection } from "../context/permissions-section.ts";
-import { type Section, sectionUpdates, taggedSection } from "../context/sections.ts";
-import { type JsonSchema, ModelError } from "../model/model.ts";
-import type { GateTurn } from "../permissions/approver.ts";
-import { textMessage } from "../protocol/history.ts";
-import type { Item } from "../protocol/items.ts";
-import type { Inbox } from "./inbox.ts";
-import type { TurnRecorder } from "./recorder.ts";
+import { abortable, unlessAborted } from "../base/async.ts";
+import { ModelError } from "../model/model.ts";
+import { WindowKeeper } from "./compaction/window-keeper.ts";
+import { deliverInput, deliverMail, tellWhatChanged } from "./prompt-updates.ts";
 import { RepetitionGuard } from "./repetition.ts";
 import { Retries } from "./retries.ts";
+import { adoptSettings } from "./settings-switch.ts";
 import { runStep } from "./step.ts";
-import type { ThreadParts } from "./thread-parts.ts";
-
-export interface TurnContext {
-  readonly parts: ThreadParts;
-  readonly recorder: TurnRecorder;
-  readonly gateTurn: GateTurn;
-  readonly inbox: Inbox;
-  readonly outputSchema: JsonSchema | undefined;
-  readonly signal: AbortSignal;
-}
+import type { TurnContext } from "./turn-context.ts";
+import { WorldState } from "./world-state.ts";
 
 export async function runTurnLoop(turn: TurnContext): Promise<void> {
   const { parts, recorder, inbox, signal } = turn;
-  const agents = await agentsSection(parts.config, parts.environment.files, parts.gate.confinement, recorder);
-  const retries = new Retries(parts.model.retryLimits, recorder);
+  const world = new WorldState(parts, recorder);
+  const keeper = new WindowKeeper(turn, world);
+  const retries = new Retries(() => parts.settings.current.model.retryLimits, recorder);
   const repetition = new RepetitionGuard(recorder);
 
-  for (;;) {
-    tellWhatChanged(turn, agents);
-    deliverInput(turn);
-    signal.throwIfAborted();
+  for (let isFirst = true; ; isFirst = false) {
+    const refusal = await preparePrompt(turn, world, keeper);
+    if (refusal !== undefined && isFirst && inbox.closeIfEmpty()) return;
 
-    const { calls, end } = await runStep({ ...turn, preempt: inbox.arrival, alreadyRun: retries.alreadyRun });
+    const { calls, end } = await runStep(turn, retries.alreadyRun);
     if (end instanceof ModelError) {
-      await retries.after(end, calls, signal);
+      if (end.failure.kind === "overflow") await keeper.afterOverflow(end);
+      else await retries.after(end, calls, signal);
       continue;
     }
+    parts.budget.countStep();
     retries.reset();
     repetition.observe(calls);
 
     if (end.type === "preempted" || calls.length > 0) continue;
     if (!end.endTurn) repetition.observeIdleStep();
-    else if (inbox.closeIfEmpty()) return;
+    else if (await mayEnd(turn, keeper)) return;
   }
 }
 
-/** The sections go in the order of how rarely they change, which keeps the most of a prompt cached. */
-function tellWhatChanged({ parts, recorder }: TurnContext, agents: Section): void {
-  const { config, gate, environment, env, history, sessions } = parts;
-  const { confinement, hasApprover, rules } = gate;
-  const sections: Section[] = [
-    taggedSection("developer", "developer_instructions", config.instructions.developer),
-    permissionsSection(config, { confinement, hasApprover, allowedPrefixes: rules.allowedAtStart }),
-    {
-      ...taggedSection("developer", "managed_developer_instructions", config.instructions.managed),
-      standsAlone: true,
-    },
-    agents,
-    environmentSection(config, environment.shell, env),
-  ];
-  for (const update of sectionUpdates(sections, history.entries)) recorder.record(update);
-
-  const newlyAllowed = rules.takeNewlyAllowed();
-  if (newlyAllowed.length > 0) recorder.record(textMessage("developer", allowedPrefixesLine(newlyAllowed)));
-  for (const source of [...parts.features, sessions]) {
-    const news = source.takeNews?.();
-    if (news) recorder.record(textMessage("developer", news));
-  }
+/** Returns why the waiting input was refused, if it was. */
+async function preparePrompt(
+  turn: TurnContext,
+  world: WorldState,
+  keeper: WindowKeeper,
+): Promise<string | undefined> {
+  const { parts, featureTurn, recorder, signal } = turn;
+  adoptSettings(parts, featureTurn);
+  parts.budget.check(recorder);
+  for (const feature of parts.features) await feature.beforeStep?.(featureTurn);
+  await keeper.beforeStep();
+  tellWhatChanged(turn, await world.sections());
+  deliverMail(turn);
+  const refusal = await deliverInput(turn);
+  signal.throwIfAborted();
+  return refusal;
 }
 
-export function deliverInput({ inbox, recorder }: TurnContext): void {
-  for (const { input, message } of inbox.drain()) {
-    const item: Item = { type: "userMessage", id: uuidV7(), content: input };
-    recorder.record(message);
-    recorder.emit({ type: "itemStarted", item });
-    recorder.emit({ type: "itemCompleted", item });
+/** Closes the inbox if so. */
+async function mayEnd(turn: TurnContext, keeper: WindowKeeper): Promise<boolean> {
+  const { parts, recorder, inbox, featureTurn } = turn;
+  const hasMore = (): boolean => inbox.waiting.length > 0 || parts.mailbox.some(({ wakes }) => wakes);
+  for (const feature of parts.features) {
+    const objection = hasMore() ? undefined : await feature.beforeStop?.(featureTurn);
+    if (!objection) continue;
+    recorder.record(objection);
+    return false;
   }
+  if (!hasMore()) await keeper.afterTurn();
+  await waitForUserCommands(turn);
+  return !hasMore() && inbox.closeIfEmpty();
+}
+
+/** Returns early if the user has more to say. */
+export async function waitForUserCommands({ userCommands, inbox, signal }: TurnContext): Promise<void> {
+  const { arrival } = inbox;
+  while (userCommands.size > 0 && !arrival.aborted)
+    await abortable(Promise.all(userCommands), arrival).catch((error) => unlessAborted(error, arrival));
+  signal.throwIfAborted();
 }

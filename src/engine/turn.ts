@@ -1,14 +1,17 @@
 import { describeError } from "../base/errors.ts";
 import { uuidV7 } from "../base/ids.ts";
 import { INTERRUPTED_NOTE } from "../context/notes.ts";
-import type { JsonSchema } from "../model/model.ts";
-import type { GateTurn } from "../permissions/approver.ts";
+import { type JsonSchema, ModelError } from "../model/model.ts";
 import type { Ruling } from "../protocol/decisions.ts";
-import type { TurnEnd } from "../protocol/events.ts";
+import type { TaskKind, TurnEnd } from "../protocol/events.ts";
+import { BudgetError } from "./budget.ts";
+import type { FeatureTurn } from "./feature.ts";
 import { type Delivery, Inbox } from "./inbox.ts";
-import type { Recorder } from "./recorder.ts";
+import { deliverMail, recordInput } from "./prompt-updates.ts";
+import { adoptSettings } from "./settings-switch.ts";
+import { TASKS } from "./tasks.ts";
 import type { ThreadParts } from "./thread-parts.ts";
-import { deliverInput, runTurnLoop, type TurnContext } from "./turn-loop.ts";
+import type { TurnContext } from "./turn-context.ts";
 
 const INTERRUPTED = new Error("The turn was interrupted.");
 const ENDED = new Error("The turn has ended.");
@@ -16,28 +19,48 @@ const ENDED = new Error("The turn has ended.");
 /** The work that answers one input. However it ends, it ends with `turnCompleted`. */
 export class Turn {
   readonly id = uuidV7();
+  readonly task: TaskKind;
   readonly outputSchema: JsonSchema | undefined;
   readonly #stop = new AbortController();
   readonly #context: TurnContext;
+  readonly #onEnded: (end: TurnEnd) => void;
+  #begun: Promise<void> | undefined;
   #ended: Promise<void> | undefined;
 
-  constructor(parts: ThreadParts, recorder: Recorder, outputSchema: JsonSchema | undefined) {
+  constructor(
+    parts: ThreadParts,
+    task: TaskKind,
+    outputSchema: JsonSchema | undefined,
+    onEnded: (end: TurnEnd) => void,
+  ) {
+    this.#onEnded = onEnded;
+    this.task = task;
     this.outputSchema = outputSchema;
     const stop = (reason: Error = INTERRUPTED): void => this.#stop.abort(reason);
-    const report = recorder.forTurn(this.id, stop);
+    const recorder = parts.recorder.forTurn(this.id, stop);
     const { signal } = this.#stop;
-    const { approvals } = parts;
-    const gateTurn: GateTurn = {
-      report,
+    const { approvals, inquiries } = parts;
+    const featureTurn: FeatureTurn = {
+      id: this.id,
+      task,
+      report: recorder,
       signal,
       stop,
-      askUser: approvals && ((question, until) => approvals.ask(question, report, until)),
+      askUser: approvals && ((question, until) => approvals.ask(question, recorder, until)),
+      inquire: (inquiry, until) => inquiries.ask(inquiry, recorder, AbortSignal.any([until, signal])),
     };
-    this.#context = { parts, recorder: report, gateTurn, inbox: new Inbox(), outputSchema, signal };
+    const userCommands = new Set<Promise<void>>();
+    this.#context = { parts, recorder, featureTurn, inbox: new Inbox(), userCommands, outputSchema, signal };
   }
 
-  get takesInput(): boolean {
+  /** False once it has decided to end, or has been told to. */
+  get isOpen(): boolean {
     return this.#context.inbox.isOpen && !this.#stop.signal.aborted;
+  }
+
+  start(): void {
+    this.#begun ??= this.#begin();
+    this.#ended ??= this.#run();
   }
 
   /** The first input starts the turn, and later ones steer it. */
@@ -48,7 +71,17 @@ export class Turn {
       const reason = "input arrived while the turn ran, so a response in progress is cut short";
       recorder.decide({ kind: "input", by: "user", outcome: "steered", subject: this.id, reason });
     }
-    this.#ended ??= this.#run();
+    this.start();
+  }
+
+  runUserCommand(script: string): void {
+    const { userCommands } = this.#context;
+    this.#begun ??= this.#begin();
+    const running = Promise.allSettled([this.#begun])
+      .then(async () => (await import("./user-shell.ts")).runUserCommand(script, this.#context))
+      .finally(() => userCommands.delete(running));
+    userCommands.add(running);
+    this.start();
   }
 
   interrupt(): void {
@@ -60,40 +93,65 @@ export class Turn {
     await this.#ended;
   }
 
+  async #begin(): Promise<void> {
+    const { parts, recorder, featureTurn } = this.#context;
+    parts.settings.current.rig.gate.beginTurn(featureTurn);
+    recorder.emit({ type: "turnStarted", task: this.task });
+    for (const feature of parts.features) await feature.onTurnStart?.(featureTurn);
+  }
+
   async #run(): Promise<void> {
-    const { parts, recorder, gateTurn, inbox, signal } = this.#context;
-    parts.gate.beginTurn(gateTurn);
-    recorder.emit({ type: "turnStarted" });
+    const { signal } = this.#context;
     let end: TurnEnd = { status: "completed" };
     try {
-      await runTurnLoop(this.#context);
+      await this.#begun;
+      await TASKS[this.task](this.#context);
     } catch (error) {
       end = endingBy(signal.aborted ? signal.reason : error);
     }
+    await this.#finish(end);
+    this.#onEnded(end);
+  }
 
+  async #finish(end: TurnEnd): Promise<void> {
+    const { parts, recorder, featureTurn, inbox, userCommands } = this.#context;
     // Withdraws what is still open, such as a question from a command that runs on.
     this.#stop.abort(ENDED);
-    parts.gate.endTurn();
-
-    // Input that the model never got to see still belongs to the thread.
     inbox.close();
-    deliverInput(this.#context);
-    if (end.status === "interrupted") recorder.record(INTERRUPTED_NOTE);
-    recorder.decide(rulingOn(end, this.id));
+    parts.settings.current.rig.gate.endTurn();
+    await Promise.all(userCommands);
+
+    // What the model never got to see still belongs to the thread. Mail that wakes it waits for the next turn.
+    if (!parts.mailbox.some(({ wakes }) => wakes)) deliverMail(this.#context);
+    for (let delivery = inbox.take(); delivery; delivery = inbox.take()) recordInput(delivery, this.#context);
+    if (end.status === "interrupted" && this.task === "regular") recorder.record(INTERRUPTED_NOTE);
+    for (const feature of parts.features) {
+      try {
+        await feature.onTurnEnd?.(featureTurn, end);
+      } catch (error) {
+        recorder.warn(describeError(error));
+      }
+    }
+    recorder.decide(rulingOn(end, this));
     recorder.emit({ type: "turnCompleted", end });
+    adoptSettings(parts, undefined);
   }
 }
 
 function endingBy(cause: unknown): TurnEnd {
-  return cause === INTERRUPTED
-    ? { status: "interrupted" }
-    : { status: "failed", error: { message: describeError(cause) } };
+  if (cause === INTERRUPTED) return { status: "interrupted" };
+  const message = describeError(cause);
+  if (cause instanceof BudgetError) return { status: "failed", error: { message, kind: "budget" } };
+  if (!(cause instanceof ModelError)) return { status: "failed", error: { message } };
+  const { failure, status } = cause;
+  return { status: "failed", error: { message, kind: failure.kind, ...(status && { status }) } };
 }
 
-function rulingOn(end: TurnEnd, subject: string): Ruling {
-  const about = { kind: "turn", subject } as const;
+function rulingOn(end: TurnEnd, { id, task }: Turn): Ruling {
+  const about = { kind: "turn", subject: id } as const;
   if (end.status === "failed") return { ...about, by: "code", outcome: "failed", reason: end.error.message };
   if (end.status === "interrupted")
     return { ...about, by: "user", outcome: "interrupted", reason: "the user interrupted it" };
+  if (task !== "regular") return { ...about, by: "code", outcome: "completed", reason: "its work is done" };
   return { ...about, by: "model", outcome: "completed", reason: "its last response called no tool" };
 }

@@ -25,6 +25,8 @@ export type ToolSpec =
 export interface ModelInfo {
   readonly slug: string;
   readonly contextWindow: number;
+  /** Set when nothing told Tiro the window's size. */
+  readonly isWindowGuessed?: boolean;
   /** The most tokens of one tool result that the model is shown. */
   readonly toolOutputTokenLimit: number;
   readonly freeformTools: boolean;
@@ -99,9 +101,12 @@ export type Failure =
 /** The message is for the user. It never holds a key. */
 export class ModelError extends TiroError {
   readonly failure: Failure;
+  /** The HTTP status, if the server refused the request. */
+  readonly status: number | undefined;
 
-  constructor(failure: Failure, message: string) {
+  constructor(failure: Failure, message: string, status?: number) {
     super(message);
     this.failure = failure;
+    this.status = status;
   }
 }

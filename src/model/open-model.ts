@@ -64,7 +64,7 @@ async function openServedModel(config: ModelConfig, env: ProcessEnv): Promise<Op
 
   const traits = entry ?? unknownModelTraits(provider, slug, learned);
   const settings = { ...wireSettings(slug, traits, config), provider, contextWindow };
-  const info = modelInfo(settings, entry, config);
+  const info = { ...modelInfo(settings, entry, config), isWindowGuessed: knownWindow === undefined };
   const model = await connect(info, settings, server);
 
   const warnings = learned.warning ? [learned.warning] : [];

@@ -26,6 +26,10 @@ export function summaryOf(action: Action): string {
       return printableLine(`Type ${JSON.stringify(action.chars)} into ${action.command}`);
     case "host":
       return printableLine(`Connect to ${action.host}:${action.port} (${action.protocol})`);
+    case "tool":
+      return printableLine(
+        `${action.server ? `${action.server}.` : ""}${action.tool} ${JSON.stringify(action.arguments)}`,
+      );
     case "permissions":
       return printableLine(`Grant ${describePermissions(action.permissions)}`);
   }

@@ -29,7 +29,14 @@ export type Action =
   /** Typing into a command that runs with more than the thread's own permissions. */
   | { readonly type: "stdin"; readonly command: string; readonly chars: string }
   | { readonly type: "host"; readonly host: string; readonly port: number; readonly protocol: string }
-  | { readonly type: "permissions"; readonly permissions: Permissions };
+  | { readonly type: "permissions"; readonly permissions: Permissions }
+  /** A call whose effects Tiro cannot see. `server` names the MCP server, if the tool is one's. */
+  | {
+      readonly type: "tool";
+      readonly server: string | null;
+      readonly tool: string;
+      readonly arguments: unknown;
+    };
 
 export type ApprovalAnswer =
   /** `reach` is for a command. */

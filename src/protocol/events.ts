@@ -1,9 +1,10 @@
 // What a front end submits to a thread, and what it reads back. All of it is plain, serialisable data.
 import type { ApprovalAnswer, ApprovalRequest } from "./approvals.ts";
 import type { Decision } from "./decisions.ts";
+import type { Inquiry, InquiryAnswer } from "./inquiries.ts";
 import type { Item, PlanStep, UserInput } from "./items.ts";
 import type { ApprovalPolicy, SandboxPolicy } from "./policies.ts";
-import type { TokenUsage } from "./usage.ts";
+import type { ContextUsage, TokenUsage } from "./usage.ts";
 
 /** Starts a turn, or steers the one that is running. */
 export interface InputOp {
@@ -13,21 +14,60 @@ export interface InputOp {
   readonly outputSchema?: Readonly<Record<string, unknown>>;
   /** Refuses the input unless it would steer this very turn. */
   readonly expectedTurnId?: string;
+  /** What the front end wants the model to know, by key. An entry is told again only when it changes. */
+  readonly context?: Readonly<Record<string, ContextEntry>>;
+}
+
+export interface ContextEntry {
+  readonly value: string;
+  /** Only the application's own text speaks with the developer's authority. */
+  readonly kind: "application" | "untrusted";
+}
+
+/** A message for the model that is not the user's input. */
+export interface Mail {
+  readonly role: "developer" | "user" | "assistant";
+  readonly text: string;
+  /** Whether it starts a turn, or keeps the running one going. Otherwise it waits for the model's next step. */
+  readonly wakes?: boolean;
 }
 
 export type Op =
   | InputOp
   | { readonly type: "interrupt" }
   | { readonly type: "answerApproval"; readonly requestId: string; readonly answer: ApprovalAnswer }
+  | { readonly type: "answerInquiry"; readonly requestId: string; readonly answer: InquiryAnswer }
+  /** Compacts the history, in a turn of its own. */
+  | { readonly type: "compact" }
+  /** Runs the user's own command, with no sandbox: in the running turn, or else as a turn. */
+  | { readonly type: "shell"; readonly command: string }
+  | { readonly type: "mail"; readonly mail: Mail }
   /** Interrupts the turn, ends the thread's processes and then ends its events. */
   | { readonly type: "shutdown" };
 
+export type TaskKind = "regular" | "compact" | "shell";
+
+export interface TurnError {
+  readonly message: string;
+  /** Absent when Tiro itself failed. */
+  readonly kind?:
+    | "budget"
+    | "overflow"
+    | "unavailable"
+    | "throttled"
+    | "disconnected"
+    | "truncated"
+    | "filtered"
+    | "rejected";
+  /** The HTTP status of the provider's answer, if there was one. */
+  readonly status?: number;
+}
+
 export type TurnEnd =
-  | { readonly status: "completed" | "interrupted" }
-  | { readonly status: "failed"; readonly error: { readonly message: string } };
+  { readonly status: "completed" | "interrupted" } | { readonly status: "failed"; readonly error: TurnError };
 
 export type TurnEvent =
-  | { readonly type: "turnStarted" }
+  | { readonly type: "turnStarted"; readonly task: TaskKind }
   | { readonly type: "turnCompleted"; readonly end: TurnEnd }
   | { readonly type: "itemStarted"; readonly item: Item }
   | { readonly type: "itemDelta"; readonly itemId: string; readonly delta: string }
@@ -39,7 +79,10 @@ export type TurnEvent =
       readonly total: TokenUsage;
       readonly turn: TokenUsage;
       readonly last: TokenUsage;
+      readonly context: ContextUsage;
     }
+  /** A unified diff of all that the turn has changed so far. */
+  | { readonly type: "turnDiff"; readonly diff: string }
   | {
       readonly type: "retrying";
       readonly attempt: number;
@@ -48,17 +91,26 @@ export type TurnEvent =
       readonly cause: string;
     }
   | { readonly type: "approvalRequested"; readonly request: ApprovalRequest }
-  | { readonly type: "approvalResolved"; readonly requestId: string };
+  | { readonly type: "approvalResolved"; readonly requestId: string }
+  | { readonly type: "inquiryRequested"; readonly requestId: string; readonly inquiry: Inquiry }
+  | { readonly type: "inquiryResolved"; readonly requestId: string };
+
+export type RefusalCode = "draining" | "notSteerable" | "wrongTurn" | "busy";
 
 export type Event =
   | (TurnEvent & { readonly turnId: string })
+  /** For `input`, `compact` and `shell`. It comes before the `turnStarted` of a new turn. */
   | { readonly type: "inputAccepted"; readonly submissionId: string; readonly turnId: string }
   | {
       readonly type: "submissionRefused";
       readonly submissionId: string;
       readonly op: Op["type"];
       readonly message: string;
+      readonly code?: RefusalCode;
     }
+  | { readonly type: "settingsChanged"; readonly info: ThreadInfo }
+  /** That turn and all later ones have left the conversation. */
+  | { readonly type: "rewound"; readonly beforeTurnId: string; readonly context: ContextUsage }
   | { readonly type: "decision"; readonly decision: Decision }
   | { readonly type: "warning"; readonly message: string };
 
@@ -69,13 +121,10 @@ export interface ThreadInfo {
   readonly modelProvider: string;
   readonly reasoningEffort: string | null;
   readonly approvalPolicy: ApprovalPolicy;
+  readonly approvalsReviewer: "user" | "auto_review";
   readonly sandbox: SandboxPolicy;
-}
-
-/** A front end's whole view of a thread: a submission queue and an event queue. */
-export interface ThreadHandle {
-  readonly info: ThreadInfo;
-  /** Queues `op` and returns the id by which events refer to it. */
-  submit(op: Op): string;
-  readonly events: AsyncIterable<Event>;
+  readonly contextWindow: number;
+  readonly mode: "default" | "plan";
+  /** The rollout; null for an ephemeral thread. */
+  readonly path: string | null;
 }

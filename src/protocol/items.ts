@@ -1,7 +1,13 @@
 // What a turn shows. An item starts, may get deltas, and always completes.
+import type { ContextUsage } from "./usage.ts";
 
 export type UserInput =
-  { readonly type: "text"; readonly text: string } | { readonly type: "localImage"; readonly path: string };
+  | { readonly type: "text"; readonly text: string }
+  | { readonly type: "localImage"; readonly path: string }
+  /** `url` is a data URL. */
+  | { readonly type: "image"; readonly url: string }
+  /** Something that the user picked from a list. The text names it too. */
+  | { readonly type: "skill" | "mention"; readonly name: string; readonly path: string };
 
 export type ItemStatus = "inProgress" | "completed" | "failed" | "declined";
 
@@ -16,6 +22,8 @@ export interface CommandItem {
   /** Null while it runs, and when it never ran or Tiro ended it. */
   readonly exitCode: number | null;
   readonly durationMs: number | null;
+  /** Set for a command that the user typed. */
+  readonly source?: "userShell";
 }
 
 export interface FileUpdate {
@@ -50,14 +58,69 @@ export interface ReasoningItem {
   readonly content: readonly string[];
 }
 
+export type ToolContent =
+  | { readonly type: "inputText"; readonly text: string }
+  | { readonly type: "inputImage"; readonly imageUrl: string };
+
+/** A call of a tool that the front end itself provides. */
+export interface DynamicToolCallItem {
+  readonly type: "dynamicToolCall";
+  readonly id: string;
+  readonly tool: string;
+  readonly namespace: string | null;
+  readonly arguments: unknown;
+  readonly status: ItemStatus;
+  readonly contentItems: readonly ToolContent[] | null;
+  readonly success: boolean | null;
+  readonly durationMs: number | null;
+}
+
+export interface McpToolCallItem {
+  readonly type: "mcpToolCall";
+  readonly id: string;
+  readonly server: string;
+  readonly tool: string;
+  readonly arguments: unknown;
+  readonly status: ItemStatus;
+  /** `content` holds MCP's content blocks. */
+  readonly result: { readonly content: readonly unknown[]; readonly structuredContent: unknown } | null;
+  readonly error: { readonly message: string } | null;
+  readonly durationMs: number | null;
+}
+
 export type Item =
   | { readonly type: "userMessage"; readonly id: string; readonly content: readonly UserInput[] }
   | AgentMessageItem
   | ReasoningItem
   | CommandItem
-  | FileChangeItem;
+  | FileChangeItem
+  | DynamicToolCallItem
+  | McpToolCallItem
+  | { readonly type: "fileRead" | "imageView"; readonly id: string; readonly path: string }
+  | { readonly type: "webSearch"; readonly id: string; readonly query: string; readonly action: unknown }
+  | {
+      readonly type: "imageGeneration";
+      readonly id: string;
+      readonly status: ItemStatus;
+      readonly prompt: string;
+      readonly savedPath: string | null;
+    }
+  /** Once it has ended it has a status, and tells how full the window is now. */
+  | {
+      readonly type: "contextCompaction";
+      readonly id: string;
+      readonly status?: "completed" | "failed";
+      readonly context?: ContextUsage;
+    };
 
 export interface PlanStep {
   readonly step: string;
   readonly status: "pending" | "inProgress" | "completed";
+}
+
+export function pathsChangedBy({ status, changes }: Pick<FileChangeItem, "status" | "changes">): string[] {
+  if (status !== "completed") return [];
+  return changes.flatMap(({ path, kind }) =>
+    kind.type === "update" && kind.move_path ? [path, kind.move_path] : [path],
+  );
 }

@@ -1,15 +1,59 @@
 // The parameters of what a front end asks of the engine, outside any thread.
 import type { Decision } from "./decisions.ts";
 
+/** What a config is read with. */
+export interface ConfigRequest {
+  /** May be relative to the process's folder, and may not exist. */
+  readonly cwd: string;
+  /** `KEY=VALUE`, as given to `-c`. */
+  readonly overrides?: readonly string[];
+  /** Keys of config.toml that flags have set, such as `model`. They lie over `overrides`. */
+  readonly flags?: Readonly<Record<string, unknown>>;
+  readonly profile?: string;
+  /** The sandbox is read-only unless a setting says otherwise, even in a trusted project. */
+  readonly readOnlyByDefault?: boolean;
+  /** `-P`: the name of a permission profile. */
+  readonly permissionProfile?: string;
+  /** Skips the user's and the project's rule files. The machine's own still hold. */
+  readonly ignoreRules?: boolean;
+  readonly enableFeatures?: readonly string[];
+  readonly disableFeatures?: readonly string[];
+  /** `--add-dir`, relative to the process's folder. */
+  readonly extraWritableRoots?: readonly string[];
+  /** `--oss`, with the value of `--local-provider` if there is one. */
+  readonly oss?: { readonly provider?: string };
+  /** `--provider`: the config is read for its keys or models, and not for a thread. */
+  readonly provider?: string;
+  /** `--local`: the model runs inside Tiro. */
+  readonly local?: boolean;
+  readonly strict?: boolean;
+  readonly ignoreUserConfig?: boolean;
+}
+
 export type ThreadQuery =
   | { readonly type: "named"; readonly idOrName: string }
   /** With no `cwd`, the latest thread of any folder. */
-  | { readonly type: "latest"; readonly cwd: string | undefined };
+  | { readonly type: "latest"; readonly cwd?: string };
+
+/** A tool that the front end runs itself, when an inquiry asks it to. */
+export interface ClientTool {
+  readonly name: string;
+  readonly namespace?: string;
+  readonly description: string;
+  readonly inputSchema: Readonly<Record<string, unknown>>;
+}
 
 export interface ThreadRequest {
   readonly start:
     | { readonly type: "new" }
-    | { readonly type: "resume" | "fork"; readonly query: ThreadQuery };
+    | { readonly type: "resume"; readonly query: ThreadQuery }
+    /** With `beforeTurnId`, the copy leaves out that turn and the later ones. */
+    | { readonly type: "fork"; readonly query: ThreadQuery; readonly beforeTurnId?: string };
+  /** The front end's standing instructions for this thread. */
+  readonly instructions?: string;
+  readonly tools?: readonly ClientTool[];
+  /** Lets a stored thread go on in the config's sandbox, even if its last turn had a narrower one. */
+  readonly mayWiden?: boolean;
   /** Nothing of this run is stored. */
   readonly ephemeral: boolean;
   /** Whether the front end answers approvals. If not, whatever needs the user's is refused. */
@@ -17,7 +61,7 @@ export interface ThreadRequest {
   /** The front end, such as `exec`. */
   readonly source: string;
   /** A label of the caller's own for where the thread came from. */
-  readonly threadSource: string | undefined;
+  readonly threadSource?: string;
 }
 
 export interface TurnDecisions {
@@ -54,10 +98,4 @@ export interface ModelListing {
 export interface DownloadDisplay {
   say(text: string): void;
   progress(label: string, doneBytes: number, totalBytes: number): void;
-}
-
-/** How a stored thread last ran. */
-export interface LastTurn {
-  readonly sandboxMode: string;
-  readonly provider: string | undefined;
 }

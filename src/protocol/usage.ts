@@ -48,3 +48,9 @@ export function snakeCaseUsage(usage: TokenUsage): Record<string, number> {
     reasoning_output_tokens: usage.reasoningOutputTokens,
   };
 }
+
+/** How full the context window is, in tokens. */
+export interface ContextUsage {
+  readonly used: number;
+  readonly window: number;
+}

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import type { TiroError } from "../base/errors.ts";
 import type { Decision } from "../protocol/decisions.ts";
 import type { ThreadInfo, TurnEnd, TurnEvent } from "../protocol/events.ts";
@@ -7,58 +8,106 @@ import { SANDBOX_MODES } from "../protocol/policies.ts";
 import { snakeCaseUsage, type TokenUsage } from "../protocol/usage.ts";
 import { withImagesStored } from "./blobs.ts";
 import type { RolloutRecord } from "./rollout-format.ts";
-import type { RolloutWriter } from "./rollout-writer.ts";
+import { RolloutWriter } from "./rollout-writer.ts";
 import type { ThreadLock } from "./thread-lock.ts";
 
 // The model's own view of a command's output is stored anyway, so the item keeps only enough to show.
 const MAX_STORED_OUTPUT = 16 * 1024;
 
+export interface JournalSetup {
+  readonly home: string;
+  readonly path: string;
+  readonly lock: ThreadLock;
+  /** A new thread in which nothing is ever said is removed when it closes. */
+  readonly isNew: boolean;
+}
+
+export interface Occasion {
+  readonly turnId: string;
+  readonly isSideRequest: boolean;
+  info(): ThreadInfo;
+}
+
 /** Writes what happens in a thread to its rollout. Each method returns the error if that failed. */
 export class Journal {
+  readonly path: string;
   readonly #home: string;
   readonly #writer: RolloutWriter;
   readonly #lock: ThreadLock;
+  #isBlank: boolean;
 
-  constructor(home: string, writer: RolloutWriter, lock: ThreadLock) {
+  constructor({ home, path, lock, isNew }: JournalSetup) {
+    this.path = path;
     this.#home = home;
-    this.#writer = writer;
+    this.#writer = new RolloutWriter(path);
     this.#lock = lock;
+    this.#isBlank = isNew;
   }
 
   entry(entry: HistoryEntry): TiroError | undefined {
-    const payload = entry.type === "opaque" ? entry.item : withImagesStored(entry, this.#home);
-    return this.#writer.append({ type: "response_item", payload });
+    this.#isBlank = false;
+    return this.#writer.append({ type: "response_item", payload: this.#stored(entry) });
+  }
+
+  compaction(entries: readonly HistoryEntry[], summary: string): TiroError | undefined {
+    const payload = { message: summary, replacement_history: entries.map((entry) => this.#stored(entry)) };
+    return this.#writer.append({ type: "compacted", payload });
+  }
+
+  rewind(turnCount: number): TiroError | undefined {
+    const payload = { type: "thread_rolled_back", num_turns: turnCount };
+    return this.#writer.append({ type: "event_msg", payload });
+  }
+
+  state(key: string, value: unknown): TiroError | undefined {
+    this.#isBlank = false;
+    return this.#writer.append({ type: "tiro_state", payload: { key, value } });
+  }
+
+  /** For settings that change between a turn's steps, or after its last. */
+  settings(info: ThreadInfo): TiroError | undefined {
+    return this.#writer.append({ type: "turn_context", payload: turnContext(info) });
   }
 
   decision(decision: Decision): TiroError | undefined {
+    this.#isBlank &&= decision.turnId === null && decision.outcome !== "refused";
     return this.#writer.append({ type: "tiro_decision", payload: decision });
   }
 
-  event(event: TurnEvent, turnId: string, thread: ThreadInfo): TiroError | undefined {
-    const failures = recordsOf(event, turnId, thread).map((record) => this.#writer.append(record));
+  event(event: TurnEvent, occasion: Occasion): TiroError | undefined {
+    const failures = recordsOf(event, occasion).map((record) => this.#writer.append(record));
     return failures.at(-1);
   }
 
   close(): void {
     this.#writer.close();
+    if (this.#isBlank) rmSync(this.path, { force: true });
     this.#lock.release();
+  }
+
+  #stored(entry: HistoryEntry): object {
+    return entry.type === "opaque" ? entry.item : withImagesStored(entry, this.#home);
   }
 }
 
-function recordsOf(event: TurnEvent, turnId: string, thread: ThreadInfo): RolloutRecord[] {
+function recordsOf(event: TurnEvent, { turnId, info, isSideRequest }: Occasion): RolloutRecord[] {
   switch (event.type) {
     case "turnStarted":
       return [
-        { type: "event_msg", payload: { type: "task_started", turn_id: turnId } },
-        { type: "turn_context", payload: { turn_id: turnId, ...turnContext(thread) } },
+        { type: "event_msg", payload: { type: "task_started", turn_id: turnId, tiro_task: event.task } },
+        { type: "turn_context", payload: { turn_id: turnId, ...turnContext(info()) } },
       ];
     case "turnCompleted":
       return [{ type: "event_msg", payload: { ...turnEnding(event.end), turn_id: turnId } }];
     case "itemCompleted":
       return [{ type: "tiro_item", payload: { turnId, item: withShortOutput(event.item) } }];
     case "tokenUsage": {
-      const info = { total_token_usage: storedUsage(event.total), last_token_usage: storedUsage(event.last) };
-      return [{ type: "event_msg", payload: { type: "token_count", info } }];
+      const counts = {
+        total_token_usage: storedUsage(event.total),
+        last_token_usage: storedUsage(event.last),
+      };
+      const mark = isSideRequest && { tiro_side_request: true };
+      return [{ type: "event_msg", payload: { type: "token_count", info: counts, ...mark } }];
     }
     default:
       return [];

@@ -1,5 +1,4 @@
 // Starts, resumes and forks threads on disk. Codex's home is only read: its threads are copied.
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import { TiroError } from "../base/errors.ts";
 import { uuidV7 } from "../base/ids.ts";
@@ -8,37 +7,28 @@ import { VERSION } from "../base/version.ts";
 import type { Config, Homes } from "../config/config.ts";
 import type { ThreadRequest } from "../protocol/requests.ts";
 import { withImagesLoaded } from "./blobs.ts";
-import { type FoundThread, findThread, threadById } from "./find-thread.ts";
+import { findThread, threadById } from "./find-thread.ts";
 import { Journal } from "./journal.ts";
+import { liveLines, startedTurnId } from "./live-lines.ts";
+import { type Past, readPast, sizeInCodexHome } from "./past.ts";
 import { replay, type ThreadState } from "./replay.ts";
 import { ROLLOUT_FORMAT, type SessionMeta, type StoredLine, serialise } from "./rollout-format.ts";
-import { damageWarnings, readRollout } from "./rollout-reader.ts";
-import { RolloutWriter } from "./rollout-writer.ts";
+import { readRollout } from "./rollout-reader.ts";
 import { lockThread } from "./thread-lock.ts";
 
-const MAX_FORK_DEPTH = 100;
-
-export interface OpenedThread extends ThreadState {
+/** A thread that is locked and read, and to which nothing has been written yet. */
+export interface ClaimedThread {
   readonly id: string;
-  /** The base instructions that the thread began with. */
-  readonly instructions: string;
-  /** Undefined for an ephemeral thread. */
-  readonly journal: Journal | undefined;
+  readonly state: ThreadState;
+  /** The base instructions that the thread began with, if it has begun. */
+  readonly instructions: string | undefined;
   readonly warnings: readonly string[];
+  /** Undefined for an ephemeral thread. The journal takes over the lock. */
+  openJournal(config: Config, instructions: string): Promise<Journal | undefined>;
+  release(): void;
 }
 
-interface Past {
-  readonly meta: SessionMeta | undefined;
-  readonly lines: readonly StoredLine[];
-}
-
-/** `instructions` are for a thread that has none stored. */
-export async function openStoredThread(
-  config: Config,
-  request: ThreadRequest,
-  instructions: string,
-): Promise<OpenedThread> {
-  const { homes } = config;
+export async function claimThread(homes: Homes, request: ThreadRequest): Promise<ClaimedThread> {
   const { start } = request;
   const source = start.type === "new" ? undefined : findThread(homes, start.query);
   const id = start.type === "resume" && source ? source.id : uuidV7();
@@ -48,55 +38,49 @@ export async function openStoredThread(
     // Looked up again under the lock, since another process may just have copied it from Codex.
     const current = source && !source.isOwn ? (threadById(homes, source.id) ?? source) : source;
     const warnings: string[] = [];
-    const past = current ? readPast(current, homes, warnings) : { meta: undefined, lines: [] };
-    const threadInstructions = past.meta?.base_instructions?.text ?? instructions;
-
+    const whole = current ? readPast(current, homes, warnings) : { meta: undefined, lines: [] };
+    const cut = start.type === "fork" ? start.beforeTurnId : undefined;
+    const past = cut === undefined ? whole : { ...whole, lines: linesBefore(whole.lines, cut) };
     const ownPath = current?.isOwn && current.id === id ? current.path : undefined;
-    const journal = await underHome(homes.tiro, async () => {
-      if (!lock) return undefined;
-      const path =
-        ownPath ?? create(homes.tiro, newMeta(id, config, request, past, threadInstructions), past);
-      return new Journal(homes.tiro, new RolloutWriter(path), lock);
-    });
-
-    const state = replay(past.lines);
-    if (state.unreadableItems > 0)
-      warnings.push(`Skipped ${state.unreadableItems} unreadable history items.`);
-    const history = state.history.map((entry) => withImagesLoaded(entry, homes.tiro, warnings));
-    return { ...state, history, id, instructions: threadInstructions, journal, warnings };
+    return {
+      id,
+      state: loadState(past.lines, homes.tiro, warnings),
+      instructions: past.meta?.base_instructions?.text,
+      warnings,
+      openJournal: (config, instructions) =>
+        underHome(homes.tiro, async () => {
+          if (!lock) return undefined;
+          const path = ownPath ?? create(homes.tiro, newMeta(id, config, request, past, instructions), past);
+          return new Journal({ home: homes.tiro, path, lock, isNew: start.type === "new" });
+        }),
+      release: () => lock?.release(),
+    };
   } catch (error) {
     lock?.release();
     throw error;
   }
 }
 
-function readPast(thread: FoundThread, homes: Homes, warnings: string[], depth = 0): Past {
-  const rollout = readRollout(thread.path);
-  const { meta, lines } = rollout;
-  warnings.push(...damageWarnings(rollout, thread.path));
-  if (meta.tiro_copied_bytes !== undefined && sizeInCodexHome(meta.id, homes) > meta.tiro_copied_bytes) {
-    warnings.push("Codex has added to this thread since Tiro copied it. Those turns are not in the copy.");
-  }
-  const base = meta.history_base;
-  if (!base) return { meta, lines };
-
-  // The pointer counts the lines of Codex's own file, not those of a copy.
-  const parent = depth < MAX_FORK_DEPTH && codexThread(base.thread_id, homes);
-  if (!parent) {
-    throw new TiroError(`${thread.path} continues thread ${base.thread_id}, which is not in ${homes.codex}.`);
-  }
-  const inherited = readPast(parent, homes, warnings, depth + 1).lines;
-  const beforeFork = inherited.filter((line) => !(Number(line.ordinal) >= base.end_ordinal_exclusive));
-  return { meta, lines: [...beforeFork, ...lines] };
+/** Copies a thread as it stands to a new one, and returns that one's id. */
+export function saveBranch(home: string, path: string): string {
+  const past = readRollout(path);
+  const { tiro_copied_bytes, ...meta } = past.meta;
+  const id = uuidV7();
+  create(home, { ...meta, id, forked_from_id: meta.id, timestamp: new Date().toISOString() }, past);
+  return id;
 }
 
-function codexThread(id: string, homes: Homes): FoundThread | undefined {
-  return threadById({ ...homes, tiro: homes.codex }, id);
+export function loadState(lines: readonly StoredLine[], home: string, warnings: string[]): ThreadState {
+  const state = replay(lines);
+  if (state.unreadableItems > 0) warnings.push(`Skipped ${state.unreadableItems} unreadable history items.`);
+  return { ...state, history: state.history.map((entry) => withImagesLoaded(entry, home, warnings)) };
 }
 
-function sizeInCodexHome(id: string, homes: Homes): number {
-  const original = codexThread(id, homes);
-  return original ? statSync(original.path).size : 0;
+function linesBefore(lines: readonly StoredLine[], turnId: string): StoredLine[] {
+  const live = liveLines(lines);
+  const position = live.findIndex((line) => startedTurnId(line) === turnId);
+  if (position === -1) throw new TiroError(`The thread has no turn with the id ${turnId}.`);
+  return live.slice(0, position);
 }
 
 function newMeta(

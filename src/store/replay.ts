@@ -1,36 +1,117 @@
 import * as v from "valibot";
 import type { HistoryEntry } from "../protocol/history.ts";
 import { parseHistoryEntry } from "../protocol/history-schema.ts";
+import { pathsChangedBy } from "../protocol/items.ts";
 import { NO_USAGE, type TokenUsage } from "../protocol/usage.ts";
+import { liveLines, startedTurnId } from "./live-lines.ts";
 import { type StoredLine, StoredUsageSchema } from "./rollout-format.ts";
+
+/** The server's last count of the prompt, and how many entries the history has gained since. */
+export interface Measurement {
+  readonly tokens: number;
+  readonly entriesSince: number;
+}
+
+/** How a stored thread last ran. */
+export interface LastTurn {
+  readonly model: string | undefined;
+  readonly provider: string | undefined;
+  readonly sandboxMode: string | undefined;
+}
 
 /** Where a stored thread left off. */
 export interface ThreadState {
   readonly history: readonly HistoryEntry[];
+  /** With what the rewound turns cost. */
   readonly usage: TokenUsage;
-  readonly lastModel: string | undefined;
+  readonly measurement: Measurement | undefined;
+  readonly lastTurn: LastTurn | undefined;
+  readonly turnIds: readonly string[];
+  readonly patchedPaths: readonly string[];
+  readonly featureState: ReadonlyMap<string, unknown>;
   /** How many history items had a shape that Tiro cannot read. */
   readonly unreadableItems: number;
 }
 
-const TokenCountSchema = v.object({ info: v.object({ total_token_usage: StoredUsageSchema }) });
+const TotalSchema = v.object({ info: v.object({ total_token_usage: StoredUsageSchema }) });
+const LastSchema = v.object({ info: v.object({ last_token_usage: StoredUsageSchema }) });
+const TurnContextSchema = v.object({
+  model: v.optional(v.string()),
+  model_provider: v.optional(v.string()),
+  sandbox_policy: v.optional(v.object({ type: v.string() })),
+});
+const PatchSchema = v.object({
+  type: v.literal("fileChange"),
+  status: v.literal("completed"),
+  changes: v.array(
+    v.object({
+      path: v.string(),
+      diff: v.string(),
+      kind: v.variant("type", [
+        v.object({ type: v.picklist(["add", "delete"]) }),
+        v.object({ type: v.literal("update"), move_path: v.nullable(v.string()) }),
+      ]),
+    }),
+  ),
+});
 
-export function replay(lines: readonly StoredLine[]): ThreadState {
-  let items: unknown[] = [];
-  for (const { type, payload } of lines) {
-    if (type === "response_item") items.push(payload);
-    if (type === "compacted" && Array.isArray(payload.replacement_history))
-      items = [...payload.replacement_history];
-  }
+export function replay(allLines: readonly StoredLine[]): ThreadState {
+  const lines = liveLines(allLines);
+  const start = lines.findLastIndex(isCompaction);
+  const inWindow = lines.slice(start + 1);
+  const replacement = lines[start]?.payload.replacement_history;
+  const items = [
+    ...(Array.isArray(replacement) ? replacement : []),
+    ...payloadsOf(inWindow, "response_item"),
+  ];
   const history = items.flatMap((item) => parseHistoryEntry(item) ?? []);
 
-  const lastCount = lines.findLast(({ payload }) => payload.type === "token_count" && payload.info);
-  const count = v.safeParse(TokenCountSchema, lastCount?.payload);
-  const model = lines.findLast((line) => line.type === "turn_context")?.payload.model;
   return {
     history,
-    usage: count.success ? count.output.info.total_token_usage : NO_USAGE,
-    lastModel: typeof model === "string" ? model : undefined,
+    usage: totalUsage(allLines),
+    measurement: measurementOf(inWindow),
+    lastTurn: lastTurnOf(allLines),
+    turnIds: lines.flatMap((line) => startedTurnId(line) ?? []),
+    patchedPaths: payloadsOf(lines, "tiro_item").flatMap(({ item }) =>
+      v.is(PatchSchema, item) ? pathsChangedBy(item) : [],
+    ),
+    featureState: new Map(payloadsOf(lines, "tiro_state").map(({ key, value }) => [String(key), value])),
     unreadableItems: items.length - history.length,
   };
+}
+
+export function totalUsage(lines: readonly StoredLine[]): TokenUsage {
+  const count = v.safeParse(TotalSchema, lines.findLast(isTokenCount)?.payload);
+  return count.success ? count.output.info.total_token_usage : NO_USAGE;
+}
+
+export function lastTurnOf(lines: readonly StoredLine[]): LastTurn | undefined {
+  const context = lines.findLast(({ type }) => type === "turn_context")?.payload;
+  if (!v.is(TurnContextSchema, context)) return undefined;
+  return {
+    model: context.model,
+    provider: context.model_provider,
+    sandboxMode: context.sandbox_policy?.type,
+  };
+}
+
+function measurementOf(lines: readonly StoredLine[]): Measurement | undefined {
+  const position = lines.findLastIndex((line) => isTokenCount(line) && !line.payload.tiro_side_request);
+  const count = v.safeParse(LastSchema, lines[position]?.payload);
+  const last = count.success ? count.output.info.last_token_usage : NO_USAGE;
+  if (last.inputTokens === 0) return undefined;
+  const entriesSince = payloadsOf(lines.slice(position), "response_item").length;
+  return { tokens: last.inputTokens + last.outputTokens, entriesSince };
+}
+
+function payloadsOf(lines: readonly StoredLine[], type: string): StoredLine["payload"][] {
+  return lines.filter((line) => line.type === type).map(({ payload }) => payload);
+}
+
+function isCompaction({ type, payload }: StoredLine): boolean {
+  return type === "compacted" && Array.isArray(payload.replacement_history);
+}
+
+function isTokenCount({ payload }: StoredLine): boolean {
+  return payload.type === "token_count" && Boolean(payload.info);
 }

@@ -24,7 +24,8 @@ export type SessionMeta = v.InferOutput<typeof SessionMetaSchema>;
 
 export type RolloutRecord =
   | { readonly type: "session_meta"; readonly payload: SessionMeta }
-  | { readonly type: "response_item" | "turn_context" | "event_msg"; readonly payload: object }
+  | { readonly type: "response_item" | "turn_context" | "event_msg" | "compacted"; readonly payload: object }
+  | { readonly type: "tiro_state"; readonly payload: { readonly key: string; readonly value: unknown } }
   | { readonly type: "tiro_item"; readonly payload: { readonly turnId: string; readonly item: Item } }
   | { readonly type: "tiro_decision"; readonly payload: Decision };
 

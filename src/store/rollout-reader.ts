@@ -1,7 +1,6 @@
 import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import * as v from "valibot";
 import { describeError, TiroError } from "../base/errors.ts";
-import type { LastTurn } from "../protocol/requests.ts";
 import { ROLLOUT_FORMAT, type SessionMeta, SessionMetaSchema, type StoredLine } from "./rollout-format.ts";
 
 const NEWLINE = 0x0a;
@@ -44,21 +43,6 @@ export function damageWarnings({ damaged }: Rollout, path: string): string[] {
   if (damaged.length === 0) return [];
   const numbers = damaged.slice(0, 10).join(", ") + (damaged.length > 10 ? " and more" : "");
   return [`Skipped damaged text in ${path} (line ${numbers}). The rest of the thread is whole.`];
-}
-
-const TurnContextSchema = v.object({
-  sandbox_policy: v.object({ type: v.string() }),
-  model_provider: v.optional(v.string()),
-});
-
-export function readLastTurn(path: string): LastTurn | undefined {
-  const bytes = readWhole(path);
-  const position = bytes.lastIndexOf('"type":"turn_context"');
-  const [text = ""] =
-    position === -1 ? [] : splitLines(bytes.subarray(bytes.lastIndexOf(NEWLINE, position) + 1));
-  const payload = parseLine(text)?.payload;
-  if (!v.is(TurnContextSchema, payload)) return undefined;
-  return { sandboxMode: payload.sandbox_policy.type, provider: payload.model_provider };
 }
 
 /** The first line alone; undefined if it cannot be read, or if nothing was ever said in the thread. */

@@ -50,10 +50,11 @@ export function optional<Schema extends v.GenericSchema>(
 export function parseArguments<Schema extends v.GenericSchema>(
   call: CallEntry,
   schema: Schema,
+  { keepsNull = false } = {},
 ): v.InferOutput<Schema> {
   if (call.type !== "function_call")
     throw new ToolError(`${call.name} takes JSON arguments, not free-form input`);
-  const parsed = v.safeParse(schema, parseJson(call.arguments));
+  const parsed = v.safeParse(schema, parseJson(call.arguments, keepsNull));
   if (parsed.success) return parsed.output;
 
   const problems = parsed.issues.map((issue) => {
@@ -64,10 +65,12 @@ export function parseArguments<Schema extends v.GenericSchema>(
   throw new ToolError(`failed to parse function arguments: ${problems.join("; ")}`);
 }
 
-function parseJson(text: string): unknown {
+function parseJson(text: string, keepsNull: boolean): unknown {
   try {
     // Many models send null for a parameter that they mean to leave out.
-    return JSON.parse(text.trim() || "{}", (_key, value: unknown) => value ?? undefined);
+    return JSON.parse(text.trim() || "{}", (_key, value: unknown) =>
+      keepsNull ? value : (value ?? undefined),
+    );
   } catch (error) {
     throw new ToolError(
       `failed to parse function arguments: ${describeError(error)}. Send one whole JSON object.`,

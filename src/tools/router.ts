@@ -1,5 +1,6 @@
+import { abortable } from "../base/async.ts";
 import { describeError } from "../base/errors.ts";
-import type { Permit } from "../permissions/effect.ts";
+import type { Effect, Permit } from "../permissions/effect.ts";
 import type { Gate } from "../permissions/gate.ts";
 import { type CallEntry, textOf } from "../protocol/history.ts";
 import {
@@ -11,20 +12,31 @@ import {
   type ToolResult,
 } from "./tool.ts";
 
+export interface RouterSetup {
+  readonly tools: readonly Tool[];
+  readonly gate: Gate;
+  readonly context: ToolContext;
+  readonly signal: AbortSignal;
+  /** Wraps each call, when its turn to run has come. */
+  around(call: CallEntry, run: (call: CallEntry) => Promise<ToolResult>): Promise<ToolResult>;
+  /** An effect that has passed the gate waits for this. */
+  beforeEffect(effect: Effect): Promise<void>;
+}
+
 /** Runs the calls of one step: each as soon as it arrives, side by side unless one must run alone. */
 export class Router {
+  readonly #setup: RouterSetup;
   readonly #tools: readonly Tool[];
   readonly #context: ToolContext;
-  readonly #gate: Gate;
   readonly #signal: AbortSignal;
   readonly #dispatched = new Set<Promise<unknown>>();
   #lastExclusive: Promise<unknown> = Promise.resolve();
 
-  constructor(tools: readonly Tool[], gate: Gate, context: ToolContext, signal: AbortSignal) {
-    this.#tools = tools;
-    this.#context = context;
-    this.#gate = gate;
-    this.#signal = signal;
+  constructor(setup: RouterSetup) {
+    this.#setup = setup;
+    this.#tools = setup.tools;
+    this.#context = setup.context;
+    this.#signal = setup.signal;
   }
 
   /** Never rejects: every call gets a result, so the history can always be sent again. */
@@ -37,8 +49,15 @@ export class Router {
     }
 
     const turnToRun = invocation.isExclusive ? Promise.all(this.#dispatched) : this.#lastExclusive;
+    const run = async (given: CallEntry): Promise<ToolResult> => {
+      try {
+        return await this.#run(given === call ? invocation : this.#toolFor(given).parse(given));
+      } catch (error) {
+        return this.#failed(given, error);
+      }
+    };
     const result = turnToRun
-      .then(() => this.#run(invocation))
+      .then(() => this.#setup.around(call, run))
       .catch((error: unknown) => this.#failed(call, error));
     this.#dispatched.add(result);
     void result.then(() => this.#dispatched.delete(result));
@@ -82,9 +101,12 @@ export class Router {
         itemId: plan.itemId,
         onAdmitted,
         signal: this.#signal,
-        attempt: (permit: Permit) => plan.run(permit, this.#signal),
+        attempt: async (permit: Permit) => {
+          await abortable(this.#setup.beforeEffect(plan.effect), this.#signal);
+          return plan.run(permit, this.#signal);
+        },
       };
-      const passage = await this.#gate.pass(plan.effect, work);
+      const passage = await this.#setup.gate.pass(plan.effect, work);
       if (passage.type !== "done") {
         end(passage.type === "declined" ? "declined" : "failed");
         return { output: plan.refusal(passage.reason, passage.type === "declined"), isError: true };

@@ -2,6 +2,7 @@ import type { Environment } from "../environment/environment.ts";
 import type { ModelInfo, ToolSpec } from "../model/model.ts";
 import type { Effect, Permit } from "../permissions/effect.ts";
 import type { CallEntry, CallOutputEntry } from "../protocol/history.ts";
+import type { AnswerTo, Inquiry } from "../protocol/inquiries.ts";
 import type { CommandItem, FileChangeItem } from "../protocol/items.ts";
 import type { Reporter } from "../protocol/reporter.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
@@ -14,6 +15,8 @@ export interface ToolContext {
   readonly confinement: Confinement | undefined;
   readonly model: ModelInfo;
   readonly report: Reporter;
+  /** Asks the front end. */
+  inquire<Asked extends Inquiry>(inquiry: Asked, signal: AbortSignal): Promise<AnswerTo<Asked>>;
   /** Set when a program reads the result, and not the model. */
   readonly isNested?: true;
   /** Lets this call make calls of its own, through the same gate, until `signal` aborts. */

@@ -2,9 +2,17 @@ import { describeError, TiroError } from "../../base/errors.ts";
 import type { Files } from "../../environment/environment.ts";
 import type { ModelInfo } from "../../model/model.ts";
 import type { ContentPart } from "../../protocol/history.ts";
+import type { UserInput } from "../../protocol/items.ts";
 import type { Reporter } from "../../protocol/reporter.ts";
 import { readImageHeader } from "./image-header.ts";
-import { imagePart, NOT_AN_IMAGE, omitImage, prepareImage } from "./prepare-image.ts";
+import {
+  bytesOfDataUrl,
+  imagePart,
+  NOT_A_DATA_URL,
+  NOT_AN_IMAGE,
+  omitImage,
+  prepareImage,
+} from "./prepare-image.ts";
 
 /** The model that the images are for, and who hears what became of them. */
 export interface ImageAudience extends Pick<Reporter, "decide" | "warn"> {
@@ -13,12 +21,16 @@ export interface ImageAudience extends Pick<Reporter, "decide" | "warn"> {
 
 /** The user's images as parts of a message. Throws, with nothing reported, if a path leads to no image. */
 export async function attachImages(
-  paths: readonly string[],
+  images: readonly Extract<UserInput, { type: "image" | "localImage" }>[],
   files: Files,
   audience: ImageAudience | undefined,
 ): Promise<ContentPart[]> {
   const attachments = await Promise.all(
-    paths.map(async (path) => ({ path, bytes: await readImage(path, files) })),
+    images.map(async (image) =>
+      image.type === "image"
+        ? { path: "pasted image", bytes: pastedImage(image.url) }
+        : { path: image.path, bytes: await readImage(image.path, files) },
+    ),
   );
   const parts: ContentPart[] = [];
   for (const [index, { path, bytes }] of attachments.entries()) {
@@ -38,6 +50,12 @@ export async function attachImages(
     parts.push({ type: "input_text", text: "</image>" });
   }
   return parts;
+}
+
+function pastedImage(url: string): Buffer {
+  const bytes = bytesOfDataUrl(url);
+  if (bytes && readImageHeader(bytes)) return bytes;
+  throw new TiroError(`Cannot attach the image: ${bytes ? NOT_AN_IMAGE : NOT_A_DATA_URL}.`);
 }
 
 async function readImage(path: string, files: Files): Promise<Buffer> {

@@ -93,3 +93,15 @@ function dataUrl(format: ImageFormat, bytes: Buffer): string {
 function describeSize({ width, height }: Size): string {
   return `${width}x${height}`;
 }
+
+export const NOT_A_DATA_URL = "it is not a base64 data URL, and Tiro fetches no images";
+
+export function bytesOfDataUrl(url: string): Buffer | undefined {
+  const [prefix] = /^data:[^,]*;base64,/i.exec(url) ?? [];
+  return prefix === undefined ? undefined : Buffer.from(url.slice(prefix.length), "base64");
+}
+
+export async function prepareDataUrl(url: string, name: string): ReturnType<typeof prepareImage> {
+  const bytes = bytesOfDataUrl(url);
+  return bytes ? prepareImage(bytes, name) : omitImage(name, NOT_A_DATA_URL);
+}

@@ -1,8 +1,15 @@
-import type { Feature } from "../../engine/feature.ts";
+import type { Contribution, Feature } from "../../engine/feature.ts";
 
 /** Code mode, for the models that call tools from JavaScript. A thread on another model does not load it. */
-export const codeModeFeature: Feature = async (context) => {
-  if (!context.model.codeMode) return {};
-  const { codeMode } = await import("./code-mode.ts");
-  return codeMode(context);
+export const codeModeFeature: Feature = (context) => {
+  let loaded: Contribution | undefined;
+  return {
+    async wrapTools(tools) {
+      if (!context.model.codeMode) return tools;
+      loaded ??= (await import("./code-mode.ts")).codeMode(context);
+      return (await loaded.wrapTools?.(tools)) ?? tools;
+    },
+    takeNews: () => loaded?.takeNews?.(),
+    close: async () => loaded?.close?.(),
+  };
 };

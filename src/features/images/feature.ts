@@ -13,4 +13,6 @@ const viewImageTool = functionTool({
   }),
 });
 
-export const imagesFeature: Feature = ({ model }) => ({ tools: model.acceptsImages ? [viewImageTool] : [] });
+export const imagesFeature: Feature = (context) => ({
+  tools: () => (context.model.acceptsImages ? [viewImageTool] : []),
+});

@@ -5,7 +5,8 @@ import type { FeatureContext } from "../../engine/feature.ts";
 import { BUNDLED_MODELS, DEFAULT_SLUG } from "../../model/catalog/bundled.ts";
 import { findEntry } from "../../model/catalog/catalog.ts";
 import type { Question, Review } from "../../permissions/approver.ts";
-import type { Event, ThreadHandle } from "../../protocol/events.ts";
+import type { Event } from "../../protocol/events.ts";
+import type { ThreadHandle } from "../../protocol/thread-handle.ts";
 import instructions from "./reviewer.md";
 import { transcriptOf } from "./transcript.ts";
 

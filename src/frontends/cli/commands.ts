@@ -1,34 +1,12 @@
-import type { Engine } from "../../engine/engine.ts";
-import type { Arguments } from "./arguments.ts";
+import { ACP_COMMANDS } from "../acp/commands.ts";
+import { APP_SERVER_COMMANDS } from "../app-server/commands.ts";
+import { EXEC_SERVER_COMMANDS } from "../exec-server/commands.ts";
+import { MCP_SERVER_COMMANDS } from "../mcp-server/commands.ts";
+import { THREAD_COMMANDS } from "../threads/commands.ts";
+import { TUI_COMMANDS } from "../tui/commands.ts";
+import { UNDO_COMMANDS } from "../undo/commands.ts";
+import { CONFIG_FLAGS, type Command, type Runner } from "./command.ts";
 import type { FlagName } from "./flags.ts";
-
-/** Resolves with the exit code. */
-export type Runner = (args: Arguments, engine: Engine) => Promise<number>;
-
-export interface Command {
-  /** The words that select it, after `tiro`. */
-  readonly path: readonly string[];
-  readonly usage: string;
-  readonly summary: string;
-  readonly flags: readonly FlagName[];
-  /** With `program`, everything from its first operand on is a command line of its own. */
-  readonly operands: number | "program";
-  /** Absent for a word that only groups other commands. */
-  load?(): Promise<Runner>;
-}
-
-const CONFIG_FLAGS: readonly FlagName[] = [
-  "config",
-  "profile",
-  "enable",
-  "disable",
-  "strict-config",
-  "ignore-user-config",
-  "cd",
-  "sandbox",
-  "permission-profile",
-  "add-dir",
-];
 
 const EXEC_FLAGS: readonly FlagName[] = [
   "model",
@@ -48,6 +26,9 @@ const EXEC_FLAGS: readonly FlagName[] = [
   "trust",
   "worktree",
   "skip-git-repo-check",
+  "max-tokens",
+  "max-cost",
+  "max-steps",
   "ephemeral",
   "thread-source",
   "search",
@@ -86,6 +67,9 @@ export const COMMANDS: readonly Command[] = [
     operands: 2,
     load: loadExec,
   },
+  ...TUI_COMMANDS,
+  ...THREAD_COMMANDS,
+  ...UNDO_COMMANDS,
   {
     path: ["why"],
     usage: "[THREAD]",
@@ -126,6 +110,10 @@ export const COMMANDS: readonly Command[] = [
     operands: 0,
     load: async () => (await loadLogin()).logout,
   },
+  ...APP_SERVER_COMMANDS,
+  ...ACP_COMMANDS,
+  ...MCP_SERVER_COMMANDS,
+  ...EXEC_SERVER_COMMANDS,
   { path: ["execpolicy"], usage: "COMMAND", summary: "Work with rule files", flags: [], operands: 0 },
   {
     path: ["execpolicy", "check"],

@@ -1,4 +1,4 @@
-import type { ConfigRequest } from "../../engine/engine.ts";
+import type { ConfigRequest } from "../../protocol/requests.ts";
 import { type Arguments, UsageError } from "./arguments.ts";
 
 const BYPASS = "dangerously-bypass-approvals-and-sandbox";
@@ -17,6 +17,12 @@ const CONFLICTS = [
   ["local", "local-provider"],
 ] as const;
 
+const BUDGET_FLAGS = [
+  ["max-tokens", /^[1-9]\d*$/, "a count"],
+  ["max-steps", /^[1-9]\d*$/, "a count"],
+  ["max-cost", /^(\d+\.?\d*|\.\d+)$/, "an amount in US dollars, such as 2.50"],
+] as const;
+
 /** What the flags say about the config. */
 export function configRequest(args: Arguments): ConfigRequest {
   const conflict = CONFLICTS.find((pair) => pair.every((flag) => args.has(flag)));
@@ -29,6 +35,7 @@ export function configRequest(args: Arguments): ConfigRequest {
     ...(args.has("sandbox") && { sandbox_mode: args.value("sandbox") }),
     ...(args.has("ask-for-approval") && { approval_policy: args.value("ask-for-approval") }),
     ...(args.has(BYPASS) && { sandbox_mode: "danger-full-access", approval_policy: "never" }),
+    ...budgetFlags(args),
   };
   return {
     cwd: args.value("cd") ?? ".",
@@ -46,6 +53,16 @@ export function configRequest(args: Arguments): ConfigRequest {
     strict: args.has("strict-config"),
     ignoreUserConfig: args.has("ignore-user-config"),
   };
+}
+
+function budgetFlags(args: Arguments): object {
+  const limits = BUDGET_FLAGS.flatMap(([flag, pattern, kind]) => {
+    const given = args.value(flag);
+    if (given === undefined) return [];
+    if (!pattern.test(given)) throw new UsageError(`--${flag} takes ${kind}; "${given}" is not one.`);
+    return [[flag.replace("-", "_"), Number(given)]];
+  });
+  return limits.length > 0 ? { budget: Object.fromEntries(limits) } : {};
 }
 
 /** The same for a command about one provider: that of `--provider`, else `fallback`, else the config's. */

@@ -1,16 +1,11 @@
 // Every flag of the command line. Parsing and help both come from this table.
 import { SANDBOX_MODES } from "../../protocol/policies.ts";
-
-export interface Flag {
-  /** Undefined hides it from the help. */
-  readonly help?: string;
-  readonly short?: string;
-  /** What its value is called, or the values that it can have. Undefined for a switch. */
-  readonly value?: string | readonly string[];
-  /** Makes its value optional: the next word is taken for it only if it looks like this. */
-  readonly valueLooksLike?: RegExp;
-  readonly aliasOf?: string;
-}
+import { APP_SERVER_FLAGS } from "../app-server/flags.ts";
+import { EXEC_SERVER_FLAGS } from "../exec-server/flags.ts";
+import { THREAD_FLAGS } from "../threads/flags.ts";
+import { TUI_FLAGS } from "../tui/flags.ts";
+import { UNDO_FLAGS } from "../undo/flags.ts";
+import type { Flag } from "./flag.ts";
 
 export const FLAGS = {
   config: { short: "c", value: "KEY=VALUE", help: "Set a config key; the value is TOML, or else plain text" },
@@ -45,6 +40,9 @@ export const FLAGS = {
   trust: { help: "Save this project as trusted, which loads its own config" },
   worktree: { help: "Work in a new git worktree under Tiro's home" },
   "skip-git-repo-check": { help: "Run outside a git repository" },
+  "max-tokens": { value: "N", help: "Stop after N tokens, not counting cached ones" },
+  "max-cost": { value: "DOLLARS", help: "Stop after spending this much, at list prices" },
+  "max-steps": { value: "N", help: "Stop after N requests to the model" },
   ephemeral: { help: "Store nothing of this run" },
   image: { short: "i", value: "FILE", help: "Attach an image" },
   json: { help: "Print JSON lines" },
@@ -61,6 +59,13 @@ export const FLAGS = {
   "with-api-key": { help: "Read the key from stdin" },
   pretty: { help: "Indent the JSON" },
   "resolve-host-executables": { help: "Let a rule for a name match an absolute path" },
+
+  force: { help: "Go on even if that overwrites or removes something" },
+  ...THREAD_FLAGS,
+  ...UNDO_FLAGS,
+  ...APP_SERVER_FLAGS,
+  ...EXEC_SERVER_FLAGS,
+  ...TUI_FLAGS,
 
   // Codex's ways to sign in to an account, known so that they can be refused clearly.
   "device-auth": {},

@@ -1,5 +1,7 @@
-import { COMMANDS, type Command } from "./commands.ts";
-import { FLAGS, type Flag, type FlagName } from "./flags.ts";
+import type { Command } from "./command.ts";
+import { COMMANDS } from "./commands.ts";
+import type { Flag } from "./flag.ts";
+import { FLAGS, type FlagName } from "./flags.ts";
 
 const LEFT_COLUMN = 34;
 

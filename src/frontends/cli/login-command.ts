@@ -28,7 +28,7 @@ export async function login(args: Arguments, engine: Engine): Promise<number> {
     return 1;
   }
 
-  await engine.saveKey(id, key);
+  await engine.request("saveKey", { provider: id, key: key });
   say(`API key saved. ${UNCHECKED}`);
   const now = engine.readConfig(providerRequest(args, "openai")).model.provider.auth;
   if (auth.type === "command" || (now.type === "bearer" && now.token !== key.trim())) {

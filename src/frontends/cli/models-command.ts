@@ -9,8 +9,9 @@ const HEADINGS = ["PROVIDER", "MODEL", "WINDOW", "IMAGES", "INPUT", "CACHED", "O
 const FOOTER = "Prices are US dollars for a million tokens. For another provider, pass --provider ID.";
 
 export async function modelsCommand(args: Arguments, engine: Engine): Promise<number> {
-  const config = engine.readConfig(providerRequest(args, undefined));
-  const { models, warnings } = await engine.listModels(config);
+  const request = providerRequest(args, undefined);
+  const config = engine.readConfig(request);
+  const { models, warnings } = await engine.request("listModels", { config: request });
   [...config.warnings, ...warnings].forEach(printWarning);
   if (args.has("json")) {
     printJsonLine({ models });

@@ -1,7 +1,9 @@
 import { parseArgs } from "node:util";
 import { Arguments, UsageError } from "./arguments.ts";
-import { COMMAND_ALIASES, COMMANDS, type Command } from "./commands.ts";
-import { FLAGS, type Flag } from "./flags.ts";
+import type { Command } from "./command.ts";
+import { COMMAND_ALIASES, COMMANDS } from "./commands.ts";
+import type { Flag } from "./flag.ts";
+import { FLAGS } from "./flags.ts";
 
 const ALL_FLAGS: ReadonlyMap<string, Flag> = new Map(Object.entries(FLAGS));
 const IMAGE_NAME = /^\S+\.(png|jpe?g|gif|webp)$/i;

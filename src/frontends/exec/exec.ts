@@ -12,31 +12,25 @@ import type { ThreadRequest } from "../../protocol/requests.ts";
 import { type Arguments, UsageError } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
 import { painterFor } from "../terminal-text.ts";
-import { checkStaysLocal, keptSandboxMode } from "./carried-over.ts";
 import { JsonOutput } from "./json-output.ts";
 import type { Outcome, Output } from "./output.ts";
 import { readPrompt } from "./prompt.ts";
 import { runTurn } from "./run-turn.ts";
 import { TextOutput } from "./text-output.ts";
 
+const BUDGET_SPENT = 3;
+
 export async function exec(args: Arguments, engine: Engine): Promise<number> {
   const { mode, threadName, promptArgument } = readOperands(args);
-  let request = configRequest(args);
+  const request = configRequest(args);
   checkWritable(args.value("output-last-message"));
-  if (args.has("trust")) await engine.trustProject(request);
+  if (args.has("trust")) await engine.request("trustProject", { config: request });
   let config = engine.readConfig(request);
   checkRepository(config, args);
 
   const onlyForks = mode === "fork" && promptArgument === undefined && !args.has("image");
   const input = onlyForks ? undefined : await readInput(args, promptArgument, mode === "new");
   const start = startOf(mode, threadName, args.has("all") ? undefined : config.cwd);
-  const last = start.type === "new" ? undefined : engine.lastTurn(config, start.query);
-  if (last) checkStaysLocal(last, args, config);
-  const sandbox_mode = last && keptSandboxMode(last, args, config);
-  if (sandbox_mode) {
-    request = { ...request, flags: { ...request.flags, sandbox_mode } };
-    config = engine.readConfig(request);
-  }
   if (args.has("worktree"))
     config = engine.readConfig({ ...request, cwd: await engine.createWorktree(config) });
   if (args.has("local")) {
@@ -49,6 +43,7 @@ export async function exec(args: Arguments, engine: Engine): Promise<number> {
     start,
     ephemeral,
     isAttended: false,
+    mayWiden: args.has("trust"),
     source: "exec",
     threadSource: args.value("thread-source"),
   });
@@ -62,7 +57,12 @@ export async function exec(args: Arguments, engine: Engine): Promise<number> {
 
   output.finish(outcome);
   saveFinalMessage(outcome, args.value("output-last-message"));
-  return outcome.end.status === "completed" ? 0 : 1;
+  return exitCodeOf(outcome);
+}
+
+function exitCodeOf({ end }: Outcome): number {
+  if (end.status === "completed") return 0;
+  return end.status === "failed" && end.error.kind === "budget" ? BUDGET_SPENT : 1;
 }
 
 interface Operands {

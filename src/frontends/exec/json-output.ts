@@ -110,8 +110,6 @@ export class JsonOutput implements Output {
 
   #fieldsOf(item: Item): object | undefined {
     switch (item.type) {
-      case "userMessage":
-        return undefined;
       case "agentMessage":
         if (item.cutShort) return undefined;
         return { type: "agent_message", text: item.text, ...(item.phase && { phase: item.phase }) };
@@ -131,6 +129,8 @@ export class JsonOutput implements Output {
         const changes = item.changes.map(({ path, kind }) => ({ path, kind: kind.type }));
         return { type: "file_change", changes, status: STATUSES[item.status] };
       }
+      default:
+        return undefined;
     }
   }
 }

@@ -1,4 +1,5 @@
-import type { Event, InputOp, ThreadHandle, TurnEnd } from "../../protocol/events.ts";
+import type { Event, InputOp, TurnEnd } from "../../protocol/events.ts";
+import type { ThreadHandle } from "../../protocol/thread-handle.ts";
 import { NO_USAGE } from "../../protocol/usage.ts";
 import type { Outcome, Output } from "./output.ts";
 

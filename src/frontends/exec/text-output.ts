@@ -72,6 +72,8 @@ export class TextOutput implements Output {
   #completed(item: Item): void {
     if (item.type === "commandExecution") this.#commandResult(item);
     if (item.type === "fileChange") this.#fileChange(item);
+    if (item.type === "contextCompaction" && item.status === "completed")
+      this.#block("dim", "context compacted");
     if (item.type === "agentMessage" && !item.cutShort) {
       this.#releaseMessage();
       this.#heldMessage = item.text;

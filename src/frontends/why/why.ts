@@ -5,6 +5,7 @@ import type { Engine } from "../../engine/engine.ts";
 import type { Decision } from "../../protocol/decisions.ts";
 import type { Timeline, TurnDecisions } from "../../protocol/requests.ts";
 import { type Arguments, UsageError } from "../cli/arguments.ts";
+import { threadQuery } from "../cli/thread-query.ts";
 import { type Colour, type Paint, painterFor, printJsonLine, printWarning } from "../terminal-text.ts";
 
 const MAX_TEXT_LENGTH = 300;
@@ -24,7 +25,7 @@ export async function why(args: Arguments, engine: Engine): Promise<number> {
   if (turnNumber !== undefined && !/^[1-9]\d*$/.test(turnNumber)) {
     throw new UsageError(`--turn takes a turn's number, counted from 1; "${turnNumber}" is not one.`);
   }
-  const timeline = await engine.readTimeline(args.value("cd") ?? ".", args.operands[0]);
+  const timeline = await engine.request("readTimeline", { query: threadQuery(args) });
   const parts = turnNumber === undefined ? timeline.parts : [turnOf(timeline, Number(turnNumber))];
   timeline.warnings.forEach(printWarning);
 

@@ -180,7 +180,7 @@ async function planCommand(
 }
 
 /** Plain, unpaged output; and the CODEX_ names, which projects' scripts already look for. */
-function commandVariables(
+export function commandVariables(
   threadId: string,
   callId: string,
   confinement: Confinement | undefined,

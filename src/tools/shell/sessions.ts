@@ -38,6 +38,10 @@ export class Sessions {
     return session;
   }
 
+  running(): Session[] {
+    return [...this.#byId.values()].filter((session) => session.exitCode === undefined);
+  }
+
   forget(session: Session): void {
     this.#byId.delete(session.id);
   }
@@ -56,8 +60,7 @@ export class Sessions {
   }
 
   async killAll(report: Pick<Reporter, "decide">): Promise<void> {
-    for (const session of this.#byId.values()) {
-      if (session.exitCode !== undefined) continue;
+    for (const session of this.running()) {
       const reason = "it was still running when the thread closed";
       report.decide({ kind: "process", by: "code", outcome: "killed", subject: session.command, reason });
       void session.kill();

@@ -1,0 +1,35 @@
+// Estimates of what entries cost. The server's own count replaces them after each response.
+import { estimateTokens } from "../base/text.ts";
+import { type ContentPart, callInput, type HistoryEntry, isCall, textOf } from "../protocol/history.ts";
+
+export const IMAGE_TOKENS = 1500;
+const FRAMING_TOKENS = 4;
+/** Encrypted text is base64, and padded. */
+const CIPHER_BYTES_PER_BYTE = 2;
+
+export function tokensOfText(text: string): number {
+  return estimateTokens(Buffer.byteLength(text));
+}
+
+export function tokensOfContent(content: string | readonly ContentPart[]): number {
+  const images = typeof content === "string" ? [] : content.filter(({ type }) => type === "input_image");
+  return tokensOfText(textOf(content, "")) + images.length * IMAGE_TOKENS;
+}
+
+export function tokensOfEntry(entry: HistoryEntry): number {
+  return FRAMING_TOKENS + tokensOfBody(entry);
+}
+
+export function tokensOfEntries(entries: readonly HistoryEntry[]): number {
+  return entries.reduce((sum, entry) => sum + tokensOfEntry(entry), 0);
+}
+
+function tokensOfBody(entry: HistoryEntry): number {
+  if (isCall(entry)) return tokensOfText(entry.name + callInput(entry));
+  if (entry.type === "message") return tokensOfContent(entry.content);
+  if (entry.type === "opaque")
+    return estimateTokens(JSON.stringify(entry.item).length / CIPHER_BYTES_PER_BYTE);
+  if (entry.type !== "reasoning") return tokensOfContent(entry.output);
+  const plain = tokensOfText((entry.content ?? []).map(({ text }) => text).join(""));
+  return plain || estimateTokens((entry.encrypted_content?.length ?? 0) / CIPHER_BYTES_PER_BYTE);
+}

@@ -1,0 +1,48 @@
+// Gives a step's calls what they need: their tools, the gate, and the features that stand around them.
+import type { CallEntry } from "../protocol/history.ts";
+import { Router } from "../tools/router.ts";
+import type { NestedCalls, Tool, ToolContext, ToolResult } from "../tools/tool.ts";
+import type { StepSettings } from "./settings.ts";
+import type { TurnContext } from "./turn-context.ts";
+
+type Run = (call: CallEntry) => Promise<ToolResult>;
+
+export function openCalls(
+  turn: TurnContext,
+  settings: StepSettings,
+  tools: readonly Tool[],
+  nesting?: { readonly signal: AbortSignal },
+): NestedCalls {
+  const { parts, featureTurn, recorder } = turn;
+  const { environment, gate } = settings.rig;
+  const context: ToolContext = {
+    cwd: settings.config.cwd,
+    environment,
+    confinement: gate.confinement,
+    model: settings.model.info,
+    report: recorder,
+    inquire: featureTurn.inquire,
+    ...(nesting && { isNested: true }),
+    nest: (signal) => openCalls(turn, settings, tools, { signal }),
+  };
+  const router = new Router({
+    tools,
+    gate,
+    context,
+    signal: nesting?.signal ?? turn.signal,
+    around(call, run) {
+      const wrapped = parts.features.reduceRight<Run>(
+        (inner, feature) => (given) => feature.aroundCall?.(given, inner, featureTurn) ?? inner(given),
+        run,
+      );
+      return wrapped(call);
+    },
+    async beforeEffect(effect) {
+      for (const feature of parts.features) await feature.beforeEffect?.(effect, featureTurn);
+    },
+  });
+  return {
+    dispatch: (call) => router.dispatch(call),
+    isAskingUser: () => parts.approvals?.isAsking || parts.inquiries.isAsking,
+  };
+}

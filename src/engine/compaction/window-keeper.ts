@@ -1,0 +1,77 @@
+// When a turn compacts. The code that does it is loaded only then.
+import { isOpaqueSummary } from "../../context/compaction/kinds.ts";
+import { modelSwitchNote } from "../../context/notes.ts";
+import { tokensOfEntries } from "../../context/tokens.ts";
+import type { ModelError } from "../../model/model.ts";
+import { isFromModel } from "../../model/request-body.ts";
+import type { TurnContext } from "../turn-context.ts";
+import type { WorldState } from "../world-state.ts";
+import type { Compactor } from "./compactor.ts";
+
+export class WindowKeeper {
+  readonly #turn: TurnContext;
+  readonly #world: WorldState;
+  #compactor: Compactor | undefined;
+
+  constructor(turn: TurnContext, world: WorldState) {
+    this.#turn = turn;
+    this.#world = world;
+  }
+
+  /** It runs before the waiting input is recorded, so that input is never summarised unseen. */
+  async beforeStep(): Promise<void> {
+    const { parts, featureTurn, recorder } = this.#turn;
+    const { window, settings, toolbox, compaction } = parts;
+    window.declare((await toolbox.forStep(settings.current, featureTurn)).specs);
+    await this.#makeRoom();
+    if (compaction.former) recorder.record(modelSwitchNote(settings.current.model.info.slug));
+    compaction.former = undefined;
+  }
+
+  async afterOverflow(error: ModelError): Promise<void> {
+    if (!this.#hasWork()) throw error;
+    await (await this.#load()).afterOverflow(error);
+  }
+
+  async afterTurn(): Promise<void> {
+    const { window, settings, compaction } = this.#turn.parts;
+    const percent = settings.current.config.compaction.afterTurnPercent;
+    const isDue = window.used >= Math.min((window.usable * percent) / 100, window.limit);
+    if (percent > 0 && (isDue || compaction.candidate?.summary))
+      await (await this.#load()).afterTurn(percent);
+  }
+
+  async onDemand(): Promise<void> {
+    const { window, settings, toolbox } = this.#turn.parts;
+    window.declare((await toolbox.forStep(settings.current, this.#turn.featureTurn)).specs);
+    await (await this.#load()).onDemand();
+  }
+
+  async #makeRoom(): Promise<void> {
+    const { parts, inbox } = this.#turn;
+    const { window, history, settings, compaction } = parts;
+    if (window.wantsFresh) return (await this.#load()).startFresh();
+
+    const needed = window.used + tokensOfEntries(inbox.waiting.map(({ message }) => message));
+    const isFull = needed >= window.limit && this.#hasWork();
+    if (compaction.former && (isFull || history.entries.some(isOpaqueSummary)))
+      return (await this.#load()).handOver(compaction.former);
+    if (isFull) return (await this.#load()).whenFull();
+
+    const percent = settings.current.config.compaction.backgroundPercent;
+    if (percent > 0 && window.used >= (window.size * percent) / 100 && this.#hasWork())
+      await (await this.#load()).inBackground();
+  }
+
+  /** Whether the history holds anything that a summary could stand for. */
+  #hasWork(): boolean {
+    const { history, recorder } = this.#turn.parts;
+    return recorder.turnIds.length > 1 || history.entries.some(isFromModel);
+  }
+
+  async #load(): Promise<Compactor> {
+    const { Compactor } = await import("./compactor.ts");
+    this.#compactor ??= new Compactor(this.#turn, this.#world);
+    return this.#compactor;
+  }
+}

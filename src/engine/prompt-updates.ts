@@ -1,0 +1,66 @@
+// Everything that is appended to the prompt between two steps.
+import { uuidV7 } from "../base/ids.ts";
+import { allowedPrefixesLine } from "../context/permissions-section.ts";
+import { type Section, sectionUpdates } from "../context/sections.ts";
+import type { Mail } from "../protocol/events.ts";
+import { type MessageEntry, textMessage } from "../protocol/history.ts";
+import type { Item } from "../protocol/items.ts";
+import type { Delivery } from "./inbox.ts";
+import type { TurnContext } from "./turn-context.ts";
+
+export function tellWhatChanged({ parts, recorder }: TurnContext, sections: readonly Section[]): void {
+  const { settings, history, sessions, budget } = parts;
+  for (const update of sectionUpdates(sections, history.entries)) recorder.record(update);
+
+  const newlyAllowed = settings.current.rig.gate.rules.takeNewlyAllowed();
+  const news = [
+    newlyAllowed.length > 0 ? allowedPrefixesLine(newlyAllowed) : undefined,
+    ...[...parts.features, sessions].map((source) => source.takeNews?.()),
+    budget.takeReminder(history, recorder),
+  ];
+  for (const text of news) if (text) recorder.record(textMessage("developer", text));
+}
+
+export function messageOf({ role, text }: Mail): MessageEntry {
+  if (role !== "assistant") return textMessage(role, text);
+  return { type: "message", role, content: [{ type: "output_text", text }] };
+}
+
+export function deliverMail({ parts, recorder }: TurnContext): void {
+  for (const mail of parts.mailbox.splice(0)) recorder.record(messageOf(mail));
+}
+
+/** Shows the model the user's waiting input. Returns why features refused it, if they refused all of it. */
+export async function deliverInput(turn: TurnContext): Promise<string | undefined> {
+  const refusals: (string | undefined)[] = [];
+  // It leaves the inbox only once it is recorded, so that an interrupt in between cannot lose it.
+  for (let [delivery] = turn.inbox.waiting; delivery; [delivery] = turn.inbox.waiting) {
+    const { add, refuse } = await askFeatures(delivery, turn);
+    turn.inbox.take();
+    refusals.push(refuse);
+    if (refuse !== undefined) continue;
+    recordInput(delivery, turn);
+    for (const message of add) turn.recorder.record(message);
+  }
+  return refusals.includes(undefined) ? undefined : refusals[0];
+}
+
+export function recordInput({ input, message }: Delivery, { recorder }: TurnContext): void {
+  const item: Item = { type: "userMessage", id: uuidV7(), content: input };
+  recorder.record(message);
+  recorder.emit({ type: "itemStarted", item });
+  recorder.emit({ type: "itemCompleted", item });
+}
+
+async function askFeatures(
+  { input }: Delivery,
+  { parts, featureTurn }: TurnContext,
+): Promise<{ add: MessageEntry[]; refuse?: string }> {
+  const add: MessageEntry[] = [];
+  for (const feature of parts.features) {
+    const answer = await feature.onInput?.(input, featureTurn);
+    if (answer?.refuse !== undefined) return { add: [], refuse: answer.refuse };
+    add.push(...(answer?.add ?? []));
+  }
+  return { add };
+}

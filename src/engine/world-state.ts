@@ -1,0 +1,70 @@
+// What the model should know of the world besides the conversation.
+import { agentsSection } from "../context/agents-md.ts";
+import { environmentSection } from "../context/environment-section.ts";
+import { permissionsSection } from "../context/permissions-section.ts";
+import { type Section, taggedSection } from "../context/sections.ts";
+import type { ContextEntry } from "../protocol/events.ts";
+import type { Reporter } from "../protocol/reporter.ts";
+import type { Mode } from "../protocol/thread-requests.ts";
+import type { Rig } from "./rig.ts";
+import type { ThreadParts } from "./thread-parts.ts";
+
+const PLAN_MODE =
+  "Plan mode: explore and design, and change no file. End with a plan for the user to approve.";
+
+/** Gathers the sections for one turn, which reads AGENTS.md once. */
+export class WorldState {
+  readonly #parts: ThreadParts;
+  readonly #report: Reporter;
+  #agents: { readonly rig: Rig; readonly section: Section } | undefined;
+
+  constructor(parts: ThreadParts, report: Reporter) {
+    this.#parts = parts;
+    this.#report = report;
+  }
+
+  /** In the order of how rarely they change, which keeps the most of a prompt cached. */
+  async sections(): Promise<Section[]> {
+    const { settings, env, request, features, clientContext } = this.#parts;
+    const { config, rig, mode } = settings.current;
+    const { confinement, hasApprover, rules } = rig.gate;
+    if (this.#agents?.rig !== rig) {
+      const section = await agentsSection(config, rig.environment.files, confinement, this.#report);
+      this.#agents = { rig, section };
+    }
+    const ofFeatures: Section[] = [];
+    for (const feature of features) ofFeatures.push(...((await feature.sections?.()) ?? []));
+
+    return [
+      taggedSection("developer", "developer_instructions", config.instructions.developer),
+      ...ofFeatures,
+      permissionsSection(config, { confinement, hasApprover, allowedPrefixes: rules.allowedAtStart }),
+      modeSection(mode),
+      {
+        ...taggedSection("developer", "managed_developer_instructions", config.instructions.managed),
+        standsAlone: true,
+      },
+      this.#agents.section,
+      taggedSection("user", "thread_instructions", request.instructions),
+      environmentSection(config, rig.environment.shell, env),
+      ...[...clientContext].map(([key, entry]) => clientSection(key, entry)),
+    ];
+  }
+}
+
+function modeSection({ name, instructions }: Mode): Section {
+  return taggedSection("developer", "collaboration_mode", instructions || (name === "plan" ? PLAN_MODE : ""));
+}
+
+function clientSection(key: string, { value, kind }: ContextEntry): Section {
+  const marker = `<client_context key=${JSON.stringify(key)}>`;
+  // Untrusted text must not be able to end its own frame.
+  const body = value.replaceAll("</client_context", "<\\/client_context");
+  const role = kind === "application" ? "developer" : "user";
+  return {
+    role,
+    marker,
+    text: value ? `${marker}\n${body}\n</client_context>` : undefined,
+    standsAlone: true,
+  };
+}

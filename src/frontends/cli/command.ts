@@ -1,0 +1,31 @@
+import type { Engine } from "../../engine/engine.ts";
+import type { Arguments } from "./arguments.ts";
+import type { FlagName } from "./flags.ts";
+
+/** Resolves with the exit code. */
+export type Runner = (args: Arguments, engine: Engine) => Promise<number>;
+
+export interface Command {
+  /** The words that select it, after `tiro`. */
+  readonly path: readonly string[];
+  readonly usage: string;
+  readonly summary: string;
+  readonly flags: readonly FlagName[];
+  /** With `program`, everything from its first operand on is a command line of its own. */
+  readonly operands: number | "program";
+  /** Absent for a word that only groups other commands. */
+  load?(): Promise<Runner>;
+}
+
+export const CONFIG_FLAGS: readonly FlagName[] = [
+  "config",
+  "profile",
+  "enable",
+  "disable",
+  "strict-config",
+  "ignore-user-config",
+  "cd",
+  "sandbox",
+  "permission-profile",
+  "add-dir",
+];

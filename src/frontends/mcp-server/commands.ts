@@ -1,0 +1,3 @@
+import type { Command } from "../cli/command.ts";
+
+export const MCP_SERVER_COMMANDS: readonly Command[] = [];

@@ -1,0 +1,3 @@
+// The requests about checkpoints and worktrees.
+
+export type CheckpointRequests = Record<never, never>;

@@ -1,0 +1,4 @@
+// The requests that extensions add.
+
+export type ExtensionThreadRequests = Record<never, never>;
+export type ExtensionRequests = Record<never, never>;

@@ -1,0 +1,43 @@
+// Reads all that a thread holds, with the lines that a fork by Codex leaves in its parent.
+import { statSync } from "node:fs";
+import { TiroError } from "../base/errors.ts";
+import type { Homes } from "../config/config.ts";
+import { type FoundThread, threadById } from "./find-thread.ts";
+import type { SessionMeta, StoredLine } from "./rollout-format.ts";
+import { damageWarnings, readRollout } from "./rollout-reader.ts";
+
+const MAX_FORK_DEPTH = 100;
+
+export interface Past {
+  readonly meta: SessionMeta | undefined;
+  readonly lines: readonly StoredLine[];
+}
+
+export function readPast(thread: FoundThread, homes: Homes, warnings: string[], depth = 0): Past {
+  const rollout = readRollout(thread.path);
+  const { meta, lines } = rollout;
+  warnings.push(...damageWarnings(rollout, thread.path));
+  if (meta.tiro_copied_bytes !== undefined && sizeInCodexHome(meta.id, homes) > meta.tiro_copied_bytes) {
+    warnings.push("Codex has added to this thread since Tiro copied it. Those turns are not in the copy.");
+  }
+  const base = meta.history_base;
+  if (!base) return { meta, lines };
+
+  // The pointer counts the lines of Codex's own file, not those of a copy.
+  const parent = depth < MAX_FORK_DEPTH && codexThread(base.thread_id, homes);
+  if (!parent) {
+    throw new TiroError(`${thread.path} continues thread ${base.thread_id}, which is not in ${homes.codex}.`);
+  }
+  const inherited = readPast(parent, homes, warnings, depth + 1).lines;
+  const beforeFork = inherited.filter((line) => !(Number(line.ordinal) >= base.end_ordinal_exclusive));
+  return { meta, lines: [...beforeFork, ...lines] };
+}
+
+function codexThread(id: string, homes: Homes): FoundThread | undefined {
+  return threadById({ ...homes, tiro: homes.codex }, id);
+}
+
+export function sizeInCodexHome(id: string, homes: Homes): number {
+  const original = codexThread(id, homes);
+  return original ? statSync(original.path).size : 0;
+}

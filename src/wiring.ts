@@ -1,0 +1,27 @@
+// The one place that wires the engine and its features together, for the command and the library alike.
+import { Engine } from "./engine/engine.ts";
+import type { Host } from "./engine/host.ts";
+import { checkpointRequests, checkpointsFeature } from "./features/checkpoints/feature.ts";
+import { clientToolsFeature } from "./features/client-tools/feature.ts";
+import { codeModeFeature } from "./features/code-mode/feature.ts";
+import { editToolsFeature } from "./features/edit-tools/feature.ts";
+import { imagesFeature } from "./features/images/feature.ts";
+import { reviewerFeature } from "./features/reviewer/feature.ts";
+import { todoFeature } from "./features/todo/todo.ts";
+
+export function createEngine(env: Host["env"], distFolder: string): Engine {
+  return new Engine({
+    env,
+    installation: { distFolder },
+    features: [
+      editToolsFeature,
+      imagesFeature,
+      todoFeature,
+      reviewerFeature,
+      checkpointsFeature,
+      clientToolsFeature,
+    ],
+    modelFeatures: [codeModeFeature],
+    requests: [checkpointRequests],
+  });
+}
