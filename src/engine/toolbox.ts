@@ -49,7 +49,7 @@ export class Toolbox {
     if (known) return known;
     const shell = { ...this.#shell, config };
     const tools = [
-      ...(config.tools.shell ? [execCommandTool(shell), writeStdinTool(shell)] : []),
+      ...(config.tools.shell ? [execCommandTool(shell, rig.gate.hasApprover), writeStdinTool(shell)] : []),
       applyPatchTool,
       ...(config.permissions.requestPermissionsTool ? [requestPermissionsTool] : []),
     ];

@@ -10,6 +10,8 @@ interface FunctionTool<Schema extends v.GenericSchema> {
   readonly name: string;
   readonly description: string;
   readonly input: Schema;
+  /** Other names that models give its parameters, each with the right one. */
+  readonly aliases?: Readonly<Record<string, string>>;
   readonly valueType?: string;
   isExclusive(input: v.InferOutput<Schema>): boolean;
   plan(input: v.InferOutput<Schema>, context: ToolContext, callId: string): Plan | Promise<Plan>;
@@ -25,7 +27,7 @@ export function functionTool<Schema extends v.GenericSchema>(definition: Functio
       (): ToolSpec => ({ kind: "function", name, description, parameters: parametersOf(definition.input) }),
     ),
     parse(call) {
-      const input = parseArguments(call, definition.input);
+      const input = parseArguments(call, definition.input, { aliases: definition.aliases });
       return {
         isExclusive: definition.isExclusive(input),
         plan: (context) => definition.plan(input, context, call.call_id),
@@ -39,6 +41,23 @@ export function parametersOf(schema: v.GenericSchema): JsonSchema {
   return { ...parameters, additionalProperties: false };
 }
 
+/** The tool, declared without some optional parameters. It still takes them. */
+export function withoutParameters(tool: Tool, names: readonly string[]): Tool {
+  let short: ToolSpec | undefined;
+  return {
+    ...tool,
+    spec(model) {
+      const spec = tool.spec(model);
+      if (spec.kind !== "function") return spec;
+      const shown = Object.entries(spec.parameters.properties ?? {}).filter(
+        ([name]) => !names.includes(name),
+      );
+      short ??= { ...spec, parameters: { ...spec.parameters, properties: Object.fromEntries(shown) } };
+      return short;
+    },
+  };
+}
+
 /** An optional parameter with its description. */
 export function optional<Schema extends v.GenericSchema>(
   schema: Schema,
@@ -50,11 +69,14 @@ export function optional<Schema extends v.GenericSchema>(
 export function parseArguments<Schema extends v.GenericSchema>(
   call: CallEntry,
   schema: Schema,
-  { keepsNull = false } = {},
+  {
+    keepsNull = false,
+    aliases = {},
+  }: { keepsNull?: boolean; aliases?: Readonly<Record<string, string>> } = {},
 ): v.InferOutput<Schema> {
   if (call.type !== "function_call")
     throw new ToolError(`${call.name} takes JSON arguments, not free-form input`);
-  const parsed = v.safeParse(schema, parseJson(call.arguments, keepsNull));
+  const parsed = v.safeParse(schema, renamed(parseJson(call.arguments, keepsNull), aliases));
   if (parsed.success) return parsed.output;
 
   const problems = parsed.issues.map((issue) => {
@@ -63,6 +85,13 @@ export function parseArguments<Schema extends v.GenericSchema>(
     return `${field ? `\`${field}\`: ` : ""}expected ${issue.expected}, got ${issue.received.slice(0, 100)}`;
   });
   throw new ToolError(`failed to parse function arguments: ${problems.join("; ")}`);
+}
+
+function renamed(given: unknown, aliases: Readonly<Record<string, string>>): unknown {
+  if (typeof given !== "object" || given === null) return given;
+  const used = Object.entries(aliases).filter(([alias]) => alias in given);
+  if (used.length === 0) return given;
+  return { ...Object.fromEntries(used.map(([alias, name]) => [name, Reflect.get(given, alias)])), ...given };
 }
 
 function parseJson(text: string, keepsNull: boolean): unknown {

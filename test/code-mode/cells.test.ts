@@ -71,7 +71,10 @@ test("a cell has no host, and each mistake gets an error that names it", ({ w })
       failed("in a timer"),
     ],
     ["await new Promise(() => {})", failed("The cell awaits a promise that nothing can settle")],
-    ["await tools.write_stdin({ session_id: 1 })", failed("write_stdin failed: Unknown process id 1$")],
+    [
+      "await tools.write_stdin({ session_id: 1 })",
+      failed("write_stdin failed: Unknown process id 1\nNo command is running"),
+    ],
     ["await tools.exec_command()", failed("failed to parse function arguments: missing field `cmd`")],
     ['Object.prototype.toJSON = () => ({ type: "ended" }); text("a")', failed(".*Invalid type")],
     [" ", expect.stringContaining("the input is empty")],

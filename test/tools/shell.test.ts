@@ -147,7 +147,9 @@ describe("sessions", () => {
     }, unconfined);
     expect(run.last.said("developer").match(/Session \d+ .* exited with code 4/g)).toHaveLength(1);
     expect(run.last.outputs.at(-2)).toMatch(/exited with code 4[\s\S]*late/);
-    expect(run.last.output).toBe(`write_stdin failed: Unknown process id ${id}`);
+    expect(run.last.output).toBe(
+      `write_stdin failed: Unknown process id ${id}\nNo command is running. To run one, call exec_command with cmd.`,
+    );
   });
 
   test("a command without a terminal takes no input", async ({ w }) => {

@@ -7,7 +7,7 @@ import type { CommandEffect } from "../../permissions/effect.ts";
 import type { CommandItem } from "../../protocol/items.ts";
 import type { Confinement } from "../../sandbox/confinement.ts";
 import type { SavedOutput } from "../../store/saved-output.ts";
-import { functionTool, optional } from "../function-tool.ts";
+import { functionTool, optional, withoutParameters } from "../function-tool.ts";
 import { RequestedPermissions, resolvePermissions } from "../requested-permissions.ts";
 import { type GatedPlan, type Tool, type ToolContext, ToolError } from "../tool.ts";
 import { clamp, MAX_WAIT_MS, MIN_WAIT_MS, maxOutputTokens, outputTokenLimit } from "./limits.ts";
@@ -17,6 +17,9 @@ import type { Sessions } from "./sessions.ts";
 const DEFAULT_WAIT_MS = 10_000;
 const MAY_BE_PATCH = /apply_?patch|\*\*\* Begin Patch/;
 const WAITS = /\b(sleep|wait)\b/;
+
+const RARELY_NEEDED = ["shell", "login", "max_output_tokens"];
+const FOR_ESCALATION = ["sandbox_permissions", "justification", "prefix_rule", "additional_permissions"];
 
 const Input = v.object({
   cmd: v.pipe(v.string(), v.description("The shell script to run.")),
@@ -58,8 +61,20 @@ export interface ShellSetup {
   readonly saved: SavedOutput;
 }
 
-export function execCommandTool(setup: ShellSetup): Tool {
+/**
+ * Small models fill in every parameter that they are shown. So only the models that were trained on this tool are
+ * shown all of them, though any model may use any.
+ */
+export function execCommandTool(setup: ShellSetup, hasApprover: boolean): Tool {
+  const tool = wholeTool(setup);
+  const hidden = hasApprover ? RARELY_NEEDED : [...RARELY_NEEDED, ...FOR_ESCALATION];
+  const short = withoutParameters(tool, hidden);
+  return { ...tool, spec: (model) => (model.knowsApplyPatch ? tool : short).spec(model) };
+}
+
+function wholeTool(setup: ShellSetup): Tool {
   return functionTool<v.GenericSchema<Input>>({
+    aliases: { command: "cmd", cwd: "workdir" },
     name: "exec_command",
     description:
       "Runs a shell command and returns its output. One that is still running when the wait ends goes on, and returns a session ID for write_stdin.",

@@ -24,7 +24,8 @@ const Input = v.object({
 export function writeStdinTool({ sessions, config }: ShellSetup): Tool {
   return functionTool({
     name: "write_stdin",
-    description: "Types into a running command, or polls it. Returns the output that is new.",
+    description:
+      "Types into a command that exec_command left running, or polls it. Returns the output that is new.",
     input: Input,
     valueType: CHUNK_TYPE,
     isExclusive: () => true,
@@ -32,7 +33,7 @@ export function writeStdinTool({ sessions, config }: ShellSetup): Tool {
     plan(input, context): Plan {
       const { report } = context;
       const session = sessions.use(input.session_id);
-      if (!session) throw new ToolError(`write_stdin failed: Unknown process id ${input.session_id}`);
+      if (!session) throw unknownSession(input.session_id, sessions);
       const chars = session.exitCode === undefined ? (input.chars ?? "") : "";
 
       const run = async (signal: AbortSignal): Promise<ToolResult> => {
@@ -58,6 +59,15 @@ export function writeStdinTool({ sessions, config }: ShellSetup): Tool {
       };
     },
   });
+}
+
+function unknownSession(id: number, sessions: ShellSetup["sessions"]): ToolError {
+  const ids = sessions.running().map((session) => session.id);
+  const hint =
+    ids.length > 0
+      ? `The running sessions are: ${ids.join(", ")}.`
+      : "No command is running. To run one, call exec_command with cmd.";
+  return new ToolError(`write_stdin failed: Unknown process id ${id}\n${hint}`);
 }
 
 function type({ process }: Session, chars: string): void {
