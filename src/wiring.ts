@@ -3,11 +3,13 @@ import { Engine } from "./engine/engine.ts";
 import type { Host } from "./engine/host.ts";
 import { checkpointRequests, checkpointsFeature } from "./features/checkpoints/feature.ts";
 import { clientToolsFeature } from "./features/client-tools/feature.ts";
+import { clockFeature } from "./features/clock/feature.ts";
 import { codeModeFeature } from "./features/code-mode/feature.ts";
 import { editToolsFeature } from "./features/edit-tools/feature.ts";
 import { imagesFeature } from "./features/images/feature.ts";
 import { reviewerFeature } from "./features/reviewer/feature.ts";
 import { todoFeature } from "./features/todo/todo.ts";
+import { windowToolsFeature } from "./features/window-tools/feature.ts";
 
 export function createEngine(env: Host["env"], distFolder: string): Engine {
   return new Engine({
@@ -17,6 +19,8 @@ export function createEngine(env: Host["env"], distFolder: string): Engine {
       editToolsFeature,
       imagesFeature,
       todoFeature,
+      windowToolsFeature,
+      clockFeature,
       reviewerFeature,
       checkpointsFeature,
       clientToolsFeature,

@@ -221,6 +221,9 @@ export interface CompactionConfig {
   readonly prompt: string | undefined;
   /** Whether the provider makes summaries of its own. */
   readonly isRemote: boolean;
+  /** Whether the model gets tools to watch its window, keep notes and start afresh. */
+  readonly modelManagesWindow: boolean;
+  readonly remindAtTokensLeft: number | undefined;
 }
 
 export interface BudgetConfig {

@@ -31,6 +31,7 @@ const schema = table(() => ({
   budget: table(() => ({ max_tokens: wholeNumber(1), max_cost: amount, max_steps: wholeNumber(1) })),
   features: table(() => ({
     async_compaction: featureTable(() => ({ model_async_compact_threshold_percent: percent })),
+    token_budget: featureTable(() => ({ reminder_threshold_tokens: wholeNumber(1) })),
     rollout_budget: featureTable(() => ({
       enforce_limit: flag,
       limit_tokens: wholeNumber(1),
@@ -60,6 +61,8 @@ export function contextConfig(
       prompt:
         settings.compact_prompt?.trim() ||
         readPromptFile("experimental_compact_prompt_file", settings.experimental_compact_prompt_file, layers),
+      modelManagesWindow: settings.features?.token_budget?.enabled ?? false,
+      remindAtTokensLeft: settings.features?.token_budget?.reminder_threshold_tokens,
       isRemote: provider.wireApi === "responses" && (remote ? remote === "v2" : provider.kind === "openai"),
     },
     budget: {

@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import { stringify } from "smol-toml";
 import { TiroError } from "../base/errors.ts";
 import { formatKeyPath } from "./key-paths.ts";
-import { type KeyPath, mergeTables, parseToml, type Table, tableWith } from "./toml.ts";
+import { type KeyPath, mergeTables, parseToml, type Table, tableWith, tableWithout } from "./toml.ts";
 
-/** Returns `text` with one value set, and its comments and other keys as they were. */
+/** Returns `text` with one value set, or removed if that is null, and its comments and other keys as they were. */
 export async function setTomlValue(
   text: string,
   file: string,
@@ -12,11 +12,13 @@ export async function setTomlValue(
   value: unknown,
 ): Promise<string> {
   const addition = tableWith(path, value);
-  const wanted = mergeTables(parseToml(text, file), addition);
+  const others = tableWithout(parseToml(text, file), path);
+  const wanted = value === null ? others : mergeTables(others, addition);
   if (readsAs(text, wanted)) return text;
 
   // A new table reads best at the end. Only a table that is already there needs the slower editor.
-  const appended = `${text.trimEnd()}\n\n${stringify(addition).trim()}\n`.trimStart();
+  const added = value === null ? "" : stringify(addition).trim();
+  const appended = `${text.trimEnd()}\n\n${added}\n`.trimStart();
   if (readsAs(appended, wanted)) return appended;
 
   const { patch } = await import("@decimalturn/toml-patch");
@@ -29,7 +31,7 @@ export async function setTomlValue(
 
 function readsAs(text: string, wanted: Table): boolean {
   try {
-    return isDeepStrictEqual(parseToml(text, ""), wanted);
+    return isDeepStrictEqual(structuredClone(parseToml(text, "")), structuredClone(wanted));
   } catch {
     return false;
   }

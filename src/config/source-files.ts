@@ -7,7 +7,7 @@ import type { Layer } from "./layer.ts";
 import { isTable } from "./toml.ts";
 
 /** Keys under which providers, MCP servers and exporters are given their credentials. */
-const SECRET_KEYS: ReadonlySet<string> = new Set([
+export const SECRET_KEYS: ReadonlySet<string> = new Set([
   "experimental_bearer_token",
   "bearer_token",
   "client_secret",

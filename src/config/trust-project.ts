@@ -1,16 +1,14 @@
-import { join } from "node:path";
 import { stringify } from "smol-toml";
 import { homeWriteError, writePrivateFile } from "../base/private-files.ts";
 import type { ConfigOptions, Homes } from "./config.ts";
 import { CONFIRMATIONS_VERSION, confirmationsFile, readConfirmations } from "./confirmations.ts";
-import { setTomlValue } from "./edit-toml.ts";
-import { CONFIG_FILE } from "./homes.ts";
 import { locateProject } from "./project.ts";
 import { findProjectFolders } from "./project-folders.ts";
 import { readProjectLayers } from "./project-layers.ts";
 import { listRuleFiles } from "./rule-files.ts";
 import { readUserFile } from "./toml.ts";
 import { readUserLayers, type UserLayers } from "./user-layers.ts";
+import { writeSettings } from "./write-settings.ts";
 
 /**
  * Saves the project as trusted, and confirms the config and rule files between its root and the working folder
@@ -28,10 +26,7 @@ export async function trustProject(options: ConfigOptions): Promise<void> {
 }
 
 async function saveTrust(root: string, homes: Homes): Promise<void> {
-  const file = join(homes.tiro, CONFIG_FILE);
-  const text = readUserFile(file) ?? "";
-  const edited = await setTomlValue(text, file, ["projects", root, "trust_level"], "trusted");
-  if (edited !== text) save(file, edited);
+  await writeSettings(homes, [{ path: ["projects", root, "trust_level"], value: "trusted" }]);
 }
 
 function confirmNestedFiles(user: UserLayers): void {

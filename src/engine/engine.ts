@@ -1,3 +1,4 @@
+import { once } from "../base/async.ts";
 import type { Config } from "../config/config.ts";
 import { findHomes } from "../config/homes.ts";
 import { loadConfig } from "../config/load-config.ts";
@@ -10,14 +11,13 @@ import type { ThreadHandle } from "../protocol/thread-handle.ts";
 import type { Host, LoadHandlers, RequestContext } from "./host.ts";
 import { openThread } from "./open-thread.ts";
 
-const OWN_REQUESTS: readonly LoadHandlers[] = [
-  async () => (await import("./requests/stored-threads.ts")).storedThreadHandlers,
-  async () => (await import("./requests/setup.ts")).setupHandlers,
-];
-
 /** Everything that a front end can ask for outside a thread. What is not in `Client` works only in this process. */
 export class Engine implements Client {
   readonly #host: Host;
+  readonly #ownRequests: readonly LoadHandlers[] = [
+    async () => (await import("./requests/stored-threads.ts")).storedThreadHandlers,
+    once(async () => (await import("./requests/setup.ts")).setupHandlers()),
+  ];
   readonly #drain = new AbortController();
 
   constructor(host: Host) {
@@ -30,7 +30,7 @@ export class Engine implements Client {
   ): Promise<EngineRequests[Name]["result"]> {
     const { env, installation, requests = [] } = this.#host;
     const { checkRequest } = await import("./dispatch.ts");
-    const checked = await checkRequest<RequestContext>(name, params, [...OWN_REQUESTS, ...requests]);
+    const checked = await checkRequest<RequestContext>(name, params, [...this.#ownRequests, ...requests]);
     const result = await checked.run({
       env,
       installation,

@@ -103,15 +103,23 @@ function changedConfig({ config, model }: StepSettings, { settings = {}, cwd }: 
     ...("sandbox_mode" in settings && { permissionProfile: undefined }),
     ...(namesAnotherModel && { local: false, oss: undefined }),
   };
-  const read = loadConfig(changed);
-  if (namesAnotherModel && !read.model.search) return read;
+  let read = loadConfig(changed);
+  // Only the user's word takes a thread to another provider, and not a default.
+  const { id } = read.model.provider;
+  const isNamed = "model_provider" in settings || String(settings.model).startsWith(`${id}/`);
+  if (namesAnotherModel && !isNamed && id !== config.model.provider.id)
+    read = loadConfig({ ...changed, flags: { ...changed.flags, model_provider: config.model.provider.id } });
+  if (namesAnotherModel) return checkHasModel(read);
 
   // What was found on this machine, or fetched, when the thread opened.
   const { slug, provider, embedded, picked } = config.model;
-  const found = namesAnotherModel
-    ? { slug: read.model.slug, provider }
-    : { slug, provider, embedded, picked };
+  const found = { slug, provider, embedded, picked };
   return { ...read, model: withDefined({ ...read.model, ...found, search: undefined }, config.model) };
+}
+
+function checkHasModel(config: Config): Config {
+  if (config.model.search) throw new TiroError(`Name a model of ${config.model.provider.id} to go on with.`);
+  return config;
 }
 
 /** Gives back `old` if the two differ only in keys that are undefined, so that the model is not opened again. */

@@ -1,23 +1,16 @@
 import { dirname } from "node:path";
 import { onTestFinished } from "vitest";
-import { Engine } from "../../src/engine/engine.ts";
-import { reviewerFeature } from "../../src/features/reviewer/feature.ts";
+import { createEngine } from "../../src/wiring.ts";
 import { TIRO } from "./world.mjs";
 
+export const engineOf = (w) => createEngine(w.env, dirname(TIRO));
+
 /** Opens a thread in this process, and plays its front end. */
-export async function openClient(w, request = {}) {
-  const engine = new Engine({
-    env: w.env,
-    installation: { distFolder: dirname(TIRO) },
-    features: [reviewerFeature],
-  });
-  const config = engine.readConfig({ cwd: w.cwd, ...request });
-  const thread = await engine.openThread(config, {
-    start: { type: "new" },
-    ephemeral: false,
-    isAttended: true,
-    source: "test",
-  });
+export async function openClient(w, config = {}, request = {}, engine = engineOf(w)) {
+  const thread = await engine.startThread(
+    { cwd: w.cwd, ...config },
+    { start: { type: "new" }, ephemeral: false, isAttended: true, source: "test", ...request },
+  );
   const iterator = thread.events[Symbol.asyncIterator]();
   const seen = [];
 
@@ -48,7 +41,20 @@ export async function openClient(w, request = {}) {
     }
   }
 
+  /** Submits an op, or else text, and returns the end of its turn or its refusal. */
+  async function run(op) {
+    if (typeof op === "string") send(op);
+    else thread.submit(op);
+    const event = await next("turnCompleted", "submissionRefused");
+    return event.end ?? event;
+  }
+
+  const decisions = (kind) =>
+    seen.flatMap(({ decision }) => (decision?.kind === kind ? `${decision.outcome} by ${decision.by}` : []));
   const send = (text, fields = {}) =>
     thread.submit({ type: "input", input: [{ type: "text", text }], ...fields });
-  return { thread, seen, next, send, turn, close };
+  return { engine, thread, seen, next, send, turn, run, decisions, close };
 }
+
+/** What `openClient` needs to go on with a stored thread. */
+export const resuming = (id) => ({ start: { type: "resume", query: { type: "named", idOrName: id } } });

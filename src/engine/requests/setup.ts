@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { once } from "../../base/async.ts";
 import { ConfigRequestSchema } from "../../protocol/request-schemas.ts";
 import type { Handlers } from "../../protocol/requester.ts";
 import type { SetupRequests } from "../../protocol/setup.ts";
@@ -6,7 +7,27 @@ import type { RequestContext } from "../host.ts";
 
 const InFolder = v.object({ config: ConfigRequestSchema });
 
-export const setupHandlers: Partial<Handlers<SetupRequests, RequestContext>> = {
+const DEFAULT_MATCHES = 50;
+
+const FIXED_HANDLERS: Omit<Handlers<SetupRequests, RequestContext>, "searchFiles"> = {
+  readSetup: {
+    params: InFolder,
+    async run({ config }, { readConfig, findModel }) {
+      const { describeSetup } = await import("../../config/describe-setup.ts");
+      return describeSetup(await findModel(readConfig(config)));
+    },
+  },
+  writeSettings: {
+    params: v.object({
+      edits: v.array(
+        v.object({ path: v.pipe(v.array(v.string()), v.nonEmpty()), value: v.nonOptional(v.unknown()) }),
+      ),
+    }),
+    async run({ edits }, { homes }) {
+      const { writeSettings } = await import("../../config/write-settings.ts");
+      return { path: await writeSettings(homes, edits) };
+    },
+  },
   trustProject: {
     params: InFolder,
     async run({ config }, { env }) {
@@ -31,3 +52,21 @@ export const setupHandlers: Partial<Handlers<SetupRequests, RequestContext>> = {
     },
   },
 };
+
+export function setupHandlers(): Handlers<SetupRequests, RequestContext> {
+  const fileSearch = once(
+    async () => new (await import("../../environment/local/file-search.ts")).FileSearch(),
+  );
+  return {
+    ...FIXED_HANDLERS,
+    searchFiles: {
+      params: v.object({
+        roots: v.array(v.string()),
+        query: v.pipe(v.string(), v.maxLength(1000)),
+        limit: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
+      }),
+      run: async ({ roots, query, limit = DEFAULT_MATCHES }, context) =>
+        (await fileSearch()).search(roots, query, limit, context),
+    },
+  };
+}
