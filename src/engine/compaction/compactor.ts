@@ -159,6 +159,17 @@ export class Compactor {
     });
   }
 
+  #noteCutRequests(before: readonly HistoryEntry[], after: readonly HistoryEntry[]): void {
+    const kept = new Set(after);
+    const cut = before.filter((entry) => isRequest(entry) && !kept.has(entry)).length;
+    if (cut === 0) return;
+    const ruling = {
+      subject: `${cut} of the user's requests`,
+      reason: "the new window has no room for them whole",
+    };
+    this.#turn.recorder.decide({ kind: "compaction", by: "code", outcome: "trimmed", ...ruling });
+  }
+
   #forAll(summary: Summary): Replacement {
     return { summary, length: this.#turn.parts.history.entries.length };
   }
@@ -182,6 +193,7 @@ export class Compactor {
         tail: entries.slice(length),
         factLimit: room.fact,
       });
+      this.#noteCutRequests(entries, history);
       recorder.replaceHistory(history, summary.text);
       isReplaced = true;
     } finally {

@@ -1,5 +1,5 @@
 // When a turn compacts. The code that does it is loaded only then.
-import { isOpaqueSummary } from "../../context/compaction/kinds.ts";
+import { isOpaqueSummary, isSummary } from "../../context/compaction/kinds.ts";
 import { modelSwitchNote } from "../../context/notes.ts";
 import { tokensOfEntries } from "../../context/tokens.ts";
 import type { ModelError } from "../../model/model.ts";
@@ -66,7 +66,9 @@ export class WindowKeeper {
   /** Whether the history holds anything that a summary could stand for. */
   #hasWork(): boolean {
     const { history, recorder } = this.#turn.parts;
-    return recorder.turnIds.length > 1 || history.entries.some(isFromModel);
+    return (
+      recorder.turnIds.length > 1 || history.entries.some((entry) => isFromModel(entry) || isSummary(entry))
+    );
   }
 
   async #load(): Promise<Compactor> {

@@ -31,7 +31,7 @@ export const TURN_KINDS = {
       },
       trimmed: {
         by: ["code"],
-        rule: "The history is too long to summarise, so its oldest steps are left out.",
+        rule: "The oldest steps are left out of a history too long to summarise, or requests are cut to fit the new window.",
       },
       downgraded: {
         by: ["code"],
