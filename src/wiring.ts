@@ -6,9 +6,14 @@ import { clientToolsFeature } from "./features/client-tools/feature.ts";
 import { clockFeature } from "./features/clock/feature.ts";
 import { codeModeFeature } from "./features/code-mode/feature.ts";
 import { editToolsFeature } from "./features/edit-tools/feature.ts";
+import { hooksFeature, hooksRequests } from "./features/hooks/feature.ts";
 import { imagesFeature } from "./features/images/feature.ts";
+import { mcpFeature, mcpRequests } from "./features/mcp/feature.ts";
+import { loadPlugins, pluginRequests, pluginsFeature } from "./features/plugins/feature.ts";
 import { reviewerFeature } from "./features/reviewer/feature.ts";
+import { skillsFeature, skillsRequests } from "./features/skills/feature.ts";
 import { todoFeature } from "./features/todo/todo.ts";
+import { toolSearchFeature } from "./features/tool-search/feature.ts";
 import { windowToolsFeature } from "./features/window-tools/feature.ts";
 
 export function createEngine(env: Host["env"], distFolder: string): Engine {
@@ -24,8 +29,19 @@ export function createEngine(env: Host["env"], distFolder: string): Engine {
       reviewerFeature,
       checkpointsFeature,
       clientToolsFeature,
+      pluginsFeature,
+      skillsFeature(loadPlugins),
+      mcpFeature(loadPlugins),
+      hooksFeature(loadPlugins),
+      toolSearchFeature,
     ],
     modelFeatures: [codeModeFeature],
-    requests: [checkpointRequests],
+    requests: [
+      checkpointRequests,
+      pluginRequests,
+      skillsRequests(loadPlugins),
+      mcpRequests(loadPlugins),
+      hooksRequests(loadPlugins),
+    ],
   });
 }

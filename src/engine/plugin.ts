@@ -1,0 +1,22 @@
+// What a plugin brings. The features that act on it get it from where they are wired.
+import type { Config } from "../config/config.ts";
+
+export interface Plugin {
+  /** `NAME@MARKETPLACE`. */
+  readonly id: string;
+  readonly name: string;
+  /** A real path. Every path below lies inside it. */
+  readonly root: string;
+  /** Where it may keep data. The folder may not exist yet. */
+  readonly dataFolder: string;
+  readonly skillFolders: readonly string[];
+  /** Unchecked tables as in `[mcp_servers]`, with the plugin's variables filled in and the user's settings on top. */
+  readonly mcpServers: Readonly<Record<string, unknown>>;
+  /** Unchecked tables of events, as under `hooks` in a hooks.json. `file` is relative to the root. */
+  readonly hooks: readonly { readonly file: string; readonly events: unknown }[];
+  /** A hash of all its files. */
+  fingerprint(): Promise<string>;
+}
+
+/** The enabled plugins. One that is broken is left out, with a warning. */
+export type LoadPlugins = (config: Config, warn: (message: string) => void) => Promise<readonly Plugin[]>;

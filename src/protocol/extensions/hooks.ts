@@ -1,0 +1,2 @@
+export type HookRequests = Record<never, never>;
+export type HookThreadRequests = Record<never, never>;

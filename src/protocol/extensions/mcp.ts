@@ -1,0 +1,2 @@
+export type McpRequests = Record<never, never>;
+export type McpThreadRequests = Record<never, never>;

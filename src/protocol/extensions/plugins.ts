@@ -1,0 +1,2 @@
+export type PluginRequests = Record<never, never>;
+export type PluginThreadRequests = Record<never, never>;

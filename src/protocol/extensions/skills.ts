@@ -1,0 +1,2 @@
+export type SkillRequests = Record<never, never>;
+export type SkillThreadRequests = Record<never, never>;
