@@ -2,7 +2,7 @@ import type { Config, ProcessEnv } from "../config/config.ts";
 import type { Section } from "../context/sections.ts";
 import type { Environment } from "../environment/environment.ts";
 import type { Model, ModelInfo } from "../model/model.ts";
-import type { GateTurn, Reviewer } from "../permissions/approver.ts";
+import type { GateTurn, HookVerdict, Question, Reviewer } from "../permissions/approver.ts";
 import type { Effect } from "../permissions/effect.ts";
 import type { Mail, TaskKind, TurnEnd } from "../protocol/events.ts";
 import type { CallEntry, HistoryEntry, MessageEntry } from "../protocol/history.ts";
@@ -70,6 +70,12 @@ export interface FeatureTurn extends GateTurn {
   inquire<Asked extends Inquiry>(inquiry: Asked, signal: AbortSignal): Promise<AnswerTo<Asked>>;
 }
 
+export interface RequestEnd {
+  readonly status: "completed" | "failed" | "cancelled";
+  readonly error: string | undefined;
+  readonly usage: TokenUsage | undefined;
+}
+
 export interface FeatureCommand extends CommandInfo {
   /** It is refused while a turn runs, and no turn starts until it is done. */
   readonly needsIdle?: true;
@@ -113,6 +119,10 @@ export interface Contribution {
     run: (call: CallEntry) => Promise<ToolResult>,
     turn: FeatureTurn,
   ): Promise<ToolResult>;
+  /** Answers an approval before the reviewer or the user is asked, or leaves it to them. */
+  onApproval?(question: Question, turn: FeatureTurn, signal: AbortSignal): Promise<HookVerdict | undefined>;
+  /** Is told of each request to the model, and gives what hears of its end. */
+  onRequest?(turn: FeatureTurn): Later<((end: RequestEnd) => Later<void>) | undefined>;
   /** The gate has let an effect pass, or the user runs a command of their own. It waits for this. */
   beforeEffect?(effect: Effect | { readonly type: "userShell" }, turn: FeatureTurn): Later<void>;
   /** The model wants to end the turn. A message that this gives goes to the model, and the turn goes on. */

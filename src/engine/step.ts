@@ -1,8 +1,10 @@
 // One step: a request to the model, and the tool calls that it makes.
 import { ModelError, type ModelEvent } from "../model/model.ts";
 import { type CallEntry, callInput, type HistoryEntry, isCall, outputFor } from "../protocol/history.ts";
+import type { TokenUsage } from "../protocol/usage.ts";
 import type { NestedCalls, ToolResult } from "../tools/tool.ts";
 import { openCalls } from "./calls.ts";
+import type { RequestEnd } from "./feature.ts";
 import { ResponseItems } from "./response-items.ts";
 import type { StepSettings } from "./settings.ts";
 import type { StepTools } from "./toolbox.ts";
@@ -37,7 +39,12 @@ export async function runStep(turn: TurnContext, alreadyRun: readonly CallEntry[
   const tools = await turn.parts.toolbox.forStep(settings, turn.featureTurn);
   const input = { ...turn, settings, tools, preempt, alreadyRun };
   const response = new StreamedResponse(input);
+  const listeners = [];
+  for (const feature of turn.parts.features) listeners.push(await feature.onRequest?.(turn.featureTurn));
   const end = await response.read().catch((error: unknown) => ({ thrown: error }));
+  const told = Promise.allSettled(
+    listeners.map(async (listener) => listener?.(requestEnd(end, response.usage))),
+  );
 
   const calls: SettledCall[] = [];
   for (const { call, pending } of response.calls) {
@@ -46,6 +53,7 @@ export async function runStep(turn: TurnContext, alreadyRun: readonly CallEntry[
     calls.push({ call, result });
   }
 
+  await told;
   input.signal.throwIfAborted();
   if (!("thrown" in end)) return { calls, end };
   if (end.thrown instanceof ModelError) return { calls, end: end.thrown };
@@ -53,7 +61,14 @@ export async function runStep(turn: TurnContext, alreadyRun: readonly CallEntry[
   throw end.thrown;
 }
 
+function requestEnd(end: object, usage: TokenUsage | undefined): RequestEnd {
+  if (!("thrown" in end)) return { status: "completed", error: undefined, usage };
+  if (end.thrown instanceof ModelError) return { status: "failed", error: end.thrown.message, usage };
+  return { status: "cancelled", error: undefined, usage };
+}
+
 class StreamedResponse {
+  usage: TokenUsage | undefined;
   readonly calls: { readonly call: CallEntry; readonly pending: Promise<ToolResult> }[] = [];
   readonly #input: StepInput;
   readonly #items: ResponseItems;
@@ -87,6 +102,7 @@ class StreamedResponse {
   }
 
   #handle(event: Exclude<ModelEvent, { type: "completed" }>): void {
+    if (event.type === "usage") this.usage = event.usage;
     if (event.type === "usage") this.#input.recorder.countUsage(event.usage, "step");
     else if (event.type === "notice") this.#notice(event);
     else if (event.type === "entry") this.#accept(event.itemId, event.entry);

@@ -47,6 +47,13 @@ export class Turn {
       signal,
       stop,
       askUser: approvals && ((question, until) => approvals.ask(question, recorder, until)),
+      async askHooks(question, until) {
+        for (const feature of parts.features) {
+          const verdict = await feature.onApproval?.(question, featureTurn, until);
+          if (verdict) return verdict;
+        }
+        return undefined;
+      },
       inquire: (inquiry, until) => inquiries.ask(inquiry, recorder, AbortSignal.any([until, signal])),
     };
     const userCommands = new Set<Promise<void>>();

@@ -1,8 +1,14 @@
 import type { TiroError } from "../base/errors.ts";
 import type { ApprovalAnswer, ApprovalRequest } from "../protocol/approvals.ts";
+import type { Grounds } from "../protocol/decisions.ts";
 import type { Reporter } from "../protocol/reporter.ts";
 
 export type Question = Omit<ApprovalRequest, "id">;
+
+/** An allow grants the question's first choice, the narrowest. */
+export interface HookVerdict extends Grounds {
+  readonly isApproved: boolean;
+}
 
 /** The running turn, as the gate and its approvers see it. */
 export interface GateTurn {
@@ -11,6 +17,8 @@ export interface GateTurn {
   readonly signal: AbortSignal;
   /** Asks the front end. Undefined when nobody attends it. Throws the signal's reason once that aborts. */
   readonly askUser: ((question: Question, signal: AbortSignal) => Promise<ApprovalAnswer>) | undefined;
+  /** Is asked before any other approver. */
+  askHooks?(question: Question, signal: AbortSignal): Promise<HookVerdict | undefined>;
   /** Ends the turn: as failed with this error, or else as interrupted. */
   stop(error?: TiroError): void;
 }

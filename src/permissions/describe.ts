@@ -51,6 +51,8 @@ export function actionOf(effect: Effect): Action {
       return { type: "command", command: effect.command, cwd: effect.cwd };
     case "permissions":
       return { type: "permissions", permissions: effect.permissions };
+    case "tool":
+      return { type: "tool", server: effect.server, tool: effect.tool, arguments: effect.arguments };
     case "patch":
     case "stdin":
       return effect;
@@ -61,6 +63,8 @@ export function subjectOf(effect: Effect): string {
   switch (effect.type) {
     case "command":
       return effect.script;
+    case "tool":
+      return effect.server ? `${effect.server}.${effect.tool}` : effect.tool;
     case "patch":
       return effect.paths.join(", ");
     case "permissions":

@@ -1,5 +1,6 @@
 import type { ProcessRequest } from "../environment/environment.ts";
 import type { Action, Permissions } from "../protocol/approvals.ts";
+import type { Grounds } from "../protocol/decisions.ts";
 
 type ActionOf<Type> = Extract<Action, { type: Type }>;
 
@@ -20,8 +21,13 @@ export interface PermissionsEffect extends ActionOf<"permissions"> {
   readonly justification: string | undefined;
 }
 
+export interface ToolEffect extends ActionOf<"tool"> {
+  /** Why it needs approval, if it does. */
+  readonly asks: Grounds | undefined;
+}
+
 /** What a tool call will do, stated before it runs. */
-export type Effect = CommandEffect | PatchEffect | PermissionsEffect | ActionOf<"stdin">;
+export type Effect = CommandEffect | PatchEffect | PermissionsEffect | ToolEffect | ActionOf<"stdin">;
 
 /** Leave to act, under this confinement; or under none if it is undefined. */
 export interface Permit extends Pick<ProcessRequest, "confinement" | "proxy" | "distrustsWorkspace"> {

@@ -70,6 +70,10 @@ export class Gate {
       }
       case "patch":
         return passPatch(new Admission(effect, work, this.#parts, turn));
+      case "tool": {
+        const { passTool } = await import("./pass-tool.ts");
+        return passTool(new Admission(effect, work, this.#parts, turn));
+      }
       case "stdin":
         return passStdin(new Admission(effect, work, this.#parts, turn));
       case "permissions":

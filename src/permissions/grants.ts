@@ -7,6 +7,7 @@ import type { CommandEffect } from "./effect.ts";
 export class Grants {
   readonly hosts = new Set<string>();
   readonly patchPaths = new Set<string>();
+  readonly tools = new Set<string>();
   readonly #commands = new Map<string, Reach>();
   #forThread: Confinement | undefined;
   #forTurn: Confinement | undefined;

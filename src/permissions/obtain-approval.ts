@@ -1,6 +1,6 @@
 import { printableLine } from "../base/printable.ts";
 import type { Action, ApprovalAnswer } from "../protocol/approvals.ts";
-import type { GateTurn, Question, Reviewer } from "./approver.ts";
+import type { GateTurn, HookVerdict, Question, Reviewer } from "./approver.ts";
 import { describeAnswer, summaryOf } from "./describe.ts";
 import type { Asking } from "./judgement.ts";
 
@@ -21,7 +21,7 @@ export interface Ruled {
 
 const REFUSALS: readonly ApprovalAnswer["type"][] = ["decline", "abort", "alwaysBlockHost"];
 
-/** Puts a question to the reviewer, or else to the user, and records who said what. */
+/** Puts a question to the hooks, then the reviewer, then the user, and records who said what. */
 export async function obtainApproval(
   { itemId, action, subject, asking }: Matter,
   reviewer: Reviewer | undefined,
@@ -43,6 +43,9 @@ export async function obtainApproval(
     reason: asking.reason,
     source: asking.source,
   });
+
+  const verdict = await turn.askHooks?.(question, signal);
+  if (verdict) return ruledByHook(verdict, { itemId, action, subject, asking }, turn);
 
   const review = await reviewer?.review({ ...question, needsOwnReview: asking.needsOwnReview }, turn, signal);
   if (review && review.outcome !== "failed") {
@@ -70,4 +73,11 @@ export async function obtainApproval(
   turn.report.decide({ ...about, by: "user", outcome: isApproved ? "approved" : "declined", reason });
   if (answer.type === "abort") turn.stop();
   return { isApproved, answer, reason };
+}
+
+function ruledByHook({ isApproved, reason, source }: HookVerdict, matter: Matter, turn: GateTurn): Ruled {
+  const { action, subject, asking } = matter;
+  const outcome = isApproved ? "approved" : "declined";
+  turn.report.decide({ kind: action.type, subject, by: "hook", outcome, reason, source });
+  return { isApproved, answer: isApproved ? asking.choices[0] : { type: "decline" }, reason };
 }

@@ -3,7 +3,7 @@ import type { ModelInfo, ToolSpec } from "../model/model.ts";
 import type { Effect, Permit } from "../permissions/effect.ts";
 import type { CallEntry, CallOutputEntry } from "../protocol/history.ts";
 import type { AnswerTo, Inquiry } from "../protocol/inquiries.ts";
-import type { CommandItem, FileChangeItem } from "../protocol/items.ts";
+import type { CommandItem, FileChangeItem, McpToolCallItem } from "../protocol/items.ts";
 import type { Reporter } from "../protocol/reporter.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
 
@@ -52,20 +52,19 @@ export interface PlainPlan {
   run(signal: AbortSignal): Promise<ToolResult>;
 }
 
+type GatedItem = CommandItem | FileChangeItem | McpToolCallItem;
+
 /** A call that must pass the gate. It knows nothing of approvals. */
 export interface GatedPlan {
   readonly effect: Effect;
   /** The item that an approval refers to. */
   readonly itemId: string;
   /** How it is shown while it is in progress, if it has an item of its own. */
-  readonly item?: CommandItem | FileChangeItem;
+  readonly item?: GatedItem;
   /** What the model is told when it may not run. */
   refusal(reason: string, wasDeclined: boolean): string;
   /** Gives the finished item, unless the work goes on after the call and the tool completes the item later. */
-  run(
-    permit: Permit,
-    signal: AbortSignal,
-  ): Promise<ToolResult & { readonly item?: CommandItem | FileChangeItem }>;
+  run(permit: Permit, signal: AbortSignal): Promise<ToolResult & { readonly item?: GatedItem }>;
 }
 
 export type Plan = PlainPlan | GatedPlan;

@@ -1,7 +1,10 @@
 import { ACP_COMMANDS } from "../acp/commands.ts";
 import { APP_SERVER_COMMANDS } from "../app-server/commands.ts";
 import { EXEC_SERVER_COMMANDS } from "../exec-server/commands.ts";
+import { HOOKS_COMMANDS } from "../hooks/commands.ts";
+import { MCP_COMMANDS } from "../mcp/commands.ts";
 import { MCP_SERVER_COMMANDS } from "../mcp-server/commands.ts";
+import { PLUGIN_COMMANDS } from "../plugin/commands.ts";
 import { THREAD_COMMANDS } from "../threads/commands.ts";
 import { TUI_COMMANDS } from "../tui/commands.ts";
 import { UNDO_COMMANDS } from "../undo/commands.ts";

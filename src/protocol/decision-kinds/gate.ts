@@ -63,7 +63,9 @@ export const GATE_KINDS = {
   tool: {
     about: "whether a tool runs whose effects Tiro cannot see",
     outcomes: {
-      asked: { by: ["code"], rule: "Its annotations or its config ask for approval." },
+      allowed: { by: ["code"], rule: "Nothing asks for approval." },
+      forbidden: { by: ["code"], rule: "It needs approval, and the policy does not allow asking." },
+      asked: { by: ["code"], rule: "Its annotations, its config or a hook ask for approval." },
       ...ANSWERS,
     },
   },

@@ -8,11 +8,11 @@ export interface Kind {
 /** The outcomes that every action at the gate shares, once it needs approval. */
 export const ANSWERS = {
   approved: {
-    by: ["user", "reviewer"],
+    by: ["user", "reviewer", "hook"],
     rule: "An approver said yes, now or earlier for this thread.",
   },
   declined: {
-    by: ["user", "reviewer", "code"],
+    by: ["user", "reviewer", "hook", "code"],
     rule: "An approver said no; or, by `code`, there was nobody to ask, the review failed, or a host's command ended first.",
   },
 } as const;
