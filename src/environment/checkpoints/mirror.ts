@@ -1,0 +1,85 @@
+// A mirror is the running copy of one root. It is only a cache: a finished turn keeps its own contents.
+import { lstatSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { randomHex, uuidV7 } from "../../base/ids.ts";
+import { makePrivateFolder } from "../../base/private-files.ts";
+import { noteGrowth } from "./cap.ts";
+import { modeOf } from "./disk.ts";
+import { closing, DamageError, hashOf, PackReader, PackWriter } from "./packs.ts";
+import { HeadSchema, type Snapshot } from "./records.ts";
+import { Scan, type ScanSetup } from "./scan.ts";
+import { readRecord, type Store, writeQuickly } from "./store.ts";
+
+// Old contents pile up in a mirror, so past these a new generation starts.
+const MAX_PACKS = 2000;
+const MAX_WASTE_BYTES = 64 * 1024 * 1024;
+
+export type Surveyor = Pick<ScanSetup, "limits" | "hiding" | "userIgnoreFile"> & { readonly store: Store };
+
+export function folderOf(store: Store, { mirror }: Pick<Snapshot, "mirror">): string {
+  return join(store.mirrors, mirror);
+}
+
+export async function snapshotBefore(root: string, surveyor: Surveyor): Promise<Snapshot> {
+  const key = hashOf(root);
+  const latest = readdirSync(makePrivateFolder(join(surveyor.store.mirrors, key)))
+    .sort()
+    .at(-1);
+  const mirror = `${key}/${latest}`;
+  const head = latest === undefined ? undefined : readHead(folderOf(surveyor.store, { mirror }));
+  try {
+    if (head) return await snapshot({ root, mirror, listing: head.listing }, surveyor, false);
+  } catch (error) {
+    if (!(error instanceof DamageError)) throw error;
+  }
+
+  // Measured first, so that a huge root is noticed before any of it is copied.
+  const reader = new PackReader(surveyor.store.mirrors);
+  await new Scan(root, { ...surveyor, reader, writer: undefined, isAfterTurn: false }).run(undefined);
+  const fresh = { root, mirror: `${key}/${uuidV7()}` };
+  makePrivateFolder(folderOf(surveyor.store, fresh));
+  return snapshot(fresh, surveyor, false);
+}
+
+export function snapshotAfter(before: Snapshot, surveyor: Surveyor): Promise<Snapshot> {
+  return snapshot(before, surveyor, true);
+}
+
+/** The next turn starts a new generation. Turns under way go on with this one. */
+export function retire(folder: string): void {
+  rmSync(join(folder, "head"), { force: true });
+}
+
+async function snapshot(
+  { root, mirror, listing: previous }: Pick<Snapshot, "root" | "mirror"> & { readonly listing?: string },
+  surveyor: Surveyor,
+  isAfterTurn: boolean,
+): Promise<Snapshot> {
+  const folder = folderOf(surveyor.store, { mirror });
+  const pack = join(folder, randomHex(12));
+  const [reader, writer] = [new PackReader(folder), new PackWriter(pack)];
+  const scan = new Scan(root, { ...surveyor, reader, writer, isAfterTurn });
+  const listing = await closing(reader, () => closing(writer, () => scan.run(previous))).catch((error) => {
+    rmSync(pack, { force: true });
+    throw error;
+  });
+
+  const head = previous === undefined ? { storedBytes: 0, packCount: 0 } : readHead(folder);
+  if (writer.size > 0) noteGrowth(surveyor.store, writer.size);
+  if (writer.size > 0 && head) {
+    const next = { listing, storedBytes: head.storedBytes + writer.size, packCount: head.packCount + 1 };
+    const isWasteful =
+      next.storedBytes > 2 * scan.tally.bytes + MAX_WASTE_BYTES || next.packCount > MAX_PACKS;
+    if (isWasteful) retire(folder);
+    else writeQuickly(join(folder, "head"), next);
+  }
+  return { root, mirror, listing, mode: modeOf(lstatSync(root)) };
+}
+
+function readHead(folder: string): { listing: string; storedBytes: number; packCount: number } | undefined {
+  try {
+    return readRecord(join(folder, "head"), HeadSchema);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,262 @@
+// Walks a root, and copies into a pack whatever differs from the snapshot before.
+import { lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
+import { sep } from "node:path";
+import { setImmediate as yieldToEvents } from "node:timers/promises";
+import { isMissing } from "../../base/errors.ts";
+import { PROTECTED_NAMES } from "../../sandbox/confinement.ts";
+import { LARGEST_FILE_BYTES, readBytes } from "./disk.ts";
+import { ignoreFileAt, Repository } from "./git-files.ts";
+import type { Hiding } from "./hiding.ts";
+import { type IgnoreFile, IgnoreRules } from "./ignore.ts";
+import { type Entry, type Gap, type Listing, NO_STAMP, readListing } from "./listing.ts";
+import type { Address, PackReader, PackWriter } from "./packs.ts";
+import type { Limits } from "./port.ts";
+import { Tally, TooLarge } from "./tally.ts";
+
+const SLICE_MS = 15;
+const STICKY = 0o1000;
+// A second write within one tick of the file system's clock leaves the same times.
+const TICK_MS = 20;
+const COARSE_TICK_MS = 2000;
+
+export interface ScanSetup {
+  readonly reader: PackReader;
+  /** Without one, the root is only measured. */
+  readonly writer: PackWriter | undefined;
+  readonly limits: Limits;
+  readonly hiding: Hiding;
+  readonly userIgnoreFile: string;
+  /**
+   * After a turn, what is covered is decided as it was before the turn. Otherwise an edit of `.gitignore` would
+   * make an old `.env` look new, and an undo would delete it.
+   */
+  readonly isAfterTurn: boolean;
+}
+
+interface Surroundings {
+  readonly rules: IgnoreRules;
+  readonly rulesChanged: boolean;
+  readonly repository: Repository | undefined;
+  /** The folder is ignored, and is entered only for its tracked files. */
+  readonly isIgnored: boolean;
+  readonly tally: Tally;
+}
+
+export class Scan {
+  readonly tally: Tally;
+  readonly #setup: ScanSetup;
+  readonly #root: string;
+  readonly #startedAt = Date.now();
+  #sliceEnd = this.#startedAt + SLICE_MS;
+
+  constructor(root: string, setup: ScanSetup) {
+    this.#root = root;
+    this.#setup = setup;
+    this.tally = Tally.ofRoot(setup.limits, setup.isAfterTurn);
+  }
+
+  /** Returns the address of the root's listing. */
+  run(previous: Address | undefined): Promise<Address> {
+    const around = {
+      rules: new IgnoreRules([]),
+      rulesChanged: false,
+      repository: undefined,
+      isIgnored: false,
+    };
+    return this.#folder(this.#root, readdirSync(this.#root), previous, { ...around, tally: this.tally });
+  }
+
+  async #folder(
+    path: string,
+    names: string[],
+    address: Address | undefined,
+    outer: Surroundings,
+  ): Promise<Address> {
+    const previous = address === undefined ? undefined : readListing(this.#setup.reader, address);
+    const known = new Map(previous?.entries.map((entry) => [entry[0], entry]));
+    const { ignoreFiles, inner } = this.#enter(path, names, previous, outer);
+    const entries: Entry[] = [];
+    let isUnchanged = previous !== undefined && ignoreFiles === previous.ignoreFiles;
+    for (const name of names) {
+      const before = known.get(name);
+      const found = this.#entry(path + sep + name, name, before, inner);
+      const entry = found instanceof Promise ? await found : found;
+      if (entry) entries.push(entry);
+      isUnchanged &&= entry === before;
+      if (entry !== before || entries.length % 64 === 1) {
+        if (Date.now() > this.#sliceEnd) await this.#pause();
+      }
+    }
+    if (address !== undefined && isUnchanged && entries.length === known.size) return address;
+    return this.#setup.writer?.add(Buffer.from(JSON.stringify({ ignoreFiles, entries })), address) ?? "";
+  }
+
+  async #pause(): Promise<void> {
+    await yieldToEvents();
+    this.#sliceEnd = Date.now() + SLICE_MS;
+  }
+
+  #enter(
+    path: string,
+    names: readonly string[],
+    previous: Listing | undefined,
+    outer: Surroundings,
+  ): { ignoreFiles: readonly IgnoreFile[]; inner: Surroundings } {
+    const { isAfterTurn, userIgnoreFile } = this.#setup;
+    const own = path === this.#root || names.includes(".git") ? Repository.around(path) : undefined;
+    const stored = previous?.ignoreFiles ?? [];
+    const current = isAfterTurn
+      ? stored
+      : [
+          ...(own?.ignoreFilesAbove(path, userIgnoreFile) ?? []),
+          ...(names.includes(".gitignore") ? ignoreFileAt(path) : []),
+        ];
+    const hasChanged = JSON.stringify(current) !== JSON.stringify(stored);
+    const inner = {
+      ...outer,
+      rules: current.length > 0 ? new IgnoreRules(current, outer.rules) : outer.rules,
+      rulesChanged: outer.rulesChanged || hasChanged,
+      repository: own ?? outer.repository,
+    };
+    return { ignoreFiles: hasChanged ? current : stored, inner };
+  }
+
+  #entry(
+    path: string,
+    name: string,
+    before: Entry | undefined,
+    around: Surroundings,
+  ): Entry | undefined | Promise<Entry | undefined> {
+    const stats = attempt((file) => lstatSync(file), path);
+    if (stats === "missing") return name.includes("\uFFFD") ? gap(name, "name", before) : undefined;
+    if (stats === "unreadable") return gap(name, stats, before);
+    if (isPlaceholder(path, name, stats)) return undefined;
+    around.tally.addEntry();
+    if (name.length === 4 && name.toLowerCase() === ".git") return gap(name, "git", before);
+    if (this.#setup.hiding.hidesByName(path)) return gap(name, "hidden", before);
+
+    const reason = this.#reasonToSkip(path, name, stats, before, around);
+    if (reason) return gap(name, reason, before, stats);
+    if (stats.isDirectory()) return this.#subfolder(path, name, stats, before, around);
+    if (!stats.isFile())
+      return stats.isSymbolicLink() ? link(path, name, before) : gap(name, "special", before);
+    const isKnown = before?.[1] === "file" && hasStamp(before, stats);
+    return this.#file(path, name, stats, before, isKnown, around.tally);
+  }
+
+  #reasonToSkip(
+    path: string,
+    name: string,
+    stats: Stats,
+    before: Entry | undefined,
+    around: Surroundings,
+  ): Gap | undefined {
+    const wasCovered = before !== undefined && before[1] !== "gap";
+    if (this.#setup.isAfterTurn && before) return wasCovered ? undefined : (before[2] as Gap);
+    const isFolder = stats.isDirectory();
+    if (wasCovered && !around.rulesChanged && isFolder === (before[1] === "folder")) return undefined;
+    const matches = around.isIgnored || around.rules.ignores(path, name, isFolder);
+    return matches && !around.repository?.tracks(path, isFolder) ? "ignored" : undefined;
+  }
+
+  async #subfolder(
+    path: string,
+    name: string,
+    stats: Stats,
+    before: Entry | undefined,
+    around: Surroundings,
+  ): Promise<Entry | undefined> {
+    const names = attempt((folder) => readdirSync(folder), path);
+    if (names === "missing") return undefined;
+    if (names === "unreadable") return gap(name, names, before, stats);
+
+    const previous = before?.[1] === "folder" ? before[2] : undefined;
+    const tally =
+      this.#setup.isAfterTurn && previous === undefined ? around.tally.forNewFolder() : around.tally;
+    const isIgnored = around.isIgnored || around.rules.ignores(path, name, true);
+    try {
+      const address = await this.#folder(path, names, previous, { ...around, isIgnored, tally });
+      return address === previous && before?.[3] === stats.mode
+        ? before
+        : [name, "folder", address, stats.mode, ...NO_STAMP];
+    } catch (error) {
+      if (error instanceof TooLarge && tally !== around.tally) return gap(name, "large", before, stats);
+      throw error;
+    }
+  }
+
+  #file(
+    path: string,
+    name: string,
+    stats: Stats,
+    before: Entry | undefined,
+    isKnown: boolean,
+    tally: Tally,
+  ): Entry | undefined {
+    const { writer, limits, hiding, isAfterTurn } = this.#setup;
+    const previous = before?.[1] === "file" ? before[2] : undefined;
+    // A covered file stays covered for the rest of the turn in which it grows.
+    const maxBytes = isAfterTurn && previous !== undefined ? LARGEST_FILE_BYTES : limits.maxFileBytes;
+    if (stats.size > maxBytes) return gap(name, "large", before, stats);
+    tally.addBytes(stats.size);
+    if (isKnown || !writer) return before;
+    if (hiding.hides(path)) return gap(name, "hidden", before);
+
+    const bytes = attempt((file) => readBytes(file, LARGEST_FILE_BYTES), path);
+    if (bytes === "missing") return undefined;
+    if (bytes === "unreadable" || !bytes) return gap(name, "unreadable", before, stats);
+    const tick = stats.ctimeMs % 1000 === 0 ? COARSE_TICK_MS : TICK_MS;
+    const ctime = stats.ctimeMs < this.#startedAt - tick ? stats.ctimeMs : 0;
+    return [
+      name,
+      "file",
+      writer.add(bytes, previous),
+      stats.mode,
+      ctime,
+      stats.mtimeMs,
+      stats.size,
+      stats.ino,
+    ];
+  }
+}
+
+function attempt<Result>(
+  read: (path: string) => Result | undefined,
+  path: string,
+): NonNullable<Result> | "missing" | "unreadable" {
+  try {
+    return read(path) ?? "unreadable";
+  } catch (error) {
+    return isMissing(error) ? "missing" : "unreadable";
+  }
+}
+
+function hasStamp(entry: Entry, { mode, ctimeMs, mtimeMs, size, ino }: Stats): boolean {
+  return (
+    entry[3] === mode && entry[4] === ctimeMs && entry[5] === mtimeMs && entry[6] === size && entry[7] === ino
+  );
+}
+
+/** With `stats`, a later snapshot can tell that it has changed. */
+function gap(name: string, reason: Gap, before: Entry | undefined, stats?: Stats): Entry {
+  const isSameGap = before?.[1] === "gap" && before[2] === reason;
+  if (isSameGap && (!stats || hasStamp(before, stats))) return before;
+  if (!stats) return [name, "gap", reason, 0, ...NO_STAMP];
+  return [name, "gap", reason, stats.mode, stats.ctimeMs, stats.mtimeMs, stats.size, stats.ino];
+}
+
+function link(path: string, name: string, before: Entry | undefined): Entry | undefined {
+  const found = attempt((file) => ({ target: readlinkSync(file) }), path);
+  if (typeof found === "string") return found === "missing" ? undefined : gap(name, found, before);
+  if (found.target.includes("\uFFFD")) return gap(name, "name", before);
+  return before?.[1] === "link" && before[2] === found.target
+    ? before
+    : [name, "link", found.target, 0, ...NO_STAMP];
+}
+
+/** The sandbox of any Tiro process puts these in a root for as long as it runs. */
+function isPlaceholder(path: string, name: string, stats: Stats): boolean {
+  if (!(stats.mode & STICKY && stats.isDirectory() && PROTECTED_NAMES.includes(name))) return false;
+  const names = attempt((folder) => readdirSync(folder), path);
+  return typeof names === "string" || names.length === 0;
+}

@@ -1,0 +1,86 @@
+// Where checkpoints lie:
+//   mirrors/ROOT/GENERATION/  packs with a copy of a root, which later snapshots add to
+//   records/ID.open           a turn under way, or one that was killed
+//   records/ID.changes        what a turn or an undo changed, with contents in ID.*.pack; empty once dropped
+//   records/ID.undo           for a turn, the id of its latest undo
+//   records/ID.phase          for an undo, how far it has got
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { isMissing, TiroError } from "../../base/errors.ts";
+import { randomHex } from "../../base/ids.ts";
+import { PRIVATE_FILE } from "../../base/private-files.ts";
+import type { Undo } from "./port.ts";
+import { UndoSchema } from "./records.ts";
+
+type Kind = "open" | "changes" | "undo" | "phase";
+
+export class Store {
+  readonly home: string;
+  readonly folder: string;
+  readonly records: string;
+  readonly mirrors: string;
+  readonly scratches: string;
+
+  constructor(home: string, scratch: string | undefined) {
+    this.home = home;
+    this.scratches = join(home, "checkpoints", "scratch");
+    this.folder =
+      scratch === undefined
+        ? join(home, "checkpoints", "v1")
+        : join(this.scratches, `${process.pid}.${asName(scratch)}`);
+    this.records = join(this.folder, "records");
+    this.mirrors = join(this.folder, "mirrors");
+  }
+
+  pathOf(id: string, kind: Kind): string {
+    return join(this.records, `${asName(id)}.${kind}`);
+  }
+
+  newPack(id: string): string {
+    return join(this.records, `${asName(id)}.${randomHex(8)}.pack`);
+  }
+
+  undoOf(turnId: string): Undo | undefined {
+    const id = readRecord(this.pathOf(turnId, "undo"), v.string());
+    return id === undefined ? undefined : readRecord(this.pathOf(id, "phase"), UndoSchema);
+  }
+
+  undosOf(turnIds: readonly string[]): Undo[] {
+    const undos = turnIds.flatMap((turnId) => this.undoOf(turnId) ?? []);
+    return [...new Map(undos.map((undo) => [undo.id, undo])).values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+  }
+}
+
+/** An id comes from a rollout, which may hold anything. */
+export function asName(id: string): string {
+  return id.replace(/[^A-Za-z0-9-]/g, (character) => `_${character.charCodeAt(0)}_`);
+}
+
+/** Undefined if the file is missing or empty. */
+export function readRecord<Output>(
+  path: string,
+  schema: v.GenericSchema<unknown, Output>,
+): Output | undefined {
+  const text = readIfThere(path);
+  if (!text) return undefined;
+  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), text);
+  if (parsed.success) return parsed.output;
+  throw new TiroError(`The checkpoint record ${path} is damaged. Empty that file to go on without it.`);
+}
+
+function readIfThere(path: string): string | undefined {
+  try {
+    return existsSync(path) ? readFileSync(path, "utf8") : undefined;
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
+/** The record appears whole or not at all. It does not wait for the disk, since a command waits for it. */
+export function writeQuickly(path: string, record: unknown): void {
+  const staging = `${path}.${randomHex(8)}.tmp`;
+  writeFileSync(staging, JSON.stringify(record), { mode: PRIVATE_FILE });
+  renameSync(staging, path);
+}

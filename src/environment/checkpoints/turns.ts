@@ -1,0 +1,232 @@
+// A turn's checkpoint, from the snapshot before it to the record of what it changed.
+import { existsSync, rmSync, statSync, utimesSync } from "node:fs";
+import { TiroError } from "../../base/errors.ts";
+import { ancestors, isInside, realPath } from "../../base/paths.ts";
+import { makePrivateFolder, writePrivateFile } from "../../base/private-files.ts";
+import { enforceCap, isAlive, noteGrowth, sweepScratches } from "./cap.ts";
+import { Comparison, type SnapshotPair } from "./compare.ts";
+import { isGitPath, stateAt, statsAt } from "./disk.ts";
+import { Hiding } from "./hiding.ts";
+import { folderOf, retire, type Surveyor, snapshotAfter, snapshotBefore } from "./mirror.ts";
+import { closing, DamageError, PackReader, PackWriter } from "./packs.ts";
+import type { Limits, Scope, SkippedRoot, TurnCheckpoint, TurnDiff, TurnStart } from "./port.ts";
+import { type ChangeSet, ChangeSetSchema, type OpenTurn, OpenTurnSchema, type Snapshot } from "./records.ts";
+import { readRecord, type Store, writeQuickly } from "./store.ts";
+import { TooLarge } from "./tally.ts";
+
+// An open turn's record is touched all along, so its time tells when a killed turn was last alive.
+const HEARTBEAT_MS = 1000;
+const LAST_WRITES_MS = 3000;
+/** After this long with no heartbeat, a live process with the turn's id is taken for another one. */
+const SILENCE_MS = 60_000;
+
+export interface User {
+  readonly home: string;
+  readonly ignoreFile: string;
+}
+
+export class TurnKeeper {
+  readonly #store: Store;
+  readonly #user: User;
+  readonly #scope: Scope;
+  #hidden: Hiding | undefined;
+
+  constructor(store: Store, user: User, scope: Scope) {
+    this.#store = store;
+    this.#user = user;
+    this.#scope = scope;
+  }
+
+  async begin({ turnId, cwd, roots, limits, skipped: known }: TurnStart): Promise<SkippedRoot[]> {
+    sweepScratches(this.#store);
+    makePrivateFolder(this.#store.records);
+    const snapshots: Snapshot[] = [];
+    const skipped: SkippedRoot[] = [];
+    const startedAt = Date.now();
+    for (const root of [...new Set(roots.map((path) => realPath(path)))].sort()) {
+      if (isGitPath(root) || !statsAt(root)?.isDirectory() || this.#hiding.hides(root)) continue;
+      if (snapshots.some((outer) => isInside(root, outer.root))) continue;
+      const taken = known.find((one) => one.root === root) ?? (await this.#snapshot(root, limits));
+      if ("reason" in taken) skipped.push(taken);
+      else snapshots.push(taken);
+    }
+    const path = this.#store.pathOf(turnId, "open");
+    const turn: OpenTurn = {
+      pid: process.pid,
+      startedAt,
+      cwd: realPath(cwd),
+      limits,
+      snapshots,
+      skipped,
+      named: [],
+    };
+    writeQuickly(path, turn);
+    keepTouching(path);
+    return skipped;
+  }
+
+  async cover(turnId: string, paths: readonly string[]): Promise<void> {
+    const turn = this.#openTurn(turnId);
+    const withNewFolders = paths.flatMap((path) =>
+      ancestors(path).filter((step) => step === path || !statsAt(step)),
+    );
+    const fresh = [...new Set(withNewFolders)].filter(
+      (path) => !isGitPath(path) && !this.#hiding.hides(path) && !turn.named.some((one) => one.path === path),
+    );
+    if (fresh.length === 0) return;
+    await closing(new PackWriter(this.#store.newPack(turnId)), (contents) => {
+      for (const path of fresh)
+        turn.named.push({ path, state: stateAt(path, contents), ctime: statsAt(path)?.ctimeMs ?? 0 });
+      noteGrowth(this.#store, contents.size);
+    });
+    writeQuickly(this.#store.pathOf(turnId, "open"), turn);
+  }
+
+  async finish(turnId: string): Promise<TurnDiff> {
+    try {
+      return await this.#render(await this.#seal(turnId, this.#openTurn(turnId), undefined));
+    } catch (error) {
+      this.#giveUp(turnId);
+      throw error;
+    }
+  }
+
+  async diff(turnId: string): Promise<TurnDiff> {
+    const running = await this.#stillRunning(turnId);
+    if (!running) return this.#render(readRecord(this.#store.pathOf(turnId, "changes"), ChangeSetSchema));
+    const pack = this.#store.newPack(turnId);
+    try {
+      return await this.#render(
+        await closing(new PackWriter(pack), (contents) => this.#compare(running, contents)),
+      );
+    } finally {
+      rmSync(pack, { force: true });
+    }
+  }
+
+  async describe(turnId: string): Promise<TurnCheckpoint | undefined> {
+    if (await this.#stillRunning(turnId)) return { turnId, status: "running", hasChanges: true, paths: [] };
+    const path = this.#store.pathOf(turnId, "changes");
+    if (!existsSync(path)) return undefined;
+    const record = readRecord(path, ChangeSetSchema);
+    const phase = this.#store.undoOf(turnId)?.phase ?? "redone";
+    const statuses = {
+      redone: record ? "kept" : "dropped",
+      undone: "undone",
+      undoing: "halfway",
+      redoing: "halfway",
+    } as const;
+    const files = record?.changes.filter(({ before, after }) =>
+      [before, after].some((state) => state && state.type !== "folder"),
+    );
+    return {
+      turnId,
+      status: statuses[phase],
+      hasChanges: !record || record.hasLosses || record.changes.length > 0,
+      paths: files?.map((change) => change.path).filter((file) => !this.#hiding.hides(file)) ?? [],
+    };
+  }
+
+  get #hiding(): Hiding {
+    this.#hidden ??= new Hiding(this.#scope.confinement, this.#store.home);
+    return this.#hidden;
+  }
+
+  #surveyor(limits: Limits): Surveyor {
+    return { store: this.#store, limits, hiding: this.#hiding, userIgnoreFile: this.#user.ignoreFile };
+  }
+
+  async #snapshot(root: string, limits: Limits): Promise<Snapshot | SkippedRoot> {
+    if (isInside(realPath(this.#user.home), root)) return { root, reason: "it holds the whole home folder" };
+    try {
+      return await snapshotBefore(root, this.#surveyor(limits));
+    } catch (error) {
+      if (error instanceof TooLarge) return { root, reason: error.message };
+      throw error;
+    }
+  }
+
+  #openTurn(turnId: string): OpenTurn {
+    const turn = readRecord(this.#store.pathOf(turnId, "open"), OpenTurnSchema);
+    if (!turn) throw new TiroError("The snapshot from before the turn is gone.");
+    return turn;
+  }
+
+  /** Finishes the turn if it was killed. */
+  async #stillRunning(turnId: string): Promise<OpenTurn | undefined> {
+    const path = this.#store.pathOf(turnId, "open");
+    const aliveAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+    if (aliveAt === undefined) return undefined;
+    const turn = readRecord(path, OpenTurnSchema);
+    if (turn && isAlive(turn.pid) && Date.now() - aliveAt < SILENCE_MS) return turn;
+    try {
+      if (turn) await this.#seal(turnId, turn, aliveAt + LAST_WRITES_MS);
+      else this.#giveUp(turnId);
+    } catch (error) {
+      if (!(error instanceof DamageError)) throw error;
+      this.#giveUp(turnId);
+    }
+    return undefined;
+  }
+
+  async #seal(turnId: string, turn: OpenTurn, killedAt: number | undefined): Promise<ChangeSet> {
+    const contents = new PackWriter(this.#store.newPack(turnId));
+    const record = await closing(contents, async () => {
+      const found = await this.#compare(turn, contents);
+      contents.flush();
+      return found;
+    });
+    for (const change of killedAt === undefined ? [] : record.changes) {
+      const isFile = change.after !== null && change.after.type !== "folder";
+      if (isFile && (statsAt(change.path)?.ctimeMs ?? 0) > Number(killedAt)) change.isDoubtful = true;
+    }
+    if (record.changes.length > 0 || record.notes.length > 0) {
+      const text = JSON.stringify(record);
+      writePrivateFile(this.#store.pathOf(turnId, "changes"), text);
+      noteGrowth(this.#store, contents.size + text.length);
+    }
+    rmSync(this.#store.pathOf(turnId, "open"), { force: true });
+    enforceCap(this.#store, turn.limits.maxStoreBytes, turnId);
+    return record;
+  }
+
+  /** Leaves the turn as one whose checkpoint is gone. */
+  #giveUp(turnId: string): void {
+    rmSync(this.#store.pathOf(turnId, "open"), { force: true });
+    const path = this.#store.pathOf(turnId, "changes");
+    if (!existsSync(path)) writePrivateFile(path, "");
+  }
+
+  async #compare(turn: OpenTurn, contents: PackWriter): Promise<ChangeSet> {
+    const pairs: SnapshotPair[] = [];
+    try {
+      for (const before of turn.snapshots) {
+        const after = await snapshotAfter(before, this.#surveyor(turn.limits));
+        pairs.push({ before, after, packs: new PackReader(folderOf(this.#store, before)) });
+      }
+      const comparison = new Comparison(turn, contents);
+      const record = comparison.run(pairs);
+      if (comparison.foundDamage) for (const { before } of pairs) retire(folderOf(this.#store, before));
+      return record;
+    } finally {
+      for (const { packs } of pairs) packs.close();
+    }
+  }
+
+  async #render(record: ChangeSet | undefined): Promise<TurnDiff> {
+    if (!record?.changes.length) return { files: [], notes: record?.notes ?? [] };
+    const { renderDiff } = await import("./render-diff.ts");
+    return closing(new PackReader(this.#store.records), (packs) => renderDiff(record, packs, this.#hiding));
+  }
+}
+
+/** Stops by itself once the file is gone. */
+function keepTouching(path: string): void {
+  const timer = setInterval(() => {
+    try {
+      utimesSync(path, new Date(), new Date());
+    } catch {
+      clearInterval(timer);
+    }
+  }, HEARTBEAT_MS).unref();
+}
