@@ -1,6 +1,7 @@
-import { delimiter, resolve, sep } from "node:path";
+import { resolve, sep } from "node:path";
 import { TiroError } from "../base/errors.ts";
 import type { ModelConfig, ProcessEnv } from "../config/config.ts";
+import type { GuardedCommand } from "../model/http/token-command.ts";
 import { openModel } from "../model/open-model.ts";
 import { type Confinement, writableRoots } from "../sandbox/confinement.ts";
 import { isOutOfReach } from "../sandbox/trusted-programs.ts";
@@ -20,6 +21,6 @@ export function openThreadModel(
       `The token command ${auth.command} lies where sandboxed commands can write. Move it elsewhere.`,
     );
   }
-  const folders = env.PATH?.split(delimiter).filter((folder) => isOutOfReach(folder, roots));
-  return openModel(config, { ...env, PATH: folders?.join(delimiter) });
+  const guarded: GuardedCommand = { ...auth, writableRoots: roots };
+  return openModel({ ...config, provider: { ...config.provider, auth: guarded } }, env);
 }

@@ -9,6 +9,8 @@ interface FaultDetails {
   readonly advice: string;
   /** The status that the server gave, if any. */
   readonly status?: number;
+  /** The field that the server blames, where it names one beside its words. */
+  readonly param?: string;
 }
 
 export class Fault extends Error {
@@ -20,6 +22,12 @@ export class Fault extends Error {
     this.failure = failure;
     this.details = details;
   }
+}
+
+/** The server's words, if it has refused what the request says, and not its key or its address. */
+export function objectionToBody({ failure, details }: Fault): string | undefined {
+  if (failure.kind !== "rejected" || ![400, 422, undefined].includes(details.status)) return undefined;
+  return [details.words, details.param].filter(Boolean).join(" ");
 }
 
 export function notSent(reason: string, advice: string): Fault {
@@ -64,10 +72,10 @@ const LONGEST_QUOTE = 600;
 const DISTINCTIVE_SECRET_LENGTH = 8;
 
 export function explain(fault: Fault, destination: string, secrets: readonly string[]): ModelError {
-  const { what, words = "", advice } = fault.details;
+  const { what, words = "", advice, status } = fault.details;
   const quote = shorten(oneLine(redact(words, secrets)));
   const cause = `The request to ${destination} ${what}${quote && `: ${quote}`}`;
-  return new ModelError(fault.failure, `${cause}${/[.!?…]$/.test(cause) ? "" : "."} ${advice}`);
+  return new ModelError(fault.failure, `${cause}${/[.!?…]$/.test(cause) ? "" : "."} ${advice}`, status);
 }
 
 function redact(text: string, secrets: readonly string[]): string {

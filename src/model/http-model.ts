@@ -1,9 +1,10 @@
 // The Model port over HTTP: a wire's bytes, carried by a client.
 import type { ProviderConfig } from "../config/config.ts";
 import type { HistoryEntry } from "../protocol/history.ts";
-import { Fault } from "./fault.ts";
+import { brokenReply, Fault, objectionToBody } from "./fault.ts";
 import { byteLength, type HttpClient } from "./http/client.ts";
 import { readFrames } from "./http/frames.ts";
+import { parseJson } from "./json.ts";
 import {
   type Model,
   ModelError,
@@ -12,8 +13,12 @@ import {
   type ModelRequest,
   type RetryLimits,
 } from "./model.ts";
+import { wellFormedJson } from "./request-body.ts";
 import { estimateUsage, imageUrls } from "./usage.ts";
 import type { Wire } from "./wire.ts";
+
+/** Room for a large image in base64. */
+const LONGEST_SIDE_ANSWER = 64 * 1024 * 1024;
 
 export class HttpModel implements Model {
   readonly info: ModelInfo;
@@ -44,11 +49,30 @@ export class HttpModel implements Model {
     } catch (error) {
       signal.throwIfAborted();
       if (!(error instanceof Fault)) throw error;
-      const notice =
-        !hasOutput && isAboutBody(error) && this.#wire.giveUp?.(error.details.words ?? "", request);
+      const objection = hasOutput ? undefined : objectionToBody(error);
+      const notice = objection !== undefined && this.#wire.giveUp?.(objection, request);
       if (!notice) throw this.#client.explain(error, this.#wire.path);
       yield notice;
       yield* this.stream(request, signal);
+    }
+  }
+
+  async post(path: string, body: unknown, signal: AbortSignal): Promise<unknown> {
+    if (this.#auth.type === "missing") throw new ModelError({ kind: "rejected" }, this.#auth.message);
+    const request = {
+      path,
+      headers: { accept: "application/json" },
+      body: [Buffer.from(wellFormedJson(body))],
+    };
+    try {
+      const exchange = await this.#client.send({ ...request, signal });
+      const text = await exchange.readUpTo(LONGEST_SIDE_ANSWER);
+      const answer = parseJson(text);
+      if (answer === undefined) throw brokenReply("got an answer that is not JSON", text);
+      return answer;
+    } catch (error) {
+      signal.throwIfAborted();
+      throw error instanceof Fault ? this.#client.explain(error, path) : error;
     }
   }
 
@@ -93,9 +117,4 @@ export class HttpModel implements Model {
       exchange.cancel();
     }
   }
-}
-
-/** Whether the server has refused what the request says, and not its key or its address. */
-function isAboutBody({ failure, details }: Fault): boolean {
-  return failure.kind === "rejected" && [400, 422, undefined].includes(details.status);
 }

@@ -1,6 +1,7 @@
 // An encoder that learns from a server's refusals what to leave out of its requests, or add to them.
 import type { HistoryEntry } from "../protocol/history.ts";
 import type { ModelRequest } from "./model.ts";
+import { asFunction, isCallable } from "./portable.ts";
 import { knownQuirks, type Quirks, quirksNamedIn } from "./quirks.ts";
 import type { Notice, Wire, WireSettings } from "./wire.ts";
 
@@ -12,7 +13,7 @@ const REFUSED_FUNCTION = /schema for function '([^']+)'/;
 export interface Lessons {
   readonly quirks: Quirks;
   /** Reasoning that the server no longer takes back, since the account or the text before it has changed. */
-  readonly refusedReasoning: ReadonlySet<HistoryEntry>;
+  readonly refusedReasoning: WeakSet<HistoryEntry>;
   /** The names of the tools whose schemas it refuses. */
   readonly refusedSchemas: ReadonlySet<string>;
 }
@@ -32,7 +33,7 @@ export function learningEncoder(
 ): Pick<Wire, "encode" | "giveUp"> {
   let lessons: Lessons = {
     quirks: knownQuirks(settings),
-    refusedReasoning: new Set(),
+    refusedReasoning: new WeakSet(),
     refusedSchemas: new Set(),
   };
   let current = createEncoder(settings, lessons);
@@ -73,7 +74,7 @@ function* remedies(serverWords: string, request: ModelRequest, lessons: Lessons)
   }
   if (REFUSED_SIGNATURE.test(serverWords)) {
     const reasoning = request.history.filter((entry) => entry.type === "reasoning");
-    const learnt = { refusedReasoning: new Set([...lessons.refusedReasoning, ...reasoning]) };
+    const learnt = { refusedReasoning: new WeakSet(reasoning) };
     yield { learnt, lesson: "refuses the thread's reasoning so far, so that is left out" };
   }
   for (const { quirk, lesson, isLoss } of quirksNamedIn(serverWords)) {
@@ -82,10 +83,11 @@ function* remedies(serverWords: string, request: ModelRequest, lessons: Lessons)
 }
 
 function refusedTool(serverWords: string, { tools }: ModelRequest): string | undefined {
+  const names = tools.filter(isCallable).map((tool) => asFunction(tool).name);
   const position = REFUSED_TOOL.exec(serverWords)?.[1];
-  if (position !== undefined) return tools[Number(position)]?.name;
-  const name = REFUSED_FUNCTION.exec(serverWords)?.[1];
-  return tools.find((tool) => tool.name === name)?.name;
+  if (position !== undefined) return names[Number(position)];
+  const refused = REFUSED_FUNCTION.exec(serverWords)?.[1];
+  return names.find((name) => name === refused);
 }
 
 /** The server's own words stay out, since they may hold the key. */

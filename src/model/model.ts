@@ -6,20 +6,51 @@ import type { TokenUsage } from "../protocol/usage.ts";
 
 export type JsonSchema = Readonly<Record<string, unknown>>;
 
-export type ToolSpec =
-  | {
-      readonly kind: "function";
-      readonly name: string;
-      readonly description: string;
-      readonly parameters: JsonSchema;
-    }
-  /** Takes raw text that follows a Lark grammar. Offered only where `ModelInfo.freeformTools` is set. */
-  | {
-      readonly kind: "freeform";
-      readonly name: string;
-      readonly description: string;
-      readonly grammar: string;
-    };
+interface Described {
+  readonly name: string;
+  readonly description: string;
+}
+
+interface Groupable extends Described {
+  /** A wire with no namespaces declares it under `flatToolName`. Its calls have the namespace on every wire. */
+  readonly namespace?: Described;
+}
+
+export interface FunctionSpec extends Groupable {
+  readonly kind: "function";
+  readonly parameters: JsonSchema;
+}
+
+/** Takes raw text that follows a Lark grammar. Offered only where `ModelInfo.freeformTools` is set. */
+interface FreeformSpec extends Groupable {
+  readonly kind: "freeform";
+  readonly grammar: string;
+}
+
+/** Finds deferred tools. It is native where `ModelInfo.nativeToolSearch` is set, and a function elsewhere. */
+interface ToolSearchSpec extends Described {
+  readonly kind: "toolSearch";
+  readonly name: "tool_search";
+  readonly parameters: JsonSchema;
+}
+
+export type WebAccess = "cached" | "indexed" | "live";
+
+export interface WebSearchOptions {
+  readonly access: WebAccess;
+  readonly contextSize?: "low" | "medium" | "high";
+  readonly allowedDomains?: readonly string[];
+  readonly location?: Readonly<Partial<Record<"country" | "region" | "city" | "timezone", string>>>;
+}
+
+/** The provider runs it, and each search comes back as an opaque `web_search_call`. See `ModelInfo.hostedSearch`. */
+export interface WebSearchSpec extends Described, WebSearchOptions {
+  readonly kind: "webSearch";
+}
+
+/** A tool whose calls Tiro runs. */
+export type CallableSpec = FunctionSpec | FreeformSpec | ToolSearchSpec;
+export type ToolSpec = CallableSpec | WebSearchSpec;
 
 /** What the engine needs to know of a model as it is served: catalog, wire and config combined. */
 export interface ModelInfo {
@@ -35,6 +66,10 @@ export interface ModelInfo {
   /** It was trained on `apply_patch`, and needs no other tool to edit with. */
   readonly knowsApplyPatch: boolean;
   readonly acceptsImages: boolean;
+  /** It can call the tools that a `toolSearch` finds without their being declared, so the prompt stays cached. */
+  readonly nativeToolSearch?: boolean;
+  /** The kinds of hosted web search that its requests can ask for. The provider may still have none. */
+  readonly hostedSearch?: readonly WebAccess[];
   /** The effort that requests carry, if any. */
   readonly reasoningEffort: string | undefined;
   /** Base instructions that the user's own catalog gives this model. */
@@ -60,8 +95,8 @@ export type ModelEvent =
   | { readonly type: "entry"; readonly itemId: string; readonly entry: HistoryEntry }
   /** Something that the adapter changed, dropped or noticed, for the record and perhaps for the user. */
   | { readonly type: "notice"; readonly ruling: Ruling; readonly warning?: string }
-  /** What the response cost. It can precede a failure too. */
-  | { readonly type: "usage"; readonly usage: TokenUsage }
+  /** What the response cost. It can precede a failure too. `serviceTier` is the one that the server names. */
+  | { readonly type: "usage"; readonly usage: TokenUsage; readonly serviceTier?: string }
   /** The last event. `endTurn` is false when the server asks for another step. */
   | { readonly type: "completed"; readonly endTurn: boolean };
 
@@ -73,6 +108,11 @@ export interface Model {
    * with `completed`, or throws a `ModelError`, or throws the signal's reason once it aborts.
    */
   stream(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent>;
+  /**
+   * Posts JSON to another endpoint of the provider, below its base URL, and gives the answer's JSON. It makes one
+   * attempt, and throws as `stream` does. A model with no server has none.
+   */
+  post?(path: string, body: unknown, signal: AbortSignal): Promise<unknown>;
   /** Closes idle connections. */
   close(): void;
 }

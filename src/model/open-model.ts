@@ -9,6 +9,7 @@ import type { Server } from "./catalog/served-models.ts";
 import { HttpClient } from "./http/client.ts";
 import { HttpModel } from "./http-model.ts";
 import type { Model, ModelInfo } from "./model.ts";
+import { WithoutRefusedImages } from "./refused-images.ts";
 import type { Wire, WireSettings } from "./wire.ts";
 
 const CAUTIOUS_WINDOW = 32_768;
@@ -65,7 +66,8 @@ async function openServedModel(config: ModelConfig, env: ProcessEnv): Promise<Op
   const traits = entry ?? unknownModelTraits(provider, slug, learned);
   const settings = { ...wireSettings(slug, traits, config), provider, contextWindow };
   const info = { ...modelInfo(settings, entry, config), isWindowGuessed: knownWindow === undefined };
-  const model = await connect(info, settings, server);
+  const connected = await connect(info, settings, server);
+  const model = info.acceptsImages ? new WithoutRefusedImages(connected) : connected;
 
   const warnings = learned.warning ? [learned.warning] : [];
   if (knownWindow === undefined && provider.auth.type !== "missing") {
@@ -124,9 +126,17 @@ function modelInfo(settings: WireSettings, entry: CatalogEntry | undefined, conf
     codeMode: Boolean(entry?.needsCodeMode || config.codeMode),
     knowsApplyPatch: entry?.freeformTools || isOpenAiModel(slug),
     acceptsImages: settings.acceptsImages,
+    nativeToolSearch: settings.nativeToolSearch,
+    hostedSearch: hostedSearch(settings),
     reasoningEffort: settings.reasoningEffort,
     instructions: entry?.instructions,
   };
+}
+
+function hostedSearch({ provider, slug, dialect, responsesLite }: WireSettings): ModelInfo["hostedSearch"] {
+  if (provider.wireApi === "anthropic") return findFamily(slug)?.maker === "anthropic" ? ["live"] : undefined;
+  const isClassic = provider.wireApi === "responses" && dialect === "full" && !responsesLite;
+  return isClassic ? ["cached", "indexed", "live"] : undefined;
 }
 
 function wireSettings(
@@ -139,6 +149,7 @@ function wireSettings(
     ...traits,
     slug,
     freeformTools: traits.freeformTools && WIRES[config.provider.wireApi].hasFreeformTools,
+    nativeToolSearch: traits.nativeToolSearch && config.provider.wireApi === "responses",
     reasoningEffort: effortToSend(config.reasoningEffort ?? traits.reasoningEffort, traits.ultraEffort),
     reasoningSummary: summary === "none" ? undefined : summary,
     verbosity: traits.takesVerbosity ? (config.verbosity ?? traits.verbosity) : undefined,

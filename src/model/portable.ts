@@ -1,7 +1,8 @@
 // The forms of history and tools that every server accepts, whichever model made them.
-import { type CallEntry, type ContentPart, type HistoryEntry, textOf } from "../protocol/history.ts";
+import { type CallEntry, type ContentPart, type HistoryEntry, isCall, textOf } from "../protocol/history.ts";
+import { parseHistoryEntry } from "../protocol/history-schema.ts";
 import { isJsonObject } from "./json.ts";
-import type { JsonSchema, ModelRequest, ToolSpec } from "./model.ts";
+import type { CallableSpec, JsonSchema, ModelRequest, ToolSpec } from "./model.ts";
 
 const IMAGE_PLACEHOLDER: ContentPart = {
   type: "input_text",
@@ -19,9 +20,42 @@ export function withoutImages(parts: readonly ContentPart[]): ContentPart[] {
   return parts.map((part) => (part.type === "input_image" ? IMAGE_PLACEHOLDER : part));
 }
 
-export function asFunction(tool: ToolSpec): { name: string; description: string; parameters: JsonSchema } {
-  const parameters = tool.kind === "function" ? tool.parameters : RAW_INPUT_SCHEMA;
-  return { name: tool.name, description: tool.description, parameters };
+export function isCallable(tool: ToolSpec): tool is CallableSpec {
+  return tool.kind !== "webSearch";
+}
+
+export function namespaceOf(tool: ToolSpec): string | undefined {
+  return "namespace" in tool ? tool.namespace?.name : undefined;
+}
+
+export function asFunction(tool: CallableSpec): {
+  name: string;
+  description: string;
+  parameters: JsonSchema;
+} {
+  const parameters = tool.kind === "freeform" ? RAW_INPUT_SCHEMA : tool.parameters;
+  const name = flatToolName({ name: tool.name, namespace: namespaceOf(tool) });
+  return { name, description: tool.description, parameters };
+}
+
+/** `NAMESPACE__NAME`, for a wire with no namespaces. One that servers would refuse is cut, and ends in a hash. */
+export function flatToolName({ name, namespace }: Pick<CallEntry, "name" | "namespace">): string {
+  if (!namespace || namespace === "functions") return legalToolName(name);
+  const joined = `${namespace}__${name}`;
+  const legal = legalToolName(joined);
+  if (legal === joined) return joined;
+  const suffix = `_${hashOf(joined).slice(-12)}`;
+  return legal.slice(0, LONGEST_TOOL_NAME - suffix.length) + suffix;
+}
+
+/** Undoes `flatToolName` on a call that the model has made. Any other entry is returned as it is. */
+export function withNamespace<Entry extends HistoryEntry>(entry: Entry, tools: readonly ToolSpec[]): Entry {
+  if (!isCall(entry) || entry.namespace) return entry;
+  const tool = tools.filter(isCallable).find((other) => asFunction(other).name === entry.name);
+  const namespace = tool && namespaceOf(tool);
+  if (!tool || !namespace) return entry;
+  // Parsing puts the keys in the order that a resumed thread will have.
+  return parseHistoryEntry({ ...entry, name: tool.name, namespace }) as Entry;
 }
 
 /** Chat templates parse the arguments of past calls, so one broken call would fail every later request. */
@@ -41,9 +75,13 @@ export function shortCallId(id: string, limit: number): string {
 }
 
 export function hashedCallId(id: string): string {
+  return `call_${hashOf(id)}`;
+}
+
+function hashOf(text: string): string {
   let fnv1a = 0xcbf29ce484222325n;
-  for (const byte of Buffer.from(id)) fnv1a = BigInt.asUintN(64, (fnv1a ^ BigInt(byte)) * 0x100000001b3n);
-  return `call_${fnv1a.toString(16)}`;
+  for (const byte of Buffer.from(text)) fnv1a = BigInt.asUintN(64, (fnv1a ^ BigInt(byte)) * 0x100000001b3n);
+  return fnv1a.toString(16);
 }
 
 /** Many chat templates allow one system message, at the start. This gathers all that belongs in it. */

@@ -39,6 +39,11 @@ const SYMPTOMS = {
     lesson: "refuses the service tier, so none is asked for",
     isLoss: true,
   },
+  refusesWebSearch: {
+    words: /web.search/i,
+    lesson: "refuses web search, so the model goes without it",
+    isLoss: true,
+  },
   refusesVerbosity: { words: /verbosity/, lesson: "refuses the verbosity setting, so none is sent" },
   needsThinkingBudget: {
     words: /adaptive/i,

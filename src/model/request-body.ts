@@ -29,8 +29,8 @@ export function isFromModel(entry: HistoryEntry | undefined): boolean {
 export class BodyBuilder {
   readonly #listKey: string;
   readonly #translate: Translate;
-  /** By a history's first entry, so the bytes go when the thread does. */
-  readonly #histories = new WeakMap<HistoryEntry, EncodedHistory>();
+  /** The latest history alone, by its first entry: the bytes go with the thread, or when it is replaced. */
+  #latest = new WeakMap<HistoryEntry, EncodedHistory>();
 
   constructor(listKey: string, translate: Translate) {
     this.#listKey = listKey;
@@ -57,8 +57,8 @@ export class BodyBuilder {
   #piecesOf(history: readonly HistoryEntry[], ending: Ending | undefined): Buffer[] {
     const [first] = history;
     if (!first) return [];
-    const encoded = this.#histories.get(first) ?? new EncodedHistory();
-    this.#histories.set(first, encoded);
+    const encoded = this.#latest.get(first) ?? new EncodedHistory();
+    this.#latest = new WeakMap([[first, encoded]]);
     encoded.update(history, this.#translate);
     return encoded.pieces(ending);
   }
@@ -122,7 +122,7 @@ class EncodedHistory {
   }
 }
 
-function wellFormedJson(value: unknown): string {
+export function wellFormedJson(value: unknown): string {
   const json = JSON.stringify(value);
   if (!json.includes("\\ud")) return json;
   return json.replace(BACKSLASH_OR_HALF_PAIR, (_match, backslash?: string) => backslash ?? "\ufffd");

@@ -1,7 +1,7 @@
 // Tool and output schemas in the forms that the wires with turns accept.
 import * as v from "valibot";
 import type { Lessons } from "./learning-encoder.ts";
-import type { JsonSchema, ToolSpec } from "./model.ts";
+import type { CallableSpec, JsonSchema } from "./model.ts";
 import { asFunction } from "./portable.ts";
 
 type ObjectSchema = { readonly type: "object" } & JsonSchema;
@@ -21,7 +21,7 @@ const Shape = v.object({
   oneOf: Branches,
 });
 
-export function functionTool(tool: ToolSpec, { refusedSchemas }: Lessons): FunctionTool {
+export function functionTool(tool: CallableSpec, { refusedSchemas }: Lessons): FunctionTool {
   const { name, description, parameters: schema } = asFunction(tool);
   const described = `${description}\n\nIts arguments must follow this JSON Schema: `;
   if (refusedSchemas.has(name)) {

@@ -67,6 +67,7 @@ const ErrorFields = v.object({
   message: LooseText,
   detail: LooseText,
   type: LooseText,
+  param: LooseText,
   code: v.fallback(v.optional(v.union([v.string(), v.number()])), undefined),
   /** OpenRouter keeps the words of the provider behind it here. */
   metadata: v.fallback(v.optional(v.object({ raw: LooseText })), undefined),
@@ -76,6 +77,7 @@ interface Complaint {
   readonly status: number | undefined;
   readonly codes: readonly string[];
   readonly words: string;
+  readonly param?: string;
 }
 
 export function httpFault(status: number, headers: IncomingHttpHeaders, body: string): Fault {
@@ -87,7 +89,7 @@ export function httpFault(status: number, headers: IncomingHttpHeaders, body: st
   }
   const complaint = { ...readComplaint(parseJson(body) ?? withoutMarkup(body)), status };
   const { failure, advice } = judge(complaint, headers);
-  return new Fault(failure, { what, words: complaint.words, advice, status });
+  return new Fault(failure, { what, words: complaint.words, param: complaint.param, advice, status });
 }
 
 /** For an error that arrives after HTTP 200. */
@@ -97,7 +99,8 @@ export function streamFault(error: unknown): Fault {
   const what = complaint.status
     ? `failed in mid-stream with status ${complaint.status}`
     : "failed in mid-stream";
-  return new Fault(failure, { what, words: complaint.words, advice, status: complaint.status });
+  const { words, param, status } = complaint;
+  return new Fault(failure, { what, words, param, advice, status });
 }
 
 export function webPageFault(html: string): Fault {
@@ -115,13 +118,14 @@ function readComplaint(value: unknown): Complaint {
   }
   if ("error" in value && typeof value.error === "object" && value.error) return readComplaint(value.error);
 
-  const { message, detail, type, code, metadata } = v.parse(ErrorFields, value);
+  const { message, detail, type, code, param, metadata } = v.parse(ErrorFields, value);
   const bareError = "error" in value && typeof value.error === "string" ? value.error : undefined;
   const words = [message || detail || bareError || JSON.stringify(value), metadata?.raw];
   return {
     status: /^[45]\d\d$/.test(String(code)) ? Number(code) : STATUS_BY_TYPE.get(type),
     codes: [code, type].filter((name) => typeof name === "string"),
     words: words.filter(Boolean).join(": "),
+    param,
   };
 }
 

@@ -7,6 +7,7 @@ import {
   isCall,
   isCallOutput,
   type MessageEntry,
+  type OpaqueEntry,
   type ReasoningEntry,
 } from "../protocol/history.ts";
 import type { Lessons } from "./learning-encoder.ts";
@@ -31,7 +32,7 @@ export interface AnsweredCall {
 
 export interface Turn {
   /** What the model said, in order. */
-  readonly said: readonly (MessageEntry | ReasoningEntry | AnsweredCall)[];
+  readonly said: readonly (MessageEntry | ReasoningEntry | AnsweredCall | OpaqueEntry)[];
   readonly results: readonly { readonly id: string; readonly parts: readonly ContentPart[] }[];
   /** All else that came back. No text in it is blank. */
   readonly told: readonly ContentPart[];
@@ -41,14 +42,14 @@ export interface Turn {
 export function sendable(
   history: readonly HistoryEntry[],
   settings: WireSettings,
-  { refusedReasoning }: Lessons,
+  lessons: Lessons,
 ): HistoryEntry[] {
   const kept: HistoryEntry[] = [];
   let reasoning: HistoryEntry[] = [];
   for (const entry of history) {
     if (entry.type === "reasoning") {
-      if (!isForeign(entry, settings) && !refusedReasoning.has(entry)) reasoning.push(entry);
-    } else if (hasSubstance(entry)) {
+      if (!isForeign(entry, settings) && !lessons.refusedReasoning.has(entry)) reasoning.push(entry);
+    } else if (hasSubstance(entry, settings, lessons)) {
       // Reasoning that led to nothing is refused.
       if (isFromModel(entry)) kept.push(...reasoning);
       if (reasoning.length > 0) reasoning = [];
@@ -58,8 +59,14 @@ export function sendable(
   return kept;
 }
 
-function hasSubstance(entry: HistoryEntry): boolean {
-  if (entry.type !== "message") return entry.type !== "opaque";
+/** The one opaque entry that these wires carry: a search that this provider ran on the Anthropic wire. */
+function isOwnSearch({ item }: OpaqueEntry, { provider }: WireSettings): boolean {
+  return provider.wireApi === "anthropic" && "anthropic_blocks" in item && item.provider === provider.id;
+}
+
+function hasSubstance(entry: HistoryEntry, settings: WireSettings, { quirks }: Lessons): boolean {
+  if (entry.type === "opaque") return isOwnSearch(entry, settings) && !quirks.has("refusesWebSearch");
+  if (entry.type !== "message") return true;
   return entry.content.some(entry.role === "assistant" ? isWords : isNotBlank);
 }
 
@@ -84,9 +91,10 @@ export function turnOf(
       said.push(call);
     } else if (isCallOutput(entry)) {
       told.push(...answer(calls, entry));
-    } else if (entry.type !== "opaque") {
-      if (entry.type === "reasoning" || entry.role === "assistant") said.push(entry);
-      else told.push(...entry.content);
+    } else if (entry.type === "message" && entry.role !== "assistant") {
+      told.push(...entry.content);
+    } else {
+      said.push(entry);
     }
   }
   const shown = (parts: readonly ContentPart[]) => (limits.acceptsImages ? parts : withoutImages(parts));

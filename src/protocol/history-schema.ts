@@ -7,8 +7,12 @@ const CODEX_METADATA_KEY = "internal_chat_message_metadata_passthrough";
 
 const MaybeText = v.nullish(v.string());
 
+const Execution = v.optional(v.literal("client"));
+const Declarations = v.array(v.record(v.string(), v.unknown()));
+
 const Part = v.variant("type", [
-  v.object({ type: v.picklist(["input_text", "output_text", "text"]), text: v.string() }),
+  v.object({ type: v.literal("input_text"), text: v.string(), tools: v.optional(Declarations) }),
+  v.object({ type: v.picklist(["output_text", "text"]), text: v.string() }),
   v.object({ type: v.literal("refusal"), refusal: v.string() }),
   v.object({ type: v.literal("input_image"), image_url: v.string(), detail: MaybeText }),
 ]);
@@ -31,9 +35,12 @@ const Reasoning = v.object({
   origin: MaybeText,
 });
 const CALL_FIELDS = { id: MaybeText, call_id: v.string(), name: v.string(), namespace: MaybeText };
-const FunctionCall = v.object({ ...CALL_FIELDS, arguments: v.string() });
+const FunctionCall = v.object({ ...CALL_FIELDS, arguments: v.string(), execution: Execution });
 const CustomToolCall = v.object({ ...CALL_FIELDS, input: v.string() });
-const CallOutput = v.object({ call_id: v.string(), output: Content });
+const CallOutput = v.object({ call_id: v.string(), output: Content, execution: Execution });
+const SEARCH_FIELDS = { call_id: v.string(), execution: v.literal("client") };
+const SearchCall = v.object({ ...SEARCH_FIELDS, id: MaybeText, arguments: v.optional(v.unknown()) });
+const SearchOutput = v.object({ ...SEARCH_FIELDS, tools: Declarations });
 const Item = v.looseObject({ type: v.string() });
 
 type Item = v.InferOutput<typeof Item>;
@@ -49,16 +56,47 @@ export function parseHistoryEntry(value: unknown): HistoryEntry | undefined {
       return parseReasoning(value);
     case "function_call":
       if (!v.is(FunctionCall, value)) return undefined;
-      return { type: "function_call", ...callFields(value), arguments: value.arguments };
+      return {
+        type: "function_call",
+        ...callFields(value),
+        arguments: value.arguments,
+        ...field("execution", value.execution),
+      };
     case "custom_tool_call":
       if (!v.is(CustomToolCall, value)) return undefined;
       return { type: "custom_tool_call", ...callFields(value), input: value.input };
     case "function_call_output":
     case "custom_tool_call_output":
       return parseCallOutput(value.type, value);
+    case "tool_search_call":
+      return parseSearchCall(value);
+    case "tool_search_output":
+      return parseSearchOutput(value);
     default:
       return opaque(value);
   }
+}
+
+/** A search that the server has run itself is none of Tiro's business, and stays opaque. */
+function parseSearchCall(item: Item): HistoryEntry {
+  if (!v.is(SearchCall, item)) return opaque(item);
+  const { id, call_id, execution, arguments: input } = item;
+  const json = typeof input === "string" ? input : JSON.stringify(input ?? {});
+  return {
+    type: "function_call",
+    ...field("id", id),
+    call_id,
+    name: "tool_search",
+    arguments: json,
+    execution,
+  };
+}
+
+function parseSearchOutput(item: Item): HistoryEntry {
+  if (!v.is(SearchOutput, item)) return opaque(item);
+  const { call_id, tools, execution } = item;
+  const text = `Found: ${tools.map(({ name }) => name).join(", ") || "nothing"}`;
+  return { type: "function_call_output", call_id, output: [{ type: "input_text", text, tools }], execution };
 }
 
 function parseMessage(item: Item): HistoryEntry | undefined {
@@ -95,7 +133,7 @@ function parseCallOutput(
   if (item.call_id === undefined || item.call_id === null) return opaque(item);
   if (!v.is(CallOutput, item)) return undefined;
   const output = typeof item.output === "string" ? item.output : parseParts(item.output, "input_text");
-  return { type, call_id: item.call_id, output };
+  return { type, call_id: item.call_id, output, ...field("execution", item.execution) };
 }
 
 function parseParts(content: v.InferOutput<typeof Content>, textType: TextType): ContentPart[] {
@@ -110,6 +148,8 @@ function parsePart(part: Item, textType: TextType): ContentPart {
   switch (part.type) {
     case "input_image":
       return { type: part.type, image_url: part.image_url, ...field("detail", part.detail) };
+    case "input_text":
+      return { type: part.type, text: part.text, ...field("tools", part.tools) };
     case "refusal":
       return { type: "output_text", text: part.refusal };
     default:

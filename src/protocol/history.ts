@@ -1,7 +1,10 @@
 // What the model sees. Entries are shaped like Responses items, and are never changed once made.
 
+type JsonObject = Readonly<Record<string, unknown>>;
+
 export type ContentPart =
-  | { readonly type: "input_text"; readonly text: string }
+  /** `tools` are those that a tool search found, as Responses declarations. Only a native search sends them. */
+  | { readonly type: "input_text"; readonly text: string; readonly tools?: readonly JsonObject[] }
   | { readonly type: "output_text"; readonly text: string }
   | { readonly type: "input_image"; readonly image_url: string; readonly detail?: string };
 
@@ -36,6 +39,8 @@ export interface FunctionCallEntry {
   readonly namespace?: string;
   /** JSON text. */
   readonly arguments: string;
+  /** Set on a native tool search, which is a `tool_search_call` on the wire. */
+  readonly execution?: "client";
 }
 
 export interface CustomToolCallEntry {
@@ -53,12 +58,14 @@ export interface CallOutputEntry {
   readonly type: "function_call_output" | "custom_tool_call_output";
   readonly call_id: string;
   readonly output: string | readonly ContentPart[];
+  /** Set when its call has it. */
+  readonly execution?: "client";
 }
 
 /** A Responses item that Tiro does not interpret. It goes back on that wire as it came, and on no other. */
 export interface OpaqueEntry {
   readonly type: "opaque";
-  readonly item: Readonly<Record<string, unknown>>;
+  readonly item: JsonObject;
 }
 
 export type HistoryEntry = MessageEntry | ReasoningEntry | CallEntry | CallOutputEntry | OpaqueEntry;
@@ -76,7 +83,14 @@ export function textMessage(role: "developer" | "user", ...texts: string[]): Mes
 }
 
 export function outputFor(call: CallEntry, output: CallOutputEntry["output"]): CallOutputEntry {
-  return { type: `${call.type}_output`, call_id: call.call_id, output };
+  const entry = { type: `${call.type}_output`, call_id: call.call_id, output } as const;
+  return call.type === "function_call" && call.execution ? { ...entry, execution: call.execution } : entry;
+}
+
+/** The declarations that a tool search's result holds. */
+export function toolsIn({ output }: CallOutputEntry): JsonObject[] {
+  if (typeof output === "string") return [];
+  return output.flatMap((part) => (part.type === "input_text" ? (part.tools ?? []) : []));
 }
 
 /** The text parts of a message or a result, joined by `separator`. */

@@ -97,6 +97,12 @@ describe("a token command", () => {
     expect(request.headers.authorization).toBe("Bearer /usr/bin");
   });
 
+  test("is not looked up where sandboxed commands can write", async () => {
+    const options = command('echo "$PATH"', { writableRoots: ["/usr/local"] });
+    const { request } = await attempt(say("ok"), { ...options, env: { PATH: "/usr/local/bin:/usr/bin" } });
+    expect(request.headers.authorization).toBe("Bearer /usr/bin");
+  });
+
   test("is killed when the request is interrupted", async () => {
     const options = command("echo $$ > pid.new; mv pid.new pid; exec sleep 600");
     const { model } = await scripted([], options);

@@ -4,7 +4,7 @@ import type { ToolSpec } from "../../model/model.ts";
 import { functionTool, optional, parametersOf, parseArguments } from "../../tools/function-tool.ts";
 import { clamp, outputTokenLimit } from "../../tools/shell/limits.ts";
 import type { Tool, ToolContext, ToolResult } from "../../tools/tool.ts";
-import type { Cell } from "./cell.ts";
+import type { Cell, CellStart } from "./cell.ts";
 import { cellOutput } from "./cell-output.ts";
 import type { Cells } from "./cells.ts";
 import { optionsOf } from "./pragma.ts";
@@ -23,7 +23,12 @@ const WaitInput = v.object({
 });
 
 /** Declared in the form that the model can produce, and accepted in either. */
-export function execTool(cells: Cells, description: string, isFreeform: boolean): Tool {
+export function execTool(
+  cells: Cells,
+  tools: CellStart["tools"],
+  description: string,
+  isFreeform: boolean,
+): Tool {
   const name = "exec";
   const spec: ToolSpec = isFreeform
     ? { kind: "freeform", name, description, grammar: ANY_TEXT }
@@ -39,7 +44,7 @@ export function execTool(cells: Cells, description: string, isFreeform: boolean)
         isExclusive: true,
         plan: (context) => ({
           async run(signal: AbortSignal) {
-            const cell = await cells.start({ callId: call.call_id, source, context, signal });
+            const cell = await cells.start({ callId: call.call_id, source, tools, context, signal });
             return look(cells, cell, { ms: yield_time_ms, maxTokens: max_output_tokens }, context);
           },
         }),

@@ -15,7 +15,7 @@ export interface CellStart {
   readonly callId: string;
   readonly source: string;
   /** By the names that a cell knows them by. */
-  readonly tools: ReadonlyMap<string, Tool>;
+  readonly tools: ReadonlyMap<string, { readonly tool: Tool; readonly declaration: string }>;
   /** The thread's values. The cell's own join them when it ends. */
   readonly stored: Map<string, string>;
   readonly context: ToolContext;
@@ -57,8 +57,15 @@ export class Cell {
 
     const onTurnEnd = (): void => this.terminate("code", "its turn ended or was interrupted");
     start.signal.addEventListener("abort", onTurnEnd, { signal: this.#stopCalls.signal });
+    const tools = [...start.tools].map(([name, { declaration }]) => ({ name, description: declaration }));
     if (start.signal.aborted) onTurnEnd();
-    else this.#lease.send({ type: "run", source: start.source, stored: start.stored });
+    else
+      this.#lease.send({
+        type: "run",
+        source: start.source,
+        tools: JSON.stringify(tools),
+        stored: start.stored,
+      });
   }
 
   get end(): CellEnd | undefined {
@@ -116,7 +123,7 @@ export class Cell {
   }
 
   async #dispatch({ name, isText, input }: CallMessage): Promise<ToolResult> {
-    const tool = this.#start.tools.get(name);
+    const tool = this.#start.tools.get(name)?.tool;
     if (!tool) return { output: `unsupported call: ${name}`, isError: true };
     const callId = `${this.#start.callId}-${++this.#callCount}`;
     const target = { call_id: callId, name: tool.name, namespace: tool.namespace };
@@ -130,6 +137,8 @@ export class Cell {
     this.#end = end;
     for (const [key, json] of written ?? []) this.#start.stored.set(key, json);
     if (end.status === "failed" && end.isOverLimit) this.#recordStop("code", end.error);
+    for (const reason of end.status === "completed" ? (end.rejections ?? []) : [])
+      this.#notes.add(`A promise that the cell never awaited was rejected: ${reason}`);
     if (this.#calls.size > 0 && end.status === "completed")
       this.#notes.add("Calls that the cell had not awaited were stopped when it ended.");
     this.#stopCalls.abort();

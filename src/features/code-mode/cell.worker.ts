@@ -54,7 +54,7 @@ class CellRunner {
       onTimer: (id) => this.#advance(() => this.#isolate.resume(id, false, "null")),
     });
     this.#host = host;
-    this.#advance(() => this.#isolate.start(message.source, host));
+    this.#advance(() => this.#isolate.start(message.source, message.tools, host));
   }
 
   #advance(run: () => CellEnd | undefined): void {

@@ -4,10 +4,8 @@ import type { Workers } from "./workers.ts";
 
 export interface CellsSetup {
   readonly workers: Workers;
-  readonly tools: CellStart["tools"];
   readonly liveCells: number;
-  /** No id up to this is given out, so that one from before a resume does not name a new cell. */
-  usedIds(): number;
+  nextId(): number;
 }
 
 /** A thread's cells, until the model has read their end, and the values that they share. */
@@ -16,22 +14,16 @@ export class Cells {
   readonly #stored = new Map<string, string>();
   readonly #byId = new Map<string, Cell>();
   readonly #announcedEnds = new WeakSet<Cell>();
-  #lastId: number | undefined;
 
   constructor(setup: CellsSetup) {
     this.#setup = setup;
   }
 
-  async start(request: Omit<CellStart, "id" | "tools" | "stored">): Promise<Cell> {
-    const { workers, tools, usedIds } = this.#setup;
+  async start(request: Omit<CellStart, "id" | "stored">): Promise<Cell> {
+    const { workers, nextId } = this.#setup;
     this.#makeRoom();
     const worker = await workers.take();
-    this.#lastId = (this.#lastId ?? usedIds()) + 1;
-    const cell = new Cell(
-      { ...request, id: String(this.#lastId), tools, stored: this.#stored },
-      workers,
-      worker,
-    );
+    const cell = new Cell({ ...request, id: String(nextId()), stored: this.#stored }, workers, worker);
     this.#byId.set(cell.id, cell);
     return cell;
   }

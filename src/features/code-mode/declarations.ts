@@ -1,10 +1,10 @@
 // Tools as TypeScript declarations, for the description of `exec`.
-import type { ToolSpec } from "../../model/model.ts";
+import type { CallableSpec } from "../../model/model.ts";
 
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 
-export function declarationOf(name: string, spec: ToolSpec, valueType = "unknown"): string {
-  const parameter = spec.kind === "function" ? `args: ${typeOf(spec.parameters, "")}` : "input: string";
+export function declarationOf(name: string, spec: CallableSpec, valueType = "unknown"): string {
+  const parameter = spec.kind === "freeform" ? "input: string" : `args: ${typeOf(spec.parameters, "")}`;
   return `/** ${spec.description.replaceAll("*/", "* /")} */\n${name}(${parameter}): Promise<${valueType}>;`;
 }
 

@@ -1,5 +1,5 @@
 // The globals of a cell. This function's source text runs inside the isolate, so it may use nothing around it.
-import type { WorkerSetup } from "./messages.ts";
+import type { Rejections } from "./rejections.ts";
 
 export type GuestRequest =
   | { type: "text"; text: string }
@@ -13,17 +13,21 @@ export type GuestRequest =
   | { type: "exit" };
 
 interface Guest {
+  /** Takes the JSON of each tool's name and description. */
+  offerTools(json: string): void;
   /** Settles a call, or fires a timer. */
   resume(id: number, isError: boolean, json: string): void;
   /** What was thrown, in words, as a JSON string. */
   describe(thrown: unknown): string;
+  /** The first few rejections that nothing has handled, in words, as a JSON list. */
+  unhandled(): string;
 }
 
 type Fields = Record<string, unknown>;
 
 export function installGlobals(
   host: (request: string) => string | undefined,
-  toolList: WorkerSetup["tools"],
+  rejections: Rejections,
   maxPendingCalls: number,
 ): Guest {
   const { parse, stringify } = JSON;
@@ -85,8 +89,6 @@ export function installGlobals(
   }
 
   Object.assign(globalThis, {
-    tools: Object.fromEntries(toolList.map(({ name }) => [name, (input: unknown) => callTool(name, input)])),
-    ALL_TOOLS: toolList,
     text,
     notify: text,
     image,
@@ -126,20 +128,27 @@ export function installGlobals(
     },
   });
 
+  function inWords(thrown: unknown): string {
+    if (!(thrown instanceof Error)) return typeof thrown === "object" ? stringify(thrown) : String(thrown);
+    const frames = String(thrown.stack).split("\n");
+    return [String(thrown), ...frames.filter((at) => at.includes("cell.mjs")).slice(0, 5)].join("\n");
+  }
+
   return {
+    offerTools(json) {
+      const list: { name: string }[] = parse(json);
+      const methods = list.map(({ name }) => [
+        name,
+        (input: unknown) => rejections.watch(callTool(name, input)),
+      ]);
+      Object.assign(globalThis, { tools: Object.fromEntries(methods), ALL_TOOLS: list });
+    },
     resume(id, isError, json) {
       const settle = waiting.get(id);
       waiting.delete(id);
       settle?.(isError, parse(json));
     },
-    describe(thrown) {
-      if (!(thrown instanceof Error)) {
-        return stringify(typeof thrown === "object" ? stringify(thrown) : String(thrown));
-      }
-      const frames = String(thrown.stack).split("\n");
-      return stringify(
-        [String(thrown), ...frames.filter((at) => at.includes("cell.mjs")).slice(0, 5)].join("\n"),
-      );
-    },
+    describe: (thrown) => stringify(inWords(thrown)),
+    unhandled: () => stringify(rejections.unhandled().slice(0, 5).map(inWords)),
   };
 }

@@ -1,7 +1,10 @@
 import type { QuickJSContext, QuickJSHandle, QuickJSWASMModule } from "quickjs-emscripten-core";
+import * as v from "valibot";
+import { parseJson } from "../../model/json.ts";
 import type { CellHost } from "./cell-host.ts";
 import { installGlobals } from "./globals.ts";
 import type { CellEnd, WorkerSetup } from "./messages.ts";
+import { trackRejections } from "./rejections.ts";
 
 const JOBS_AT_A_TIME = 100;
 const STUCK = "The cell awaits a promise that nothing can settle.";
@@ -13,7 +16,7 @@ export class Isolate {
   #host: CellHost | undefined;
   #module: QuickJSHandle | undefined;
 
-  constructor(quickjs: QuickJSWASMModule, { limits, tools }: WorkerSetup) {
+  constructor(quickjs: QuickJSWASMModule, { limits }: WorkerSetup) {
     const context = quickjs.newContext();
     this.#context = context;
     context.runtime.setMaxStackSize(limits.stackBytes);
@@ -24,7 +27,7 @@ export class Isolate {
       const answer = this.#host?.handle(context.getString(request));
       return answer === undefined ? undefined : context.newString(answer);
     });
-    const source = `(host) => (${installGlobals})(host, ${JSON.stringify(tools)}, ${limits.pendingCalls})`;
+    const source = `(host) => (${installGlobals})(host, (${trackRejections})(), ${limits.pendingCalls})`;
     const install = context.unwrapResult(
       context.evalCode(source, "globals.js", { type: "global", strict: true }),
     );
@@ -34,8 +37,9 @@ export class Isolate {
   }
 
   /** Like `resume`, runs until the cell has to wait, and gives its end if it has come to that. */
-  start(source: string, host: CellHost): CellEnd | undefined {
+  start(source: string, tools: string, host: CellHost): CellEnd | undefined {
     this.#host = host;
+    this.#context.newString(tools).consume((json) => this.#ask("offerTools", json));
     const result = this.#context.evalCode(source, "cell.mjs", { type: "module" });
     if (result.error) return this.#failure(result.error);
     this.#module = result.value;
@@ -71,7 +75,8 @@ export class Isolate {
     if (state.type === "pending")
       return this.#host?.isWaiting ? undefined : { status: "failed", error: STUCK };
     if (!state.notAPromise) state.value.dispose();
-    return { status: "completed" };
+    const rejections = parseJson(this.#ask("unhandled"));
+    return { status: "completed", rejections: v.is(v.array(v.string()), rejections) ? rejections : [] };
   }
 
   #failure(thrown: QuickJSHandle): CellEnd {
@@ -81,9 +86,15 @@ export class Isolate {
   }
 
   #describe(thrown: QuickJSHandle): string {
-    const result = this.#context.callMethod(this.#guest, "describe", [thrown]);
-    const json = result.error ? "" : this.#context.getString(result.value);
-    result.dispose();
+    const json = this.#ask("describe", thrown);
     return json.startsWith('"') ? JSON.parse(json) : "The cell threw a value that cannot be shown.";
+  }
+
+  /** Empty if the method throws, as a cell can make it. */
+  #ask(method: string, ...values: QuickJSHandle[]): string {
+    const result = this.#context.callMethod(this.#guest, method, values);
+    const text = result.error ? "" : this.#context.getString(result.value);
+    result.dispose();
+    return text;
   }
 }

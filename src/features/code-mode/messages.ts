@@ -4,15 +4,22 @@ import type { Limits } from "./limits.ts";
 export interface WorkerSetup {
   readonly wasm: object;
   readonly limits: Limits;
-  readonly tools: readonly { readonly name: string; readonly description: string }[];
 }
 
 export type ToWorker =
-  | { readonly type: "run"; readonly source: string; readonly stored: ReadonlyMap<string, string> }
+  /** `tools` is the JSON of each tool's name and description. */
+  | {
+      readonly type: "run";
+      readonly source: string;
+      readonly tools: string;
+      readonly stored: ReadonlyMap<string, string>;
+    }
   | { readonly type: "result"; readonly id: number; readonly isError: boolean; readonly json: string };
 
 export type CellEnd =
-  | { readonly status: "completed" | "terminated" }
+  /** `rejections` are those that nothing handled. */
+  | { readonly status: "completed"; readonly rejections?: readonly string[] }
+  | { readonly status: "terminated" }
   /** `isOverLimit` tells Tiro's ruling from the script's own error. */
   | { readonly status: "failed"; readonly error: string; readonly isOverLimit?: true };
 

@@ -3,9 +3,12 @@ import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { once } from "../../base/async.ts";
 import { describeError } from "../../base/errors.ts";
+import type { Limits } from "./limits.ts";
 import { type CellEnd, type FromWorker, overLimit, type ToWorker, type WorkerSetup } from "./messages.ts";
 
 const CPU_CHECK_MS = 250;
+// Time for the request to leave first. A model takes longer than this to answer.
+const WARM_UP_DELAY_MS = 50;
 // The engine counts only its own stack. The native one under it must be far deeper, or it would give out first.
 const NATIVE_STACK_MB = 32;
 
@@ -18,25 +21,46 @@ export interface Lease {
 /** Each live cell has a worker of its own, so that none can block another. One is kept for the next cell. */
 export class Workers {
   readonly #distFolder: string;
-  readonly #setup: Omit<WorkerSetup, "wasm">;
+  readonly #limits: Limits;
   readonly #wasm = once(async () =>
     WebAssembly.compile(await readFile(join(this.#distFolder, "quickjs.wasm"))),
   );
   readonly #all = new Set<Worker>();
   #idle: Worker | undefined;
+  #warmUpTimer: NodeJS.Timeout | undefined;
+  #warming: Promise<void> | undefined;
 
-  constructor(distFolder: string, setup: Omit<WorkerSetup, "wasm">) {
+  constructor(distFolder: string, limits: Limits) {
     this.#distFolder = distFolder;
-    this.#setup = setup;
+    this.#limits = limits;
+  }
+
+  /** Starts the first worker while the model is thinking. */
+  warmUp(): void {
+    const warm = async (): Promise<void> => {
+      // If it cannot start, the first cell finds that out and says why.
+      this.#idle = await this.#start().catch(() => undefined);
+    };
+    this.#warmUpTimer ??= setTimeout(() => {
+      this.#warming = warm();
+    }, WARM_UP_DELAY_MS).unref();
   }
 
   async take(): Promise<Worker> {
+    await this.#endWarmUp();
     const idle = this.#idle;
     this.#idle = undefined;
-    if (idle) return idle;
+    return idle ?? this.#start();
+  }
 
+  async #endWarmUp(): Promise<void> {
+    clearTimeout(this.#warmUpTimer);
+    await this.#warming;
+  }
+
+  async #start(): Promise<Worker> {
     const worker = new Worker(join(this.#distFolder, "cell.worker.cjs"), {
-      workerData: { ...this.#setup, wasm: await this.#wasm() } satisfies WorkerSetup,
+      workerData: { limits: this.#limits, wasm: await this.#wasm() } satisfies WorkerSetup,
       env: {},
       execArgv: [],
       // What the engine prints when it aborts must not reach the user's terminal.
@@ -53,7 +77,7 @@ export class Workers {
   }
 
   lease(worker: Worker, onMessage: (message: FromWorker) => void): Lease {
-    const { cpuMs } = this.#setup.limits;
+    const { cpuMs } = this.#limits;
     let hasEnded = false;
     const receive = (message: FromWorker): void => {
       if (hasEnded) return;
@@ -83,6 +107,7 @@ export class Workers {
   }
 
   async close(): Promise<void> {
+    await this.#endWarmUp();
     await Promise.all([...this.#all].map((worker) => worker.terminate()));
   }
 }

@@ -1,7 +1,7 @@
 // One content block as it streams in.
 import type { HistoryEntry, ReasoningEntry } from "../../protocol/history.ts";
 import { ItemEvents } from "../item-events.ts";
-import { isJsonObject } from "../json.ts";
+import { isJsonObject, parseJson } from "../json.ts";
 import type { ModelEvent } from "../model.ts";
 import type { callMaker } from "../new-calls.ts";
 import type { Block, Delta } from "./events.ts";
@@ -9,7 +9,7 @@ import type { Block, Delta } from "./events.ts";
 export class DraftBlock {
   /** Its own, since a reply may have several blocks of one kind open. */
   readonly events = new ItemEvents();
-  readonly #start: Block;
+  readonly start: Block;
   text = "";
   thinking = "";
   #hasWords = false;
@@ -17,11 +17,11 @@ export class DraftBlock {
   #json = "";
 
   constructor(start: Block) {
-    this.#start = start;
+    this.start = start;
   }
 
   get isCall(): boolean {
-    return this.#start.type === "tool_use";
+    return this.start.type === "tool_use";
   }
 
   get isBrokenCall(): boolean {
@@ -44,9 +44,14 @@ export class DraftBlock {
     }
   }
 
-  /** Undefined for blank text, and for the blocks of server tools, which Tiro never offers. */
+  /** Undefined if it is not whole. */
+  get input(): unknown {
+    return parseJson(this.#arguments());
+  }
+
+  /** Undefined for blank text, and for the blocks of server tools. */
   entry(makeCall: ReturnType<typeof callMaker>): HistoryEntry | undefined {
-    const { type, id, name, data } = this.#start;
+    const { type, id, name, data } = this.start;
     switch (type) {
       case "text":
         if (!this.#hasWords) return undefined;
@@ -64,10 +69,10 @@ export class DraftBlock {
 
   #reasoning(encrypted_content: string): ReasoningEntry {
     const summary = this.thinking ? [{ type: "summary_text", text: this.thinking } as const] : [];
-    return { type: "reasoning", summary, encrypted_content, anthropic_block: this.#start.type };
+    return { type: "reasoning", summary, encrypted_content, anthropic_block: this.start.type };
   }
 
   #arguments(): string {
-    return this.#json || JSON.stringify(this.#start.input ?? {});
+    return this.#json || JSON.stringify(this.start.input ?? {});
   }
 }

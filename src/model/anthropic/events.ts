@@ -11,6 +11,7 @@ const Usage = v.object({
   cache_read_input_tokens: Count,
   cache_creation_input_tokens: Count,
   output_tokens: Count,
+  service_tier: MaybeText,
   output_tokens_details: v.nullish(v.object({ thinking_tokens: Count })),
 });
 
@@ -23,6 +24,8 @@ const Block = v.object({
   id: MaybeText,
   name: MaybeText,
   input: v.optional(v.unknown()),
+  tool_use_id: MaybeText,
+  content: v.optional(v.unknown()),
 });
 
 const Delta = v.object({

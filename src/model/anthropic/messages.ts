@@ -7,15 +7,16 @@ import type {
   ToolResultBlockParam,
 } from "@anthropic-ai/sdk/resources/messages";
 import { type ContentPart, type ReasoningEntry, textOf } from "../../protocol/history.ts";
-import { jsonArguments, legalToolName } from "../portable.ts";
+import { flatToolName, jsonArguments } from "../portable.ts";
 import { GO_ON, isImage, isNotBlank, type Turn } from "../turns.ts";
+import { searchBlocks } from "./web-search.ts";
 
 const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"] as const;
 
 /** Current models refuse a request that ends with the assistant, so every turn has a user's message. */
 export function anthropicMessages({ said, results, told }: Turn): MessageParam[] {
   const answer = userMessage([...results.map(resultBlock), ...told.map(partBlock)]);
-  return said.length > 0 ? [{ role: "assistant", content: said.map(assistantBlock) }, answer] : [answer];
+  return said.length > 0 ? [{ role: "assistant", content: said.flatMap(assistantBlocks) }, answer] : [answer];
 }
 
 /** `content` is the last key and is never empty: the cache mark is added to its last block, as bytes. */
@@ -23,15 +24,17 @@ export function userMessage(blocks: ContentBlockParam[]): MessageParam {
   return { role: "user", content: blocks.length > 0 ? blocks : [{ type: "text", text: GO_ON }] };
 }
 
-function assistantBlock(item: Turn["said"][number]): ContentBlockParam {
+function assistantBlocks(item: Turn["said"][number]): ContentBlockParam | ContentBlockParam[] {
   switch (item.type) {
+    case "opaque":
+      return searchBlocks(item);
     case "message":
       return { type: "text", text: textOf(item.content) };
     case "reasoning":
       return thinkingBlock(item);
     case "call": {
       const input: unknown = JSON.parse(jsonArguments(item.call));
-      return { type: "tool_use", id: item.id, name: legalToolName(item.call.name), input };
+      return { type: "tool_use", id: item.id, name: flatToolName(item.call), input };
     }
   }
 }

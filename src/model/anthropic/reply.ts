@@ -1,5 +1,6 @@
 // Only the stop reason says whether a reply's calls may run, so entries are made when it has come.
 import * as v from "valibot";
+import type { HistoryEntry } from "../../protocol/history.ts";
 import { NO_USAGE, type TokenUsage } from "../../protocol/usage.ts";
 import { misplacedReply } from "../call-as-text.ts";
 import {
@@ -18,6 +19,7 @@ import { streamFault } from "../server-error.ts";
 import { DONE, type WireSettings } from "../wire.ts";
 import { DraftBlock } from "./block.ts";
 import { type Block, FRAME_TYPES, Frame, type Stop, type Usage } from "./events.ts";
+import { searchEntry } from "./web-search.ts";
 
 const NORMAL_ENDS = ["end_turn", "stop_sequence", "tool_use", "pause_turn"];
 const Envelope = v.object({ type: v.optional(v.unknown()), error: v.optional(v.unknown()) });
@@ -72,6 +74,10 @@ class Reply {
     return Boolean(this.#stop.stop_reason);
   }
 
+  get #maySearch(): boolean {
+    return this.#request.tools.some(({ kind }) => kind === "webSearch");
+  }
+
   *read(frame: Frame): Iterable<ModelEvent> {
     switch (frame.type) {
       case "message_start":
@@ -108,14 +114,18 @@ class Reply {
       );
     }
     const usage = totalUsage(this.#usages);
-    if (usage.inputTokens > 0) yield { type: "usage", usage };
+    const serviceTier = this.#usages.findLast((report) => report.service_tier)?.service_tier ?? undefined;
+    if (usage.inputTokens > 0) yield { type: "usage", usage, serviceTier };
     if (fault) throw fault;
     yield { type: "completed", endTurn: this.#stop.stop_reason !== "pause_turn" };
   }
 
   *#open(index: number, start: Block): Iterable<ModelEvent> {
-    const block = new DraftBlock(start);
-    this.#blocks.push(block);
+    // After a search, an answer is cut into a block for each cited passage. It is still one message.
+    const last = this.#blocks.at(-1);
+    const continuesText = start.type === "text" && last?.start.type === "text" && this.#maySearch;
+    const block = continuesText ? last : new DraftBlock(start);
+    if (block !== last) this.#blocks.push(block);
     this.#blockAt.set(index, block);
     yield* block.add(start);
   }
@@ -146,11 +156,18 @@ class Reply {
   }
 
   *#entries(blocks: readonly DraftBlock[]): Iterable<ModelEvent> {
-    const makeCall = callMaker(this.#request.history);
+    const makeCall = callMaker(this.#request);
     for (const block of blocks) {
-      const entry = block.entry(makeCall);
+      const entry = block.entry(makeCall) ?? this.#search(block.start);
       if (entry) yield block.events.entry(withOrigin(entry, this.#settings));
     }
+  }
+
+  /** A search with no result is left out, since the server would refuse it on replay. */
+  #search(result: Block): HistoryEntry | undefined {
+    if (result.type !== "web_search_tool_result") return undefined;
+    const input = this.#blocks.find(({ start }) => start.id === result.tool_use_id)?.input;
+    return input === undefined ? undefined : searchEntry(input, result, this.#settings.provider.id);
   }
 }
 

@@ -5,13 +5,14 @@ import type {
 } from "@anthropic-ai/sdk/resources/messages";
 import type { Lessons } from "../learning-encoder.ts";
 import type { ModelRequest } from "../model.ts";
-import { splitSystemText } from "../portable.ts";
+import { isCallable, splitSystemText } from "../portable.ts";
 import { BodyBuilder, type Ending } from "../request-body.ts";
 import { askForSchema, functionTool } from "../schemas.ts";
 import { lacksOpening, sendable, turnOf, withImagesAfterResults } from "../turns.ts";
 import type { Wire, WireSettings } from "../wire.ts";
 import { effortSettings } from "./effort.ts";
 import { anthropicMessages, userMessage } from "./messages.ts";
+import { webSearchTool } from "./web-search.ts";
 
 const LONGEST_CALL_ID = 64;
 const USUAL_OUTPUT_LIMIT = 32_000;
@@ -57,10 +58,14 @@ function requestFields(request: ModelRequest, systemText: string, settings: Wire
   const text =
     schema && quirks.has("enforcesSchema") ? systemText : askForSchema(systemText, request.outputSchema);
 
-  const tools = request.tools.map((tool, index): Tool => {
+  const functions = request.tools.filter(isCallable).map((tool, index, all): Tool => {
     const { name, description, parameters: input_schema } = functionTool(tool, lessons);
-    return { name, description, input_schema, ...(index === request.tools.length - 1 && { cache_control }) };
+    return { name, description, input_schema, ...(index === all.length - 1 && { cache_control }) };
   });
+  const searches = quirks.has("refusesWebSearch")
+    ? []
+    : request.tools.filter((tool) => tool.kind === "webSearch");
+  const tools = [...functions, ...searches.map(webSearchTool)];
   return {
     model: settings.slug,
     max_tokens,

@@ -5,9 +5,12 @@ import type { TokenUsage } from "../../protocol/usage.ts";
 import type { Model, ModelEvent, ModelInfo, ModelRequest, RetryLimits } from "../model.ts";
 import { isFree, priceListOf } from "./billing.ts";
 
+type UsageEvent = Extract<ModelEvent, { type: "usage" }>;
+
 export class AccountedModel implements Model {
   readonly info: ModelInfo;
   readonly retryLimits: RetryLimits;
+  readonly post: Model["post"];
   readonly #model: Model;
   readonly #config: ModelConfig;
   /** Until it has been recorded. */
@@ -17,6 +20,7 @@ export class AccountedModel implements Model {
   constructor(model: Model, config: ModelConfig) {
     this.info = model.info;
     this.retryLimits = model.retryLimits;
+    this.post = model.post?.bind(model);
     this.#model = model;
     this.#config = config;
     this.#picked = config.picked;
@@ -37,7 +41,7 @@ export class AccountedModel implements Model {
         this.#wasRerouted = true;
         answeredBy = event.ruling.subject;
       }
-      yield event.type === "usage" ? { ...event, usage: await this.#priced(event.usage, answeredBy) } : event;
+      yield event.type === "usage" ? { ...event, usage: await this.#priced(event, answeredBy) } : event;
     }
   }
 
@@ -45,17 +49,18 @@ export class AccountedModel implements Model {
     this.#model.close();
   }
 
-  async #priced(usage: TokenUsage, slug: string | undefined): Promise<TokenUsage> {
+  async #priced(
+    { usage, serviceTier: servedTier }: UsageEvent,
+    slug: string | undefined,
+  ): Promise<TokenUsage> {
     const { provider, embedded, serviceTier } = this.#config;
     if (embedded || isFree(provider, this.info.slug)) return { ...usage, costUsd: 0 };
     const list = priceListOf(provider);
     if (list === undefined || slug === undefined) return usage;
     const { costOf } = await import("./prices.ts");
     // Messages requests carry no service tier.
-    const occasion = {
-      at: new Date(),
-      serviceTier: provider.wireApi === "anthropic" ? undefined : serviceTier,
-    };
+    const askedTier = provider.wireApi === "anthropic" ? undefined : serviceTier;
+    const occasion = { at: new Date(), serviceTier: servedTier ?? askedTier };
     return { ...usage, costUsd: costOf(list, slug, usage, occasion) };
   }
 }

@@ -30,7 +30,7 @@ export const BUNDLED_MODELS: readonly CatalogEntry[] = [
   { ...UP_TO_MAX, slug: "gpt-5.6-sol", reasoningEffort: "low" },
   { ...UP_TO_MAX, slug: "gpt-5.6-terra" },
   { ...UP_TO_MAX, slug: "gpt-5.6-luna" },
-  { ...OPENAI, slug: "gpt-5.5" },
+  { ...OPENAI, slug: "gpt-5.5", nativeToolSearch: true },
   { ...UP_TO_MAX, slug: "gpt-daybreak-blue-latest", reasoningEffort: "low" },
   { ...UP_TO_MAX, slug: "gpt-daybreak-red-latest", contextWindow: 372_000, verbosity: "high" },
   { ...UP_TO_MAX, slug: "codex-auto-review" },

@@ -9,6 +9,8 @@ export interface ModelTraits {
   readonly reasoningForms: readonly ("encrypted" | "text")[];
   /** Takes its tools as a history item, in namespaces. */
   readonly responsesLite?: boolean;
+  /** Has the `tool_search` of the Responses API. */
+  readonly nativeToolSearch?: boolean;
   /** The longest answer that it can give. */
   readonly maxOutputTokens?: number;
   readonly freeformTools: boolean;

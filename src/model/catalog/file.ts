@@ -24,6 +24,7 @@ const Row = v.object({
   default_reasoning_summary: MaybeText,
   tool_mode: MaybeText,
   use_responses_lite: v.nullish(v.boolean(), false),
+  supports_search_tool: v.nullish(v.boolean(), false),
   base_instructions: MaybeText,
   model_messages: v.nullish(v.object({ instructions_template: MaybeText })),
 });
@@ -68,7 +69,14 @@ function toEntry(row: v.InferOutput<typeof Row>): CatalogEntry {
   };
   if (row.apply_patch_tool_type !== "freeform" && !row.use_responses_lite) return entry;
   // A server that has free-form tools speaks the Responses API natively.
-  return { ...entry, freeformTools: true, dialect: "full", reasoningForms: ["encrypted", "text"] };
+  const nativeToolSearch = row.supports_search_tool && !entry.needsCodeMode;
+  return {
+    ...entry,
+    nativeToolSearch,
+    freeformTools: true,
+    dialect: "full",
+    reasoningForms: ["encrypted", "text"],
+  };
 }
 
 function ultraEffort(row: v.InferOutput<typeof Row>): string | undefined {

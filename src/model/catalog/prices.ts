@@ -16,7 +16,7 @@ export interface Occasion {
   readonly serviceTier: string | undefined;
 }
 
-const STANDARD_TIERS = [undefined, "auto", "default"];
+const STANDARD_TIERS = [undefined, "auto", "default", "standard"];
 
 export function listedModels(list: string): readonly ListedModel[] {
   // Azure sells OpenAI's models at OpenAI's prices, except those that it lists itself.

@@ -41,6 +41,7 @@ export const Chunk = v.object({
   object: Anything,
   choices: v.nullish(v.array(Choice)),
   usage: Anything,
+  service_tier: LooseText,
   x_groq: v.nullish(v.object({ usage: Anything })),
   error: Anything,
 });

@@ -6,7 +6,7 @@ import type {
   ChatCompletionMessageParam,
 } from "openai/resources/chat/completions";
 import { type ContentPart, type ReasoningEntry, textOf } from "../../protocol/history.ts";
-import { jsonArguments, legalToolName } from "../portable.ts";
+import { flatToolName, jsonArguments } from "../portable.ts";
 import { isOpenRouter, type Quirks } from "../quirks.ts";
 import { isImage, type Turn, withImagesAfterResults } from "../turns.ts";
 import type { WireSettings } from "../wire.ts";
@@ -53,7 +53,7 @@ function assistantMessage(said: Turn["said"], quirks: Quirks): AssistantMessage 
       ({ id, call }): ToolCall => ({
         id,
         type: "function",
-        function: { name: legalToolName(call.name), arguments: jsonArguments(call) },
+        function: { name: flatToolName(call), arguments: jsonArguments(call) },
         extra_content: signedCalls?.find(({ call_id }) => call_id === call.call_id)?.extra_content,
       }),
     );

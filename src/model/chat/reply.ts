@@ -62,6 +62,7 @@ class Reply {
   #reasoningField: (typeof REASONING_FIELDS)[number] | undefined;
   #finishReason = "";
   #usage: TokenUsage | undefined;
+  #serviceTier: string | undefined;
 
   constructor(request: ModelRequest, settings: WireSettings) {
     this.#settings = settings;
@@ -80,6 +81,7 @@ class Reply {
       throw streamFault(error);
     }
     this.#usage = readUsage(chunk.usage ?? choice?.usage ?? chunk.x_groq?.usage) ?? this.#usage;
+    this.#serviceTier = chunk.service_tier ?? this.#serviceTier;
     if (choice?.delta) yield* this.#add(choice.delta);
     else if (choice?.message && this.#isEmpty()) yield* this.#add(asDelta(choice.message));
     if (choice?.finish_reason) {
@@ -94,7 +96,7 @@ class Reply {
     const fault = wasCut ? truncatedReply() : this.#fault();
     if (wasCut) yield* this.#entries(this.#calls.slice(0, -1).filter((call) => isJsonObject(call.arguments)));
     else if (!fault) yield* this.#entries(this.#calls);
-    if (this.#usage) yield { type: "usage", usage: this.#usage };
+    if (this.#usage) yield { type: "usage", usage: this.#usage, serviceTier: this.#serviceTier };
     if (fault) throw fault;
     yield { type: "completed", endTurn: true };
   }
@@ -144,7 +146,7 @@ class Reply {
   }
 
   *#entries(drafts: readonly DraftCall[]): Iterable<ModelEvent> {
-    const calls = drafts.map(callMaker(this.#request.history));
+    const calls = drafts.map(callMaker(this.#request));
     const entries = this.#reasoningEntries(drafts, calls);
     if (this.#hasWords) {
       entries.push({

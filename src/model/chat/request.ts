@@ -5,7 +5,7 @@ import type {
 } from "openai/resources/chat/completions";
 import type { Lessons } from "../learning-encoder.ts";
 import type { JsonSchema, ModelRequest } from "../model.ts";
-import { schemaFormat, splitSystemText } from "../portable.ts";
+import { isCallable, schemaFormat, splitSystemText } from "../portable.ts";
 import type { Quirk, Quirks } from "../quirks.ts";
 import { BodyBuilder } from "../request-body.ts";
 import { askForSchema, functionTool } from "../schemas.ts";
@@ -42,9 +42,9 @@ export function createEncoder(settings: WireSettings, lessons: Lessons): Wire["e
 function requestFields({ tools, outputSchema }: ModelRequest, settings: WireSettings, lessons: Lessons) {
   const { quirks } = lessons;
   const unless = <Value>(quirk: Quirk, value: Value) => (quirks.has(quirk) ? undefined : value);
-  const functions = tools.map(
-    (tool): ChatCompletionFunctionTool => ({ type: "function", function: functionTool(tool, lessons) }),
-  );
+  const functions = tools
+    .filter(isCallable)
+    .map((tool): ChatCompletionFunctionTool => ({ type: "function", function: functionTool(tool, lessons) }));
   return {
     model: settings.slug,
     stream: true,

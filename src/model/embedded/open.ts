@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { printableLine } from "../../base/printable.ts";
 import type { ModelConfig, ProcessEnv } from "../../config/config.ts";
 import type { Model, ModelEvent, ModelInfo, ModelRequest } from "../model.ts";
+import { withNamespace } from "../portable.ts";
 import { modelNameOf } from "./gguf-names.ts";
 import { ModelProcess } from "./model-process.ts";
 import { toPrompt } from "./prompt.ts";
@@ -77,7 +78,7 @@ class EmbeddedModel implements Model {
     for await (const report of this.#process.generate(toPrompt(request, origin), signal)) {
       signal.throwIfAborted();
       for (const event of reply.read(report)) {
-        yield event;
+        yield event.type === "entry" ? { ...event, entry: withNamespace(event.entry, request.tools) } : event;
         if (event.type === "completed") return;
         signal.throwIfAborted();
       }

@@ -7,7 +7,14 @@ import {
   textOf,
 } from "../../protocol/history.ts";
 import type { JsonSchema, ModelRequest } from "../model.ts";
-import { asFunction, jsonArguments, splitSystemText, withoutImages } from "../portable.ts";
+import {
+  asFunction,
+  flatToolName,
+  isCallable,
+  jsonArguments,
+  splitSystemText,
+  withoutImages,
+} from "../portable.ts";
 import type { ChatItem, Functions, ResponsePart } from "./llama.ts";
 import type { Prompt } from "./messages.ts";
 import { argumentsSchema, documentedSchema, inDialect } from "./schema.ts";
@@ -33,6 +40,7 @@ export function toPrompt(request: ModelRequest, origin: string): Prompt {
 function functionsOf({ tools }: ModelRequest, convert: (schema: JsonSchema) => JsonSchema): Functions {
   return Object.fromEntries(
     tools
+      .filter(isCallable)
       .map(asFunction)
       .map(({ name, description, parameters }) => [name, { description, params: convert(parameters) }]),
   );
@@ -73,7 +81,7 @@ function responsePart(
   const output = results.get(entry.call_id) ?? "";
   return {
     type: "functionCall",
-    name: entry.name,
+    name: flatToolName(entry),
     params: JSON.parse(jsonArguments(entry)),
     result: typeof output === "string" ? output : textOf(withoutImages(output)),
     startsNewChunk: !(previous && isCall(previous)),

@@ -18,9 +18,14 @@ const TOKEN = /^[\x21-\x7e]+$/;
 const LIKE_A_TOKEN = /(?=[\w.+~=-]*\d)[\w.+~=-]{16,}/g;
 const RUN_IT_YOURSELF = "Run it yourself to see why, and check the provider's auth settings.";
 
+export interface GuardedCommand extends TokenCommand {
+  /** Where the thread's sandboxed commands can write. */
+  readonly writableRoots?: readonly string[];
+}
+
 /** Throws a `Fault`, or the signal's reason. */
 export async function runTokenCommand(
-  auth: TokenCommand,
+  auth: GuardedCommand,
   env: ProcessEnv,
   signal: AbortSignal,
 ): Promise<string> {
@@ -57,15 +62,11 @@ interface Finished {
   readonly stderr: string;
 }
 
-async function run(
-  { command, args, cwd }: TokenCommand,
-  env: ProcessEnv,
-  signal: AbortSignal,
-): Promise<Finished> {
+async function run(auth: GuardedCommand, env: ProcessEnv, signal: AbortSignal): Promise<Finished> {
   signal.throwIfAborted();
-  const child = spawn(command, args, {
-    cwd,
-    env: { ...env, PATH: trustedPath(env.PATH, cwd) },
+  const child = spawn(auth.command, auth.args, {
+    cwd: auth.cwd,
+    env: { ...env, PATH: trustedPath(env.PATH, auth) },
     stdio: ["ignore", "pipe", "pipe"],
     windowsHide: true,
   });
@@ -84,10 +85,16 @@ async function run(
   }
 }
 
-/** `npx` and virtual environments put folders of the project on PATH. A user's own `cwd` inside it trusts them. */
-function trustedPath(searchPath: string | undefined, cwd: string): string | undefined {
+/**
+ * `npx` and virtual environments put folders of the project on PATH. A user's own `cwd` inside it trusts them,
+ * unless sandboxed commands can write there.
+ */
+function trustedPath(
+  searchPath: string | undefined,
+  { cwd, writableRoots = [] }: GuardedCommand,
+): string | undefined {
   const project = realPath(process.cwd());
-  const distrusted = isInside(realPath(cwd), project) ? [] : [project];
+  const distrusted = isInside(realPath(cwd), project) ? writableRoots : [project, ...writableRoots];
   const folders = searchPath?.split(delimiter).filter((folder) => isOutOfReach(folder, distrusted));
   return folders?.join(delimiter) || undefined;
 }

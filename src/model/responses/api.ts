@@ -19,9 +19,13 @@ export type InputItem =
   | Sdk.ResponseCustomToolCall
   | WithParts<Sdk.ResponseInputItem.FunctionCallOutput, "output", string | InputPart[]>
   | WithParts<Sdk.ResponseCustomToolCallOutput, "output", string | InputPart[]>
+  | Sdk.ResponseInputItem.ToolSearchCall
+  | WithParts<Sdk.ResponseToolSearchOutputItemParam, "tools", readonly object[]>
   | Sdk.ResponseInputItem.AdditionalTools;
 
-export type Tool = Sdk.FunctionTool | Sdk.CustomTool;
+export type MemberTool = Sdk.FunctionTool | Sdk.CustomTool;
+export type WebSearchTool = Sdk.WebSearchTool & { external_web_access: boolean; indexed_web_access?: true };
+export type Tool = MemberTool | Sdk.NamespaceTool | Sdk.ToolSearchTool | WebSearchTool;
 
 type Params = Omit<Sdk.ResponseCreateParamsStreaming, "input" | "reasoning" | "text">;
 

@@ -8,6 +8,7 @@ export const Response = v.object({
   status: v.nullish(v.string()),
   output: v.nullish(v.array(v.unknown())),
   usage: Anything,
+  service_tier: Anything,
   error: Anything,
   end_turn: v.nullish(v.boolean()),
   incomplete_details: v.nullish(v.object({ reason: v.nullish(v.string()) })),

@@ -10,8 +10,9 @@ import {
   type OpaqueEntry,
   type ReasoningEntry,
   textOf,
+  toolsIn,
 } from "../../protocol/history.ts";
-import { jsonArguments, legalToolName, shortCallId, withoutImages } from "../portable.ts";
+import { flatToolName, jsonArguments, legalToolName, shortCallId, withoutImages } from "../portable.ts";
 import { isFromModel } from "../request-body.ts";
 import type { WireSettings } from "../wire.ts";
 import type { InputItem, InputPart, OutputPart } from "./api.ts";
@@ -32,7 +33,7 @@ export function roundItems(
 
   return entries.flatMap((entry): (InputItem | OpaqueEntry["item"])[] => {
     if (entry.type !== "opaque") return toItems(entry, settings);
-    return settings.dialect === "full" ? [entry.item] : [];
+    return settings.dialect === "full" && !("anthropic_blocks" in entry.item) ? [entry.item] : [];
   });
 }
 
@@ -97,18 +98,41 @@ function reasoningItems(entry: ReasoningEntry, { reasoningForms }: WireSettings)
 function callItem(call: CallEntry, settings: WireSettings): InputItem {
   const target = { call_id: shortCallId(call.call_id, LONGEST_CALL_ID), name: legalToolName(call.name) };
   const { id, namespace } = call;
+  if (call.type === "function_call" && call.execution && settings.nativeToolSearch) {
+    const input: unknown = JSON.parse(jsonArguments(call));
+    return {
+      type: "tool_search_call",
+      id,
+      call_id: target.call_id,
+      execution: call.execution,
+      arguments: input,
+    };
+  }
   if (call.type === "custom_tool_call" && settings.freeformTools) {
     return { type: call.type, id, ...target, namespace, input: call.input };
   }
   if (call.type === "function_call" && settings.dialect === "full") {
-    return { type: call.type, id, ...target, namespace, arguments: call.arguments };
+    // The id of a tool search is not one that a function call may have.
+    return {
+      type: call.type,
+      id: call.execution ? undefined : id,
+      ...target,
+      namespace,
+      arguments: call.arguments,
+    };
   }
-  return { type: "function_call", ...target, arguments: jsonArguments(call) };
+  if (settings.dialect === "full")
+    return { type: "function_call", ...target, namespace, arguments: jsonArguments(call) };
+  return { type: "function_call", ...target, name: flatToolName(call), arguments: jsonArguments(call) };
 }
 
 function outputItem(entry: CallOutputEntry, settings: WireSettings): InputItem {
   const type = settings.freeformTools ? entry.type : "function_call_output";
   const call_id = shortCallId(entry.call_id, LONGEST_CALL_ID);
+  const { execution } = entry;
+  if (execution && settings.nativeToolSearch) {
+    return { type: "tool_search_output", call_id, status: "completed", execution, tools: toolsIn(entry) };
+  }
   if (typeof entry.output === "string") return { type, call_id, output: entry.output };
   const parts = visibleParts(entry.output, settings);
   return { type, call_id, output: settings.dialect === "plain" ? textOf(parts) : parts.map(inputPart) };

@@ -6,6 +6,7 @@ import { brokenReply, filteredReply, truncatedReply } from "../fault.ts";
 import { ItemEvents } from "../item-events.ts";
 import type { ModelEvent, ModelRequest } from "../model.ts";
 import { withOrigin } from "../origin.ts";
+import { withNamespace } from "../portable.ts";
 import { streamFault } from "../server-error.ts";
 import { readUsage } from "../usage.ts";
 import type { WireSettings } from "../wire.ts";
@@ -19,14 +20,14 @@ const MessageItem = v.object({ type: v.literal("message") });
 export class Reply {
   isComplete = false;
   readonly #settings: WireSettings;
-  readonly #offeredTools: boolean;
+  readonly #tools: ModelRequest["tools"];
   readonly #events = new ItemEvents();
   readonly #entries: HistoryEntry[] = [];
   #wasCut = false;
 
   constructor(settings: WireSettings, request: ModelRequest) {
     this.#settings = settings;
-    this.#offeredTools = request.tools.length > 0;
+    this.#tools = request.tools;
   }
 
   *read(frame: Frame): Iterable<ModelEvent> {
@@ -67,7 +68,7 @@ export class Reply {
     const entry = parseHistoryEntry(item);
     if (!entry) throw brokenReply("got an item that cannot be read", JSON.stringify(item));
     this.#entries.push(entry);
-    yield this.#events.entry(withOrigin(entry, this.#settings));
+    yield this.#events.entry(withOrigin(withNamespace(entry, this.#tools), this.#settings));
   }
 
   *#end(value: unknown, statusOfEvent: string): Iterable<ModelEvent> {
@@ -82,7 +83,8 @@ export class Reply {
     if (status === "completed" && !hasFailed && this.#entries.length === 0 && !this.#wasCut) {
       for (const item of response.output ?? []) yield* this.#item(item);
     }
-    if (usage) yield { type: "usage", usage };
+    const serviceTier = typeof response.service_tier === "string" ? response.service_tier : undefined;
+    if (usage) yield { type: "usage", usage, serviceTier };
     if (hasFailed) throw streamFault(response.error);
     if (reason !== "interrupted") this.#requireWhole(status, reason);
     this.isComplete = true;
@@ -94,7 +96,7 @@ export class Reply {
     if (reason === "max_output_tokens" || this.#wasCut) throw truncatedReply();
     if (status !== "completed") throw brokenReply("got an incomplete response", reason ?? status);
     if (this.#settings.dialect === "full") return;
-    const fault = misplacedReply(whatWasSaid(this.#entries), this.#offeredTools);
+    const fault = misplacedReply(whatWasSaid(this.#entries), this.#tools.length > 0);
     if (fault) throw fault;
   }
 }

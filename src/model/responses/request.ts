@@ -1,21 +1,23 @@
 import type { HistoryEntry, ReasoningEntry } from "../../protocol/history.ts";
-import type { ModelRequest, ToolSpec } from "../model.ts";
+import type { ModelRequest } from "../model.ts";
 import { isForeign } from "../origin.ts";
-import { asFunction, schemaFormat, splitSystemText } from "../portable.ts";
+import { isCallable, schemaFormat, splitSystemText } from "../portable.ts";
 import { BodyBuilder } from "../request-body.ts";
 import type { WireSettings } from "../wire.ts";
 import type { Envelope, InputItem, RequestFields, Tool } from "./api.ts";
 import { roundItems } from "./items.ts";
+import { OptionalFields } from "./optional-fields.ts";
+import { declarations } from "./tools.ts";
 
 export class Encoder {
+  readonly optionalFields: OptionalFields;
   readonly #settings: WireSettings;
   readonly #withheld = new WeakSet<ReasoningEntry>();
-  #asksForReasoning: boolean;
   #body = this.#newBody();
 
   constructor(settings: WireSettings) {
     this.#settings = settings;
-    this.#asksForReasoning = settings.reasoningForms.includes("encrypted");
+    this.optionalFields = new OptionalFields(settings);
   }
 
   /** A request with its whole input. */
@@ -25,7 +27,7 @@ export class Encoder {
         ? splitSystemText(request)
         : { systemText: request.instructions, rest: request.history };
     const leading: InputItem[] = [];
-    if (this.#settings.responsesLite) leading.push(toolsItem(request, this.#settings));
+    if (this.#settings.responsesLite) leading.push(this.#toolsItem(request));
     if (text) leading.push({ type: "message", role: "developer", content: [{ type: "input_text", text }] });
     return this.#body.build({ ...envelope, ...this.#fields(request) }, leading, rest);
   }
@@ -46,13 +48,6 @@ export class Encoder {
     return true;
   }
 
-  /** False if requests did not ask for it. */
-  stopAskingForReasoning(): boolean {
-    const wasAsking = this.#asksForReasoning;
-    this.#asksForReasoning = false;
-    return wasAsking;
-  }
-
   #newBody(): BodyBuilder {
     return new BodyBuilder("input", (round) =>
       roundItems(round, this.#settings, (entry) => this.#isUnwelcome(entry)),
@@ -66,42 +61,37 @@ export class Encoder {
   /** A field whose value is undefined is left out of the JSON. */
   #fields(request: ModelRequest): RequestFields {
     const settings = this.#settings;
-    const { reasoningEffort: effort, reasoningSummary: summary, verbosity, responsesLite } = settings;
-    const context = responsesLite ? "all_turns" : undefined;
-    const choosesTools = responsesLite || request.tools.length > 0;
+    const values = this.optionalFields.valuesFor(request);
+    const verbosity = values["text.verbosity"];
     const format =
       request.outputSchema && ({ type: "json_schema", ...schemaFormat(request.outputSchema) } as const);
     return {
       model: settings.slug,
       stream: true,
-      service_tier: settings.serviceTier,
-      tools: responsesLite ? undefined : request.tools.map((tool) => toTool(tool, settings)),
-      tool_choice: choosesTools ? "auto" : undefined,
-      parallel_tool_calls: choosesTools ? !responsesLite : undefined,
-      reasoning: effort || summary || context ? { effort, summary, context } : undefined,
+      service_tier: values.service_tier,
+      tools: settings.responsesLite ? undefined : this.#tools(request),
+      tool_choice: values.tool_choice,
+      parallel_tool_calls: values.parallel_tool_calls,
+      reasoning: values.reasoning,
       store: false,
-      include: this.#asksForReasoning ? ["reasoning.encrypted_content"] : undefined,
-      prompt_cache_key: request.threadId,
+      include: values.include && [values.include],
+      prompt_cache_key: values.prompt_cache_key,
       text: verbosity || format ? { verbosity, format } : undefined,
     };
   }
-}
 
-/** Its id comes from the thread's, so a resumed thread sends the bytes that it sent before. */
-function toolsItem(request: ModelRequest, settings: WireSettings): InputItem {
-  const tools = request.tools.map((tool) => toTool(tool, settings));
-  return {
-    type: "additional_tools",
-    id: `at_${request.threadId}`,
-    role: "developer",
-    tools: tools.length > 0 ? [{ type: "namespace", name: "functions", description: "", tools }] : [],
-  };
-}
-
-function toTool(tool: ToolSpec, settings: WireSettings): Tool {
-  if (tool.kind === "freeform" && settings.freeformTools) {
-    const format = { type: "grammar", syntax: "lark", definition: tool.grammar } as const;
-    return { type: "custom", name: tool.name, description: tool.description, format };
+  #tools(request: ModelRequest): Tool[] {
+    const searches = this.optionalFields.valuesFor(request).web_search !== undefined;
+    return declarations(searches ? request.tools : request.tools.filter(isCallable), this.#settings);
   }
-  return { type: "function", ...asFunction(tool), strict: false };
+
+  /** Its id comes from the thread's, so a resumed thread sends the bytes that it sent before. */
+  #toolsItem(request: ModelRequest): InputItem {
+    return {
+      type: "additional_tools",
+      id: `at_${request.threadId}`,
+      role: "developer",
+      tools: this.#tools(request),
+    };
+  }
 }

@@ -19,6 +19,8 @@ export class ResponsesWire implements Wire {
   readonly turnState = new TurnState();
   readonly settings: WireSettings;
   readonly #servedModel: ServedModel | undefined;
+  readonly #noticeWhenSent = new WeakMap<ModelRequest, Notice | undefined>();
+  #lastNotice: Notice | undefined;
 
   constructor(settings: WireSettings) {
     this.headers = settings.responsesLite ? { "x-openai-internal-codex-responses-lite": "true" } : {};
@@ -42,7 +44,13 @@ export class ResponsesWire implements Wire {
   }
 
   encode(request: ModelRequest): readonly Buffer[] {
+    this.noteSending(request);
     return this.encoder.whole(request);
+  }
+
+  /** For a transport that uses the encoder itself. */
+  noteSending(request: ModelRequest): void {
+    this.#noticeWhenSent.set(request, this.#lastNotice);
   }
 
   async *decode(frames: AsyncIterable<unknown>, request: ModelRequest): AsyncIterable<ModelEvent> {
@@ -58,17 +66,28 @@ export class ResponsesWire implements Wire {
   }
 
   giveUp(serverWords: string, request: ModelRequest): Notice | undefined {
-    if (!/encrypted.content/i.test(serverWords)) return undefined;
-    if (this.encoder.withholdReasoning(request.history)) {
+    const last = this.#lastNotice;
+    // Another request, in flight at the same time, has met a refusal first.
+    if (last && this.#noticeWhenSent.get(request) !== last) return { ...last, warning: undefined };
+    const notice = this.#learn(serverWords, request);
+    this.#lastNotice = notice ?? last;
+    return notice;
+  }
+
+  #learn(serverWords: string, request: ModelRequest): Notice | undefined {
+    if (/encrypted.content/i.test(serverWords) && this.encoder.withholdReasoning(request.history)) {
       return downgraded(
         "past reasoning",
         "the server cannot decrypt it, as happens after a change of account",
       );
     }
-    if (/not supported/i.test(serverWords) && this.encoder.stopAskingForReasoning()) {
-      return downgraded("include", "the model has no encrypted reasoning to return");
-    }
-    return undefined;
+    const concession = this.encoder.optionalFields.giveUp(serverWords, request);
+    if (!concession) return undefined;
+    const { field, lesson, isLoss } = concession;
+    return {
+      ...downgraded(field, `the server ${lesson}`),
+      warning: isLoss ? `The server ${lesson}.` : undefined,
+    };
   }
 }
 

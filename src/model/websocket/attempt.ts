@@ -62,6 +62,7 @@ export class Attempt {
       type: "response.create",
       client_metadata: { ...asMetadata(headers), ...turnState.headersFor(this.request) },
     };
+    this.#wire.noteSending(this.request);
     const news = last?.newsIn(this.request);
     if (!news) return encoder.whole(this.request, envelope);
     return encoder.continuation(this.request, { ...envelope, previous_response_id: last?.responseId }, news);

@@ -1,6 +1,6 @@
 // The Model port over a WebSocket, for as long as the server takes one; after that, over HTTP.
 import type { ProcessEnv } from "../../config/config.ts";
-import { Fault } from "../fault.ts";
+import { Fault, objectionToBody } from "../fault.ts";
 import { HttpClient } from "../http/client.ts";
 import { endpointUrl } from "../http/endpoint.ts";
 import { proxyFor } from "../http/proxy.ts";
@@ -66,6 +66,10 @@ class WebSocketModel implements Model {
     yield* this.#httpModel.stream(request, signal);
   }
 
+  post(path: string, body: unknown, signal: AbortSignal): Promise<unknown> {
+    return this.#httpModel.post(path, body, signal);
+  }
+
   close(): void {
     this.#timesClosed++;
     this.#takeIdle()?.close();
@@ -100,7 +104,8 @@ class WebSocketModel implements Model {
     if (error.details.status === 401 && this.#settings.provider.auth.type === "command") {
       return [this.#fallBack(explained.message)];
     }
-    const notice = this.#wire.giveUp(error.details.words ?? "", attempt.request);
+    const objection = objectionToBody(error);
+    const notice = objection !== undefined && this.#wire.giveUp(objection, attempt.request);
     if (!notice) throw explained;
     return [notice];
   }

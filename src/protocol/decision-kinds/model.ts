@@ -27,6 +27,10 @@ export const MODEL_KINDS = {
         by: ["code"],
         rule: "It cannot be read, or the model takes no images. A note stands in its place.",
       },
+      refused: {
+        by: ["server"],
+        rule: "The server refused a request over an image, and took it with a note in the image's place.",
+      },
     },
   },
   cell: {

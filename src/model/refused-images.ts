@@ -1,0 +1,122 @@
+// An image with a good header can still hold bad data. A server that refuses it would refuse every later request.
+import { type ContentPart, type HistoryEntry, isCallOutput, mapParts } from "../protocol/history.ts";
+import {
+  type Model,
+  ModelError,
+  type ModelEvent,
+  type ModelInfo,
+  type ModelRequest,
+  type RetryLimits,
+} from "./model.ts";
+
+const PLACEHOLDER: ContentPart = { type: "input_text", text: "[image omitted: the server refused it]" };
+/** A whole word, or the start of a field's name, and no part of a model's name or an address. */
+const ABOUT_AN_IMAGE = /(?<![\w/-])(input_|invalid_)?images?(_\w+)?(?![\w/-])/i;
+/** Local servers answer 500 when they cannot decode one. */
+const REFUSING_STATUSES = [400, 415, 422, 500];
+
+export class WithoutRefusedImages implements Model {
+  readonly info: ModelInfo;
+  readonly retryLimits: RetryLimits;
+  readonly post: Model["post"];
+  readonly #model: Model;
+  readonly #accepted = new WeakSet<ContentPart>();
+  /** Each entry has one stand-in, so that it is serialised once. */
+  readonly #standIns = new WeakMap<HistoryEntry, HistoryEntry>();
+
+  constructor(model: Model) {
+    this.info = model.info;
+    this.retryLimits = model.retryLimits;
+    this.post = model.post?.bind(model);
+    this.#model = model;
+  }
+
+  /** Images are given up for good only once the server has taken a request without them. */
+  async *stream(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent> {
+    const known = request.history.map((entry) => this.#standIns.get(entry) ?? entry);
+    const trials = this.#trials(known);
+    for (const [index, omitted] of trials.entries()) {
+      const history = known.map((entry) => without(entry, omitted));
+      const refusal = yield* this.#attempt({ ...request, history }, signal, () => {
+        this.#remember(request.history, history);
+        return omitted.size > 0 ? [refusalNotice(omitted.size)] : [];
+      });
+      if (!refusal) return;
+      if (index === trials.length - 1) throw refusal;
+    }
+  }
+
+  /** Returns the error if the request was refused over an image. */
+  async *#attempt(
+    request: ModelRequest,
+    signal: AbortSignal,
+    onTaken: () => ModelEvent[],
+  ): AsyncGenerator<ModelEvent, ModelError | undefined> {
+    let isTaken = false;
+    try {
+      for await (const event of this.#model.stream(request, signal)) {
+        if (!isTaken && event.type !== "notice") {
+          isTaken = true;
+          yield* onTaken();
+        }
+        yield event;
+      }
+      return undefined;
+    } catch (error) {
+      if (!isTaken && error instanceof ModelError && isAboutImage(error)) return error;
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.#model.close();
+  }
+
+  /** Servers do not say which image it was. So: none, the newest, all that are new to the server, and all. */
+  #trials(history: readonly HistoryEntry[]): ReadonlySet<ContentPart>[] {
+    const all = history.flatMap(imagesIn);
+    const untried = all.filter((image) => !this.#accepted.has(image));
+    return [[], untried.slice(-1), untried, all]
+      .filter((images, index, lists) => images.length !== lists[index - 1]?.length)
+      .map((images) => new Set(images));
+  }
+
+  #remember(given: readonly HistoryEntry[], taken: readonly HistoryEntry[]): void {
+    for (const [index, entry] of taken.entries()) {
+      const original = given[index];
+      if (original && original !== entry) this.#standIns.set(original, entry);
+      for (const image of imagesIn(entry)) this.#accepted.add(image);
+    }
+  }
+}
+
+function imagesIn(entry: HistoryEntry): ContentPart[] {
+  if (entry.type === "message") return entry.content.filter(isImage);
+  return isCallOutput(entry) && typeof entry.output !== "string" ? entry.output.filter(isImage) : [];
+}
+
+function isImage(part: ContentPart): boolean {
+  return part.type === "input_image";
+}
+
+function without(entry: HistoryEntry, images: ReadonlySet<ContentPart>): HistoryEntry {
+  if (images.size === 0 || !imagesIn(entry).some((image) => images.has(image))) return entry;
+  return mapParts(entry, (part) => (images.has(part) ? PLACEHOLDER : part));
+}
+
+function isAboutImage({ failure, status, message }: ModelError): boolean {
+  const isRefusal =
+    failure.kind !== "overflow" && (status === undefined || REFUSING_STATUSES.includes(status));
+  return isRefusal && ABOUT_AN_IMAGE.test(message);
+}
+
+function refusalNotice(count: number): ModelEvent {
+  const subject = count === 1 ? "1 image" : `${count} images`;
+  const reason = "the server refused the request over an image, and took it with a note instead";
+  const ruling = { kind: "image", outcome: "refused", by: "server", subject, reason } as const;
+  return {
+    type: "notice",
+    ruling,
+    warning: `The server refused an image, so the model does not see ${subject}.`,
+  };
+}
