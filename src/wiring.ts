@@ -7,6 +7,7 @@ import { clockFeature } from "./features/clock/feature.ts";
 import { codeModeFeature } from "./features/code-mode/feature.ts";
 import { editToolsFeature } from "./features/edit-tools/feature.ts";
 import { hooksFeature, hooksRequests } from "./features/hooks/feature.ts";
+import { imageGenerationFeature } from "./features/image-generation/feature.ts";
 import { imagesFeature } from "./features/images/feature.ts";
 import { mcpFeature, mcpRequests } from "./features/mcp/feature.ts";
 import { loadPlugins, pluginRequests, pluginsFeature } from "./features/plugins/feature.ts";
@@ -14,6 +15,7 @@ import { reviewerFeature } from "./features/reviewer/feature.ts";
 import { skillsFeature, skillsRequests } from "./features/skills/feature.ts";
 import { todoFeature } from "./features/todo/todo.ts";
 import { toolSearchFeature } from "./features/tool-search/feature.ts";
+import { webSearchFeature } from "./features/web-search/feature.ts";
 import { windowToolsFeature } from "./features/window-tools/feature.ts";
 
 export function createEngine(env: Host["env"], distFolder: string): Engine {
@@ -23,6 +25,8 @@ export function createEngine(env: Host["env"], distFolder: string): Engine {
     features: [
       editToolsFeature,
       imagesFeature,
+      webSearchFeature,
+      imageGenerationFeature,
       todoFeature,
       windowToolsFeature,
       clockFeature,

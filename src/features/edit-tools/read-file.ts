@@ -10,9 +10,12 @@ interface ReadInput {
   readonly limit?: number;
 }
 
-export async function readFile(input: ReadInput, context: ToolContext): Promise<ToolResult> {
+export async function readFile(input: ReadInput, context: ToolContext, callId: string): Promise<ToolResult> {
   const file = await openFile(input.path, context);
   const lines = textOfFile(file, "Look for it with `rg --files`.").lines();
+  const item = { type: "fileRead", id: callId, path: file.path } as const;
+  context.report.emit({ type: "itemStarted", item });
+  context.report.emit({ type: "itemCompleted", item });
   if (lines.length === 0) return { output: "[The file is empty.]" };
   // Models send 0 for a parameter that they mean to leave out.
   const first = input.offset || 1;

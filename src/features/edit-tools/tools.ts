@@ -15,7 +15,9 @@ const readFile = functionTool({
     limit: optional(Count, "The most lines to read."),
   }),
   isExclusive: () => false,
-  plan: (input, context) => ({ run: async () => (await import("./read-file.ts")).readFile(input, context) }),
+  plan: (input, context, callId) => ({
+    run: async () => (await import("./read-file.ts")).readFile(input, context, callId),
+  }),
 });
 
 const editFile = functionTool({

@@ -1,6 +1,9 @@
 import * as v from "valibot";
+import { flag, readSettings, table } from "../../config/schema.ts";
 import type { Feature } from "../../engine/feature.ts";
 import { functionTool } from "../../tools/function-tool.ts";
+
+const Settings = table(() => ({ features: table(() => ({ view_image: flag })) }));
 
 const viewImageTool = functionTool({
   name: "view_image",
@@ -8,11 +11,15 @@ const viewImageTool = functionTool({
   input: v.object({ path: v.string() }),
   // Resizing takes much memory, and an earlier call may still be making the file.
   isExclusive: () => true,
-  plan: ({ path }, context) => ({
-    run: async (signal: AbortSignal) => (await import("./view-image.ts")).viewImage(path, context, signal),
+  plan: ({ path }, context, callId) => ({
+    run: async (signal: AbortSignal) =>
+      (await import("./view-image.ts")).viewImage(path, callId, context, signal),
   }),
 });
 
 export const imagesFeature: Feature = (context) => ({
-  tools: () => (context.model.acceptsImages ? [viewImageTool] : []),
+  tools() {
+    const { view_image: isOn = true } = readSettings(Settings, context.config.layers).features ?? {};
+    return isOn && context.model.acceptsImages ? [viewImageTool] : [];
+  },
 });

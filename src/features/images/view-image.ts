@@ -5,6 +5,7 @@ import { type ToolContext, ToolError, type ToolResult } from "../../tools/tool.t
 
 export async function viewImage(
   name: string,
+  callId: string,
   context: ToolContext,
   signal: AbortSignal,
 ): Promise<ToolResult> {
@@ -12,6 +13,9 @@ export async function viewImage(
   const image = await prepareImage(await readImage(path, context), path, signal);
   if (image.ruling) context.report.decide(image.ruling);
   if (image.url === undefined) throw new ToolError(`unable to process image: ${image.ruling.reason}`);
+  const item = { type: "imageView", id: callId, path } as const;
+  context.report.emit({ type: "itemStarted", item });
+  context.report.emit({ type: "itemCompleted", item });
 
   // Whoever reads positions off the image needs to know its scale.
   const notes = image.ruling ? [{ type: "input_text", text: `[${image.note}]` } as const] : [];

@@ -99,6 +99,7 @@ export class RiskScorer {
     };
     let word = "";
     for await (const event of (await this.#model).stream(request, signal)) {
+      if (event.type === "usage") this.#context.spend(event.usage);
       if (event.type === "entry" && event.entry.type === "message") word = textOf(event.entry.content).trim();
     }
     return word;

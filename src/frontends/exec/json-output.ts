@@ -14,6 +14,8 @@ const STATUSES: Readonly<Record<ItemStatus, string>> = {
   declined: "declined",
 };
 
+const SHOWN_FROM_START: readonly Item["type"][] = ["commandExecution", "fileChange", "webSearch"];
+
 export class JsonOutput implements Output {
   readonly #showsRawReasoning: boolean;
   /** The printed ids of the items that have started and not completed. */
@@ -85,7 +87,7 @@ export class JsonOutput implements Output {
   }
 
   #itemStarted(item: Item): void {
-    if (item.type !== "commandExecution" && item.type !== "fileChange") return;
+    if (!SHOWN_FROM_START.includes(item.type)) return;
     const id = this.#nextId();
     this.#openIds.set(item.id, id);
     printJsonLine({ type: "item.started", item: { id, ...this.#fieldsOf(item) } });
@@ -129,6 +131,8 @@ export class JsonOutput implements Output {
         const changes = item.changes.map(({ path, kind }) => ({ path, kind: kind.type }));
         return { type: "file_change", changes, status: STATUSES[item.status] };
       }
+      case "webSearch":
+        return { type: "web_search", call_id: item.id, query: item.query, action: item.action };
       default:
         return undefined;
     }

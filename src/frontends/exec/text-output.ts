@@ -72,6 +72,8 @@ export class TextOutput implements Output {
   #completed(item: Item): void {
     if (item.type === "commandExecution") this.#commandResult(item);
     if (item.type === "fileChange") this.#fileChange(item);
+    const summary = this.#summaryOf(item);
+    if (summary) this.#block("cyan", summary);
     if (item.type === "contextCompaction" && item.status === "completed")
       this.#block("dim", "context compacted");
     if (item.type === "agentMessage" && !item.cutShort) {
@@ -82,6 +84,13 @@ export class TextOutput implements Output {
       const text = [...item.summary, ...(this.#display.showRawReasoning ? item.content : [])].join("\n");
       if (text) this.#block("dim", text);
     }
+  }
+
+  /** For the items that one line tells. */
+  #summaryOf(item: Item): string | undefined {
+    if (item.type === "fileRead" || item.type === "imageView") return `read ${this.#shortPath(item.path)}`;
+    if (item.type === "webSearch") return `web search: ${item.query}`;
+    return item.type === "imageGeneration" && item.savedPath ? `generated ${item.savedPath}` : undefined;
   }
 
   #commandHeading(item: CommandItem): void {
