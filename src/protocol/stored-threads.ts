@@ -1,7 +1,7 @@
 // The requests about stored threads. None needs a working config, and those that only read take no lock.
 import type { TaskKind, TurnError } from "./events.ts";
 import type { Item } from "./items.ts";
-import type { ThreadQuery, Timeline } from "./requests.ts";
+import type { ThreadQuery, Timeline, TurnDecisions } from "./requests.ts";
 import type { TokenUsage } from "./usage.ts";
 
 /** Times are in milliseconds since 1970. */
@@ -70,6 +70,15 @@ export interface ThreadPage {
   readonly nextCursor: string | null;
 }
 
+export interface TimelinePart extends TurnDecisions {
+  /** A rewound turn keeps the number that it had, which a later turn may have too. */
+  readonly isRewound?: true;
+}
+
+export interface StoredTimeline extends Timeline {
+  readonly parts: readonly TimelinePart[];
+}
+
 interface About {
   readonly query: ThreadQuery;
 }
@@ -80,8 +89,11 @@ export interface StoredThreadRequests {
   /** Reads only the start of the thread. */
   describeThread: { params: About; result: ThreadSummary };
   readThread: { params: About; result: StoredThread };
-  readTimeline: { params: About; result: Timeline };
-  exportThread: { params: About; result: { readonly markdown: string } };
+  readTimeline: { params: About; result: StoredTimeline };
+  exportThread: {
+    params: About;
+    result: { readonly markdown: string; readonly warnings: readonly string[] };
+  };
   /** It works while the thread is open. */
   nameThread: { params: About & { readonly name: string }; result: ThreadSummary };
   /** These three are refused while the thread is open. */

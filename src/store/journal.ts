@@ -6,10 +6,12 @@ import type { HistoryEntry } from "../protocol/history.ts";
 import type { Item } from "../protocol/items.ts";
 import { SANDBOX_MODES } from "../protocol/policies.ts";
 import { snakeCaseUsage, type TokenUsage } from "../protocol/usage.ts";
-import { withImagesStored } from "./blobs.ts";
+import { ImageWriter } from "./blobs.ts";
+import type { OutputLimits } from "./expiry.ts";
 import type { RolloutRecord } from "./rollout-format.ts";
 import { RolloutWriter } from "./rollout-writer.ts";
 import type { ThreadLock } from "./thread-lock.ts";
+import { startUpkeep } from "./upkeep.ts";
 
 // The model's own view of a command's output is stored anyway, so the item keeps only enough to show.
 const MAX_STORED_OUTPUT = 16 * 1024;
@@ -20,6 +22,7 @@ export interface JournalSetup {
   readonly lock: ThreadLock;
   /** A new thread in which nothing is ever said is removed when it closes. */
   readonly isNew: boolean;
+  readonly outputLimits: OutputLimits;
 }
 
 export interface Occasion {
@@ -31,62 +34,72 @@ export interface Occasion {
 /** Writes what happens in a thread to its rollout. Each method returns the error if that failed. */
 export class Journal {
   readonly path: string;
-  readonly #home: string;
+  readonly #images: ImageWriter;
+  readonly #stopUpkeep: () => void;
   readonly #writer: RolloutWriter;
   readonly #lock: ThreadLock;
   #isBlank: boolean;
 
-  constructor({ home, path, lock, isNew }: JournalSetup) {
+  constructor({ home, path, lock, isNew, outputLimits }: JournalSetup) {
     this.path = path;
-    this.#home = home;
+    this.#images = new ImageWriter(home);
     this.#writer = new RolloutWriter(path);
     this.#lock = lock;
     this.#isBlank = isNew;
+    this.#stopUpkeep = startUpkeep(home, outputLimits);
   }
 
   entry(entry: HistoryEntry): TiroError | undefined {
     this.#isBlank = false;
-    return this.#writer.append({ type: "response_item", payload: this.#stored(entry) });
+    return this.#append({ type: "response_item", payload: this.#stored(entry) });
   }
 
   compaction(entries: readonly HistoryEntry[], summary: string): TiroError | undefined {
     const payload = { message: summary, replacement_history: entries.map((entry) => this.#stored(entry)) };
-    return this.#writer.append({ type: "compacted", payload });
+    return this.#append({ type: "compacted", payload });
   }
 
   rewind(turnCount: number): TiroError | undefined {
     const payload = { type: "thread_rolled_back", num_turns: turnCount };
-    return this.#writer.append({ type: "event_msg", payload });
+    return this.#append({ type: "event_msg", payload });
   }
 
   state(key: string, value: unknown): TiroError | undefined {
     this.#isBlank = false;
-    return this.#writer.append({ type: "tiro_state", payload: { key, value } });
+    return this.#append({ type: "tiro_state", payload: { key, value } });
   }
 
   /** For settings that change between a turn's steps, or after its last. */
   settings(info: ThreadInfo): TiroError | undefined {
-    return this.#writer.append({ type: "turn_context", payload: turnContext(info) });
+    return this.#append({ type: "turn_context", payload: turnContext(info) });
   }
 
   decision(decision: Decision): TiroError | undefined {
     this.#isBlank &&= decision.turnId === null && decision.outcome !== "refused";
-    return this.#writer.append({ type: "tiro_decision", payload: decision });
+    return this.#append({ type: "tiro_decision", payload: decision });
   }
 
   event(event: TurnEvent, occasion: Occasion): TiroError | undefined {
-    const failures = recordsOf(event, occasion).map((record) => this.#writer.append(record));
+    const stored = event.type === "itemCompleted" ? { ...event, item: this.#images.item(event.item) } : event;
+    const failures = recordsOf(stored, occasion).map((record) => this.#append(record));
     return failures.at(-1);
   }
 
   close(): void {
+    this.#stopUpkeep();
     this.#writer.close();
     if (this.#isBlank) rmSync(this.path, { force: true });
     this.#lock.release();
   }
 
+  #append(record: RolloutRecord): TiroError | undefined {
+    const failure = this.#writer.append(record);
+    if (!failure) this.#images.confirm();
+    return failure;
+  }
+
   #stored(entry: HistoryEntry): object {
-    return entry.type === "opaque" ? entry.item : withImagesStored(entry, this.#home);
+    return entry.type === "opaque" ? entry.item : this.#images.entry(entry);
   }
 }
 

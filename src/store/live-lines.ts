@@ -10,14 +10,20 @@ export function startedTurnId({ type, payload }: StoredLine): string | undefined
   return isStart && typeof payload.turn_id === "string" ? payload.turn_id : undefined;
 }
 
+/** How many turns this line rewinds. */
+export function rewoundCount({ type, payload }: StoredLine): number {
+  const isRewind = type === "event_msg" && payload.type === "thread_rolled_back";
+  return isRewind && v.is(RewindSchema, payload) ? payload.num_turns : 0;
+}
+
 /** The lines without the turns that were rewound. */
 export function liveLines(lines: readonly StoredLine[]): StoredLine[] {
   const live: StoredLine[] = [];
   const turnStarts: number[] = [];
   for (const line of lines) {
-    const { type, payload } = line;
-    if (type === "event_msg" && payload.type === "thread_rolled_back" && v.is(RewindSchema, payload)) {
-      live.length = turnStarts.splice(-payload.num_turns)[0] ?? live.length;
+    const count = rewoundCount(line);
+    if (count > 0) {
+      live.length = turnStarts.splice(-count)[0] ?? live.length;
       continue;
     }
     if (startedTurnId(line) !== undefined) turnStarts.push(live.length);

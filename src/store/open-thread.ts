@@ -1,20 +1,21 @@
 // Starts, resumes and forks threads on disk. Codex's home is only read: its threads are copied.
-import { join } from "node:path";
 import { TiroError } from "../base/errors.ts";
 import { uuidV7 } from "../base/ids.ts";
-import { homeWriteError, writePrivateFile } from "../base/private-files.ts";
 import { VERSION } from "../base/version.ts";
 import type { Config, Homes } from "../config/config.ts";
 import type { ThreadRequest } from "../protocol/requests.ts";
 import { withImagesLoaded } from "./blobs.ts";
-import { findThread, threadById } from "./find-thread.ts";
+import { createRollout } from "./create-rollout.ts";
+import { type FoundThread, findThread } from "./find-thread.ts";
 import { Journal } from "./journal.ts";
 import { liveLines, startedTurnId } from "./live-lines.ts";
 import { type Past, readPast, sizeInCodexHome } from "./past.ts";
 import { replay, type ThreadState } from "./replay.ts";
-import { ROLLOUT_FORMAT, type SessionMeta, type StoredLine, serialise } from "./rollout-format.ts";
+import { ROLLOUT_FORMAT, type SessionMeta, type StoredLine } from "./rollout-format.ts";
 import { readRollout } from "./rollout-reader.ts";
 import { lockThread } from "./thread-lock.ts";
+import { underHome } from "./under-home.ts";
+import { readOutputLimits } from "./upkeep.ts";
 
 /** A thread that is locked and read, and to which nothing has been written yet. */
 export interface ClaimedThread {
@@ -30,13 +31,13 @@ export interface ClaimedThread {
 
 export async function claimThread(homes: Homes, request: ThreadRequest): Promise<ClaimedThread> {
   const { start } = request;
-  const source = start.type === "new" ? undefined : findThread(homes, start.query);
+  const source = start.type === "new" ? undefined : await findThread(homes, start.query);
   const id = start.type === "resume" && source ? source.id : uuidV7();
   const lock = request.ephemeral ? undefined : await underHome(homes.tiro, () => lockThread(homes.tiro, id));
 
   try {
-    // Looked up again under the lock, since another process may just have copied it from Codex.
-    const current = source && !source.isOwn ? (threadById(homes, source.id) ?? source) : source;
+    // Looked up again under the lock, since another process may just have copied, archived or deleted it.
+    const current = source && (await activeThread(homes, source.id));
     const warnings: string[] = [];
     const whole = current ? readPast(current, homes, warnings) : { meta: undefined, lines: [] };
     const cut = start.type === "fork" ? start.beforeTurnId : undefined;
@@ -50,8 +51,11 @@ export async function claimThread(homes: Homes, request: ThreadRequest): Promise
       openJournal: (config, instructions) =>
         underHome(homes.tiro, async () => {
           if (!lock) return undefined;
-          const path = ownPath ?? create(homes.tiro, newMeta(id, config, request, past, instructions), past);
-          return new Journal({ home: homes.tiro, path, lock, isNew: start.type === "new" });
+          const outputLimits = readOutputLimits(config);
+          const path =
+            ownPath ??
+            createRollout(homes.tiro, newMeta(id, config, request, past, instructions), past.lines);
+          return new Journal({ home: homes.tiro, path, lock, isNew: start.type === "new", outputLimits });
         }),
       release: () => lock?.release(),
     };
@@ -61,12 +65,22 @@ export async function claimThread(homes: Homes, request: ThreadRequest): Promise
   }
 }
 
+async function activeThread(homes: Homes, id: string): Promise<FoundThread> {
+  const thread = await findThread(homes, { type: "named", idOrName: id });
+  if (thread.isArchived) throw new TiroError(`Thread ${id} is archived. Run \`tiro unarchive ${id}\` first.`);
+  return thread;
+}
+
 /** Copies a thread as it stands to a new one, and returns that one's id. */
 export function saveBranch(home: string, path: string): string {
   const past = readRollout(path);
   const { tiro_copied_bytes, ...meta } = past.meta;
   const id = uuidV7();
-  create(home, { ...meta, id, forked_from_id: meta.id, timestamp: new Date().toISOString() }, past);
+  createRollout(
+    home,
+    { ...meta, id, forked_from_id: meta.id, timestamp: new Date().toISOString() },
+    past.lines,
+  );
   return id;
 }
 
@@ -111,22 +125,4 @@ function newMeta(
     tiro_format: ROLLOUT_FORMAT,
     tiro_copied_bytes: sizeInCodexHome(id, config.homes),
   };
-}
-
-/** The new file holds the whole past, so it stands alone. */
-function create(home: string, meta: SessionMeta, past: Past): string {
-  const [day = "", time = ""] = new Date().toISOString().split(/[T.]/);
-  const name = `rollout-${day}T${time.replaceAll(":", "-")}-${meta.id}.jsonl`;
-  const path = join(home, "sessions", ...day.split("-"), name);
-  const copied = past.lines.map(({ ordinal, ...line }) => `${JSON.stringify(line)}\n`);
-  writePrivateFile(path, serialise({ type: "session_meta", payload: meta }) + copied.join(""));
-  return path;
-}
-
-async function underHome<T>(home: string, write: () => Promise<T>): Promise<T> {
-  try {
-    return await write();
-  } catch (error) {
-    throw error instanceof TiroError ? error : homeWriteError(home, error);
-  }
 }

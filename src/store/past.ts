@@ -2,21 +2,19 @@
 import { statSync } from "node:fs";
 import { TiroError } from "../base/errors.ts";
 import type { Homes } from "../config/config.ts";
-import { type FoundThread, threadById } from "./find-thread.ts";
-import type { SessionMeta, StoredLine } from "./rollout-format.ts";
-import { damageWarnings, readRollout } from "./rollout-reader.ts";
-
-const MAX_FORK_DEPTH = 100;
+import { type RolloutFile, searchHome } from "./rollout-files.ts";
+import { MAX_FORK_DEPTH, type SessionMeta, type StoredLine } from "./rollout-format.ts";
+import { readRollout } from "./rollout-reader.ts";
 
 export interface Past {
   readonly meta: SessionMeta | undefined;
   readonly lines: readonly StoredLine[];
 }
 
-export function readPast(thread: FoundThread, homes: Homes, warnings: string[], depth = 0): Past {
+export function readPast(thread: RolloutFile, homes: Homes, warnings: string[], depth = 0): Past {
   const rollout = readRollout(thread.path);
   const { meta, lines } = rollout;
-  warnings.push(...damageWarnings(rollout, thread.path));
+  warnings.push(...rollout.warnings);
   if (meta.tiro_copied_bytes !== undefined && sizeInCodexHome(meta.id, homes) > meta.tiro_copied_bytes) {
     warnings.push("Codex has added to this thread since Tiro copied it. Those turns are not in the copy.");
   }
@@ -24,7 +22,7 @@ export function readPast(thread: FoundThread, homes: Homes, warnings: string[], 
   if (!base) return { meta, lines };
 
   // The pointer counts the lines of Codex's own file, not those of a copy.
-  const parent = depth < MAX_FORK_DEPTH && codexThread(base.thread_id, homes);
+  const parent = depth < MAX_FORK_DEPTH && searchHome(homes.codex, false, base.thread_id);
   if (!parent) {
     throw new TiroError(`${thread.path} continues thread ${base.thread_id}, which is not in ${homes.codex}.`);
   }
@@ -33,11 +31,7 @@ export function readPast(thread: FoundThread, homes: Homes, warnings: string[], 
   return { meta, lines: [...beforeFork, ...lines] };
 }
 
-function codexThread(id: string, homes: Homes): FoundThread | undefined {
-  return threadById({ ...homes, tiro: homes.codex }, id);
-}
-
 export function sizeInCodexHome(id: string, homes: Homes): number {
-  const original = codexThread(id, homes);
+  const original = searchHome(homes.codex, false, id);
   return original ? statSync(original.path).size : 0;
 }

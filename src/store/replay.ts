@@ -3,8 +3,10 @@ import type { HistoryEntry } from "../protocol/history.ts";
 import { parseHistoryEntry } from "../protocol/history-schema.ts";
 import { pathsChangedBy } from "../protocol/items.ts";
 import { NO_USAGE, type TokenUsage } from "../protocol/usage.ts";
+import { PatchSchema } from "./item-schema.ts";
 import { liveLines, startedTurnId } from "./live-lines.ts";
-import { type StoredLine, StoredUsageSchema } from "./rollout-format.ts";
+import { isCompaction, type StoredLine, StoredUsageSchema } from "./rollout-format.ts";
+import { FileChangeSchema, whole } from "./rollout-reader.ts";
 
 /** The server's last count of the prompt, and how many entries the history has gained since. */
 export interface Measurement {
@@ -40,26 +42,12 @@ const TurnContextSchema = v.object({
   model_provider: v.optional(v.string()),
   sandbox_policy: v.optional(v.object({ type: v.string() })),
 });
-const PatchSchema = v.object({
-  type: v.literal("fileChange"),
-  status: v.literal("completed"),
-  changes: v.array(
-    v.object({
-      path: v.string(),
-      diff: v.string(),
-      kind: v.variant("type", [
-        v.object({ type: v.picklist(["add", "delete"]) }),
-        v.object({ type: v.literal("update"), move_path: v.nullable(v.string()) }),
-      ]),
-    }),
-  ),
-});
 
 export function replay(allLines: readonly StoredLine[]): ThreadState {
   const lines = liveLines(allLines);
   const start = lines.findLastIndex(isCompaction);
   const inWindow = lines.slice(start + 1);
-  const replacement = lines[start]?.payload.replacement_history;
+  const replacement = payloadOf(lines[start])?.replacement_history;
   const items = [
     ...(Array.isArray(replacement) ? replacement : []),
     ...payloadsOf(inWindow, "response_item"),
@@ -72,21 +60,19 @@ export function replay(allLines: readonly StoredLine[]): ThreadState {
     measurement: measurementOf(inWindow),
     lastTurn: lastTurnOf(allLines),
     turnIds: lines.flatMap((line) => startedTurnId(line) ?? []),
-    patchedPaths: payloadsOf(lines, "tiro_item").flatMap(({ item }) =>
-      v.is(PatchSchema, item) ? pathsChangedBy(item) : [],
-    ),
+    patchedPaths: lines.flatMap(pathsPatchedIn),
     featureState: new Map(payloadsOf(lines, "tiro_state").map(({ key, value }) => [String(key), value])),
     unreadableItems: items.length - history.length,
   };
 }
 
 export function totalUsage(lines: readonly StoredLine[]): TokenUsage {
-  const count = v.safeParse(TotalSchema, lines.findLast(isTokenCount)?.payload);
+  const count = v.safeParse(TotalSchema, payloadOf(lines.findLast(isTokenCount)));
   return count.success ? count.output.info.total_token_usage : NO_USAGE;
 }
 
 export function lastTurnOf(lines: readonly StoredLine[]): LastTurn | undefined {
-  const context = lines.findLast(({ type }) => type === "turn_context")?.payload;
+  const context = payloadOf(lines.findLast(({ type }) => type === "turn_context"));
   if (!v.is(TurnContextSchema, context)) return undefined;
   return {
     model: context.model,
@@ -96,20 +82,28 @@ export function lastTurnOf(lines: readonly StoredLine[]): LastTurn | undefined {
 }
 
 function measurementOf(lines: readonly StoredLine[]): Measurement | undefined {
-  const position = lines.findLastIndex((line) => isTokenCount(line) && !line.payload.tiro_side_request);
-  const count = v.safeParse(LastSchema, lines[position]?.payload);
+  const position = lines.findLastIndex(
+    (line) => isTokenCount(line) && !whole(line).payload.tiro_side_request,
+  );
+  const count = v.safeParse(LastSchema, payloadOf(lines[position]));
   const last = count.success ? count.output.info.last_token_usage : NO_USAGE;
   if (last.inputTokens === 0) return undefined;
-  const entriesSince = payloadsOf(lines.slice(position), "response_item").length;
+  const entriesSince = lines.slice(position).filter(({ type }) => type === "response_item").length;
   return { tokens: last.inputTokens + last.outputTokens, entriesSince };
 }
 
 function payloadsOf(lines: readonly StoredLine[], type: string): StoredLine["payload"][] {
-  return lines.filter((line) => line.type === type).map(({ payload }) => payload);
+  return lines.filter((line) => line.type === type).map((line) => whole(line).payload);
 }
 
-function isCompaction({ type, payload }: StoredLine): boolean {
-  return type === "compacted" && Array.isArray(payload.replacement_history);
+function payloadOf(line: StoredLine | undefined): StoredLine["payload"] | undefined {
+  return line && whole(line).payload;
+}
+
+function pathsPatchedIn(line: StoredLine): string[] {
+  if (line.type !== "tiro_item" || !v.is(FileChangeSchema, line.payload)) return [];
+  const { item } = whole(line).payload;
+  return v.is(PatchSchema, item) ? pathsChangedBy(item) : [];
 }
 
 function isTokenCount({ payload }: StoredLine): boolean {

@@ -5,6 +5,15 @@ import type { Item } from "../protocol/items.ts";
 import type { TokenUsage } from "../protocol/usage.ts";
 
 export const ROLLOUT_FORMAT = 1;
+export const MAX_FORK_DEPTH = 100;
+
+export const LINE_TYPES: ReadonlySet<string> = new Set([
+  ...["session_meta", "response_item", "turn_context", "event_msg", "compacted"],
+  ...["tiro_state", "tiro_item", "tiro_decision"],
+  // Codex's own, for which Tiro has no use.
+  ...["world_state", "token_usage_record", "retained_context"],
+  ...["inter_agent_communication", "inter_agent_communication_metadata"],
+]);
 
 /** Fields that Tiro has no use for are kept, so that a copy of a thread loses nothing. */
 export const SessionMetaSchema = v.looseObject({
@@ -35,6 +44,12 @@ export interface StoredLine {
   readonly ordinal?: unknown;
   readonly type: string;
   readonly payload: Readonly<Record<string, unknown>>;
+  /** Set if the payload is only an outline. */
+  readonly storedAt?: { readonly path: string; readonly offset: number; readonly length: number };
+}
+
+export function isCompaction({ type, payload }: StoredLine): boolean {
+  return type === "compacted" && Array.isArray(payload.replacement_history);
 }
 
 export function serialise(record: RolloutRecord): string {

@@ -1,88 +1,103 @@
-import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import * as v from "valibot";
-import { describeError, TiroError } from "../base/errors.ts";
-import { ROLLOUT_FORMAT, type SessionMeta, SessionMetaSchema, type StoredLine } from "./rollout-format.ts";
+import { describeError, errorCode, TiroError } from "../base/errors.ts";
+import { fileLines, readTextAt } from "./file-lines.ts";
+import {
+  isCompaction,
+  LINE_TYPES,
+  ROLLOUT_FORMAT,
+  type SessionMeta,
+  SessionMetaSchema,
+  type StoredLine,
+} from "./rollout-format.ts";
 
-const NEWLINE = 0x0a;
 const RECORD_START = '{"timestamp":"';
-const MAX_META_BYTES = 512 * 1024;
+const MAX_LISTED = 10;
 
 export interface Rollout {
   readonly meta: SessionMeta;
-  /** Every line but `session_meta`. */
+  /** Every line but `session_meta`. Bulky ones before the last compaction are outlines: see `whole`. */
   readonly lines: readonly StoredLine[];
-  /** The numbers of the lines that were damaged, and so left out. */
-  readonly damaged: readonly number[];
+  readonly warnings: readonly string[];
+}
+
+interface Place {
+  readonly position: number;
+  readonly offset: number;
+  readonly length: number;
 }
 
 export function readRollout(path: string): Rollout {
-  const lines: StoredLine[] = [];
-  const damaged: number[] = [];
-  let number = 0;
-  for (const text of splitLines(readWhole(path))) {
-    number++;
-    const whole = parseLine(text);
-    if (!whole && text.trim() !== "") damaged.push(number);
-    // A writer that did not notice a torn line has put its next record right behind it.
-    const line = whole ?? parseLine(text.slice(Math.max(text.lastIndexOf(RECORD_START), 0)));
-    if (line) lines.push(line);
-  }
-
+  const { lines, damaged } = reading(path, () => readLines(path));
   const meta = metaOf(lines.find((line) => line.type === "session_meta"));
   if (!meta)
     throw new TiroError(`${path} has no readable session_meta line, so it cannot be opened as a thread.`);
-  if ((meta.tiro_format ?? 0) > ROLLOUT_FORMAT) {
-    throw new TiroError(
-      `${path} was written by a newer Tiro (format ${meta.tiro_format}). Upgrade Tiro to open it.`,
-    );
+  checkFormat(meta.tiro_format, path);
+
+  const unknown = [...new Set(lines.map(({ type }) => type))].filter((type) => !LINE_TYPES.has(type));
+  const warnings = [
+    damaged.length > 0 && `Skipped damaged text in ${path} (line ${some(damaged)}).`,
+    unknown.length > 0 && `Skipped lines of an unknown type in ${path} (${some(unknown)}).`,
+  ].flatMap((warning) => (warning ? `${warning} The rest of the thread is whole.` : []));
+  return { meta, lines: lines.filter((line) => line.type !== "session_meta"), warnings };
+}
+
+export function checkFormat(format: number | undefined, path: string): void {
+  if ((format ?? 0) <= ROLLOUT_FORMAT) return;
+  throw new TiroError(`${path} was written by a newer Tiro (format ${format}). Upgrade Tiro to open it.`);
+}
+
+/** The line itself, read again if only its outline was kept. */
+export function whole(line: StoredLine): StoredLine {
+  if (!line.storedAt) return line;
+  const { path, offset, length } = line.storedAt;
+  const text = reading(path, () => readTextAt(path, offset, length));
+  const found = parseLine(text) ?? parseAfterTear(text);
+  if (!found) throw new TiroError(`${path} was changed while it was being read. Try again.`);
+  return found;
+}
+
+function readLines(path: string): { lines: StoredLine[]; damaged: number[] } {
+  const lines: StoredLine[] = [];
+  const damaged: number[] = [];
+  const inWindow: Place[] = [];
+  let number = 0;
+  for (const { text, offset, length } of fileLines(path)) {
+    number++;
+    const intact = parseLine(text);
+    if (!intact && text.trim() !== "") damaged.push(number);
+    const line = intact ?? parseAfterTear(text);
+    if (!line) continue;
+    if (isCompaction(line)) keepOutlines(lines, inWindow.splice(0), path);
+    inWindow.push({ position: lines.length, offset, length });
+    lines.push(line);
   }
-  return { meta, lines: lines.filter((line) => line.type !== "session_meta"), damaged };
+  return { lines, damaged };
 }
 
-export function damageWarnings({ damaged }: Rollout, path: string): string[] {
-  if (damaged.length === 0) return [];
-  const numbers = damaged.slice(0, 10).join(", ") + (damaged.length > 10 ? " and more" : "");
-  return [`Skipped damaged text in ${path} (line ${numbers}). The rest of the thread is whole.`];
-}
-
-/** The first line alone; undefined if it cannot be read, or if nothing was ever said in the thread. */
-export function readSessionMeta(path: string): SessionMeta | undefined {
-  try {
-    const fd = openSync(path, "r");
-    const buffer = Buffer.allocUnsafe(MAX_META_BYTES);
-    try {
-      const head = buffer.subarray(0, readSync(fd, buffer));
-      const [first = ""] = splitLines(head);
-      const meta = metaOf(parseLine(first));
-      return head.includes('"response_item"') || meta?.history_base ? meta : undefined;
-    } finally {
-      closeSync(fd);
-    }
-  } catch {
-    return undefined;
+/** Memory must not grow with what was compacted away. A rewind or an export can still get at it. */
+function keepOutlines(lines: StoredLine[], places: readonly Place[], path: string): void {
+  for (const { position, offset, length } of places) {
+    const line = lines[position];
+    const payload = line && outlineOf(line);
+    if (!payload) continue;
+    lines[position] = { type: line.type, ordinal: line.ordinal, payload, storedAt: { path, offset, length } };
   }
 }
 
-function readWhole(path: string): Buffer {
-  try {
-    return readFileSync(path);
-  } catch (error) {
-    throw new TiroError(`Cannot read the thread at ${path}: ${describeError(error)}.`);
-  }
+/** Undefined for a line that is kept as it is. */
+function outlineOf(line: StoredLine): StoredLine["payload"] | undefined {
+  const { type, payload } = line;
+  if (type === "session_meta" || type === "tiro_state") return undefined;
+  if (type === "event_msg")
+    return payload.type === "item_completed" || payload.info ? { type: payload.type, info: true } : undefined;
+  if (type === "tiro_item") return v.is(FileChangeSchema, payload) ? { item: { type: "fileChange" } } : {};
+  return isCompaction(line) ? { replacement_history: [] } : {};
 }
 
-function* splitLines(bytes: Buffer): Generator<string> {
-  for (let start = 0; start < bytes.length; ) {
-    const newline = bytes.indexOf(NEWLINE, start);
-    const end = newline === -1 ? bytes.length : newline;
-    yield bytes.toString("utf8", start, end);
-    start = end + 1;
-  }
-}
+export const FileChangeSchema = v.object({ item: v.object({ type: v.literal("fileChange") }) });
+const LineSchema = v.object({ type: v.string(), payload: v.object({}), storedAt: v.optional(v.never()) });
 
-const LineSchema = v.object({ type: v.string(), payload: v.object({}) });
-
-function parseLine(text: string): StoredLine | undefined {
+export function parseLine(text: string): StoredLine | undefined {
   try {
     const line: unknown = JSON.parse(text);
     return v.is(LineSchema, line) ? line : undefined;
@@ -91,7 +106,25 @@ function parseLine(text: string): StoredLine | undefined {
   }
 }
 
-function metaOf(line: StoredLine | undefined): SessionMeta | undefined {
+/** A writer that did not notice a torn line has put its next record right behind it. */
+function parseAfterTear(text: string): StoredLine | undefined {
+  return parseLine(text.slice(Math.max(text.lastIndexOf(RECORD_START), 0)));
+}
+
+export function metaOf(line: StoredLine | undefined): SessionMeta | undefined {
   const parsed = v.safeParse(SessionMetaSchema, line?.type === "session_meta" && line.payload);
   return parsed.success ? parsed.output : undefined;
+}
+
+function reading<T>(path: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (!errorCode(error)) throw error;
+    throw new TiroError(`Cannot read the thread at ${path}: ${describeError(error)}.`);
+  }
+}
+
+function some(values: readonly (string | number)[]): string {
+  return values.slice(0, MAX_LISTED).join(", ") + (values.length > MAX_LISTED ? " and more" : "");
 }

@@ -1,4 +1,5 @@
-import { closeSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync, utimesSync, writeSync } from "node:fs";
+import { dirname } from "node:path";
 import type { TiroError } from "../base/errors.ts";
 import { homeWriteError, PRIVATE_FILE } from "../base/private-files.ts";
 import { type RolloutRecord, serialise } from "./rollout-format.ts";
@@ -14,6 +15,8 @@ export class RolloutWriter {
 
   constructor(path: string) {
     this.#path = path;
+    // This tells the index to look at the file again: see survey.ts.
+    utimesSync(dirname(path), new Date(), new Date());
     this.#fd = openSync(path, "a+", PRIVATE_FILE);
     if (endsInTornLine(this.#fd)) this.#unwritten.push(Buffer.of(NEWLINE));
   }

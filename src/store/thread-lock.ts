@@ -1,12 +1,20 @@
 // One writer for each thread. A lock names its process, so it is free the moment that process is gone.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, TiroError } from "../base/errors.ts";
 import { makePrivateFolder, PRIVATE_FILE } from "../base/private-files.ts";
+import { namesIn } from "./rollout-files.ts";
 
 const ATTEMPTS = 4;
 const MAX_BACKOFF_MS = 40;
+
+interface Claim {
+  readonly name: string;
+  readonly threadId: string;
+  readonly pid: number;
+  readonly isLive: boolean;
+}
 
 export interface ThreadLock {
   release(): void;
@@ -16,12 +24,16 @@ export interface ThreadLock {
  * Each contender first files its own claim and then looks for others, so two can never both win. A claim is an
  * empty file named THREAD.PID.BIRTH, which cannot be torn.
  */
-export async function lockThread(home: string, threadId: string): Promise<ThreadLock> {
+export async function lockThread(
+  home: string,
+  threadId: string,
+  advice = "Wait for that to end, or fork the thread",
+): Promise<ThreadLock> {
   const folder = makePrivateFolder(join(home, "locks"));
   const ownName = `${threadId}.${process.pid}.${birthOf(process.pid)}`;
   const release = (): void => rmSync(join(folder, ownName), { force: true });
   const heldBy = (pid: number): TiroError =>
-    new TiroError(`Thread ${threadId} is open in process ${pid}. Wait for that to end, or fork the thread.`);
+    new TiroError(`Thread ${threadId} is open in process ${pid}. ${advice}.`);
 
   for (let attempt = 1; ; attempt++) {
     try {
@@ -39,14 +51,23 @@ export async function lockThread(home: string, threadId: string): Promise<Thread
   }
 }
 
+export function openThreadIds(home: string): Set<string> {
+  const claims = claimsIn(join(home, "locks")).filter(({ isLive }) => isLive);
+  return new Set(claims.map(({ threadId }) => threadId));
+}
+
 /** Also removes the claims of processes that are gone. */
-function liveClaims(folder: string): { name: string; threadId: string; pid: number }[] {
-  return readdirSync(folder).flatMap((name) => {
+function liveClaims(folder: string): Claim[] {
+  const claims = claimsIn(folder);
+  for (const { name, isLive } of claims) if (!isLive) rmSync(join(folder, name), { force: true });
+  return claims.filter(({ isLive }) => isLive);
+}
+
+function claimsIn(folder: string): Claim[] {
+  return namesIn(folder).flatMap((name) => {
     const [, threadId, pid, birth] = /^([^.]+)\.(\d+)\.(.+)$/.exec(name) ?? [];
     if (threadId === undefined) return [];
-    if (birthOf(Number(pid)) === birth) return [{ name, threadId, pid: Number(pid) }];
-    rmSync(join(folder, name), { force: true });
-    return [];
+    return [{ name, threadId, pid: Number(pid), isLive: birthOf(Number(pid)) === birth }];
   });
 }
 

@@ -1,10 +1,13 @@
 import * as v from "valibot";
 import type { Homes } from "../config/config.ts";
 import type { Decision } from "../protocol/decisions.ts";
-import type { ThreadQuery, Timeline, TurnDecisions } from "../protocol/requests.ts";
-import { findThread } from "./find-thread.ts";
+import type { StoredTimeline } from "../protocol/stored-threads.ts";
+import { shownItem, textOfInput } from "./line-items.ts";
+import { rewoundCount, startedTurnId } from "./live-lines.ts";
+import { readPast } from "./past.ts";
+import type { RolloutFile } from "./rollout-files.ts";
 import type { StoredLine } from "./rollout-format.ts";
-import { damageWarnings, readRollout } from "./rollout-reader.ts";
+import { whole } from "./rollout-reader.ts";
 
 const DecisionSchema = v.object({
   at: v.string(),
@@ -17,35 +20,34 @@ const DecisionSchema = v.object({
   source: v.optional(v.string()),
 });
 
-const TurnStartSchema = v.object({ type: v.literal("task_started"), turn_id: v.string() });
-
-const UserItemSchema = v.object({
-  turnId: v.string(),
-  item: v.object({
-    type: v.literal("userMessage"),
-    content: v.array(v.object({ text: v.optional(v.string()) })),
-  }),
-});
-
-type Part = TurnDecisions & { readonly decisions: Decision[] };
+interface Part {
+  readonly turn: { readonly id: string; readonly number: number; prompt: string } | null;
+  readonly decisions: Decision[];
+  isRewound?: true;
+}
 
 /** A stored thread's decisions, turn by turn. It takes no lock, so it can read a thread that is running. */
-export function readTimeline(homes: Homes, query: ThreadQuery): Timeline {
-  const thread = findThread(homes, query);
-  const rollout = readRollout(thread.path);
-  const prompts = firstPrompts(rollout.lines);
+export function readTimeline(homes: Homes, thread: RolloutFile): StoredTimeline {
+  const warnings: string[] = [];
   const parts: Part[] = [];
-  let turnCount = 0;
+  const liveTurns: Part[] = [];
 
-  for (const { type, payload } of rollout.lines) {
-    if (type === "event_msg" && v.is(TurnStartSchema, payload)) {
-      const turn = { id: payload.turn_id, number: ++turnCount, prompt: prompts.get(payload.turn_id) ?? "" };
-      parts.push({ turn, decisions: [] });
-    } else if (type === "tiro_decision" && v.is(DecisionSchema, payload)) {
-      file(payload, parts);
+  for (const line of readPast(thread, homes, warnings).lines) {
+    const id = startedTurnId(line);
+    if (id !== undefined) {
+      const part = { turn: { id, number: liveTurns.length + 1, prompt: "" }, decisions: [] };
+      parts.push(part);
+      liveTurns.push(part);
+    } else if (line.type === "tiro_decision") {
+      const { payload } = whole(line);
+      if (v.is(DecisionSchema, payload)) file(payload, parts);
+    } else if (rewoundCount(line) > 0) {
+      for (const part of liveTurns.splice(-rewoundCount(line))) part.isRewound = true;
+    } else {
+      notePrompt(line, liveTurns.at(-1));
     }
   }
-  return { threadId: thread.id, parts, warnings: damageWarnings(rollout, thread.path) };
+  return { threadId: thread.id, parts, warnings };
 }
 
 /** A command that outlives its turn can add to that turn's decisions later. */
@@ -56,11 +58,8 @@ function file(decision: Decision, parts: Part[]): void {
   else parts.push({ turn: null, decisions: [decision] });
 }
 
-function firstPrompts(lines: readonly StoredLine[]): Map<string, string> {
-  const prompts = new Map<string, string>();
-  for (const { type, payload } of lines) {
-    if (type !== "tiro_item" || !v.is(UserItemSchema, payload) || prompts.has(payload.turnId)) continue;
-    prompts.set(payload.turnId, payload.item.content.flatMap(({ text }) => text ?? []).join(" "));
-  }
-  return prompts;
+function notePrompt(line: StoredLine, part: Part | undefined): void {
+  if (part?.turn?.prompt !== "") return;
+  const item = shownItem(line);
+  if (item?.type === "userMessage") part.turn.prompt = textOfInput(item.content);
 }

@@ -1,13 +1,76 @@
 import * as v from "valibot";
+import type { Homes } from "../../config/config.ts";
 import { ThreadQuerySchema } from "../../protocol/request-schemas.ts";
 import type { Handlers } from "../../protocol/requester.ts";
-import type { StoredThreadRequests } from "../../protocol/stored-threads.ts";
-import { readTimeline } from "../../store/timeline.ts";
+import type { ThreadQuery } from "../../protocol/requests.ts";
+import type { StoredThread, StoredThreadRequests } from "../../protocol/stored-threads.ts";
+import { findThread } from "../../store/find-thread.ts";
 import type { RequestContext } from "../host.ts";
 
-export const storedThreadHandlers: Partial<Handlers<StoredThreadRequests, RequestContext>> = {
+const texts = v.optional(v.array(v.string()));
+const flag = v.optional(v.boolean());
+const About = v.object({ query: ThreadQuerySchema });
+const Filter = v.object({
+  cwds: texts,
+  archived: flag,
+  search: v.optional(v.string()),
+  searchesContent: flag,
+  modelProviders: texts,
+  sources: texts,
+  sortBy: v.optional(v.picklist(["updatedAt", "createdAt"])),
+  oldestFirst: flag,
+  limit: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
+  cursor: v.optional(v.string()),
+});
+
+const listing = () => import("../../store/list-threads.ts");
+const managing = () => import("../../store/manage-threads.ts");
+
+async function read(homes: Homes, query: ThreadQuery): Promise<StoredThread> {
+  const { readThread } = await import("../../store/read-thread.ts");
+  return readThread(homes, await findThread(homes, query));
+}
+
+export const storedThreadHandlers: Handlers<StoredThreadRequests, RequestContext> = {
+  listThreads: {
+    params: Filter,
+    run: async (filter, { homes }) => (await listing()).listThreads(homes, filter),
+  },
+  describeThread: {
+    params: About,
+    run: async ({ query }, { homes }) =>
+      (await listing()).describeThread(homes, await findThread(homes, query)),
+  },
+  readThread: { params: About, run: ({ query }, { homes }) => read(homes, query) },
   readTimeline: {
-    params: v.object({ query: ThreadQuerySchema }),
-    run: ({ query }, { homes }) => readTimeline(homes, query),
+    params: About,
+    async run({ query }, { homes }) {
+      const { readTimeline } = await import("../../store/timeline.ts");
+      return readTimeline(homes, await findThread(homes, query));
+    },
+  },
+  exportThread: {
+    params: About,
+    async run({ query }, { homes }) {
+      const { toMarkdown } = await import("../../store/markdown.ts");
+      const thread = await read(homes, query);
+      return { markdown: toMarkdown(thread), warnings: thread.warnings };
+    },
+  },
+  nameThread: {
+    params: v.object({ ...About.entries, name: v.string() }),
+    run: async ({ query, name }, { homes }) => (await managing()).nameThread(homes, query, name),
+  },
+  archiveThread: {
+    params: About,
+    run: async ({ query }, { homes }) => (await managing()).archiveThread(homes, query),
+  },
+  unarchiveThread: {
+    params: About,
+    run: async ({ query }, { homes }) => (await managing()).unarchiveThread(homes, query),
+  },
+  deleteThread: {
+    params: About,
+    run: async ({ query }, { homes }) => (await managing()).deleteThread(homes, query),
   },
 };

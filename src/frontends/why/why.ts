@@ -3,7 +3,7 @@ import { TiroError } from "../../base/errors.ts";
 import { printableLine } from "../../base/printable.ts";
 import type { Engine } from "../../engine/engine.ts";
 import type { Decision } from "../../protocol/decisions.ts";
-import type { Timeline, TurnDecisions } from "../../protocol/requests.ts";
+import type { StoredTimeline, TimelinePart } from "../../protocol/stored-threads.ts";
 import { type Arguments, UsageError } from "../cli/arguments.ts";
 import { threadQuery } from "../cli/thread-query.ts";
 import { type Colour, type Paint, painterFor, printJsonLine, printWarning } from "../terminal-text.ts";
@@ -30,7 +30,9 @@ export async function why(args: Arguments, engine: Engine): Promise<number> {
   timeline.warnings.forEach(printWarning);
 
   if (args.has("json")) {
-    for (const decision of parts.flatMap((part) => part.decisions)) printJsonLine(decision);
+    for (const { decisions, isRewound } of parts) {
+      for (const decision of decisions) printJsonLine({ ...decision, ...(isRewound && { rewound: true }) });
+    }
     return 0;
   }
   const paint = painterFor(process.stdout, args.value("color"));
@@ -40,16 +42,16 @@ export async function why(args: Arguments, engine: Engine): Promise<number> {
   return 0;
 }
 
-function turnOf({ parts, threadId }: Timeline, number: number): TurnDecisions {
-  const part = parts.find(({ turn }) => turn?.number === number);
+function turnOf({ parts, threadId }: StoredTimeline, number: number): TimelinePart {
+  const live = parts.filter(({ turn, isRewound }) => turn && !isRewound);
+  const part = live[number - 1];
   if (part) return part;
-  const count = parts.filter(({ turn }) => turn).length;
-  throw new TiroError(`Thread ${threadId} has no turn ${number}. It has ${count}.`);
+  throw new TiroError(`Thread ${threadId} has no turn ${number}. It has ${live.length}.`);
 }
 
-function section({ turn, decisions }: TurnDecisions, paint: Paint): string {
+function section({ turn, decisions, isRewound }: TimelinePart, paint: Paint): string {
   const heading = turn
-    ? `Turn ${turn.number}${turn.prompt && `: ${shortened(turn.prompt)}`}`
+    ? `${isRewound ? "Rewound turn" : `Turn ${turn.number}`}${turn.prompt && `: ${shortened(turn.prompt)}`}`
     : "Between turns";
   const entries =
     decisions.length > 0 ? decisions.map((decision) => entry(decision, paint)) : ["  No recorded decisions."];

@@ -1,0 +1,14 @@
+import type { Engine } from "../../engine/engine.ts";
+import type { Arguments } from "../cli/arguments.ts";
+import { providerRequest } from "../cli/config-request.ts";
+import { printJsonLine, printWarning } from "../terminal-text.ts";
+
+/** Codex's scripts read a model's name from `slug`. */
+export async function debugModels(args: Arguments, engine: Engine): Promise<number> {
+  const { models, warnings } = await engine.request("listModels", {
+    config: providerRequest(args, undefined),
+  });
+  warnings.forEach(printWarning);
+  printJsonLine({ models: models.map((model) => ({ slug: model.model, ...model })) });
+  return models.length === 0 && warnings.length > 0 ? 1 : 0;
+}

@@ -1,0 +1,29 @@
+// `tiro debug prompt-input`. Nothing is sent to the model, and nothing is stored.
+import { resolve } from "node:path";
+import type { Engine } from "../../engine/engine.ts";
+import type { Arguments } from "../cli/arguments.ts";
+import { configRequest } from "../cli/config-request.ts";
+import { printWarning } from "../terminal-text.ts";
+
+export async function promptInput(args: Arguments, engine: Engine): Promise<number> {
+  const thread = await engine.startThread(configRequest(args), {
+    start: { type: "new" },
+    ephemeral: true,
+    isAttended: false,
+    source: "debug",
+  });
+  try {
+    const images = args.values("image").flatMap((list) => list.split(",").map((path) => resolve(path)));
+    const input = await thread.request("readPrompt", { text: args.operands[0], images });
+    process.stdout.write(`${withoutControls(JSON.stringify(input, null, 2))}\n`);
+  } finally {
+    thread.submit({ type: "shutdown" });
+    for await (const event of thread.events) if (event.type === "warning") printWarning(event.message);
+  }
+  return 0;
+}
+
+/** JSON leaves these raw, and terminals act on them. */
+function withoutControls(json: string): string {
+  return json.replace(/[\u007f-\u009f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
+}
