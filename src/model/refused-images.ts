@@ -20,7 +20,7 @@ export class WithoutRefusedImages implements Model {
   readonly retryLimits: RetryLimits;
   readonly post: Model["post"];
   readonly #model: Model;
-  readonly #accepted = new WeakSet<ContentPart>();
+  readonly #accepted = new WeakSet<HistoryEntry>();
   /** Each entry has one stand-in, so that it is serialised once. */
   readonly #standIns = new WeakMap<HistoryEntry, HistoryEntry>();
 
@@ -34,16 +34,16 @@ export class WithoutRefusedImages implements Model {
   /** Images are given up for good only once the server has taken a request without them. */
   async *stream(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent> {
     const known = request.history.map((entry) => this.#standIns.get(entry) ?? entry);
-    const trials = this.#trials(known);
-    for (const [index, omitted] of trials.entries()) {
+    let refusal: ModelError | undefined;
+    for (const omitted of this.#trials(known)) {
       const history = known.map((entry) => without(entry, omitted));
-      const refusal = yield* this.#attempt({ ...request, history }, signal, () => {
+      refusal = yield* this.#attempt({ ...request, history }, signal, () => {
         this.#remember(request.history, history);
         return omitted.size > 0 ? [refusalNotice(omitted.size)] : [];
       });
       if (!refusal) return;
-      if (index === trials.length - 1) throw refusal;
     }
+    throw refusal;
   }
 
   /** Returns the error if the request was refused over an image. */
@@ -73,19 +73,21 @@ export class WithoutRefusedImages implements Model {
   }
 
   /** Servers do not say which image it was. So: none, the newest, all that are new to the server, and all. */
-  #trials(history: readonly HistoryEntry[]): ReadonlySet<ContentPart>[] {
-    const all = history.flatMap(imagesIn);
-    const untried = all.filter((image) => !this.#accepted.has(image));
-    return [[], untried.slice(-1), untried, all]
-      .filter((images, index, lists) => images.length !== lists[index - 1]?.length)
-      .map((images) => new Set(images));
+  *#trials(history: readonly HistoryEntry[]): Iterable<ReadonlySet<ContentPart>> {
+    yield new Set();
+    const untried = history.filter((entry) => !this.#accepted.has(entry)).flatMap(imagesIn);
+    let lastCount = 0;
+    for (const images of [untried.slice(-1), untried, history.flatMap(imagesIn)]) {
+      if (images.length > lastCount) yield new Set(images);
+      lastCount = images.length;
+    }
   }
 
   #remember(given: readonly HistoryEntry[], taken: readonly HistoryEntry[]): void {
     for (const [index, entry] of taken.entries()) {
       const original = given[index];
       if (original && original !== entry) this.#standIns.set(original, entry);
-      for (const image of imagesIn(entry)) this.#accepted.add(image);
+      this.#accepted.add(entry);
     }
   }
 }

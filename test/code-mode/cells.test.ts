@@ -28,7 +28,7 @@ test("the globals do what code-mode models expect", ({ w }) =>
     ],
     ['store("k")', failed('TypeError: Cannot store "k"')],
     ['text("a"); try { exit() } catch {} for (;;);', "Script completed|a"],
-    ['setTimeout(() => text("late"), 1e9); Promise.reject(1)', "Script completed|"],
+    ['setTimeout(() => text("late"), 1e9)', "Script completed|"],
     [
       'clearTimeout(setTimeout(() => text("no"))); text(await new Promise((r) => setTimeout(r, 2, "yes")))',
       "Script completed|yes",

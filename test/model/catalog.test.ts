@@ -18,6 +18,7 @@ test("the default model opens with no request and no warning", async () => {
   expect(await openListed([], { slug: undefined })).toEqual({
     info: {
       slug: "gpt-6.3-astra",
+      isWindowGuessed: false,
       contextWindow: 272_000,
       toolOutputTokenLimit: 10_000,
       freeformTools: true,
@@ -133,6 +134,9 @@ test("a catalog file sets the default, and its longest slug wins", async ({ w })
   expect(await infoOf(undefined)).toEqual({
     slug: "mine",
     contextWindow: 64_000,
+    isWindowGuessed: false,
+    nativeToolSearch: false,
+    hostedSearch: ["cached", "indexed", "live"],
     toolOutputTokenLimit: 2000,
     freeformTools: true,
     codeMode: false,
