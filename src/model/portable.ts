@@ -24,7 +24,7 @@ export function isCallable(tool: ToolSpec): tool is CallableSpec {
   return tool.kind !== "webSearch";
 }
 
-export function namespaceOf(tool: ToolSpec): string | undefined {
+function namespaceOf(tool: ToolSpec): string | undefined {
   return "namespace" in tool ? tool.namespace?.name : undefined;
 }
 
