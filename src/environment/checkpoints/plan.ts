@@ -50,15 +50,11 @@ export function planRestore(wanted: readonly Change[], cwd: string, isResumed: b
   const changes = withFoldersAbove(wanted.filter(({ path }) => !isGitPath(path)));
 
   // From the inside out, so that it is known what will be left in a folder.
-  for (const { path, before, after: target, isDoubtful } of changes.sort((a, b) =>
-    a.path < b.path ? 1 : -1,
-  )) {
+  for (const change of changes.sort((a, b) => (a.path < b.path ? 1 : -1))) {
+    const { path, before, after: target } = change;
     const current = stateAt(path, ONLY_HASH);
     if (current !== undefined && isSame(current, target)) continue;
-    const keepsOthers =
-      current?.type === "folder" &&
-      target?.type !== "folder" &&
-      readdirSync(path).some((name) => steps.get(join(path, name))?.target !== null);
+    const keepsOthers = current?.type === "folder" && target?.type !== "folder" && !isEmptiedBy(steps, path);
     if (keepsOthers && target === null && before?.type === "folder") {
       notes.push(
         `${shownPath(path, cwd)} stays: it holds files that are not covered, or that were added since.`,
@@ -66,12 +62,21 @@ export function planRestore(wanted: readonly Change[], cwd: string, isResumed: b
       continue;
     }
     const movesAside = current === undefined || keepsOthers;
-    const isUnderWay =
-      isResumed && (current === null ? before?.type !== target?.type : current?.type === "folder");
-    if (movesAside || isDoubtful || !(isSame(current, before) || isUnderWay)) conflicts.add(path);
-    steps.set(path, { path, current: movesAside ? null : (current ?? null), target, movesAside });
+    if (movesAside || !isAsExpected(current, change, isResumed)) conflicts.add(path);
+    steps.set(path, { path, current: movesAside ? null : current, target, movesAside });
   }
   return { steps: [...steps.values()].reverse(), conflicts: [...conflicts].reverse(), notes };
+}
+
+function isEmptiedBy(steps: ReadonlyMap<string, Step>, folder: string): boolean {
+  return readdirSync(folder).every((name) => steps.get(join(folder, name))?.target === null);
+}
+
+function isAsExpected(current: State, { before, after, isDoubtful }: Change, isResumed: boolean): boolean {
+  if (isDoubtful) return false;
+  // A path that changes its type is missing for a moment, and a folder gets its mode last.
+  const isUnderWay = current === null ? before?.type !== after?.type : current.type === "folder";
+  return isSame(current, before) || (isResumed && isUnderWay);
 }
 
 /** Adds the folders that are needed and no longer there. A link in the place of one becomes a conflict. */

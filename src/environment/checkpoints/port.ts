@@ -1,4 +1,5 @@
 // The Checkpoints port. Each method takes one object and gives one value, both plain data that can cross a socket.
+import type { Restoration, TurnDiff } from "../../protocol/checkpoints.ts";
 import type { Confinement } from "../../sandbox/confinement.ts";
 
 export interface Limits {
@@ -49,35 +50,9 @@ export interface TurnCheckpoint {
   readonly paths: readonly string[];
 }
 
-export interface FileDiff {
-  readonly path: string;
-  readonly added: number;
-  readonly removed: number;
-  /** In git's format, with its header. */
-  readonly text: string;
-}
-
-export interface TurnDiff {
-  readonly files: readonly FileDiff[];
-  /** What changed and is not covered, each as a sentence. */
-  readonly notes: readonly string[];
-}
-
 export interface RestoreRequest extends Turns {
   readonly force: boolean;
   readonly dryRun: boolean;
-}
-
-export interface Restoration {
-  /** False after a dry run, and after conflicts without `force`. Then nothing was written. */
-  readonly isDone: boolean;
-  readonly turnIds: readonly string[];
-  readonly files: readonly { readonly path: string; readonly action: "restore" | "remove" }[];
-  /** The paths that have changed since. */
-  readonly conflicts: readonly string[];
-  /** The folder that holds what `force` overwrote. */
-  readonly savedIn: string | null;
-  readonly notes: readonly string[];
 }
 
 export interface Undo {

@@ -1,9 +1,9 @@
 // A turn's changes in git's diff format.
 import { unifiedHunks } from "../../patch/unified-diff.ts";
+import type { FileDiff, TurnDiff } from "../../protocol/checkpoints.ts";
 import { shownPath } from "./compare.ts";
 import type { Hiding } from "./hiding.ts";
 import type { PackReader } from "./packs.ts";
-import type { FileDiff, TurnDiff } from "./port.ts";
 import type { ChangeSet, State } from "./records.ts";
 
 /** Past this, files are only named. The diff is held in memory, and crosses sockets as one message. */

@@ -4,13 +4,14 @@ import { dirname, join } from "node:path";
 import { describeError, TiroError } from "../../base/errors.ts";
 import { uuidV7 } from "../../base/ids.ts";
 import { makePrivateFolder, writePrivateFile } from "../../base/private-files.ts";
+import type { Restoration } from "../../protocol/checkpoints.ts";
 import { applySteps, removeStaging } from "./apply.ts";
 import { noteGrowth } from "./cap.ts";
 import { shownPath } from "./compare.ts";
 import { isSame, LARGEST_FILE_BYTES, readBytes, stateAt } from "./disk.ts";
 import { closing, PackReader, PackWriter } from "./packs.ts";
 import { combined, type Plan, planRestore, reversed, type Step } from "./plan.ts";
-import type { Restoration, RestoreRequest, Undo } from "./port.ts";
+import type { RestoreRequest, Undo } from "./port.ts";
 import { type Change, type ChangeSet, ChangeSetSchema } from "./records.ts";
 import { readRecord, type Store } from "./store.ts";
 

@@ -1,10 +1,9 @@
 // Walks a root, and copies into a pack whatever differs from the snapshot before.
-import { lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
+import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { sep } from "node:path";
 import { setImmediate as yieldToEvents } from "node:timers/promises";
-import { isMissing } from "../../base/errors.ts";
-import { PROTECTED_NAMES } from "../../sandbox/confinement.ts";
 import { LARGEST_FILE_BYTES, readBytes } from "./disk.ts";
+import { attempt, gap, hasStamp, isPlaceholder, link } from "./entries.ts";
 import { ignoreFileAt, Repository } from "./git-files.ts";
 import type { Hiding } from "./hiding.ts";
 import { type IgnoreFile, IgnoreRules } from "./ignore.ts";
@@ -14,7 +13,6 @@ import type { Limits } from "./port.ts";
 import { Tally, TooLarge } from "./tally.ts";
 
 const SLICE_MS = 15;
-const STICKY = 0o1000;
 // A second write within one tick of the file system's clock leaves the same times.
 const TICK_MS = 20;
 const COARSE_TICK_MS = 2000;
@@ -80,12 +78,11 @@ export class Scan {
     for (const name of names) {
       const before = known.get(name);
       const found = this.#entry(path + sep + name, name, before, inner);
-      const entry = found instanceof Promise ? await found : found;
+      // Only a folder is awaited: a promise for each file would double the time.
+      const entry = typeof found === "function" ? await found() : found;
       if (entry) entries.push(entry);
       isUnchanged &&= entry === before;
-      if (entry !== before || entries.length % 64 === 1) {
-        if (Date.now() > this.#sliceEnd) await this.#pause();
-      }
+      if (Date.now() > this.#sliceEnd) await this.#pause();
     }
     if (address !== undefined && isUnchanged && entries.length === known.size) return address;
     return this.#setup.writer?.add(Buffer.from(JSON.stringify({ ignoreFiles, entries })), address) ?? "";
@@ -126,7 +123,7 @@ export class Scan {
     name: string,
     before: Entry | undefined,
     around: Surroundings,
-  ): Entry | undefined | Promise<Entry | undefined> {
+  ): Entry | undefined | (() => Promise<Entry | undefined>) {
     const stats = attempt((file) => lstatSync(file), path);
     if (stats === "missing") return name.includes("\uFFFD") ? gap(name, "name", before) : undefined;
     if (stats === "unreadable") return gap(name, stats, before);
@@ -137,11 +134,10 @@ export class Scan {
 
     const reason = this.#reasonToSkip(path, name, stats, before, around);
     if (reason) return gap(name, reason, before, stats);
-    if (stats.isDirectory()) return this.#subfolder(path, name, stats, before, around);
+    if (stats.isDirectory()) return () => this.#subfolder(path, name, stats, before, around);
     if (!stats.isFile())
       return stats.isSymbolicLink() ? link(path, name, before) : gap(name, "special", before);
-    const isKnown = before?.[1] === "file" && hasStamp(before, stats);
-    return this.#file(path, name, stats, before, isKnown, around.tally);
+    return this.#file(path, name, stats, before, around.tally);
   }
 
   #reasonToSkip(
@@ -190,7 +186,6 @@ export class Scan {
     name: string,
     stats: Stats,
     before: Entry | undefined,
-    isKnown: boolean,
     tally: Tally,
   ): Entry | undefined {
     const { writer, limits, hiding, isAfterTurn } = this.#setup;
@@ -199,7 +194,7 @@ export class Scan {
     const maxBytes = isAfterTurn && previous !== undefined ? LARGEST_FILE_BYTES : limits.maxFileBytes;
     if (stats.size > maxBytes) return gap(name, "large", before, stats);
     tally.addBytes(stats.size);
-    if (isKnown || !writer) return before;
+    if (!writer || (before?.[1] === "file" && hasStamp(before, stats))) return before;
     if (hiding.hides(path)) return gap(name, "hidden", before);
 
     const bytes = attempt((file) => readBytes(file, LARGEST_FILE_BYTES), path);
@@ -218,45 +213,4 @@ export class Scan {
       stats.ino,
     ];
   }
-}
-
-function attempt<Result>(
-  read: (path: string) => Result | undefined,
-  path: string,
-): NonNullable<Result> | "missing" | "unreadable" {
-  try {
-    return read(path) ?? "unreadable";
-  } catch (error) {
-    return isMissing(error) ? "missing" : "unreadable";
-  }
-}
-
-function hasStamp(entry: Entry, { mode, ctimeMs, mtimeMs, size, ino }: Stats): boolean {
-  return (
-    entry[3] === mode && entry[4] === ctimeMs && entry[5] === mtimeMs && entry[6] === size && entry[7] === ino
-  );
-}
-
-/** With `stats`, a later snapshot can tell that it has changed. */
-function gap(name: string, reason: Gap, before: Entry | undefined, stats?: Stats): Entry {
-  const isSameGap = before?.[1] === "gap" && before[2] === reason;
-  if (isSameGap && (!stats || hasStamp(before, stats))) return before;
-  if (!stats) return [name, "gap", reason, 0, ...NO_STAMP];
-  return [name, "gap", reason, stats.mode, stats.ctimeMs, stats.mtimeMs, stats.size, stats.ino];
-}
-
-function link(path: string, name: string, before: Entry | undefined): Entry | undefined {
-  const found = attempt((file) => ({ target: readlinkSync(file) }), path);
-  if (typeof found === "string") return found === "missing" ? undefined : gap(name, found, before);
-  if (found.target.includes("\uFFFD")) return gap(name, "name", before);
-  return before?.[1] === "link" && before[2] === found.target
-    ? before
-    : [name, "link", found.target, 0, ...NO_STAMP];
-}
-
-/** The sandbox of any Tiro process puts these in a root for as long as it runs. */
-function isPlaceholder(path: string, name: string, stats: Stats): boolean {
-  if (!(stats.mode & STICKY && stats.isDirectory() && PROTECTED_NAMES.includes(name))) return false;
-  const names = attempt((folder) => readdirSync(folder), path);
-  return typeof names === "string" || names.length === 0;
 }
