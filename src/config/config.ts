@@ -238,6 +238,28 @@ export interface BudgetConfig {
   readonly remindAtTokensLeft: readonly number[] | undefined;
 }
 
+export interface RemoteConfig {
+  /** Runs on this machine, and starts `tiro exec-server` on that one. */
+  readonly command: readonly string[];
+  /** As written: that machine resolves it. */
+  readonly cwd: string | undefined;
+}
+
+export interface EnvironmentChoice {
+  readonly id: string;
+  /** Absent for this machine. */
+  readonly remote?: RemoteConfig;
+}
+
+/** What another machine tells of itself. */
+export interface Machine extends Pick<Config, "cwd" | "homes" | "project"> {
+  /** As Node names it, such as `linux`. */
+  readonly platform: string;
+  readonly shell: string;
+  readonly userHome: string;
+  readonly temporaryFolder: string | undefined;
+}
+
 export interface Config {
   readonly homes: Homes;
   /** A real path. */
@@ -247,6 +269,10 @@ export interface Config {
   readonly approvalPolicy: ApprovalPolicy;
   readonly sandboxPolicy: SandboxPolicy;
   readonly permissions: PermissionsConfig;
+  /** Where the thread works, the primary first. Every path in this config is this machine's all the same. */
+  readonly environments: readonly EnvironmentChoice[];
+  /** What the same settings come to in the environment `id`. */
+  permissionsOn(id: string, machine: Machine): Pick<Config, "sandboxPolicy" | "permissions">;
   readonly instructions: InstructionsConfig;
   readonly compaction: CompactionConfig;
   readonly budget: BudgetConfig;

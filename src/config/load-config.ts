@@ -1,6 +1,7 @@
 import { chooseModel } from "./choose-model.ts";
 import type { Config, ConfigOptions, InstructionsConfig } from "./config.ts";
 import { contextConfig } from "./context-settings.ts";
+import { chooseEnvironments, permissionsElsewhere } from "./environments.ts";
 import { choosePermissions, modelMayReview } from "./permissions.ts";
 import { locateProject } from "./project.ts";
 import { findProjectFolders } from "./project-folders.ts";
@@ -45,6 +46,13 @@ export function loadConfig(options: ConfigOptions): Config {
   const sources = { settings, layers, requirements, cwd, env, warn };
   const model = chooseModel(sources, homes, options);
   const rules = findRuleFiles(user, folders, options.ignoreRules ?? false, warn);
+  const situation = {
+    project,
+    model: model.slug,
+    rules,
+    readOnlyByDefault: options.readOnlyByDefault ?? false,
+    extraRoots: options.extraWritableRoots ?? [],
+  };
   return {
     homes,
     cwd,
@@ -60,13 +68,9 @@ export function loadConfig(options: ConfigOptions): Config {
       codeMode: settings.features?.code_mode || settings.features?.code_mode_only,
       catalogFile: settings.model_catalog_json,
     },
-    ...choosePermissions(sources, {
-      project,
-      model: model.slug,
-      rules,
-      readOnlyByDefault: options.readOnlyByDefault ?? false,
-      extraRoots: options.extraWritableRoots ?? [],
-    }),
+    ...choosePermissions(sources, situation),
+    environments: chooseEnvironments(options.environments ?? [], layers),
+    permissionsOn: (id, machine) => permissionsElsewhere({ user, sources, situation, options }, id, machine),
     instructions: instructionsConfig(sources),
     ...contextConfig(layers, model.provider),
     shell: {

@@ -4,7 +4,7 @@ import { describeError } from "../base/errors.ts";
 import { ancestors, isInside } from "../base/paths.ts";
 import { decodeUserText } from "../base/text.ts";
 import type { Config } from "../config/config.ts";
-import type { Files } from "../environment/environment.ts";
+import { type Environment, type Files, UnreachableError } from "../environment/environment.ts";
 import type { Reporter } from "../protocol/reporter.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
 import type { Section } from "./sections.ts";
@@ -18,43 +18,81 @@ interface Document {
   readonly text: string;
 }
 
+interface Place {
+  readonly config: Config;
+  readonly environment: Environment;
+  readonly confinement: Confinement | undefined;
+}
+
+/**
+ * The user's file is read from `ownFiles`, and the projects' from each place. Undefined if one of those cannot be
+ * reached: what the model was told before then stands.
+ */
 export async function agentsSection(
   config: Config,
-  files: Files,
-  confinement: Confinement | undefined,
+  ownFiles: Files,
+  places: readonly Place[],
   report: Reporter,
-): Promise<Section> {
-  const read = async (path: string, under: Confinement | undefined): Promise<Document | undefined> => {
-    try {
-      const content = await files.read(path, under);
-      return content && { path, text: decodeUserText(content.bytes).trim() };
-    } catch (error) {
-      report.warn(`${describeError(error)}. Its instructions are left out.`);
-      return undefined;
-    }
-  };
-
+): Promise<Section | undefined> {
   const userPaths = [config.homes.tiro, config.homes.codex].flatMap((home) =>
     NAMES.map((name) => join(home, name)),
   );
   const user = await first(userPaths, (path) =>
-    read(path, undefined).then((found) => (found?.text ? found : undefined)),
+    read(ownFiles, path, undefined, report).then((found) => (found?.text ? found : undefined)),
   );
 
+  let found: Document[][];
+  try {
+    found = await Promise.all(places.map((place) => projectDocuments(place, report)));
+  } catch (error) {
+    report.warn(`AGENTS.md was not read again. ${describeError(error)}`);
+    return undefined;
+  }
+  const kept = fitBudget(found.flat(), config.instructions.projectDocMaxBytes, report);
+  const projects = places.map(({ config, environment }, index) => {
+    const text = kept.splice(0, found[index]?.length).reverse().filter(Boolean).join("\n\n");
+    return text && places.length > 1
+      ? `For ${config.cwd} in the environment ${environment.id}:\n\n${text}`
+      : text;
+  });
+
+  const body = [user?.text, ...projects].filter(Boolean).join("\n\n--- project-doc ---\n\n");
+  const cwd = places[0]?.config.cwd;
+  const text = body ? `${MARKER} for ${cwd}\n\n<INSTRUCTIONS>\n${body}\n</INSTRUCTIONS>` : undefined;
+  return { role: "user", marker: MARKER, text };
+}
+
+/** The nearest first. */
+async function projectDocuments(
+  { config, environment, confinement }: Place,
+  report: Reporter,
+): Promise<Document[]> {
   const names = [...NAMES, ...config.instructions.projectDocFallbackNames];
-  const nearestFirst: Document[] = [];
+  const documents: Document[] = [];
   for (const folder of projectFolders(config)) {
     // Under the confinement, so that a link in the workspace cannot bring a hidden file into the prompt.
-    const found = await first(names, (name) => read(join(folder, name), confinement));
-    if (found) nearestFirst.push(found);
+    const found = await first(names, (name) =>
+      read(environment.files, join(folder, name), confinement, report),
+    );
+    if (found) documents.push(found);
   }
-  const project = fitBudget(nearestFirst, config.instructions.projectDocMaxBytes, report).reverse();
+  return documents;
+}
 
-  const body = [user?.text, project.filter(Boolean).join("\n\n")]
-    .filter(Boolean)
-    .join("\n\n--- project-doc ---\n\n");
-  const text = body ? `${MARKER} for ${config.cwd}\n\n<INSTRUCTIONS>\n${body}\n</INSTRUCTIONS>` : undefined;
-  return { role: "user", marker: MARKER, text };
+async function read(
+  files: Files,
+  path: string,
+  confinement: Confinement | undefined,
+  report: Reporter,
+): Promise<Document | undefined> {
+  try {
+    const content = await files.read(path, confinement);
+    return content && { path, text: decodeUserText(content.bytes).trim() };
+  } catch (error) {
+    if (error instanceof UnreachableError) throw error;
+    report.warn(`${describeError(error)}. Its instructions are left out.`);
+    return undefined;
+  }
 }
 
 function projectFolders({ cwd, project, instructions }: Config): string[] {

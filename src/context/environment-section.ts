@@ -1,20 +1,48 @@
 import { basename } from "node:path";
 import { linkTarget } from "../base/paths.ts";
 import type { Config, ProcessEnv } from "../config/config.ts";
+import { LOCAL } from "../config/environments.ts";
+import type { Environment } from "../environment/environment.ts";
 import { type Section, taggedSection } from "./sections.ts";
 
-export function environmentSection(config: Config, shell: string, env: ProcessEnv): Section {
+interface Place {
+  readonly config: Config;
+  readonly environment: Environment;
+}
+
+export function environmentSection(
+  config: Config,
+  places: readonly [Place, ...Place[]],
+  env: ProcessEnv,
+): Section {
   const { includeEnvironment, includeTimezone } = config.instructions;
-  const facts = {
-    cwd: config.cwd,
-    shell: basename(shell),
-    current_date: localDate(new Date()),
-    timezone: includeTimezone ? timezone(env) : undefined,
-  };
-  const lines = Object.entries(facts).flatMap(([tag, value]) =>
-    value ? `  <${tag}>${escapeXml(value)}</${tag}>` : [],
-  );
+  const [primary] = places;
+  const isOnlyHere = places.length === 1 && primary.environment.id === LOCAL;
+  const time = { current_date: localDate(new Date()), timezone: includeTimezone ? timezone(env) : undefined };
+  const lines = [
+    ...(isOnlyHere ? elements(factsOf(primary), "  ") : places.flatMap(environmentElement)),
+    ...elements(time, "  "),
+  ];
   return taggedSection("user", "environment_context", includeEnvironment ? lines.join("\n") : undefined);
+}
+
+function environmentElement(place: Place, index: number): string[] {
+  const { id, platform } = place.environment;
+  return [
+    `  <environment id="${id}"${index === 0 ? ' primary="true"' : ""}>`,
+    ...elements({ ...factsOf(place), os: platform }, "    "),
+    "  </environment>",
+  ];
+}
+
+function factsOf({ config, environment }: Place): Record<string, string> {
+  return { cwd: config.cwd, shell: basename(environment.shell) };
+}
+
+function elements(facts: Readonly<Record<string, string | undefined>>, indent: string): string[] {
+  return Object.entries(facts).flatMap(([tag, value]) =>
+    value ? `${indent}<${tag}>${escapeXml(value)}</${tag}>` : [],
+  );
 }
 
 function localDate(now: Date): string {

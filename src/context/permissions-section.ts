@@ -11,23 +11,33 @@ const NETWORK_LINES: Readonly<Record<Confinement["network"], string>> = {
   open: "The network is on.",
 };
 
+/** What holds in one environment. */
 export interface Standing {
+  readonly config: Config;
+  readonly environment: { readonly id: string };
   readonly confinement: Confinement | undefined;
   /** Whether a user or a reviewer is there to answer. */
   readonly hasApprover: boolean;
   readonly allowedPrefixes: readonly string[];
 }
 
-export function permissionsSection(config: Config, standing: Standing): Section {
-  const { confinement, allowedPrefixes } = standing;
-  const lines = [
+export function permissionsSection({ instructions }: Config, standings: readonly Standing[]): Section {
+  const blocks = standings.map((standing) => {
+    const heading = standings.length > 1 ? [`In the environment ${standing.environment.id}:`] : [];
+    return [...heading, ...linesOf(standing)].join("\n");
+  });
+  const body = instructions.includePermissions ? blocks.join("\n\n") : undefined;
+  return taggedSection("developer", "permissions instructions", body);
+}
+
+function linesOf(standing: Standing): string[] {
+  const { config, confinement, allowedPrefixes } = standing;
+  return [
     `Sandbox: ${SANDBOX_MODES[config.sandboxPolicy.type]}.`,
     ...(confinement ? confinedLines(config, confinement) : unconfinedLines(config)),
     ...approvalLines(config, standing),
     ...(allowedPrefixes.length > 0 ? [allowedPrefixesLine(allowedPrefixes)] : []),
   ];
-  const body = config.instructions.includePermissions ? lines.join("\n") : undefined;
-  return taggedSection("developer", "permissions instructions", body);
 }
 
 export function allowedPrefixesLine(prefixes: readonly string[]): string {

@@ -1,7 +1,8 @@
 // Gives a step's calls what they need: their tools, the gate, and the features that stand around them.
 import type { CallEntry } from "../protocol/history.ts";
-import { Router } from "../tools/router.ts";
-import type { NestedCalls, Tool, ToolContext, ToolResult } from "../tools/tool.ts";
+import { type Route, Router } from "../tools/router.ts";
+import type { NestedCalls, Tool, ToolResult } from "../tools/tool.ts";
+import type { GatedSite } from "./rig.ts";
 import type { StepSettings } from "./settings.ts";
 import type { TurnContext } from "./turn-context.ts";
 
@@ -14,21 +15,26 @@ export function openCalls(
   nesting?: { readonly signal: AbortSignal },
 ): NestedCalls {
   const { parts, featureTurn, recorder } = turn;
-  const { environment, gate } = settings.rig;
-  const context: ToolContext = {
-    cwd: settings.config.cwd,
-    environment,
-    confinement: gate.confinement,
-    model: settings.model.info,
-    report: recorder,
-    inquire: featureTurn.inquire,
-    ...(nesting && { isNested: true }),
-    nest: (signal) => openCalls(turn, settings, tools, { signal }),
-  };
+  const routeTo = (site: GatedSite): Route => ({
+    gate: site.gate,
+    context: {
+      cwd: site.config.cwd,
+      environment: site.environment,
+      confinement: site.gate.confinement,
+      model: settings.model.info,
+      report: recorder,
+      inquire: featureTurn.inquire,
+      ...(nesting && { isNested: true }),
+      nest: (signal) => openCalls(turn, settings, tools, { signal }),
+    },
+    async beforeEffect(effect) {
+      for (const feature of parts.features) await feature.beforeEffect?.(effect, featureTurn, site);
+    },
+  });
   const router = new Router({
     tools,
-    gate,
-    context,
+    routes: settings.rig.sites.map(routeTo),
+    report: recorder,
     signal: nesting?.signal ?? turn.signal,
     around(call, run) {
       const wrapped = parts.features.reduceRight<Run>(
@@ -36,9 +42,6 @@ export function openCalls(
         run,
       );
       return wrapped(call);
-    },
-    async beforeEffect(effect) {
-      for (const feature of parts.features) await feature.beforeEffect?.(effect, featureTurn);
     },
   });
   return {

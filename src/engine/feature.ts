@@ -22,6 +22,7 @@ import type {
 import type { TokenUsage } from "../protocol/usage.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
 import type { Tool, ToolResult } from "../tools/tool.ts";
+import type { Site } from "./site.ts";
 
 type Later<T> = T | Promise<T>;
 
@@ -34,11 +35,14 @@ export interface FeatureContext {
   readonly env: ProcessEnv;
   /** The folder of the running bundle, which holds the workers. */
   readonly distFolder: string;
-  /** These four follow the thread's settings, which can change between steps. Read them anew each time. */
+  /** These five follow the thread's settings, which can change between steps. Read them anew each time. */
   readonly config: Config;
   readonly model: ModelInfo;
+  /** The primary environment's. If that is another machine, its paths are in `sites[0].config`, not `config`. */
   readonly environment: Environment;
   readonly confinement: Confinement | undefined;
+  /** Every environment of the thread, the primary first. */
+  readonly sites: readonly [Site, ...Site[]];
   /** Works between turns too. */
   readonly report: Pick<Reporter, "decide" | "warn">;
   history(): readonly HistoryEntry[];
@@ -123,8 +127,8 @@ export interface Contribution {
   onApproval?(question: Question, turn: FeatureTurn, signal: AbortSignal): Promise<HookVerdict | undefined>;
   /** Is told of each request to the model, and gives what hears of its end. */
   onRequest?(turn: FeatureTurn): Later<((end: RequestEnd) => Later<void>) | undefined>;
-  /** The gate has let an effect pass, or the user runs a command of their own. It waits for this. */
-  beforeEffect?(effect: Effect | { readonly type: "userShell" }, turn: FeatureTurn): Later<void>;
+  /** The gate has let an effect pass, or the user runs a command of their own, in `site`. It waits for this. */
+  beforeEffect?(effect: Effect | { readonly type: "userShell" }, turn: FeatureTurn, site: Site): Later<void>;
   /** The model wants to end the turn. A message that this gives goes to the model, and the turn goes on. */
   beforeStop?(turn: FeatureTurn): Later<MessageEntry | undefined>;
   onCompaction?(phase: "before" | "after", trigger: "auto" | "manual", turn: FeatureTurn): Later<void>;

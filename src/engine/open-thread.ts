@@ -24,6 +24,7 @@ import { Recorder } from "./recorder.ts";
 import type { Attendance } from "./rig.ts";
 import { Settings } from "./settings.ts";
 import { infoOf, noteSwitch } from "./settings-switch.ts";
+import { storeEnvironments, withStoredEnvironments } from "./site.ts";
 import { Thread } from "./thread.ts";
 import type { ThreadParts } from "./thread-parts.ts";
 import { Toolbox } from "./toolbox.ts";
@@ -56,7 +57,8 @@ export async function openThread(
   let parts: ThreadParts | undefined;
   try {
     const { lastTurn } = claimed.state;
-    const config = lastTurn ? carriedOver(given, lastTurn, request) : given;
+    const placed = withStoredEnvironments(given, claimed.state.featureState);
+    const config = lastTurn ? carriedOver(placed, lastTurn, request) : placed;
     const decideBetweenTurns: Attendance["decideBetweenTurns"] = (ruling) =>
       void parts?.recorder.decide(ruling);
     settings = await Settings.open(host, config, { ...attendanceOf(request, features), decideBetweenTurns });
@@ -145,6 +147,7 @@ async function assemble(makings: Makings, sharedBudget: Budget | undefined): Pro
 
   for (const warning of [...warnings, ...claimed.warnings]) recorder.warn(warning);
   recorder.restore(state);
+  storeEnvironments(config, recorder);
   const last = state.lastTurn;
   const provider = config.model.provider.id;
   if (last?.model && (last.model !== model.info.slug || (last.provider ?? provider) !== provider)) {
@@ -181,10 +184,13 @@ function featureContext(host: Host, parts: ThreadParts, post: (mail: Mail) => vo
       return settings.current.model.info;
     },
     get environment() {
-      return settings.current.rig.environment;
+      return settings.current.rig.sites[0].environment;
     },
     get confinement() {
-      return settings.current.rig.confinement;
+      return settings.current.rig.sites[0].confinement;
+    },
+    get sites() {
+      return settings.current.rig.sites;
     },
     report: { decide: (ruling) => void recorder.decide(ruling), warn: (message) => recorder.warn(message) },
     history: () => history.entries,

@@ -36,8 +36,8 @@ export function adoptSettings(parts: ThreadParts, turn: GateTurn | undefined): v
   const report = turn?.report ?? recorder;
   history.limitOutputs(current.model.info.toolOutputTokenLimit);
   if (turn && current.rig !== previous.rig) {
-    previous.rig.gate.endTurn();
-    current.rig.gate.beginTurn(turn);
+    for (const { gate } of previous.rig.sites) gate.endTurn();
+    for (const { gate } of current.rig.sites) gate.beginTurn(turn);
   }
 
   const [was, is] = [describe(previous), describe(current)];

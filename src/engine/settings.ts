@@ -131,8 +131,8 @@ function withDefined(model: Config["model"], old: Config["model"]): Config["mode
   return isDeepStrictEqual(defined(model), defined(old)) ? old : model;
 }
 
-function permissionsOf({ cwd, approvalPolicy, sandboxPolicy, permissions }: Config): unknown[] {
-  return [cwd, approvalPolicy, sandboxPolicy, permissions];
+function permissionsOf({ cwd, approvalPolicy, sandboxPolicy, permissions, environments }: Config): unknown[] {
+  return [cwd, approvalPolicy, sandboxPolicy, permissions, environments];
 }
 
 /** Requirements can tie the reviewer to a model, and a switch of models must not loosen that unseen. */

@@ -1,4 +1,5 @@
 import type { Model, ToolSpec } from "../model/model.ts";
+import { withEnvironmentChoice } from "../tools/environment-id.ts";
 import { applyPatchTool } from "../tools/patch/apply-patch-tool.ts";
 import { requestPermissionsTool } from "../tools/request-permissions-tool.ts";
 import { execCommandTool, type ShellSetup } from "../tools/shell/exec-command.ts";
@@ -33,8 +34,10 @@ export class Toolbox {
     const last = this.#last;
     if (last?.model === model && haveSameMembers(last.plain, plain)) return last.tools;
 
-    let declared: readonly Tool[] = plain;
-    const callable = new Set(plain);
+    const ids = settings.rig.sites.map(({ environment }) => environment.id);
+    let declared: readonly Tool[] =
+      ids.length > 1 ? plain.map((tool) => withEnvironmentChoice(tool, ids)) : plain;
+    const callable = new Set(declared);
     for (const feature of this.#features) {
       declared = (await feature.wrapTools?.(declared)) ?? declared;
       for (const tool of declared) callable.add(tool);

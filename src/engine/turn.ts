@@ -102,7 +102,7 @@ export class Turn {
 
   async #begin(): Promise<void> {
     const { parts, recorder, featureTurn } = this.#context;
-    parts.settings.current.rig.gate.beginTurn(featureTurn);
+    for (const { gate } of parts.settings.current.rig.sites) gate.beginTurn(featureTurn);
     recorder.emit({ type: "turnStarted", task: this.task });
     for (const feature of parts.features) await feature.onTurnStart?.(featureTurn);
   }
@@ -125,7 +125,7 @@ export class Turn {
     // Withdraws what is still open, such as a question from a command that runs on.
     this.#stop.abort(ENDED);
     inbox.close();
-    parts.settings.current.rig.gate.endTurn();
+    for (const { gate } of parts.settings.current.rig.sites) gate.endTurn();
     await Promise.all(userCommands);
 
     // What the model never got to see still belongs to the thread. Mail that wakes it waits for the next turn.

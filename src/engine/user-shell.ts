@@ -14,11 +14,12 @@ const TIME_LIMIT_MS = 60 * 60 * 1000;
 /** Never rejects. The model hears of the command at its next step. */
 export async function runUserCommand(script: string, turn: TurnContext): Promise<void> {
   const { parts, recorder } = turn;
-  const { config, rig, model } = parts.settings.current;
+  const { rig, model } = parts.settings.current;
+  const [{ config, environment }] = rig.sites;
   const item: CommandItem = {
     type: "commandExecution",
     id: uuidV7(),
-    command: shellJoin([rig.environment.shell, config.shell.allowLogin ? "-lc" : "-c", script]),
+    command: shellJoin([environment.shell, config.shell.allowLogin ? "-lc" : "-c", script]),
     cwd: config.cwd,
     status: "inProgress",
     aggregatedOutput: null,
@@ -53,19 +54,23 @@ export async function runUserCommand(script: string, turn: TurnContext): Promise
 
 async function run(script: string, item: CommandItem, turn: TurnContext): Promise<CommandItem> {
   const { parts, recorder, featureTurn, signal } = turn;
-  const { config, rig } = parts.settings.current;
+  const [site] = parts.settings.current.rig.sites;
+  const { config, environment } = site;
   for (const feature of parts.features)
-    await abortable(Promise.resolve(feature.beforeEffect?.({ type: "userShell" }, featureTurn)), signal);
+    await abortable(
+      Promise.resolve(feature.beforeEffect?.({ type: "userShell" }, featureTurn, site)),
+      signal,
+    );
 
   const request = {
-    command: { shell: rig.environment.shell, script, login: config.shell.allowLogin },
+    command: { shell: environment.shell, script, login: config.shell.allowLogin },
     cwd: config.cwd,
-    variables: commandVariables(parts.threadId, item.id, undefined),
+    variables: commandVariables(parts.threadId, item.id, undefined, environment.platform),
     confinement: undefined,
   };
   const permit = { confinement: undefined, isElevated: true };
   const start = { id: 0, item, request, permit, tty: false, report: recorder, saved: parts.saved };
-  const session = await Session.start(start, rig.environment, signal);
+  const session = await Session.start(start, environment, signal);
   await waitAtMost(TIME_LIMIT_MS, session.ended, signal);
   if (session.exitCode === undefined && !signal.aborted)
     recorder.decide({

@@ -16,7 +16,7 @@ const PLAN_MODE =
 export class WorldState {
   readonly #parts: ThreadParts;
   readonly #report: Reporter;
-  #agents: { readonly rig: Rig; readonly section: Section } | undefined;
+  #agents: { readonly rig: Rig; readonly section: Section | undefined } | undefined;
 
   constructor(parts: ThreadParts, report: Reporter) {
     this.#parts = parts;
@@ -27,9 +27,15 @@ export class WorldState {
   async sections(): Promise<Section[]> {
     const { settings, env, request, features, clientContext } = this.#parts;
     const { config, rig, mode } = settings.current;
-    const { confinement, hasApprover, rules } = rig.gate;
+    const standings = rig.sites.map(({ config, environment, gate }) => ({
+      config,
+      environment,
+      confinement: gate.confinement,
+      hasApprover: gate.hasApprover,
+      allowedPrefixes: gate.rules.allowedAtStart,
+    }));
     if (this.#agents?.rig !== rig) {
-      const section = await agentsSection(config, rig.environment.files, confinement, this.#report);
+      const section = await agentsSection(config, rig.environment.files, standings, this.#report);
       this.#agents = { rig, section };
     }
     const ofFeatures: Section[] = [];
@@ -38,15 +44,15 @@ export class WorldState {
     return [
       taggedSection("developer", "developer_instructions", config.instructions.developer),
       ...ofFeatures,
-      permissionsSection(config, { confinement, hasApprover, allowedPrefixes: rules.allowedAtStart }),
+      permissionsSection(config, standings),
       modeSection(mode),
       {
         ...taggedSection("developer", "managed_developer_instructions", config.instructions.managed),
         standsAlone: true,
       },
-      this.#agents.section,
+      ...(this.#agents.section ? [this.#agents.section] : []),
       taggedSection("user", "thread_instructions", request.instructions),
-      environmentSection(config, rig.environment.shell, env),
+      environmentSection(config, rig.sites, env),
       ...[...clientContext].map(([key, entry]) => clientSection(key, entry)),
     ];
   }

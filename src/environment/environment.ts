@@ -1,6 +1,10 @@
 // The Environment port. It hides where files and processes live: tools reach both through it alone.
+import { TiroError } from "../base/errors.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
+import type { Denial, Evidence } from "../sandbox/denial.ts";
 import type { ProxyPolicy } from "../sandbox/proxy/proxy-policy.ts";
+import type { Grant } from "../sandbox/widen.ts";
+import type { Checkpoints } from "./checkpoints/port.ts";
 
 /** Where a path leads. */
 export interface Location {
@@ -46,6 +50,9 @@ export interface ShellCommand {
   readonly login: boolean;
 }
 
+/** If it gives a promise, no more output is read until that resolves or the process ends. */
+export type OutputListener = (chunk: Buffer) => unknown;
+
 export interface ProcessRequest {
   readonly command: ShellCommand | { readonly argv: readonly string[] };
   readonly cwd: string;
@@ -61,7 +68,7 @@ export interface ProcessRequest {
   readonly distrustsWorkspace?: boolean;
   /** With `inherit` it uses Tiro's own streams. Otherwise stdout and stderr are merged. */
   readonly io:
-    | { readonly type: "pipe" | "terminal"; readonly onOutput: (chunk: Buffer) => void }
+    | { readonly type: "pipe" | "terminal"; readonly onOutput: OutputListener }
     | { readonly type: "inherit" };
 }
 
@@ -70,6 +77,8 @@ export interface ProcessExit {
   readonly code: number;
   /** What it did to protected links, and Tiro then undid. */
   readonly repairs: readonly string[];
+  /** Set if its machine was lost first, so that its real end is not known. It says so in sentences. */
+  readonly lost?: string;
 }
 
 export interface RunningProcess {
@@ -87,16 +96,44 @@ export interface RunningProcess {
 export type Enforcement =
   { readonly level: "full" } | { readonly level: "weaker" | "none"; readonly detail: string };
 
+export interface OutputFile {
+  /** Never throws. */
+  append(chunk: Buffer): void;
+  /** Where the output is, for the model. Never rejects. */
+  describe(): string | Promise<string>;
+  close(): void;
+}
+
+/** Keeps output that is too long to show. */
+export interface OutputStore {
+  newFile(): OutputFile;
+}
+
+/** What any call to another machine throws when that cannot be reached, or is lost before it has answered. */
+export class UnreachableError extends TiroError {}
+
 export interface Environment {
+  /** Its name in the config, or `local`. */
+  readonly id: string;
+  /** As Node names it, such as `linux`. */
+  readonly platform: string;
   readonly files: Files;
+  /** Absent on this machine, whose commands can read what the thread itself saves. */
+  readonly outputs?: OutputStore;
   /** What `~` stands for. */
   readonly userHome: string;
   /** The path of the user's shell. */
   readonly shell: string;
   /** How well this machine can hold a command to `confinement`. */
   enforcement(confinement: Confinement): Promise<Enforcement>;
+  /** The confinement with a grant added, and with what that would expose on this machine protected. */
+  widen(confinement: Confinement, grant: Grant): Promise<Confinement>;
+  /** What a command's output shows the sandbox to have denied it, checked against this machine's files. */
+  findDenial(evidence: Evidence): Promise<Denial | undefined>;
   /** Throws if the request has a confinement that cannot be enforced. */
   spawn(request: ProcessRequest, signal: AbortSignal): Promise<RunningProcess>;
+  /** The snapshots of its files. They are kept on that machine. */
+  checkpoints(): Promise<Checkpoints>;
   /** Ends every process that it started. */
   close(): Promise<void>;
 }

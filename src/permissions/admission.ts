@@ -72,7 +72,7 @@ export class Admission<Kind extends Effect, Result> {
   ask(asking: Asking): Promise<Ruled> {
     const { effect, work, parts, turn } = this;
     const matter = { itemId: work.itemId, action: actionOf(effect), subject: subjectOf(effect), asking };
-    return obtainApproval(matter, parts.reviewer, turn, work.signal);
+    return obtainApproval(matter, parts, turn, work.signal);
   }
 
   async attempt(permit: Permit): Promise<Done<Result>> {

@@ -74,6 +74,15 @@ export function subjectOf(effect: Effect): string {
   }
 }
 
+/** A decision with its machine in its subject, where that is in question. A server's tool belongs to none. */
+export function located<About extends { kind: string; subject: string }>(
+  about: About,
+  machine: string | undefined,
+): About {
+  if (machine === undefined || about.kind === "tool") return about;
+  return { ...about, subject: `[${machine}] ${about.subject}` };
+}
+
 export function describeAnswer(answer: ApprovalAnswer): string {
   switch (answer.type) {
     case "accept": {

@@ -35,6 +35,6 @@ export interface Permit extends Pick<ProcessRequest, "confinement" | "proxy" | "
   readonly isElevated: boolean;
   /** How long a granted request for permissions lasts. */
   readonly scope?: "turn" | "thread";
-  /** Looks at a finished command for signs that the sandbox stopped it. Returns what to tell the model. */
-  examine?(output: string, exitCode: number): string | undefined;
+  /** Looks at a finished command for signs that the sandbox stopped it. Gives what to tell the model. */
+  examine?(output: string, exitCode: number): Promise<string | undefined>;
 }

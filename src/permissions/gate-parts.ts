@@ -9,6 +9,8 @@ import type { ThreadRules } from "./thread-rules.ts";
 export interface GateParts {
   readonly config: Config;
   readonly environment: Environment;
+  /** The id of the environment, unless the thread works on this machine alone. */
+  readonly machine: string | undefined;
   readonly rules: ThreadRules;
   readonly grants: Grants;
   readonly reviewer: Reviewer | undefined;

@@ -4,6 +4,7 @@ import type { Ruling } from "../protocol/decisions.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
 import { Admission, type Passage, type Work } from "./admission.ts";
 import type { GateTurn, Reviewer } from "./approver.ts";
+import { located } from "./describe.ts";
 import type { Effect } from "./effect.ts";
 import type { GateParts } from "./gate-parts.ts";
 import { Grants } from "./grants.ts";
@@ -13,6 +14,7 @@ import type { ThreadRules } from "./thread-rules.ts";
 export interface GateSetup {
   readonly config: Config;
   readonly environment: Environment;
+  readonly machine: string | undefined;
   readonly confinement: Confinement | undefined;
   readonly rules: ThreadRules;
   readonly reviewer: Reviewer | undefined;
@@ -23,6 +25,7 @@ export interface GateSetup {
 /** The one place that decides whether a tool's effect may happen, and under which confinement. */
 export class Gate {
   readonly #parts: GateParts;
+  readonly #decideBetweenTurns: GateSetup["decideBetweenTurns"];
   #turn: GateTurn | undefined;
 
   constructor(setup: GateSetup) {
@@ -30,12 +33,13 @@ export class Gate {
     const reviewer = setup.config.approvalPolicy === "untrusted" ? undefined : setup.reviewer;
     this.#parts = {
       ...setup,
-      grants: new Grants(setup.confinement),
+      grants: new Grants(setup.confinement, setup.environment),
       reviewer,
       hasApprover: setup.isAttended || reviewer !== undefined,
       turn: () => this.#turn,
-      decide: (ruling) => (this.#turn ? this.#turn.report.decide(ruling) : setup.decideBetweenTurns(ruling)),
+      decide: (ruling) => this.decide(located(ruling, setup.machine)),
     };
+    this.#decideBetweenTurns = setup.decideBetweenTurns;
   }
 
   /** The thread's confinement, with everything that has been granted. */
@@ -49,6 +53,12 @@ export class Gate {
 
   get rules(): ThreadRules {
     return this.#parts.rules;
+  }
+
+  /** Records a decision, in the running turn if there is one. */
+  decide(ruling: Ruling): void {
+    if (this.#turn) this.#turn.report.decide(ruling);
+    else this.#decideBetweenTurns(ruling);
   }
 
   beginTurn(turn: GateTurn): void {

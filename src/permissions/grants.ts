@@ -1,6 +1,7 @@
+import { abortable } from "../base/async.ts";
+import type { Environment } from "../environment/environment.ts";
 import type { Permissions, Reach } from "../protocol/approvals.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
-import { widen } from "../sandbox/widen.ts";
 import type { CommandEffect } from "./effect.ts";
 
 /** What approvers have granted for longer than one action. None of it outlives the open thread. */
@@ -9,10 +10,12 @@ export class Grants {
   readonly patchPaths = new Set<string>();
   readonly tools = new Set<string>();
   readonly #commands = new Map<string, Reach>();
+  readonly #environment: Environment;
   #forThread: Confinement | undefined;
   #forTurn: Confinement | undefined;
 
-  constructor(base: Confinement | undefined) {
+  constructor(base: Confinement | undefined, environment: Environment) {
+    this.#environment = environment;
     this.#forThread = base;
     this.#forTurn = base;
   }
@@ -27,11 +30,21 @@ export class Grants {
     return this.#forTurn !== this.#forThread;
   }
 
-  grant(permissions: Permissions, scope: "turn" | "thread"): void {
-    if (!this.#forThread || !this.#forTurn) return;
-    const wasSame = !this.hasTurnGrants;
-    this.#forTurn = widen(this.#forTurn, permissions);
-    if (scope === "thread") this.#forThread = wasSame ? this.#forTurn : widen(this.#forThread, permissions);
+  /** Grants nothing once `signal` has aborted, so that a turn's grant cannot land in the next. */
+  async grant(permissions: Permissions, scope: "turn" | "thread", signal: AbortSignal): Promise<void> {
+    const [thread, turn] = [this.#forThread, this.#forTurn];
+    if (!thread || !turn) return;
+    const widen = (base: Confinement): Promise<Confinement> =>
+      abortable(this.#environment.widen(base, permissions), signal);
+    const forTurn = await widen(turn);
+    let forThread = thread;
+    if (scope === "thread") forThread = thread === turn ? forTurn : await widen(thread);
+    signal.throwIfAborted();
+
+    const wasOvertaken = this.#forTurn !== turn;
+    if (wasOvertaken) return this.grant(permissions, scope, signal);
+    this.#forTurn = forTurn;
+    this.#forThread = forThread;
   }
 
   endTurn(): void {

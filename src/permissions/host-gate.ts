@@ -57,7 +57,7 @@ export class HostGate implements ProxyPolicy {
   }
 
   async #ask(destination: Destination, commandEnded: AbortSignal): Promise<HostRuling> {
-    const { config, grants, rules, reviewer } = this.#parts;
+    const { config, grants, rules } = this.#parts;
     const { host } = destination;
     if (grants.hosts.has(host)) {
       const reason = "it was approved earlier for this thread";
@@ -93,7 +93,7 @@ export class HostGate implements ProxyPolicy {
     };
     // At once, since the command's result is put together as soon as it has ended.
     signal.addEventListener("abort", withdraw);
-    const ruled = await obtainApproval(matter, reviewer, turn, signal)
+    const ruled = await obtainApproval(matter, this.#parts, turn, signal)
       .catch((error: unknown) => unlessAborted(error, signal))
       .finally(() => signal.removeEventListener("abort", withdraw));
     if (!ruled) return { isAllowed: false, reason: UNANSWERED };

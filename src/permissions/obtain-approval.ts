@@ -1,7 +1,8 @@
 import { printableLine } from "../base/printable.ts";
 import type { Action, ApprovalAnswer } from "../protocol/approvals.ts";
-import type { GateTurn, HookVerdict, Question, Reviewer } from "./approver.ts";
-import { describeAnswer, summaryOf } from "./describe.ts";
+import type { GateTurn, HookVerdict, Question } from "./approver.ts";
+import { describeAnswer, located, summaryOf } from "./describe.ts";
+import type { GateParts } from "./gate-parts.ts";
 import type { Asking } from "./judgement.ts";
 
 export interface Matter {
@@ -24,18 +25,12 @@ const REFUSALS: readonly ApprovalAnswer["type"][] = ["decline", "abort", "always
 /** Puts a question to the hooks, then the reviewer, then the user, and records who said what. */
 export async function obtainApproval(
   { itemId, action, subject, asking }: Matter,
-  reviewer: Reviewer | undefined,
+  { reviewer, machine }: Pick<GateParts, "reviewer" | "machine">,
   turn: GateTurn,
   signal: AbortSignal,
 ): Promise<Ruled> {
-  const about = { kind: action.type, subject };
-  const question: Question = {
-    itemId,
-    action,
-    summary: summaryOf(action),
-    reason: printableLine(asking.reason),
-    choices: [...asking.choices, { type: "decline" }, { type: "abort" }],
-  };
+  const about = located({ kind: action.type, subject }, machine);
+  const question = questionOf({ itemId, action, subject, asking }, machine);
   turn.report.decide({
     ...about,
     by: "code",
@@ -45,7 +40,7 @@ export async function obtainApproval(
   });
 
   const verdict = await turn.askHooks?.(question, signal);
-  if (verdict) return ruledByHook(verdict, { itemId, action, subject, asking }, turn);
+  if (verdict) return ruledByHook(verdict, { itemId, action, subject: about.subject, asking }, turn);
 
   const review = await reviewer?.review({ ...question, needsOwnReview: asking.needsOwnReview }, turn, signal);
   if (review && review.outcome !== "failed") {
@@ -73,6 +68,18 @@ export async function obtainApproval(
   turn.report.decide({ ...about, by: "user", outcome: isApproved ? "approved" : "declined", reason });
   if (answer.type === "abort") turn.stop();
   return { isApproved, answer, reason };
+}
+
+function questionOf({ itemId, action, asking }: Matter, machine: string | undefined): Question {
+  // The reason names it too, since some front ends show that and the action, and not the summary.
+  const place = action.type !== "tool" && machine && `the environment "${machine}"`;
+  return {
+    itemId,
+    action,
+    summary: place ? `In ${place}:\n${summaryOf(action)}` : summaryOf(action),
+    reason: printableLine(place ? `in ${place}, ${asking.reason}` : asking.reason),
+    choices: [...asking.choices, { type: "decline" }, { type: "abort" }],
+  };
 }
 
 function ruledByHook({ isApproved, reason, source }: HookVerdict, matter: Matter, turn: GateTurn): Ruled {

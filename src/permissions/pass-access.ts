@@ -53,6 +53,6 @@ export async function passPermissions<Result>(
   const ruled = await admission.ask(judgement);
   if (ruled.answer?.type !== "accept") return refusalOf(ruled);
   const scope = ruled.answer.scope === "thread" ? "thread" : "turn";
-  grants.grant(admission.effect.permissions, scope);
+  await grants.grant(admission.effect.permissions, scope, admission.work.signal);
   return admission.attempt({ confinement: grants.confinement, isElevated: true, scope });
 }

@@ -1,12 +1,12 @@
 // How a command passes the gate: judge, ask, run, and escalate if the sandbox denied it something.
 import { resolve, sep } from "node:path";
-import { unlessAborted } from "../base/async.ts";
+import { abortable, unlessAborted } from "../base/async.ts";
 import type { Enforcement } from "../environment/environment.ts";
 import type { ApprovalAnswer, Reach } from "../protocol/approvals.ts";
 import { mayPrompt } from "../protocol/policies.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
-import { type Denial, findDenial } from "../sandbox/denial.ts";
-import { liftAllButDenials, widen } from "../sandbox/widen.ts";
+import type { Denial } from "../sandbox/denial.ts";
+import { liftAllButDenials } from "../sandbox/widen.ts";
 import { type Admission, type Passage, refusalOf } from "./admission.ts";
 import type { CommandEffect, Permit } from "./effect.ts";
 import { HostGate } from "./host-gate.ts";
@@ -22,14 +22,21 @@ export async function passCommand<Result>(
   return new CommandPassage(admission, await enforcementFor(admission)).pass();
 }
 
-async function enforcementFor({ parts, turn }: Admission<CommandEffect, unknown>): Promise<Enforcement> {
+async function enforcementFor({
+  parts,
+  turn,
+  work,
+}: Admission<CommandEffect, unknown>): Promise<Enforcement> {
   const { confinement } = parts.grants;
   if (!confinement) return { level: "full" };
-  const enforcement = await parts.environment.enforcement(confinement);
+  const enforcement = await abortable(parts.environment.enforcement(confinement), work.signal);
+  const where = parts.machine && ` in the environment "${parts.machine}"`;
   if (enforcement.level === "none")
-    turn.report.warn(`Commands cannot be sandboxed, so none runs unasked: ${enforcement.detail}.`);
+    turn.report.warn(
+      `Commands cannot be sandboxed${where ?? ""}, so none runs unasked: ${enforcement.detail}.`,
+    );
   if (enforcement.level === "weaker")
-    turn.report.warn(`The sandbox is weaker on this machine: ${enforcement.detail}.`);
+    turn.report.warn(`The sandbox is weaker${where ?? " on this machine"}: ${enforcement.detail}.`);
   return enforcement;
 }
 
@@ -84,7 +91,7 @@ class CommandPassage<Result> {
     const admission = this.#admission;
     const { signal } = admission.work;
     let reach = firstReach;
-    let passage = await admission.attempt(this.#permit(reach, wasSeen));
+    let passage = await admission.attempt(await this.#permit(reach, wasSeen));
 
     for (let retries = 0; this.#denial && retries < MAX_RETRIES && !signal.aborted; retries++) {
       const asking = judgeRetry(admission.effect, withEarlierGrant(this.#denial, reach), this.#situation());
@@ -93,7 +100,7 @@ class CommandPassage<Result> {
       if (!ruled) break;
       if (!ruled.isApproved) return { ...passage, note: `It was not run again: ${ruled.reason}.` };
       reach = await this.#accept(ruled.answer);
-      passage = await admission.attempt(this.#permit(reach, true));
+      passage = await admission.attempt(await this.#permit(reach, true));
     }
     return passage;
   }
@@ -123,10 +130,10 @@ class CommandPassage<Result> {
     };
   }
 
-  #permit(reach: Reach, wasSeen: boolean): Permit {
+  async #permit(reach: Reach, wasSeen: boolean): Promise<Permit> {
     const { parts, work } = this.#admission;
     const base = parts.grants.confinement;
-    const confinement = base && this.#confinementFor(reach, base);
+    const confinement = base && (await this.#confinementFor(reach, base));
     const lists = parts.config.permissions.network;
     const proxy =
       confinement?.network === "proxy" && lists ? new HostGate(parts, lists, work.itemId) : undefined;
@@ -140,18 +147,20 @@ class CommandPassage<Result> {
     };
   }
 
-  #confinementFor(reach: Reach, base: Confinement): Confinement | undefined {
+  async #confinementFor(reach: Reach, base: Confinement): Promise<Confinement | undefined> {
+    const { parts, work } = this.#admission;
     if (reach.type === "sandboxed") return base;
-    if (reach.type === "widened") return widen(base, reach.permissions);
+    if (reach.type === "widened")
+      return abortable(parts.environment.widen(base, reach.permissions), work.signal);
     return base.hasDeniedReads && this.#enforcement.level !== "none" ? liftAllButDenials(base) : undefined;
   }
 
-  #examine(
+  async #examine(
     output: string,
     exitCode: number,
     confinement: Confinement,
     proxy: HostGate | undefined,
-  ): string | undefined {
+  ): Promise<string | undefined> {
     const { effect, parts } = this.#admission;
     const record = (reason: string): void =>
       parts.decide({ kind: "denial", by: "code", outcome: "denied", subject: effect.script, reason });
@@ -163,8 +172,11 @@ class CommandPassage<Result> {
       return `Sandbox: the proxy refused ${refusals}.`;
     }
 
-    const writesFailAsPermission = this.#enforcement.level === "weaker" || process.platform === "darwin";
-    const denial = findDenial({ output, exitCode, cwd: effect.cwd, confinement, writesFailAsPermission });
+    const { environment } = parts;
+    const writesFailAsPermission = this.#enforcement.level === "weaker" || environment.platform === "darwin";
+    const evidence = { output, exitCode, cwd: effect.cwd, confinement, writesFailAsPermission };
+    // The command's result stands, even if its machine can no longer be asked why it failed.
+    const denial = await environment.findDenial(evidence).catch(() => undefined);
     if (!denial) return undefined;
     if (exitCode !== 0) this.#denial = denial;
     record(`the sandbox denied it ${denial.what}`);

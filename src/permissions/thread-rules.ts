@@ -13,8 +13,8 @@ export class ThreadRules {
   readonly #newlyAllowed: string[] = [];
   #rules: RuleSet;
 
-  /** Throws if a file is broken, naming its line. */
-  static async load({ permissions, homes }: Config): Promise<ThreadRules> {
+  /** Throws if a file is broken, naming its line. What the user saves goes to the `rules` of `home`. */
+  static async load({ permissions, homes }: Config, home = homes.tiro): Promise<ThreadRules> {
     const read = async (files: readonly string[]): Promise<RuleSet> =>
       files.length === 0 ? NO_RULES : (await import("./rules/load-rules.ts")).loadRules(files);
     const unconfirmed = await read(permissions.restrictOnlyRuleFiles);
@@ -27,7 +27,7 @@ export class ThreadRules {
         networkRules: unconfirmed.networkRules.filter(({ decision }) => decision !== "allow"),
       },
     );
-    return new ThreadRules(rules, homes.tiro);
+    return new ThreadRules(rules, home);
   }
 
   private constructor(rules: RuleSet, home: string) {

@@ -17,6 +17,7 @@ export const ConfigRequestSchema: v.GenericSchema<unknown, ConfigRequest> = v.ob
   enableFeatures: texts,
   disableFeatures: texts,
   extraWritableRoots: texts,
+  environments: texts,
   oss: v.optional(v.object({ provider: text })),
   provider: text,
   local: flag,

@@ -37,6 +37,13 @@ const NETWORK_ERROR =
 const SOCKET_ERROR =
   /\b(?:listen|connect|bind) E(?:PERM|ACCES)\b.*\/|\bunix\b.*(?:not permitted|permission denied)/i;
 
+/** False if no look at the files could find a denial in this output. */
+export function mayShowDenial(output: string): boolean {
+  return (
+    FILE_ERROR.test(output) || NETWORK_ERROR.test(output) || linesMatching(output, SOCKET_ERROR).length > 0
+  );
+}
+
 export function findDenial(evidence: Evidence): Denial | undefined {
   const { output, exitCode, confinement } = evidence;
   const fileErrors = FILE_ERROR.test(output) ? linesMatching(output, FILE_ERROR) : [];

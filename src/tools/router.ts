@@ -3,6 +3,8 @@ import { describeError } from "../base/errors.ts";
 import type { Effect, Permit } from "../permissions/effect.ts";
 import type { Gate } from "../permissions/gate.ts";
 import { type CallEntry, textOf } from "../protocol/history.ts";
+import type { Reporter } from "../protocol/reporter.ts";
+import { environmentIdIn } from "./environment-id.ts";
 import {
   type GatedPlan,
   type Invocation,
@@ -12,22 +14,28 @@ import {
   type ToolResult,
 } from "./tool.ts";
 
-export interface RouterSetup {
-  readonly tools: readonly Tool[];
+/** What calls have in one environment. */
+export interface Route {
   readonly gate: Gate;
   readonly context: ToolContext;
+  /** An effect that has passed the gate waits for this. */
+  beforeEffect(effect: Effect): Promise<void>;
+}
+
+export interface RouterSetup {
+  readonly tools: readonly Tool[];
+  /** The primary environment's first. */
+  readonly routes: readonly Route[];
+  readonly report: Reporter;
   readonly signal: AbortSignal;
   /** Wraps each call, when its turn to run has come. */
   around(call: CallEntry, run: (call: CallEntry) => Promise<ToolResult>): Promise<ToolResult>;
-  /** An effect that has passed the gate waits for this. */
-  beforeEffect(effect: Effect): Promise<void>;
 }
 
 /** Runs the calls of one step: each as soon as it arrives, side by side unless one must run alone. */
 export class Router {
   readonly #setup: RouterSetup;
   readonly #tools: readonly Tool[];
-  readonly #context: ToolContext;
   readonly #signal: AbortSignal;
   readonly #dispatched = new Set<Promise<unknown>>();
   #lastExclusive: Promise<unknown> = Promise.resolve();
@@ -35,7 +43,6 @@ export class Router {
   constructor(setup: RouterSetup) {
     this.#setup = setup;
     this.#tools = setup.tools;
-    this.#context = setup.context;
     this.#signal = setup.signal;
   }
 
@@ -51,7 +58,7 @@ export class Router {
     const turnToRun = invocation.isExclusive ? Promise.all(this.#dispatched) : this.#lastExclusive;
     const run = async (given: CallEntry): Promise<ToolResult> => {
       try {
-        return await this.#run(given === call ? invocation : this.#toolFor(given).parse(given));
+        return await this.#run(given, given === call ? invocation : this.#toolFor(given).parse(given));
       } catch (error) {
         return this.#failed(given, error);
       }
@@ -79,14 +86,32 @@ export class Router {
     );
   }
 
-  async #run(invocation: Invocation): Promise<ToolResult> {
-    if (this.#signal.aborted) return { output: "aborted before dispatch", isError: true };
-    const plan = await invocation.plan(this.#context);
-    return plan.effect ? this.#runGated(plan) : plan.run(this.#signal);
+  #routeTo(id: string | undefined): Route {
+    const { routes } = this.#setup;
+    const route = routes.find(({ context }) => id === undefined || context.environment.id === id);
+    if (route) return route;
+    const ids = routes.map(({ context }) => context.environment.id);
+    throw new ToolError(
+      `unknown environment_id ${JSON.stringify(id)}\nThe environments are: ${ids.join(", ")}`,
+    );
   }
 
-  async #runGated(plan: GatedPlan): Promise<ToolResult> {
-    const { report } = this.#context;
+  async #run(call: CallEntry, invocation: Invocation): Promise<ToolResult> {
+    if (this.#signal.aborted) return { output: "aborted before dispatch", isError: true };
+    const [id, otherId = id] = [invocation.environmentId, environmentIdIn(call)].filter(
+      (id) => id !== undefined,
+    );
+    if (id !== otherId)
+      throw new ToolError(`${call.name} names two environments, ${id} and ${otherId}. Name one.`);
+    const route = this.#routeTo(id);
+    // Planning changes nothing, so an interrupt need not wait for a machine that is slow to answer.
+    const plan = await abortable(Promise.resolve(invocation.plan(route.context)), this.#signal);
+    if (!plan.effect) return plan.run(this.#signal);
+    return this.#runGated(plan, this.#routeTo(plan.environmentId ?? id));
+  }
+
+  async #runGated(plan: GatedPlan, route: Route): Promise<ToolResult> {
+    const { report } = this.#setup;
     let shown: GatedPlan["item"];
     const onAdmitted = (): void => {
       shown = plan.item;
@@ -102,11 +127,11 @@ export class Router {
         onAdmitted,
         signal: this.#signal,
         attempt: async (permit: Permit) => {
-          await abortable(this.#setup.beforeEffect(plan.effect), this.#signal);
+          await abortable(route.beforeEffect(plan.effect), this.#signal);
           return plan.run(permit, this.#signal);
         },
       };
-      const passage = await this.#setup.gate.pass(plan.effect, work);
+      const passage = await route.gate.pass(plan.effect, work);
       if (passage.type !== "done") {
         end(passage.type === "declined" ? "declined" : "failed");
         return { output: plan.refusal(passage.reason, passage.type === "declined"), isError: true };
@@ -126,7 +151,7 @@ export class Router {
     const output =
       error instanceof ToolError ? error.message : `${call.name} failed: ${describeError(error)}`;
     const reason = output.split("\n", 1).join();
-    this.#context.report.decide({ kind: "call", by: "code", outcome: "failed", subject: call.name, reason });
+    this.#setup.report.decide({ kind: "call", by: "code", outcome: "failed", subject: call.name, reason });
     return { output, isError: true };
   }
 }

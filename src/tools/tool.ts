@@ -7,7 +7,7 @@ import type { CommandItem, FileChangeItem, McpToolCallItem } from "../protocol/i
 import type { Reporter } from "../protocol/reporter.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
 
-/** What a call may use. It is fixed when its step starts. */
+/** What a call may use. It is fixed when its step starts. The first three are those of the call's environment. */
 export interface ToolContext {
   readonly cwd: string;
   readonly environment: Environment;
@@ -57,6 +57,8 @@ type GatedItem = CommandItem | FileChangeItem | McpToolCallItem;
 /** A call that must pass the gate. It knows nothing of approvals. */
 export interface GatedPlan {
   readonly effect: Effect;
+  /** Set where the effect is bound to an environment, whichever the call names. */
+  readonly environmentId?: string;
   /** The item that an approval refers to. */
   readonly itemId: string;
   /** How it is shown while it is in progress, if it has an item of its own. */
@@ -73,6 +75,8 @@ export type Plan = PlainPlan | GatedPlan;
 export interface Invocation {
   /** Whether it must run with no other call beside it. */
   readonly isExclusive: boolean;
+  /** Set if the call names its environment in another way than by `environment_id`. */
+  readonly environmentId?: string;
   /** Works out what the call would do. It runs once the calls that it must wait for have ended. */
   plan(context: ToolContext): Plan | Promise<Plan>;
 }

@@ -7,6 +7,7 @@ import { setImmediate as nextLoopTurn } from "node:timers/promises";
 import { waitAtMost } from "../../base/async.ts";
 import { describeError, errorCode, TiroError } from "../../base/errors.ts";
 import type { Launch } from "../../sandbox/sandbox.ts";
+import type { OutputListener } from "../environment.ts";
 import { closeFifo, type Fifo } from "./fifo-pool.ts";
 
 // A background job can hold the output open for good, so the end of the output is not waited for longer.
@@ -26,7 +27,7 @@ export interface Child {
 export async function startPiped(
   launch: Launch,
   fifo: Fifo | undefined,
-  onOutput: (chunk: Buffer) => void,
+  onOutput: OutputListener,
 ): Promise<Child> {
   const output = fifo?.writeFd ?? "pipe";
   const { child, pid, exited } = await start(launch, ["ignore", output, output], HAS_PROCESS_GROUPS).catch(
@@ -39,13 +40,18 @@ export async function startPiped(
   const streams = fifo ? [new Socket({ fd: fifo.readFd, writable: false })] : [child.stdout, child.stderr];
 
   let isListening = true;
-  const allClosed = Promise.all(
-    streams.map((stream) =>
-      // A background job's later output is still read, so that it is not killed by SIGPIPE.
-      readToClose(stream, (chunk) => isListening && onOutput(chunk)),
-    ),
-  );
+  let hasExited = false;
+  const pass = (stream: Readable | null, chunk: Buffer): void => {
+    // A background job's later output is still read, so that it is not killed by SIGPIPE.
+    const backlog = isListening && onOutput(chunk);
+    if (hasExited || !(backlog instanceof Promise)) return;
+    stream?.pause();
+    void backlog.then(() => stream?.resume());
+  };
+  const allClosed = Promise.all(streams.map((stream) => readToClose(stream, (chunk) => pass(stream, chunk))));
   const drained = exited.then(async (code) => {
+    hasExited = true;
+    for (const stream of streams) stream?.resume();
     await waitAtMost(DRAIN_MS, allClosed);
     // On a busy machine the timer can fire before what is already in the pipe has been read.
     await nextLoopTurn();

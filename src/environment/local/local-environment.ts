@@ -1,6 +1,9 @@
+import { once } from "../../base/async.ts";
 import type { Config, ProcessEnv } from "../../config/config.ts";
+import { LOCAL } from "../../config/environments.ts";
 import { userFolder } from "../../config/homes.ts";
 import { type ResolvedPolicy, resolvePolicy } from "../../sandbox/resolve-policy.ts";
+import { widen } from "../../sandbox/widen.ts";
 import type { Environment } from "../environment.ts";
 import { type Installation, ownCode } from "./installation.ts";
 import { localFiles } from "./local-files.ts";
@@ -16,8 +19,8 @@ export function openLocalEnvironment(
   config: Config,
   env: ProcessEnv,
   installation: Installation,
+  resolved: ResolvedPolicy = resolvePolicy(config, env, ownCode(installation, config.cwd)),
 ): OpenedEnvironment {
-  const resolved = resolvePolicy(config, env, ownCode(installation, config.cwd));
   let loaded: Promise<LocalProcesses> | undefined;
   const processes = (): Promise<LocalProcesses> => {
     const setup = { config, env, installation, confinement: resolved.confinement };
@@ -26,11 +29,18 @@ export function openLocalEnvironment(
   };
 
   const environment: Environment = {
+    id: LOCAL,
+    platform: process.platform,
     files: localFiles,
     userHome: userFolder(env),
     shell: userShell(env, process.platform),
     enforcement: async (confinement) => (await processes()).enforcement(confinement),
+    widen: async (confinement, grant) => widen(confinement, grant),
+    findDenial: async (evidence) => (await processes()).findDenial(evidence),
     spawn: async (request, signal) => (await processes()).spawn(request, signal),
+    checkpoints: once(async () =>
+      (await import("../checkpoints/open.ts")).openCheckpoints(config.homes.tiro, env),
+    ),
     close: async () => (await loaded)?.close(),
   };
   return { ...resolved, environment };

@@ -3,6 +3,7 @@ import { delimiter } from "node:path";
 import { abortable, once } from "../../base/async.ts";
 import type { Config, ProcessEnv } from "../../config/config.ts";
 import { type Confinement, writableRoots } from "../../sandbox/confinement.ts";
+import { type Denial, type Evidence, findDenial } from "../../sandbox/denial.ts";
 import { type Launch, type SandboxProbe, shortfallOf } from "../../sandbox/sandbox.ts";
 import { isOutOfReach, TrustedPrograms } from "../../sandbox/trusted-programs.ts";
 import type { Enforcement, ProcessRequest, RunningProcess, ShellCommand } from "../environment.ts";
@@ -54,6 +55,10 @@ export class LocalProcesses {
 
   async enforcement(confinement: Confinement): Promise<Enforcement> {
     return shortfallOf(await this.probe(), confinement) ?? { level: "full" };
+  }
+
+  findDenial(evidence: Evidence): Denial | undefined {
+    return findDenial(evidence);
   }
 
   async spawn(request: ProcessRequest, signal: AbortSignal): Promise<RunningProcess> {

@@ -19,6 +19,7 @@ const EXEC_FLAGS: readonly FlagName[] = [
   "output-schema",
   "color",
   ...CONFIG_FLAGS,
+  "environment",
   "ask-for-approval",
   "approve-for-me",
   "full-auto",

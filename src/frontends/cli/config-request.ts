@@ -47,6 +47,7 @@ export function configRequest(args: Arguments): ConfigRequest {
     enableFeatures: args.values("enable"),
     disableFeatures: args.values("disable"),
     extraWritableRoots: args.values("add-dir"),
+    environments: args.values("environment"),
     oss:
       args.has("oss") || args.has("local-provider") ? { provider: args.value("local-provider") } : undefined,
     local: args.has("local"),

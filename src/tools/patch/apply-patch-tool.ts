@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import grammar from "../../patch/grammar.lark";
 import type { CallEntry } from "../../protocol/history.ts";
+import { splitEnvironmentLine } from "../environment-id.ts";
 import { parametersOf, parseArguments } from "../function-tool.ts";
 import type { Tool } from "../tool.ts";
 import description from "./apply-patch.md";
@@ -22,11 +23,12 @@ export const applyPatchTool: Tool = {
   },
 
   parse(call) {
-    const text = patchText(call);
+    const { text, environmentId } = splitEnvironmentLine(patchText(call));
     const header = (seconds: number): string =>
       `Exit code: 0\nWall time: ${seconds.toFixed(1)} seconds\nOutput:\n`;
     return {
       isExclusive: true,
+      environmentId,
       async plan(context) {
         const { planPatch } = await import("./plan-patch.ts");
         return planPatch({ callId: call.call_id, text, cwd: context.cwd, header, value: {} }, context);

@@ -1,7 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
 import { estimateTokens } from "../../base/text.ts";
 import { truncateMiddle } from "../../context/truncate.ts";
-import type { OutputFile, SavedOutput } from "../../store/saved-output.ts";
+import type { OutputFile, OutputStore } from "../../environment/environment.ts";
 import { HeadTailBuffer, KEPT_BYTES } from "./head-tail-buffer.ts";
 
 export interface Excerpt {
@@ -12,14 +12,14 @@ export interface Excerpt {
 
 /** One command's output, in bounded memory. All of it goes to a file as soon as any would be lost to the model. */
 export class CommandOutput {
-  readonly #saved: SavedOutput;
+  readonly #saved: OutputStore;
   readonly #whole = new HeadTailBuffer();
   readonly #decoder = new StringDecoder();
   #unread = new HeadTailBuffer();
   #file: OutputFile | undefined;
   #hasEnded = false;
 
-  constructor(saved: SavedOutput) {
+  constructor(saved: OutputStore) {
     this.#saved = saved;
   }
 
@@ -45,7 +45,7 @@ export class CommandOutput {
   }
 
   /** What the model has not seen yet, cut to `tokenLimit`. */
-  takeUnread(tokenLimit: number): Excerpt {
+  async takeUnread(tokenLimit: number): Promise<Excerpt> {
     const unread = this.#unread;
     this.#unread = new HeadTailBuffer();
     const text = this.#decoder.write(unread.bytes()) + (this.#hasEnded ? this.#decoder.end() : "");
@@ -60,7 +60,7 @@ export class CommandOutput {
         : `Total output lines: ${countLines(text)}`,
       "",
       kept.replace(/\n$/, ""),
-      `Full output: ${this.#save().describe()}\n`,
+      `Full output: ${await this.#save().describe()}\n`,
     ];
     return { text: lines.join("\n"), originalTokens, wasCut: true };
   }

@@ -170,7 +170,7 @@ async function planCommand(
 
     async run(permit, signal) {
       const { confinement, proxy, distrustsWorkspace } = permit;
-      const variables = commandVariables(setup.threadId, callId, confinement);
+      const variables = commandVariables(setup.threadId, callId, confinement, environment.platform);
       const request = {
         command: { shell, script: input.cmd, login },
         cwd,
@@ -199,8 +199,9 @@ export function commandVariables(
   threadId: string,
   callId: string,
   confinement: Confinement | undefined,
+  platform: string = process.platform,
 ): Record<string, string> {
-  const locale = process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8";
+  const locale = platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8";
   return {
     NO_COLOR: "1",
     TERM: "dumb",

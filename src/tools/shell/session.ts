@@ -41,6 +41,7 @@ export interface Wait {
 /** One command, from its start to its end, which may come many calls later. */
 export class Session {
   readonly id: number;
+  readonly environmentId: string;
   readonly process: RunningProcess;
   /** Resolves with the finished item. */
   readonly ended: Promise<CommandItem>;
@@ -54,7 +55,7 @@ export class Session {
   #notes: readonly string[] = [];
 
   static async start(start: SessionStart, environment: Environment, signal: AbortSignal): Promise<Session> {
-    const output = new CommandOutput(start.saved);
+    const output = new CommandOutput(environment.outputs ?? start.saved);
     const decoder = new StringDecoder();
     const onOutput = (chunk: Buffer): void => {
       output.append(chunk);
@@ -63,22 +64,30 @@ export class Session {
       if (delta) start.report.emit({ type: "itemDelta", itemId: start.item.id, delta });
     };
     const io = { type: start.tty ? "terminal" : "pipe", onOutput } as const;
-    return new Session(start, await environment.spawn({ ...start.request, io }, signal), output);
+    return new Session(
+      start,
+      environment.id,
+      await environment.spawn({ ...start.request, io }, signal),
+      output,
+    );
   }
 
   private constructor(
     { id, item, permit, report }: SessionStart,
+    environmentId: string,
     process: RunningProcess,
     output: CommandOutput,
   ) {
     this.id = id;
+    this.environmentId = environmentId;
     this.process = process;
     this.item = item;
     this.isElevated = permit.isElevated;
     this.#output = output;
     const startedAt = Date.now();
-    this.ended = process.exited.then((exit): CommandItem => {
-      this.#exit = exit;
+    this.ended = process.exited.then(async (exit): Promise<CommandItem> => {
+      const durationMs = Date.now() - startedAt;
+      const hasOwnEnd = !this.#wasKilled && exit.lost === undefined;
       output.end();
       for (const repair of exit.repairs) {
         report.warn(repair);
@@ -91,16 +100,18 @@ export class Session {
         });
       }
       const text = output.text();
-      const denial = this.#wasKilled ? undefined : permit.examine?.(text, exit.code);
-      this.#notes = [...exit.repairs, ...(denial ? [denial] : [])];
-      const exitCode = this.#wasKilled ? null : exit.code;
+      const trouble = hasOwnEnd ? await permit.examine?.(text, exit.code) : exit.lost;
+      if (exit.lost) report.warn(exit.lost);
+      this.#notes = [...exit.repairs, ...(trouble ? [trouble] : [])];
+      this.#exit = exit;
+      const exitCode = hasOwnEnd ? exit.code : null;
       const status = exitCode === 0 ? "completed" : "failed";
       return {
         ...item,
         status,
         exitCode,
         aggregatedOutput: text || null,
-        durationMs: Date.now() - startedAt,
+        durationMs,
       };
     });
   }
@@ -128,7 +139,9 @@ export class Session {
     if (wasAborted) await this.#abort();
     const seconds = (performance.now() - startedAt) / 1000;
 
-    const { text, originalTokens, wasCut } = this.#output.takeUnread(tokenLimit);
+    // Together with the output: if it ends while that is being saved, the rest is for the next call.
+    const [exit, notes] = [this.#exit, this.#notes];
+    const { text, originalTokens, wasCut } = await this.#output.takeUnread(tokenLimit);
     if (wasCut) {
       const reason = `${originalTokens} tokens are over the limit of ${tokenLimit}`;
       report.decide({ kind: "output", by: "code", outcome: "cut", subject: this.command, reason });
@@ -142,7 +155,6 @@ export class Session {
       };
     }
 
-    const exit = this.#exit;
     const value = {
       chunk_id: randomHex(6),
       wall_time_seconds: Number(seconds.toFixed(4)),
@@ -156,13 +168,14 @@ export class Session {
       exit ? `Process exited with code ${exit.code}` : `Process running with session ID ${this.id}`,
       `Original token count: ${originalTokens}`,
       "Output:",
-      [text, ...this.#notes].join("\n"),
+      [text, ...notes].join("\n"),
     ];
     const fingerprint = exit ? `${exit.code} ${text.replace(/Full output: .*\n$/, "")}` : null;
     return {
       output: lines.join("\n"),
       value,
-      notes: this.#notes,
+      notes,
+      ...(exit?.lost !== undefined && { isError: true }),
       fingerprint,
       isRunning: exit === undefined,
     };

@@ -53,6 +53,7 @@ export function writeStdinTool({ sessions, config }: ShellSetup): Tool {
       if (!(isTyping && session.isElevated && config.permissions.stdinApproval)) return { run };
       return {
         effect: { type: "stdin", command: session.command, chars },
+        environmentId: session.environmentId,
         itemId: session.item.id,
         refusal: (reason) => `write_stdin failed: rejected: ${reason}`,
         run: (_permit, signal) => run(signal),
