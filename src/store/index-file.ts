@@ -20,6 +20,8 @@ import { INDEX_NAME } from "./rollout-files.ts";
 import { type Head, HeadSchema } from "./rollout-head.ts";
 
 const INDEX_FORMAT = 1;
+/** Some file systems round times to this. */
+export const TIME_STEP_MS = 2000;
 
 const FilesSchema = v.array(v.object({ id: v.string(), path: v.string(), isOwn: v.boolean() }));
 
@@ -63,7 +65,7 @@ export class IndexFile {
       const header = parse(HeaderSchema, first?.text ?? "");
       const bodyStart = (first?.length ?? 0) + 1;
       const { size, mtimeMs } = fstatSync(fd);
-      const isUntouched = size === bodyStart + header.bodyBytes && Math.round(mtimeMs) === header.takenAt;
+      const isUntouched = size === bodyStart + header.bodyBytes && mtimeMs === sealOf(header);
       const isOurs = header.homes.tiro === homes.tiro && header.homes.codex === homes.codex;
       if (isUntouched && isOurs && header.takenAt <= Date.now()) return new IndexFile(fd, header, bodyStart);
     } catch (error) {
@@ -93,7 +95,7 @@ export class IndexFile {
   }
 }
 
-/** The file's own time is set to `takenAt`, so any later edit shows. A home that cannot be written goes without. */
+/** A home that cannot be written goes without. */
 export function writeIndex(homes: Homes, facts: IndexFacts, heads: readonly Head[]): void {
   const body = heads.map((head) => `${JSON.stringify(head)}\n`).join("");
   const header: Header = { format: INDEX_FORMAT, homes, bodyBytes: Buffer.byteLength(body), ...facts };
@@ -103,7 +105,7 @@ export function writeIndex(homes: Homes, facts: IndexFacts, heads: readonly Head
     makePrivateFolder(homes.tiro);
     try {
       writeFileSync(staging, `${JSON.stringify(header)}\n${body}`, { flag: "wx", mode: PRIVATE_FILE });
-      utimesSync(staging, new Date(), new Date(facts.takenAt));
+      utimesSync(staging, new Date(), new Date(sealOf(facts)));
       renameSync(staging, path);
     } finally {
       rmSync(staging, { force: true });
@@ -115,6 +117,11 @@ export function writeIndex(homes: Homes, facts: IndexFacts, heads: readonly Head
 
 export function removeIndex(homes: Homes): void {
   rmSync(join(homes.tiro, INDEX_NAME), { force: true });
+}
+
+/** The time that the file is given, so that any later edit shows. */
+function sealOf({ takenAt }: IndexFacts): number {
+  return takenAt - (takenAt % TIME_STEP_MS);
 }
 
 function parse<Schema extends v.GenericSchema>(schema: Schema, text: string): v.InferOutput<Schema> {

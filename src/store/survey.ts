@@ -4,15 +4,13 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Homes } from "../config/config.ts";
-import type { IndexFacts } from "./index-file.ts";
+import { type IndexFacts, TIME_STEP_MS } from "./index-file.ts";
 import { filesIn, namesIn, type RolloutFile, rolloutFolders } from "./rollout-files.ts";
 import type { DatedFile } from "./rollout-head.ts";
 import { openThreadIds } from "./thread-lock.ts";
 
 /** Catches what no folder tells of, such as a rollout that was edited in place. */
 const SWEEP_INTERVAL_MS = 86_400_000;
-/** Some file systems round times to this. */
-const TIME_STEP_MS = 2000;
 /** Codex appends to an old rollout without a sign in its folder, but never without writing to one of these. */
 const CODEX_ACTIVITY = /^(state_\d+\.sqlite(-wal)?|history\.jsonl|thread-writer-locks)$/;
 
@@ -28,7 +26,7 @@ export interface Survey {
 
 /** With no index, every file counts as changed. */
 export function survey(homes: Homes, index: IndexFacts | undefined): Survey {
-  const takenAt = (Math.floor(Date.now() / TIME_STEP_MS) - 1) * TIME_STEP_MS;
+  const takenAt = Date.now() - TIME_STEP_MS;
   const openIds = openThreadIds(homes.tiro);
   const since = index?.takenAt ?? 0;
   const sweeps = !index || takenAt - index.sweptAt > SWEEP_INTERVAL_MS;
