@@ -10,6 +10,7 @@ import type { ConfigRequest, DownloadDisplay, ThreadRequest } from "../protocol/
 import type { ThreadHandle } from "../protocol/thread-handle.ts";
 import type { Host, LoadHandlers, RequestContext } from "./host.ts";
 import { openThread } from "./open-thread.ts";
+import type { CommandControl, CommandRequest } from "./run-command.ts";
 
 /** Everything that a front end can ask for outside a thread. What is not in `Client` works only in this process. */
 export class Engine implements Client {
@@ -112,6 +113,12 @@ export class Engine implements Client {
   async createWorktree(config: Config): Promise<string> {
     const { createWorktree } = await import("../environment/local/worktree.ts");
     return createWorktree(config, this.#host.env);
+  }
+
+  /** Starts a program for a front end, confined as a model's command would be. */
+  async runCommand(config: Config, request: CommandRequest, signal: AbortSignal): Promise<CommandControl> {
+    const { runCommand } = await import("./run-command.ts");
+    return runCommand(this.#host, config, request, signal);
   }
 
   /** Runs a program on Tiro's own streams, confined as a model's command would be. Returns its exit code. */

@@ -1,0 +1,127 @@
+// Threads, turns, errors and settings in Codex's shapes.
+import { VERSION } from "../../../base/version.ts";
+import type { ThreadInfo, TurnError } from "../../../protocol/events.ts";
+import type { SandboxPolicy } from "../../../protocol/policies.ts";
+import type { StoredTurn, ThreadSummary } from "../../../protocol/stored-threads.ts";
+import type { TokenUsage } from "../../../protocol/usage.ts";
+import type { LoadedThread } from "../threads/loaded-thread.ts";
+import { codexItem } from "./items.ts";
+
+/** The release whose protocol this is. */
+export const CODEX_VERSION = "0.177.3";
+/** Codex records this for every client of its app server. */
+export const SOURCE = "vscode";
+
+const SOURCES = ["cli", "vscode", "exec", "appServer", "unknown"];
+
+export type ItemsView = "notLoaded" | "summary" | "full";
+export type Summary = Omit<ThreadSummary, "path" | "isArchived" | "isOwn"> & { readonly path: string | null };
+
+export function codexThread(
+  summary: Summary,
+  loaded: LoadedThread | undefined,
+  turns: object[] = [],
+): object {
+  const info = loaded?.handle.info;
+  return {
+    id: summary.id,
+    sessionId: summary.id,
+    forkedFromId: summary.forkedFromId,
+    parentThreadId: summary.parentThreadId,
+    preview: summary.preview,
+    name: summary.name,
+    ephemeral: summary.path === null,
+    historyMode: "paginated",
+    projectId: null,
+    modelProvider: info?.modelProvider ?? summary.modelProvider ?? "",
+    model: info?.model ?? null,
+    reasoningEffort: info?.reasoningEffort ?? null,
+    createdAt: seconds(summary.createdAt),
+    updatedAt: seconds(summary.updatedAt),
+    recencyAt: seconds(summary.updatedAt),
+    status: loaded?.view.status ?? { type: "notLoaded" },
+    path: summary.path,
+    cwd: info?.cwd ?? summary.cwd,
+    cliVersion: summary.version ?? VERSION,
+    source: SOURCES.includes(summary.source) ? summary.source : { custom: summary.source },
+    agentNickname: null,
+    agentRole: null,
+    gitInfo: null,
+    turns,
+  };
+}
+
+export function codexTurn(turn: StoredTurn, itemsView: ItemsView, cwd: string): object {
+  const { id, status, error, startedAt, completedAt } = turn;
+  const first = turn.items.find(({ type }) => type === "userMessage");
+  const last = turn.items.findLast(({ type }) => type === "agentMessage");
+  const shown = { notLoaded: [], summary: [first ?? [], last ?? []].flat(), full: turn.items }[itemsView];
+  return {
+    id,
+    items: shown.map((item) => codexItem(item, { cwd })),
+    itemsView,
+    status,
+    error: error && codexError(error),
+    startedAt: seconds(startedAt),
+    completedAt: seconds(completedAt),
+    durationMs: startedAt === null || completedAt === null ? null : completedAt - startedAt,
+  };
+}
+
+export function codexError(error: TurnError): object {
+  return { message: error.message, codexErrorInfo: errorInfo(error), additionalDetails: null };
+}
+
+function errorInfo({ kind, status }: TurnError): string | object {
+  const http = { httpStatusCode: status ?? null };
+  switch (kind) {
+    case "budget":
+      return "sessionBudgetExceeded";
+    case "overflow":
+      return "contextWindowExceeded";
+    case "throttled":
+      return { responseTooManyFailedAttempts: http };
+    case "unavailable":
+      return status === undefined ? { httpConnectionFailed: http } : "internalServerError";
+    default:
+      return status === 401 || status === 403 ? { httpConnectionFailed: http } : "other";
+  }
+}
+
+export function codexUsage({ costUsd, ...counts }: TokenUsage): object {
+  return { totalTokens: counts.inputTokens + counts.outputTokens, ...counts };
+}
+
+/** What starting, resuming and forking answer, besides the thread. */
+export function startSettings(info: ThreadInfo): object {
+  const { reasoningEffort, sandbox } = info;
+  return { ...commonSettings(info), reasoningEffort, sandbox: codexSandbox(sandbox), instructionSources: [] };
+}
+
+export function threadSettings(info: ThreadInfo): object {
+  return { ...commonSettings(info), effort: info.reasoningEffort, sandboxPolicy: codexSandbox(info.sandbox) };
+}
+
+function commonSettings(info: ThreadInfo): object {
+  const { model, modelProvider, cwd, approvalPolicy, approvalsReviewer } = info;
+  const settings = { model, reasoning_effort: info.reasoningEffort, developer_instructions: null };
+  return {
+    model,
+    modelProvider,
+    cwd,
+    approvalPolicy,
+    approvalsReviewer,
+    collaborationMode: { mode: info.mode, settings },
+    serviceTier: null,
+    disabledPluginIds: [],
+  };
+}
+
+function codexSandbox(policy: SandboxPolicy): object {
+  if (policy.type !== "externalSandbox") return policy;
+  return { ...policy, networkAccess: policy.networkAccess ? "enabled" : "restricted" };
+}
+
+function seconds(ms: number | null): number | null {
+  return ms === null ? null : Math.floor(ms / 1000);
+}

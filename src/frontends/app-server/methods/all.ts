@@ -1,0 +1,30 @@
+import { ABSENT_FEATURE_METHODS } from "./absent-features.ts";
+import { ACCOUNT_METHODS } from "./account.ts";
+import { COMMAND_METHODS } from "./commands.ts";
+import { CONFIG_METHODS } from "./config.ts";
+import { FILE_SEARCH_METHODS } from "./file-search.ts";
+import { HISTORY_METHODS } from "./history.ts";
+import type { Methods } from "./method.ts";
+import { MODEL_METHODS } from "./models.ts";
+import { SESSION_METHODS } from "./session.ts";
+import { STORED_THREAD_METHODS } from "./stored-threads.ts";
+import { THREAD_CONTROL_METHODS } from "./thread-control.ts";
+import { THREAD_LOADING_METHODS } from "./thread-loading.ts";
+import { TIRO_METHODS } from "./tiro.ts";
+import { TURN_METHODS } from "./turns.ts";
+
+export const METHODS: Methods = {
+  ...ABSENT_FEATURE_METHODS,
+  ...ACCOUNT_METHODS,
+  ...COMMAND_METHODS,
+  ...CONFIG_METHODS,
+  ...FILE_SEARCH_METHODS,
+  ...HISTORY_METHODS,
+  ...MODEL_METHODS,
+  ...SESSION_METHODS,
+  ...STORED_THREAD_METHODS,
+  ...THREAD_CONTROL_METHODS,
+  ...THREAD_LOADING_METHODS,
+  ...TIRO_METHODS,
+  ...TURN_METHODS,
+};

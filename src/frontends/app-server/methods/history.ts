@@ -1,0 +1,82 @@
+// Reading a thread's turns and items, without loading it.
+import * as v from "valibot";
+import type { Item } from "../../../protocol/items.ts";
+import type { StoredTurn } from "../../../protocol/stored-threads.ts";
+import { codexItem } from "../codex/items.ts";
+import { codexThread, codexTurn } from "../codex/shapes.ts";
+import { type Call, type Methods, maybeCount, maybeFlag, maybeText, method } from "./method.ts";
+import { pageOf } from "./paging.ts";
+import { type History, readHistory, readSummary, turnsNow } from "./thread-summary.ts";
+
+const PAGE_SIZE = 25;
+
+const Paged = {
+  threadId: v.string(),
+  cursor: maybeText,
+  limit: maybeCount,
+  sortDirection: v.nullish(v.picklist(["asc", "desc"])),
+};
+
+interface Entry {
+  readonly turnId: string;
+  readonly item: Item;
+}
+
+export const HISTORY_METHODS: Methods = {
+  "thread/read": method(
+    v.object({ threadId: v.string(), includeTurns: maybeFlag }),
+    async ({ threadId, includeTurns }, call) => {
+      const { summary, turns } = includeTurns
+        ? await historyNow(threadId, call)
+        : { summary: await readSummary(threadId, call), turns: [] };
+      const shown = turns.map((turn) => codexTurn(turn, "full", summary.cwd));
+      return { thread: codexThread(summary, call.threads.find(threadId), shown) };
+    },
+  ),
+
+  "thread/turns/list": method(
+    v.object({ ...Paged, itemsView: v.nullish(v.picklist(["notLoaded", "summary", "full"]), "summary") }),
+    async (params, call) => {
+      const { summary, turns } = await historyNow(params.threadId, call);
+      const ordered = params.sortDirection === "asc" ? turns : turns.toReversed();
+      const page = pageOf(ordered, ({ id }) => id, params, PAGE_SIZE);
+      return { ...page, data: page.data.map((turn) => codexTurn(turn, params.itemsView, summary.cwd)) };
+    },
+  ),
+
+  "thread/items/list": method(v.object({ ...Paged, turnId: maybeText }), async (params, call) => {
+    const { summary, turns } = await historyNow(params.threadId, call);
+    const entries = entriesOf(turns.filter(({ id }) => id === (params.turnId ?? id)));
+    const page = pageOf(
+      params.sortDirection === "desc" ? entries.reverse() : entries,
+      keyOf,
+      params,
+      PAGE_SIZE,
+    );
+    const { cwd } = summary;
+    return {
+      ...page,
+      data: page.data.map(({ turnId, item }) => ({ turnId, item: codexItem(item, { cwd }) })),
+    };
+  }),
+};
+
+/** Where a client starts to read these turns from their end. */
+export function backwardsCursors(turns: readonly StoredTurn[]): object {
+  const last = entriesOf(turns).at(-1);
+  return { turnsBackwardsCursor: turns.at(-1)?.id ?? null, itemsBackwardsCursor: last ? keyOf(last) : null };
+}
+
+async function historyNow(threadId: string, call: Call): Promise<History> {
+  const history = await readHistory(threadId, call);
+  return { ...history, turns: turnsNow(history, call.threads.find(threadId)) };
+}
+
+function entriesOf(turns: readonly StoredTurn[]): Entry[] {
+  return turns.flatMap(({ id, items }) => items.map((item) => ({ turnId: id, item })));
+}
+
+/** Some servers give the same ids to the items of each turn. */
+function keyOf({ turnId, item }: Entry): string {
+  return `${turnId}/${item.id}`;
+}

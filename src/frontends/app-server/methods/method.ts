@@ -1,0 +1,61 @@
+import * as v from "valibot";
+import { TiroError } from "../../../base/errors.ts";
+import type { Homes } from "../../../config/config.ts";
+import type { Engine } from "../../../engine/engine.ts";
+import type { CommandControl } from "../../../engine/run-command.ts";
+import type { ConfigRequest } from "../../../protocol/requests.ts";
+import type { Connection } from "../connection.ts";
+import { checked } from "../rpc-error.ts";
+import type { LoadedThread } from "../threads/loaded-thread.ts";
+import type { LoadedThreads } from "../threads/loaded-threads.ts";
+
+export interface Services {
+  readonly engine: Engine;
+  readonly homes: Homes;
+  /** From the server's own command line. A client's settings lie over it. */
+  readonly config: ConfigRequest;
+  readonly threads: LoadedThreads;
+  /** Each client's running commands, by the ids that it gave them. */
+  readonly commands: WeakMap<Connection, Map<string, Promise<CommandControl>>>;
+  readonly stopping: AbortSignal;
+  broadcast(method: string, params: object): void;
+}
+
+export interface Call extends Services {
+  readonly connection: Connection;
+  /** Answers ahead of the notifications that follow. Otherwise the answer is what the method returns. */
+  reply(result: unknown): void;
+}
+
+export type Method = (params: unknown, call: Call) => unknown;
+export type Methods = Readonly<Record<string, Method>>;
+
+// Clients write null for what they leave out.
+export const maybeText = v.nullish(v.string());
+export const maybeTexts = v.nullish(v.array(v.string()));
+export const maybeFlag = v.nullish(v.boolean());
+export const maybeCount = v.nullish(v.pipe(v.number(), v.minValue(0), v.safeInteger()));
+export const AboutThread = v.object({ threadId: v.string() });
+
+export function method<Params>(
+  schema: v.GenericSchema<unknown, Params>,
+  run: (params: Params, call: Call) => unknown,
+): Method {
+  return (params, call) => run(checked(schema, params), call);
+}
+
+/** A method of a loaded thread. Such calls take effect in the order in which they came. */
+export function threadMethod<Params extends { readonly threadId: string }>(
+  schema: v.GenericSchema<unknown, Params>,
+  run: (params: Params, thread: LoadedThread, call: Call) => unknown,
+): Method {
+  return method(schema, (params, call) =>
+    call.threads.withLoaded(params.threadId, (thread) => run(params, thread, call)),
+  );
+}
+
+export function refused(message: string): Method {
+  return () => {
+    throw new TiroError(message);
+  };
+}

@@ -1,0 +1,27 @@
+import * as v from "valibot";
+import { TiroError } from "../../../base/errors.ts";
+import { VERSION } from "../../../base/version.ts";
+import { CODEX_VERSION } from "../codex/shapes.ts";
+import { type Methods, maybeTexts, method } from "./method.ts";
+
+const Initialize = v.object({
+  clientInfo: v.object({ name: v.string() }),
+  capabilities: v.nullish(v.object({ optOutNotificationMethods: maybeTexts })),
+});
+
+const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { darwin: "macos", win32: "windows" };
+
+export const SESSION_METHODS: Methods = {
+  initialize: method(Initialize, ({ capabilities }, { connection, homes, reply }) => {
+    if (connection.client) throw new TiroError("Already initialized");
+    reply({
+      // Clients take the first version in it for that of the protocol.
+      userAgent: `codex-compatible/${CODEX_VERSION} tiro/${VERSION}`,
+      codexHome: homes.tiro,
+      platformFamily: process.platform === "win32" ? "windows" : "unix",
+      platformOs: SYSTEMS[process.platform] ?? process.platform,
+      tiroVersion: VERSION,
+    });
+    connection.client = { mutedMethods: new Set(capabilities?.optOutNotificationMethods) };
+  }),
+};

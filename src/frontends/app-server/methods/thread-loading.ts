@@ -1,0 +1,139 @@
+// Starting, resuming, forking and leaving threads.
+import * as v from "valibot";
+import { TiroError } from "../../../base/errors.ts";
+import type { ClientTool, ThreadRequest } from "../../../protocol/requests.ts";
+import type { StoredTurn } from "../../../protocol/stored-threads.ts";
+import { changeOf, configWith, OverridesSchema } from "../codex/overrides.ts";
+import { codexThread, codexTurn, SOURCE, startSettings } from "../codex/shapes.ts";
+import { subscribe } from "../codex/subscriber.ts";
+import { anyTable } from "../schemas.ts";
+import type { LoadedThread } from "../threads/loaded-thread.ts";
+import { backwardsCursors } from "./history.ts";
+import { AboutThread, type Call, type Methods, maybeCount, maybeFlag, maybeText, method } from "./method.ts";
+import { pageOf } from "./paging.ts";
+import {
+  byId,
+  freshSummary,
+  type History,
+  inCodexWords,
+  readHistory,
+  readSummary,
+  turnsNow,
+} from "./thread-summary.ts";
+
+const Tool = v.object({
+  name: v.string(),
+  namespace: maybeText,
+  description: v.nullish(v.string(), ""),
+  inputSchema: anyTable,
+});
+const Namespace = v.object({ type: v.literal("namespace"), name: v.string(), tools: v.array(Tool) });
+const Start = v.object({
+  ...OverridesSchema.entries,
+  developerInstructions: maybeText,
+  dynamicTools: v.nullish(v.array(v.union([Namespace, Tool])), []),
+  ephemeral: maybeFlag,
+  threadSource: maybeText,
+});
+const Resume = v.object({ ...Start.entries, threadId: v.string(), excludeTurns: maybeFlag });
+const Fork = v.object({ ...Resume.entries, lastTurnId: maybeText, beforeTurnId: maybeText });
+
+export const THREAD_LOADING_METHODS: Methods = {
+  "thread/start": method(Start, async (params, call) => {
+    const thread = await open(params, { type: "new" }, call);
+    const history = { summary: freshSummary(thread), turns: [] };
+    join(thread, history, false, call);
+    call.broadcast("thread/started", { thread: codexThread(history.summary, thread) });
+  }),
+
+  "thread/resume": method(Resume, (params, call) =>
+    call.threads.inOrder(params.threadId, () => resume(params, call)),
+  ),
+
+  "thread/fork": method(Fork, fork),
+
+  "thread/unsubscribe": method(AboutThread, ({ threadId }, { threads, connection, reply }) =>
+    threads.inOrder(threadId, async () => {
+      const thread = threads.find(threadId);
+      if (!thread) return reply({ status: "notLoaded" });
+      if (!thread.unsubscribe(connection)) return reply({ status: "notSubscribed" });
+      reply({ status: "unsubscribed" });
+      await threads.unloadIfUnused(thread);
+    }),
+  ),
+
+  "thread/loaded/list": method(v.object({ cursor: maybeText, limit: maybeCount }), (params, { threads }) =>
+    pageOf(threads.ids, (id) => id, params),
+  ),
+};
+
+function open(
+  params: v.InferOutput<typeof Start>,
+  start: ThreadRequest["start"],
+  { threads, config }: Call,
+): Promise<LoadedThread> {
+  return threads.open(configWith(config, params), {
+    start,
+    instructions: params.developerInstructions ?? undefined,
+    tools: params.dynamicTools.flatMap(clientTools),
+    ephemeral: start.type !== "resume" && params.ephemeral === true,
+    isAttended: true,
+    source: SOURCE,
+    threadSource: params.threadSource ?? undefined,
+  });
+}
+
+function clientTools(spec: v.InferOutput<typeof Namespace | typeof Tool>): ClientTool[] {
+  if ("tools" in spec) return spec.tools.map((tool) => ({ ...tool, namespace: spec.name }));
+  return [{ ...spec, namespace: spec.namespace ?? undefined }];
+}
+
+async function resume(params: v.InferOutput<typeof Resume>, call: Call): Promise<void> {
+  const { threadId } = params;
+  let thread = call.threads.find(threadId);
+  if (thread) {
+    const change = changeOf(params);
+    if (change) await thread.handle.request("configure", change);
+  } else {
+    const cwd = params.cwd ?? (await readSummary(threadId, call)).cwd;
+    const start = { type: "resume", query: byId(threadId) } as const;
+    thread = await inCodexWords(threadId, open({ ...params, cwd }, start, call));
+  }
+  join(thread, await readHistory(threadId, call), !params.excludeTurns, call);
+}
+
+async function fork(params: v.InferOutput<typeof Fork>, call: Call): Promise<void> {
+  const { threadId, lastTurnId } = params;
+  const source = await readHistory(threadId, call);
+  if (source.summary.path === null)
+    throw new TiroError("An ephemeral thread is not stored, and cannot be forked.");
+  if (lastTurnId && params.beforeTurnId)
+    throw new TiroError("Name either lastTurnId or beforeTurnId, not both.");
+
+  const beforeTurnId = lastTurnId ? turnAfter(source.turns, lastTurnId) : (params.beforeTurnId ?? undefined);
+  const start = { type: "fork", query: byId(threadId), beforeTurnId } as const;
+  const thread = await open({ ...params, cwd: params.cwd ?? source.summary.cwd }, start, call);
+  const copy = await readHistory(thread.id, call);
+  const summary = { ...copy.summary, forkedFromId: threadId };
+  join(thread, { ...copy, summary }, !params.excludeTurns, call);
+  call.broadcast("thread/started", { thread: codexThread(summary, thread) });
+}
+
+function turnAfter(turns: readonly StoredTurn[], turnId: string): string | undefined {
+  const index = turns.findIndex(({ id }) => id === turnId);
+  if (index === -1) throw new TiroError(`The thread has no turn with the id ${turnId}.`);
+  return turns[index + 1]?.id;
+}
+
+/** Answers and subscribes in one go, so that no event falls between the two. */
+function join(thread: LoadedThread, history: History, includesTurns: boolean, call: Call): void {
+  const { info } = thread.handle;
+  const turns = turnsNow(history, thread);
+  const shown = includesTurns ? turns.map((turn) => codexTurn(turn, "full", info.cwd)) : [];
+  call.reply({
+    thread: codexThread(history.summary, thread, shown),
+    ...startSettings(info),
+    ...backwardsCursors(turns),
+  });
+  subscribe(thread, call.connection);
+}

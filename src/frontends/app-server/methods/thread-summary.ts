@@ -1,0 +1,66 @@
+// What is known of a thread, from its rollout and, if it is loaded, from what it is doing.
+import { describeError, TiroError } from "../../../base/errors.ts";
+import { isUuid } from "../../../base/ids.ts";
+import { VERSION } from "../../../base/version.ts";
+import type { ThreadQuery } from "../../../protocol/requests.ts";
+import type { StoredTurn } from "../../../protocol/stored-threads.ts";
+import { codexThread, SOURCE, type Summary } from "../codex/shapes.ts";
+import type { LoadedThread } from "../threads/loaded-thread.ts";
+import type { Services } from "./method.ts";
+
+export interface History {
+  readonly summary: Summary;
+  readonly turns: readonly StoredTurn[];
+}
+
+/** A name must not pass for an id. */
+export function byId(threadId: string): ThreadQuery {
+  if (!isUuid(threadId)) throw new TiroError(`invalid thread id: ${JSON.stringify(threadId.slice(0, 80))}`);
+  return { type: "named", idOrName: threadId };
+}
+
+/** Clients tell these two failures from others by Codex's words for them. */
+export async function inCodexWords<Result>(threadId: string, work: Promise<Result>): Promise<Result> {
+  try {
+    return await work;
+  } catch (error) {
+    const cause = describeError(error);
+    if (cause.startsWith("No thread has the id"))
+      throw new TiroError(`no rollout found for thread id ${threadId}`);
+    if (cause.includes(" is open in process "))
+      throw new TiroError(`thread ${threadId} already has an active writer. ${cause}`);
+    throw error;
+  }
+}
+
+export function freshSummary({ id, handle, loadedAt }: LoadedThread): Summary {
+  const { cwd, modelProvider, path } = handle.info;
+  const origin = { source: SOURCE, version: VERSION, forkedFromId: null, parentThreadId: null };
+  const times = { createdAt: loadedAt, updatedAt: loadedAt };
+  return { id, name: null, preview: "", cwd, modelProvider, path, ...origin, ...times };
+}
+
+export async function readSummary(threadId: string, { engine, threads }: Services): Promise<Summary> {
+  const loaded = threads.find(threadId);
+  if (loaded?.handle.info.path === null) return freshSummary(loaded);
+  return inCodexWords(threadId, engine.request("describeThread", { query: byId(threadId) }));
+}
+
+/** An ephemeral thread has no stored turns. */
+export async function readHistory(threadId: string, { engine, threads }: Services): Promise<History> {
+  const loaded = threads.find(threadId);
+  if (loaded?.handle.info.path === null) return { summary: freshSummary(loaded), turns: [] };
+  return inCodexWords(threadId, engine.request("readThread", { query: byId(threadId) }));
+}
+
+/** The rollout lacks the items that are still open, and whatever happened since it was read. */
+export function turnsNow({ turns }: History, loaded: LoadedThread | undefined): readonly StoredTurn[] {
+  const latest = loaded?.view.latestTurn;
+  return latest ? [...turns.filter(({ id }) => id !== latest.id), latest] : turns;
+}
+
+export async function announceThread(thread: LoadedThread, services: Services): Promise<void> {
+  services.broadcast("thread/started", {
+    thread: codexThread(await readSummary(thread.id, services), thread),
+  });
+}

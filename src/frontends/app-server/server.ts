@@ -1,0 +1,71 @@
+import { setMaxListeners } from "node:events";
+import { once } from "../../base/async.ts";
+import { TiroError } from "../../base/errors.ts";
+import { Connection, type Link, type Request } from "./connection.ts";
+import { METHODS } from "./methods/all.ts";
+import type { Services } from "./methods/method.ts";
+import { LoadedThreads } from "./threads/loaded-threads.ts";
+
+/** What all clients share, whichever way they came in. */
+export class Server {
+  /** Resolves when every thread is closed and every request is answered. */
+  readonly stopped: Promise<void>;
+  readonly #services: Services;
+  readonly #connections = new Set<Connection>();
+  readonly #stopping = new AbortController();
+  #isDraining = false;
+  #onStopped = (): void => {};
+
+  constructor({ engine, homes, config }: Pick<Services, "engine" | "homes" | "config">) {
+    const broadcast = (method: string, params: object): void => {
+      for (const connection of this.#connections) connection.notify(method, params);
+    };
+    const threads = new LoadedThreads(engine, broadcast);
+    const stopping = this.#stopping.signal;
+    setMaxListeners(0, stopping);
+    this.#services = { engine, homes, config, threads, broadcast, stopping, commands: new WeakMap() };
+    this.stopped = new Promise((resolve) => {
+      this.#onStopped = resolve;
+    });
+  }
+
+  get isDraining(): boolean {
+    return this.#isDraining;
+  }
+
+  connect(link: Link): Connection {
+    const connection: Connection = new Connection(link, (request) => this.#dispatch(request, connection));
+    this.#connections.add(connection);
+    setMaxListeners(0, connection.closed);
+    connection.closed.addEventListener("abort", () => {
+      this.#connections.delete(connection);
+      this.#services.threads.forget(connection);
+    });
+    return connection;
+  }
+
+  /** Starts no new turn, and stops once the running ones have ended. */
+  async drain(): Promise<void> {
+    this.#isDraining = true;
+    this.#services.engine.drain();
+    await this.#services.threads.idle();
+    await this.stop();
+  }
+
+  /** Interrupts whatever runs. */
+  readonly stop = once(async (): Promise<void> => {
+    this.#isDraining = true;
+    this.#stopping.abort();
+    await this.#services.threads.closeAll();
+    await Promise.all([...this.#connections].map((connection) => connection.answered()));
+    this.#onStopped();
+  });
+
+  #dispatch({ method, params, reply }: Request, connection: Connection): unknown {
+    if (!connection.client && method !== "initialize") throw new TiroError("Not initialized");
+    if (this.#stopping.signal.aborted) throw new TiroError("The server is shutting down.");
+    const run = Object.hasOwn(METHODS, method) ? METHODS[method] : undefined;
+    if (!run) throw new TiroError(`Invalid request: unknown variant \`${method}\`. Tiro has no such method.`);
+    return run(params, { ...this.#services, connection, reply });
+  }
+}

@@ -1,0 +1,113 @@
+// An open thread, shared by any number of clients. It alone reads the thread's events.
+import { isDeepStrictEqual } from "node:util";
+import { TiroError } from "../../../base/errors.ts";
+import type { Event, Op } from "../../../protocol/events.ts";
+import type { ThreadHandle } from "../../../protocol/thread-handle.ts";
+import type { Connection } from "../connection.ts";
+import { type EventOf, type ThreadStatus, ThreadView } from "./thread-view.ts";
+
+/** Tells one client of a thread, in that client's protocol. */
+export interface Subscriber {
+  event(event: Event): void;
+  /** It will hear no more. */
+  end(): void;
+}
+
+export type Outcome = EventOf<"inputAccepted" | "submissionRefused">;
+
+export class LoadedThread {
+  readonly id: string;
+  readonly handle: ThreadHandle;
+  readonly view = new ThreadView();
+  readonly loadedAt = Date.now();
+  /** Resolves after its last event. */
+  readonly closed: Promise<void>;
+  readonly #onStatus: (status: ThreadStatus) => void;
+  readonly #subscribers = new Map<Connection, Subscriber>();
+  readonly #submissions = new Map<string, (outcome: Outcome) => void>();
+  /** What it said while it opened, for its first client. */
+  #unheard: Event[] | undefined = [];
+  #status: ThreadStatus = { type: "idle" };
+  #isClosing = false;
+
+  constructor(handle: ThreadHandle, onStatus: (status: ThreadStatus) => void) {
+    this.id = handle.info.id;
+    this.handle = handle;
+    this.#onStatus = onStatus;
+    this.closed = this.#readEvents();
+  }
+
+  get clientCount(): number {
+    return this.#subscribers.size;
+  }
+
+  subscriberOf(connection: Connection): Subscriber | undefined {
+    return this.#subscribers.get(connection);
+  }
+
+  /** `backlog` is what the client must hear first. */
+  subscribe(connection: Connection, subscriber: Subscriber, backlog: readonly Event[]): void {
+    this.unsubscribe(connection);
+    if (connection.closed.aborted) return;
+    this.#subscribers.set(connection, subscriber);
+    for (const event of [...(this.#unheard ?? []), ...backlog]) subscriber.event(event);
+    this.#unheard = undefined;
+  }
+
+  unsubscribe(connection: Connection): boolean {
+    this.#subscribers.get(connection)?.end();
+    return this.#subscribers.delete(connection);
+  }
+
+  /** `onOutcome` runs before any client hears of a later event. Some ops have an outcome only if refused. */
+  submit(op: Op, onOutcome: (outcome: Outcome) => void, clientId?: string): void {
+    if (this.#isClosing) throw new TiroError(`Thread ${this.id} is closing. Resume it first.`);
+    this.#submissions.set(this.handle.submit(op), (outcome) => {
+      if (op.type === "input" && outcome.type === "inputAccepted") this.view.expectMessage(clientId);
+      onOutcome(outcome);
+    });
+  }
+
+  /** Interrupts its turn, and ends its processes. */
+  close(): Promise<void> {
+    this.#isClosing = true;
+    this.handle.submit({ type: "shutdown" });
+    return this.closed;
+  }
+
+  async #readEvents(): Promise<void> {
+    for await (const event of this.handle.events) {
+      if (event.type === "inputAccepted" || event.type === "submissionRefused") this.#settle(event);
+      else this.#publish(event);
+    }
+    for (const connection of this.#subscribers.keys()) this.unsubscribe(connection);
+  }
+
+  /** Ops are taken in order, so the earlier ones that have had no outcome will get none. */
+  #settle(outcome: Outcome): void {
+    const onOutcome = this.#submissions.get(outcome.submissionId);
+    if (!onOutcome) return;
+    for (const id of this.#submissions.keys()) {
+      this.#submissions.delete(id);
+      if (id === outcome.submissionId) break;
+    }
+    onOutcome(outcome);
+  }
+
+  #publish(event: Event): void {
+    this.view.observe(event);
+    if (event.type === "warning") this.#unheard?.push(event);
+    // As in Codex, a change of status precedes its cause, unless that is an answer.
+    const isAnswer = event.type === "approvalResolved" || event.type === "inquiryResolved";
+    if (!isAnswer && event.type !== "itemDelta") this.#updateStatus();
+    for (const subscriber of this.#subscribers.values()) subscriber.event(event);
+    if (isAnswer) this.#updateStatus();
+  }
+
+  #updateStatus(): void {
+    const { status } = this.view;
+    if (isDeepStrictEqual(status, this.#status)) return;
+    this.#status = status;
+    this.#onStatus(status);
+  }
+}

@@ -1,0 +1,43 @@
+import { once } from "node:events";
+import { connect } from "node:net";
+import WebSocket from "ws";
+import { describeError, TiroError } from "../../../base/errors.ts";
+import type { ProcessEnv } from "../../../config/config.ts";
+import { readUserFile } from "../../../config/toml.ts";
+import { type Address, defaultTokenFile, isLoopback, parseAddress } from "./address.ts";
+
+const HANDSHAKE_MS = 10_000;
+
+/** Opens a WebSocket to an app server. With no token, one on this machine gets the token in Tiro's home. */
+export async function dial(url: string, given: string | undefined, env: ProcessEnv): Promise<WebSocket> {
+  const address = parseAddress(url, env);
+  const token = tokenFor(address, given, env);
+  const headers = token ? { authorization: `Bearer ${token}` } : {};
+  // A stored thread comes as one message, however long it is.
+  const options = { headers, handshakeTimeout: HANDSHAKE_MS, maxPayload: 0, perMessageDeflate: false };
+  const socket =
+    address.type === "unix"
+      ? new WebSocket("ws://localhost", { ...options, createConnection: () => connect(address.path) })
+      : new WebSocket(address.url, options);
+  try {
+    await once(socket, "open");
+    return socket;
+  } catch (error) {
+    const place = address.type === "unix" ? address.path : address.url.host;
+    const cause = describeError(error);
+    if (cause.endsWith(": 401"))
+      throw new TiroError(`The server at ${place} needs its token. It names the file when it starts.`);
+    throw new TiroError(`Cannot reach ${place}: ${cause}. Check that \`tiro app-server\` listens there.`);
+  }
+}
+
+function tokenFor(address: Address, given: string | undefined, env: ProcessEnv): string | undefined {
+  const token = given?.trim();
+  if (token && !/^[!-~]+$/.test(token))
+    throw new TiroError("The token holds a space or a character that no header can carry. Check it.");
+  if (address.type === "unix") return token;
+  if (isLoopback(address.url)) return token || readUserFile(defaultTokenFile(env))?.trim();
+  if (token && address.url.protocol === "ws:")
+    throw new TiroError("ws:// would send the token unencrypted. Use wss://, or a tunnel such as `ssh -L`.");
+  return token;
+}

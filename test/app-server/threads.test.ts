@@ -1,0 +1,109 @@
+import { expect, test } from "vitest";
+import { say } from "../support/scripted-model.mjs";
+import { spawnServer } from "./client.mjs";
+import { openServer } from "./support.ts";
+
+const UNKNOWN = "01a2ad8e-cc36-75d9-9b7a-f79b80aa848e";
+const idsOf = (entries) => entries.map(({ id }) => id);
+
+async function threadOf(...prompts) {
+  const opened = await openServer(() => say("ok"));
+  const threadId = await opened.client.startThread();
+  const turnIds = [];
+  for (const prompt of prompts) turnIds.push((await opened.client.turn(threadId, prompt)).id);
+  return { ...opened, threadId, turnIds };
+}
+
+test("a thread that its last client leaves is closed, and resumes with the same items", async () => {
+  const { client, threadId, model } = await threadOf("first");
+  const live = client.heard("item/completed").map(({ item }) => item);
+  expect(await client.call("thread/unsubscribe", { threadId })).toEqual({ status: "unsubscribed" });
+  await client.next("thread/closed");
+  expect((await client.call("thread/loaded/list")).data).toEqual([]);
+  await expect(client.startTurn(threadId)).rejects.toThrow(`thread not found: ${threadId}`);
+
+  const resume = () => client.call("thread/resume", { threadId });
+  const [resumed] = await Promise.all([resume(), resume()]);
+  expect(resumed.thread.turns[0].items).toEqual(live);
+  await client.turn(threadId, "second");
+  expect(model.requests.at(-1).said("user")).toMatch(/first[\s\S]*second/);
+});
+
+test("turns and items come in pages, from either end", async () => {
+  const { client, threadId, turnIds } = await threadOf("a", "b", "c");
+  const first = await client.call("thread/turns/list", { threadId, limit: 2 });
+  const rest = await client.call("thread/turns/list", { threadId, cursor: first.nextCursor });
+  expect(idsOf([...first.data, ...rest.data])).toEqual(turnIds.toReversed());
+  expect(rest.nextCursor).toBeNull();
+
+  const { itemsBackwardsCursor: cursor } = await client.call("thread/resume", {
+    threadId,
+    excludeTurns: true,
+  });
+  await client.turn(threadId, "d");
+  const { data } = await client.call("thread/items/list", {
+    threadId,
+    cursor,
+    sortDirection: "desc",
+    limit: 2,
+  });
+  expect(data).toMatchObject([{ turnId: turnIds[2] }, { item: { content: [{ text: "c" }] } }]);
+  await expect(client.call("thread/items/list", { threadId, cursor: "x" })).rejects.toThrow("invalid cursor");
+});
+
+test("a fork keeps the turns up to the named one", async () => {
+  const { client, threadId, turnIds } = await threadOf("a", "b", "c");
+  const { thread } = await client.call("thread/fork", { threadId, lastTurnId: turnIds[1] });
+  expect([thread.forkedFromId, idsOf(thread.turns)]).toEqual([threadId, turnIds.slice(0, 2)]);
+});
+
+test("reverting and rolling back take turns out of the conversation", async () => {
+  const { client, threadId, turnIds, model } = await threadOf("alpha", "beta", "gamma");
+  await client.call("thread/revert", { threadId, beforeTurnId: turnIds[2] });
+  const { thread } = await client.call("thread/rollback", { threadId, numTurns: 1 });
+  expect(idsOf(thread.turns)).toEqual([turnIds[0]]);
+  await client.turn(threadId, "delta");
+  expect(
+    model.requests
+      .at(-1)
+      .said("user")
+      .match(/alpha|beta|gamma|delta/g),
+  ).toEqual(["alpha", "delta"]);
+});
+
+test("a loaded thread can be named, archived, brought back and deleted", async () => {
+  const { w, client, threadId } = await threadOf("fix the parser");
+  const listed = async (filter) => (await client.call("thread/list", filter)).data;
+  await client.call("thread/name/set", { threadId, name: "Parser" });
+  expect(await listed({ cwd: w.cwd, modelProviders: [] })).toMatchObject([
+    { id: threadId, name: "Parser", preview: "fix the parser", status: { type: "idle" } },
+  ]);
+  await client.call("thread/archive", { threadId });
+  expect([await listed(), idsOf(await listed({ archived: true }))]).toEqual([[], [threadId]]);
+  await client.call("thread/unarchive", { threadId });
+  expect(idsOf(await listed({ searchTerm: "parser" }))).toEqual([threadId]);
+  await client.call("thread/delete", { threadId });
+  expect(w.rollouts()).toEqual([]);
+});
+
+test("a thread that is missing, or open in another process, is refused in the words that clients match", async () => {
+  const { w, client, threadId } = await threadOf("a");
+  await expect(client.call("thread/resume", { threadId: UNKNOWN })).rejects.toThrow(
+    "no rollout found for thread id",
+  );
+  const other = await spawnServer(w);
+  await expect(other.call("thread/resume", { threadId })).rejects.toThrow("already has an active writer");
+  other.child.stdin.end();
+  expect(await other.exited).toBe(0);
+});
+
+test("injected messages and the user's own commands reach the model", async () => {
+  const { client, threadId, model } = await threadOf();
+  const items = [{ type: "message", role: "user", content: [{ type: "input_text", text: "remember this" }] }];
+  await client.call("thread/inject_items", { threadId, items });
+  await client.call("thread/shellCommand", { threadId, command: "echo $((6 * 7))" });
+  await client.next("turn/completed");
+  expect(client.heard("item/completed")).toMatchObject([{ item: { source: "userShell" } }]);
+  await client.turn(threadId);
+  expect(model.requests[0].said("user")).toMatch(/remember this[\s\S]*42/);
+});
