@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import fs from "node:fs";
+import { createServer } from "node:http";
 import { describe, expect } from "vitest";
 import { ImageWriter } from "../../src/store/blobs.ts";
 import { expire } from "../../src/store/expiry.ts";
@@ -85,6 +87,15 @@ test("debug prompt-input prints what exec then sends, and stores nothing", async
   const printed = JSON.parse(stdout);
   expect(printed.map(({ role }) => role)).toEqual(model.requests[0].body.input.map(({ role }) => role));
   expect(printed.at(-1).content).toEqual(model.requests[0].body.input.at(-1).content);
+});
+
+test("debug models gives each model a slug", async ({ w }) => {
+  const server = createServer((_request, response) => response.end('{"data":[{"id":"heron-1"}]}'));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  w.defer(() => server.close());
+  w.configure(`http://127.0.0.1:${server.address().port}/v1`);
+  const { stdout } = await w.run(["debug", "models"]);
+  expect(JSON.parse(stdout).models).toContainEqual(expect.objectContaining({ slug: "heron-1" }));
 });
 
 describe("disk use", () => {
