@@ -6,7 +6,8 @@ import { clientToolsFeature } from "./features/client-tools/feature.ts";
 import { clockFeature } from "./features/clock/feature.ts";
 import { codeModeFeature } from "./features/code-mode/feature.ts";
 import { editToolsFeature } from "./features/edit-tools/feature.ts";
-import { hooksFeature, hooksRequests } from "./features/hooks/feature.ts";
+import { telemetryFeature } from "./features/telemetry/feature.ts";
+import { hooksFeature, hooksRequests, notifyFeature } from "./features/hooks/feature.ts";
 import { imageGenerationFeature } from "./features/image-generation/feature.ts";
 import { imagesFeature } from "./features/images/feature.ts";
 import { mcpFeature, mcpRequests } from "./features/mcp/feature.ts";
@@ -36,7 +37,9 @@ export function createEngine(env: Host["env"], distFolder: string): Engine {
       pluginsFeature,
       skillsFeature(loadPlugins),
       mcpFeature(loadPlugins),
+      telemetryFeature,
       hooksFeature(loadPlugins),
+      notifyFeature,
       toolSearchFeature,
     ],
     modelFeatures: [codeModeFeature],

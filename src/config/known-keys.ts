@@ -57,7 +57,7 @@ export const KNOWN_KEYS: KnownKeys = {
   history: "max_bytes persistence",
   hooks: `
     Interrupt PermissionRequest PostCompact PostModelRequest PostToolUse PreCompact PreModelRequest
-    PreToolUse SessionEnd SessionStart Stop SubagentStart SubagentStop UserPromptSubmit state`,
+    PreToolUse SessionEnd SessionStart Stop SubagentStart SubagentStop UserPromptSubmit bypass_trust state`,
   "marketplaces.*": `
     auto_update last_revision last_updated ref source source_type sparse_paths`,
   "mcp_servers.*": `

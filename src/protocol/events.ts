@@ -1,6 +1,7 @@
 // What a front end submits to a thread, and what it reads back. All of it is plain, serialisable data.
 import type { ApprovalAnswer, ApprovalRequest } from "./approvals.ts";
 import type { Decision } from "./decisions.ts";
+import type { HookRun } from "./hook-runs.ts";
 import type { Inquiry, InquiryAnswer } from "./inquiries.ts";
 import type { Item, PlanStep, UserInput } from "./items.ts";
 import type { ApprovalPolicy, SandboxPolicy } from "./policies.ts";
@@ -90,6 +91,7 @@ export type TurnEvent =
       readonly waitMs: number;
       readonly cause: string;
     }
+  | { readonly type: "hookRun"; readonly run: HookRun }
   | { readonly type: "approvalRequested"; readonly request: ApprovalRequest }
   | { readonly type: "approvalResolved"; readonly requestId: string }
   | { readonly type: "inquiryRequested"; readonly requestId: string; readonly inquiry: Inquiry }

@@ -111,3 +111,9 @@ export function mapParts(entry: HistoryEntry, change: (part: ContentPart) => Con
 export function callInput(call: CallEntry): string {
   return call.type === "function_call" ? call.arguments : call.input;
 }
+
+/** The model's last message, unless the user has spoken since. */
+export function lastAnswer(history: readonly HistoryEntry[]): string | null {
+  const last = history.findLast((entry) => entry.type === "message" && entry.role !== "developer");
+  return last?.type === "message" && last.role === "assistant" ? textOf(last.content, "") : null;
+}

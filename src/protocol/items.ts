@@ -124,3 +124,7 @@ export function pathsChangedBy({ status, changes }: Pick<FileChangeItem, "status
     kind.type === "update" && kind.move_path ? [path, kind.move_path] : [path],
   );
 }
+
+export function textOfInput(input: readonly UserInput[]): string {
+  return input.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
+}

@@ -1,0 +1,107 @@
+// Reads the hooks of one file, each by itself, so that a broken one takes no other with it.
+import { createHash } from "node:crypto";
+import * as v from "valibot";
+import { describeError } from "../../base/errors.ts";
+import type { Warn } from "../../config/layer.ts";
+import { isTable } from "../../config/toml.ts";
+import type { Plugin } from "../../engine/plugin.ts";
+import { HOOK_EVENTS, type HookEvent, type HookOrigin } from "../../protocol/hook-runs.ts";
+
+const MAX_TIMEOUT_SECONDS = 24 * 60 * 60;
+const NOT_EVENTS = ["state", "bypass_trust", "managed_dir", "windows_managed_dir"];
+const WITHOUT_MATCHER: readonly HookEvent[] = ["UserPromptSubmit", "Stop"];
+
+export interface HookSource {
+  readonly file: string;
+  /** What its hooks' keys begin with. */
+  readonly name: string;
+  readonly origin: HookOrigin;
+  readonly plugin?: Plugin;
+  readonly events: unknown;
+}
+
+export interface Hook {
+  readonly key: string;
+  readonly source: HookSource;
+  readonly event: HookEvent;
+  readonly matcher: string | undefined;
+  readonly command: string;
+  readonly timeoutSeconds: number;
+  readonly isAsync: boolean;
+  readonly statusMessage: string | undefined;
+  /** As Codex computes it, so that its stored hashes hold. */
+  readonly hash: string;
+  matches(names: readonly string[]): boolean;
+}
+
+const Group = v.object({ matcher: v.nullish(v.string()), hooks: v.array(v.unknown()) });
+const Handler = v.object({
+  type: v.literal("command", 'only the type "command" is supported'),
+  command: v.pipe(v.string(), v.nonEmpty("its command is empty"), v.excludes("\0", "its command holds a NUL")),
+  timeout: v.nullish(v.pipe(v.number(), v.minValue(0))),
+  async: v.nullish(v.boolean(), false),
+  statusMessage: v.nullish(v.string()),
+});
+
+export function hooksOf(source: HookSource, warn: Warn): Hook[] {
+  const skip = (what: string, why: string): [] => {
+    warn(`${source.file}: ${what} is skipped: ${why}.`);
+    return [];
+  };
+  if (!isTable(source.events)) return skip("`hooks`", "it must be a table of events");
+
+  return Object.entries(source.events).flatMap(([name, groups]) => {
+    if (NOT_EVENTS.includes(name)) return [];
+    const event = HOOK_EVENTS.find((known) => known === name);
+    if (!event) return skip(JSON.stringify(name), `the events are ${HOOK_EVENTS.join(", ")}`);
+    if (!Array.isArray(groups)) return skip(event, "it must be a list");
+    return groups.flatMap((group, index) => {
+      const what = `a hook in entry ${index + 1} of ${event}`;
+      if (!v.is(Group, group)) return skip(what, "the entry needs a list `hooks`, and text as its `matcher`");
+      return group.hooks.flatMap((handler, position) => {
+        try {
+          const matcher = WITHOUT_MATCHER.includes(event) ? undefined : (group.matcher ?? undefined);
+          return hookOf(handler, { source, event, matcher }, `${index}:${position}`);
+        } catch (error) {
+          return skip(what, describeError(error));
+        }
+      });
+    });
+  });
+}
+
+function hookOf(written: unknown, place: Pick<Hook, "source" | "event" | "matcher">, position: string): Hook {
+  const parsed = v.safeParse(Handler, written, { abortEarly: true });
+  if (!parsed.success) throw new Error(`${v.getDotPath(parsed.issues[0]) ?? "hooks"}: ${parsed.issues[0].message}`);
+
+  const { command, async: isAsync } = parsed.output;
+  const { source, event, matcher } = place;
+  const statusMessage = parsed.output.statusMessage ?? undefined;
+  const usual = event === "SessionEnd" || event === "Interrupt" ? 1 : 600;
+  const timeout = Math.max(parsed.output.timeout ?? usual, 1);
+  const eventName = event.replace(/(?<=[a-z])(?=[A-Z])/g, "_").toLowerCase();
+  // The keys are in sorted order.
+  const handler = { async: isAsync, command, statusMessage, timeout, type: "command" };
+  const identity = JSON.stringify({ event_name: eventName, hooks: [handler], matcher });
+  return {
+    ...place,
+    key: `${source.name}:${eventName}:${position}`,
+    command,
+    timeoutSeconds: Math.min(timeout, MAX_TIMEOUT_SECONDS),
+    isAsync,
+    statusMessage,
+    hash: sha256(identity),
+    matches: compileMatcher(matcher),
+  };
+}
+
+export function sha256(data: string | Buffer): string {
+  return `sha256:${createHash("sha256").update(data).digest("hex")}`;
+}
+
+/** Plain names match exactly, and anything else is a regular expression. */
+function compileMatcher(matcher: string | undefined): Hook["matches"] {
+  if (!matcher || matcher === "*") return () => true;
+  const pattern = new RegExp(/^[\w|]+$/.test(matcher) ? `^(${matcher})$` : matcher);
+  return (names) => names.length === 0 || names.some((name) => pattern.test(name));
+}

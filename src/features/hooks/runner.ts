@@ -1,0 +1,158 @@
+import { TiroError } from "../../base/errors.ts";
+import { uuidV7 } from "../../base/ids.ts";
+import type { Config } from "../../config/config.ts";
+import { truncateMiddle } from "../../context/truncate.ts";
+import type { FeatureContext, FeatureTurn } from "../../engine/feature.ts";
+import type { Plugin } from "../../engine/plugin.ts";
+import type { HookEvent, HookRun } from "../../protocol/hook-runs.ts";
+import { type Answer, answerOf } from "./answer.ts";
+import { findHooks } from "./find-hooks.ts";
+import type { Hook } from "./hook.ts";
+import { hookInput } from "./input.ts";
+import { runHook } from "./run-hook.ts";
+import { trustOf } from "./trust.ts";
+
+const LETS_TURN_END: readonly HookEvent[] = ["Stop", "SubagentStop", "Interrupt", "SessionEnd"];
+
+export interface Occasion {
+  readonly event: HookEvent;
+  /** What a matcher is held against. With none, every matcher matches. */
+  readonly names?: readonly string[];
+  readonly fields?: object;
+  readonly turn: FeatureTurn | undefined;
+  /** By default, the turn's. */
+  readonly signal?: AbortSignal;
+}
+
+export type Said = Answer & { readonly hook: Hook; readonly runId: string };
+
+/** Runs the trusted hooks of one thread, and reports those that are skipped or fail. */
+export class HookRunner {
+  readonly #context: FeatureContext;
+  readonly #plugins: readonly Plugin[];
+  readonly #closing = new AbortController();
+  readonly #inBackground = new Set<Promise<unknown>>();
+  readonly #skipped = new Set<string>();
+  #found: { readonly config: Config; readonly hooks: readonly Hook[] } | undefined;
+  /** The config with the trust that was given after the thread's own was read. */
+  #newerTrust: { readonly of: Config; readonly layers: Config["layers"] } | undefined;
+
+  constructor(context: FeatureContext, plugins: readonly Plugin[]) {
+    this.#context = context;
+    this.#plugins = plugins;
+  }
+
+  get hooks(): readonly Hook[] {
+    const { config, report } = this.#context;
+    if (this.#found?.config !== config) this.#found = { config, hooks: findHooks(config, this.#plugins, report.warn) };
+    return this.#found.hooks;
+  }
+
+  get trustLayers(): Config["layers"] {
+    const { config } = this.#context;
+    return this.#newerTrust?.of === config ? this.#newerTrust.layers : config.layers;
+  }
+
+  set trustLayers(layers: Config["layers"]) {
+    this.#newerTrust = { of: this.#context.config, layers };
+  }
+
+  /** Tells the user at once of each hook that will not run. */
+  async reportSkipped(): Promise<void> {
+    for (const hook of this.hooks) await this.#mayRun(hook);
+  }
+
+  /** They run side by side, and their answers come in the order of the config. */
+  async fire(occasion: Occasion): Promise<Said[]> {
+    const { event, names = [] } = occasion;
+    const matching = this.hooks.filter((hook) => hook.event === event && hook.matches(names));
+    const runs = matching.map(async (hook) => {
+      if (!(await this.#mayRun(hook))) return [];
+      if (!hook.isAsync) return this.#run(hook, occasion);
+      const run = this.#run(hook, { ...occasion, signal: this.#closing.signal });
+      this.#inBackground.add(run);
+      void run.then(() => this.#inBackground.delete(run));
+      return [];
+    });
+    return (await Promise.all(runs)).flat();
+  }
+
+  decide({ hook }: Said, outcome: "blocked" | "rewritten" | "added" | "stopped", reason: string, turn?: FeatureTurn): void {
+    const report = turn?.report ?? this.#context.report;
+    report.decide({ kind: "hook", by: "hook", outcome, subject: subjectOf(hook), reason, source: hook.source.file });
+  }
+
+  /** Hooks in the background get a moment to finish. */
+  async close(graceMs: number): Promise<void> {
+    const timer = setTimeout(() => this.#closing.abort(), graceMs);
+    await Promise.all(this.#inBackground);
+    clearTimeout(timer);
+  }
+
+  /** Asked before each run, since the agent may have changed a script meanwhile. */
+  async #mayRun(hook: Hook): Promise<boolean> {
+    const { config, report } = this.#context;
+    const { status, obstacle } = await trustOf(hook, config, this.trustLayers);
+    if (obstacle === undefined) return status !== "disabled";
+    if (this.#skipped.has(hook.key + obstacle)) return false;
+    this.#skipped.add(hook.key + obstacle);
+    const source = hook.source.file;
+    report.decide({ kind: "hook", by: "code", outcome: "skipped", subject: subjectOf(hook), reason: obstacle, source });
+    report.warn(`${source}: the ${subjectOf(hook)} is skipped, because ${obstacle}. See \`tiro hooks list\`.`);
+    return false;
+  }
+
+  async #run(hook: Hook, occasion: Occasion): Promise<Said[]> {
+    const { event, turn, signal = turn?.signal ?? this.#closing.signal } = occasion;
+    const run = startedRun(hook);
+    turn?.report.emit({ type: "hookRun", run });
+    const input = hookInput(event, occasion.fields, this.#context, turn);
+    const answer = answerOf(event, await runHook(hook, input, this.#context.config, signal));
+    const durationMs = Date.now() - run.startedAt;
+    turn?.report.emit({ type: "hookRun", run: { ...run, status: statusOf(answer), durationMs } });
+    if ("failure" in answer) {
+      this.#reportFailure(hook, answer.failure, turn);
+      return [];
+    }
+
+    const fit = (text: string): string => truncateMiddle(text, this.#context.model.toolOutputTokenLimit);
+    const said = { ...answer, reason: fit(answer.reason), context: fit(answer.context ?? ""), hook, runId: run.id };
+    if (answer.message) this.#context.report.warn(`${hook.source.file}: ${fit(answer.message)}`);
+    if (answer.stopReason !== undefined && !hook.isAsync && !LETS_TURN_END.includes(event)) {
+      this.decide(said, "stopped", answer.stopReason, turn);
+      turn?.stop(new TiroError(`A ${event} hook in ${hook.source.file} stopped the turn: ${answer.stopReason}`));
+    }
+    return [said];
+  }
+
+  #reportFailure(hook: Hook, reason: string, turn: FeatureTurn | undefined): void {
+    const report = turn?.report ?? this.#context.report;
+    const source = hook.source.file;
+    report.decide({ kind: "hook", by: "code", outcome: "failed", subject: subjectOf(hook), reason, source });
+    report.warn(`${source}: the ${subjectOf(hook)} failed: ${reason}.`);
+  }
+}
+
+function subjectOf({ event, command }: Hook): string {
+  return `${event} hook \`${command.length > 80 ? `${command.slice(0, 80)}…` : command}\``;
+}
+
+function startedRun({ event, source, isAsync, statusMessage }: Hook): HookRun {
+  return {
+    id: uuidV7(),
+    event,
+    file: source.file,
+    origin: source.origin,
+    isAsync,
+    statusMessage: statusMessage ?? null,
+    status: "running",
+    startedAt: Date.now(),
+    durationMs: null,
+  };
+}
+
+function statusOf(answer: ReturnType<typeof answerOf>): HookRun["status"] {
+  if ("failure" in answer) return "failed";
+  if (answer.stopReason !== undefined) return "stopped";
+  return answer.verdict === "block" ? "blocked" : "completed";
+}

@@ -1,0 +1,71 @@
+// Finds the scripts that a command names and that the agent could change.
+import { tmpdir } from "node:os";
+import { basename, join, resolve } from "node:path";
+import { ancestors, isInside, realPath } from "../../base/paths.ts";
+import type { Config } from "../../config/config.ts";
+import { userFolder } from "../../config/homes.ts";
+import { PROTECTED_NAMES } from "../../sandbox/confinement.ts";
+
+const TOKEN = /\d*[<>]+&?|[;&|()\n]+|(?:"[^"]*"|'[^']*'|[^\s"';&|<>()])+/g;
+const REPOSITORY_ROOT = /\$\(git rev-parse --show-toplevel\)|`git rev-parse --show-toplevel`/g;
+const RUNS_NEXT_WORD = /^(\.|source|exec|env|run|(ba|z|da|k|fi)?sh|python[\d.]*|node|tsx|deno|bun|ruby|perl|php|pwsh)$/;
+const SCRIPT_NAME = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1)$/;
+
+/** The folders that some sandbox mode of this project makes writable. */
+export function exposedFolders({ cwd, project, sandboxPolicy, permissions }: Config): string[] {
+  const granted = (permissions.profile?.entries ?? []).filter(({ access }) => access === "write");
+  const extra = sandboxPolicy.type === "workspaceWrite" ? sandboxPolicy.writableRoots : [];
+  return [project.root, cwd, "/tmp", tmpdir(), ...extra, ...granted.map(({ path }) => path)].map((path) => realPath(path));
+}
+
+/** Absolute paths, whether or not a file is there: the agent could also make one. */
+export function exposedScripts(command: string, config: Config, variables: Readonly<Record<string, string>>): string[] {
+  const home = userFolder(config.options.env);
+  const known: Record<string, string | undefined> = { ...variables, HOME: home, PWD: config.cwd };
+  const expand = (word: string): string =>
+    word
+      .replace(/["']/g, "")
+      .replace(/^~(?=\/)/, () => home)
+      .replace(/\$\{?(\w+)(:-[^}]*)?\}?/g, (whole, name: string) => known[name] ?? whole);
+  const words = scriptWords(command.replace(REPOSITORY_ROOT, "${CLAUDE_PROJECT_DIR}"));
+  const paths = words.map((word) => resolve(config.cwd, expand(word)));
+  return [...new Set(paths)].filter((path) => isExposed(path, config));
+}
+
+/** A word counts if it is run, or has a script's ending. What is only redirected to does not. */
+function scriptWords(command: string): string[] {
+  const words: string[] = [];
+  let position: "program" | "script" | "argument" = "program";
+  let isRedirected = false;
+  for (const [token] of command.matchAll(TOKEN)) {
+    const word = token.replace(/["']/g, "");
+    const isTarget: boolean = isRedirected;
+    isRedirected = /^\d*>/.test(token);
+    if (/^[;&|()\n]/.test(token)) position = "program";
+    else if (!(isTarget || /^(\d*[<>]|-|\w+=)/.test(token))) {
+      if (isScript(word, position)) words.push(token);
+      position = RUNS_NEXT_WORD.test(basename(word)) ? "script" : "argument";
+    }
+  }
+  return words;
+}
+
+function isScript(word: string, position: string): boolean {
+  if (position === "program") return word.includes("/");
+  return SCRIPT_NAME.test(word) || (position === "script" && /^[\w./${}~ -]+$/.test(word) && !RUNS_NEXT_WORD.test(word));
+}
+
+function isExposed(path: string, config: Config): boolean {
+  const { homes, project, cwd } = config;
+  const shielded = [
+    realPath(homes.codex),
+    realPath(homes.tiro),
+    ...(project.root === cwd ? PROTECTED_NAMES.map((name) => join(cwd, name)) : []),
+  ];
+  const real = realPath(path);
+  const isShielded = (place: string): boolean => shielded.some((folder) => isInside(place, folder));
+  if (isShielded(path) && isShielded(real)) return false;
+  // A link in a writable folder can be turned elsewhere, wherever it leads now.
+  const steps = ancestors(path).map((step) => realPath(step));
+  return exposedFolders(config).some((folder) => steps.some((step) => isInside(step, folder)));
+}

@@ -1,0 +1,115 @@
+// Ties each event to its point in a turn.
+import { uuidV7 } from "../../base/ids.ts";
+import type { Contribution, FeatureContext, FeatureTurn } from "../../engine/feature.ts";
+import type { Plugin } from "../../engine/plugin.ts";
+import { lastAnswer, textMessage } from "../../protocol/history.ts";
+import { snakeCaseUsage } from "../../protocol/usage.ts";
+import { aroundCall } from "./call-hooks.ts";
+import { hooksCommand } from "./command.ts";
+import { textOfInput } from "../../protocol/items.ts";
+import { HookRunner, type Said } from "./runner.ts";
+import { viewOfAction } from "./tool-view.ts";
+
+const MAX_CONTINUATIONS = 25;
+const BACKGROUND_GRACE_MS = 1000;
+
+export async function threadHooks(context: FeatureContext, plugins: readonly Plugin[]): Promise<Contribution> {
+  const runner = new HookRunner(context, plugins);
+  await runner.reportSkipped();
+  const news: string[] = [];
+  let hasStarted = false;
+  let continuations = 0;
+  let attempt = 0;
+
+  const contextsOf = (answers: readonly Said[], turn: FeatureTurn): string[] =>
+    answers.flatMap((said) => {
+      if (said.context) runner.decide(said, "added", `${said.context.length} characters`, turn);
+      return said.context || [];
+    });
+  const tell = (answers: readonly Said[], turn: FeatureTurn): void => void news.push(...contextsOf(answers, turn));
+  const startSession = async (source: string, turn: FeatureTurn): Promise<void> =>
+    tell(await runner.fire({ event: "SessionStart", names: [source], fields: { source }, turn }), turn);
+
+  return {
+    commands: [hooksCommand(context, runner)],
+    takeNews: () => news.splice(0).join("\n\n") || undefined,
+    aroundCall: (pending, turn) => aroundCall({ context, runner, tell }, pending, turn),
+
+    onTurnStart() {
+      continuations = 0;
+      attempt = 0;
+    },
+
+    async beforeStep(turn) {
+      if (hasStarted) return;
+      hasStarted = true;
+      await startSession(context.request.start.type === "resume" ? "resume" : "startup", turn);
+    },
+
+    async onInput(input, turn) {
+      const prompt = textOfInput(input);
+      const answers = await runner.fire({ event: "UserPromptSubmit", fields: { prompt }, turn });
+      const blocker = answers.find(({ verdict, stopReason }) => verdict === "block" || stopReason !== undefined);
+      if (!blocker) return { add: contextsOf(answers, turn).map((text) => textMessage("developer", text)) };
+      const reason = blocker.stopReason ?? blocker.reason;
+      runner.decide(blocker, "blocked", reason, turn);
+      turn.report.warn(`${blocker.hook.source.file}: a hook refused the prompt: ${reason}`);
+      return { refuse: reason };
+    },
+
+    async onRequest(turn) {
+      const fields = { kind: "sampling", request_id: uuidV7(), attempt_number: ++attempt, thread_id: context.threadId };
+      await runner.fire({ event: "PreModelRequest", fields, turn });
+      return async ({ status, error, usage }) => {
+        if (status !== "failed") attempt = 0;
+        const end = { status, error: error ?? null, token_usage: usage ? snakeCaseUsage(usage) : null, response_id: null };
+        if (!turn.signal.aborted) await runner.fire({ event: "PostModelRequest", fields: { ...fields, ...end }, turn });
+      };
+    },
+
+    async onApproval({ action, summary, reason }, turn, signal) {
+      const { names, input } = viewOfAction(action, summary);
+      const fields = { tool_name: names[0], tool_input: { description: reason, ...input } };
+      const answers = await runner.fire({ event: "PermissionRequest", names, fields, turn, signal });
+      signal.throwIfAborted();
+      const said = answers.find(({ verdict }) => verdict === "block") ?? answers.find(({ verdict }) => verdict === "allow");
+      return said && { isApproved: said.verdict === "allow", reason: said.reason, source: said.hook.source.file };
+    },
+
+    async onCompaction(phase, trigger, turn) {
+      const event = phase === "before" ? "PreCompact" : "PostCompact";
+      await runner.fire({ event, names: [trigger], fields: { trigger }, turn });
+      turn.signal.throwIfAborted();
+      if (phase === "after") await startSession("compact", turn);
+    },
+
+    async beforeStop(turn) {
+      const fields = { stop_hook_active: continuations > 0, last_assistant_message: lastAnswer(context.history()) };
+      const answers = await runner.fire({ event: "Stop", fields, turn });
+      const blockers = answers.filter(({ verdict }) => verdict === "block");
+      if (blockers.length === 0 || answers.some(({ stopReason }) => stopReason !== undefined)) return undefined;
+      if (++continuations > MAX_CONTINUATIONS) return giveUp(turn);
+      for (const said of blockers) runner.decide(said, "blocked", said.reason, turn);
+      const prompts = blockers.map(({ runId, reason }) => `<hook_prompt hook_run_id="${runId}">${reason}</hook_prompt>`);
+      return textMessage("user", ...prompts);
+    },
+
+    async onTurnEnd(turn, end) {
+      if (end.status !== "interrupted") return;
+      await runner.fire({ event: "Interrupt", turn, signal: new AbortController().signal });
+    },
+
+    async close() {
+      const fields = { reason: "other" };
+      if (hasStarted) await runner.fire({ event: "SessionEnd", names: [fields.reason], fields, turn: undefined });
+      await runner.close(BACKGROUND_GRACE_MS);
+    },
+  };
+}
+
+function giveUp({ report }: FeatureTurn): undefined {
+  const reason = `they have sent the model back to work ${MAX_CONTINUATIONS} times`;
+  report.decide({ kind: "hook", by: "code", outcome: "stopped", subject: "Stop hooks", reason });
+  report.warn(`The turn ends against the Stop hooks: ${reason}.`);
+  return undefined;
+}

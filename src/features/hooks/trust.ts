@@ -1,0 +1,69 @@
+// Whether a hook is what the user once agreed to.
+import { readFileSync, statSync } from "node:fs";
+import type { Config } from "../../config/config.ts";
+import { mergeLayers } from "../../config/layer.ts";
+import { valueAt } from "../../config/toml.ts";
+import type { HookInfo } from "../../protocol/extensions/hooks.ts";
+import type { SettingEdit } from "../../protocol/setup.ts";
+import { isManaged } from "./find-hooks.ts";
+import { type Hook, sha256 } from "./hook.ts";
+import { hookVariables } from "./run-hook.ts";
+import { exposedScripts } from "./scripts.ts";
+
+const MAX_SCRIPT_BYTES = 256 * 1024 * 1024;
+
+export interface Trust {
+  readonly status: HookInfo["trust"];
+  /** Why it does not run, if it does not. */
+  readonly obstacle?: string;
+}
+
+export function scriptsOf(hook: Hook, config: Config): string[] {
+  return exposedScripts(hook.command, config, hookVariables(hook, config));
+}
+
+/** `layers` may be newer than the config's. */
+export async function trustOf(hook: Hook, config: Config, layers = config.layers): Promise<Trust> {
+  if (isManaged(hook.source)) return { status: "managed" };
+  // A project cannot vouch for its own hooks.
+  const own = mergeLayers(layers.filter(({ kind }) => kind !== "project"));
+  const stored = (...path: string[]): unknown => valueAt(own, ["hooks", "state", hook.key, ...path]);
+  if (stored("enabled") === false) return { status: "disabled" };
+  const flags = mergeLayers(layers.filter(({ kind }) => kind === "commandLine"));
+  if (valueAt(flags, ["hooks", "bypass_trust"]) === true) return { status: "trusted" };
+
+  if (stored("trusted_hash") === undefined) return { status: "untrusted", obstacle: "it is not trusted" };
+  if (stored("trusted_hash") !== hook.hash) return modified("it has changed since it was trusted");
+  const contents = stored("trusted_contents");
+  if (contents !== undefined && contents !== (await hook.source.plugin?.fingerprint()))
+    return modified("its plugin has changed since it was trusted");
+  const changed = scriptsOf(hook, config).find((path) => hashOfFile(path) !== (stored("trusted_scripts", path) ?? ABSENT));
+  if (changed !== undefined) return modified(`the agent could write ${changed}, and its content is not trusted`);
+  return { status: "trusted" };
+}
+
+export async function editsToTrust(hook: Hook, config: Config): Promise<SettingEdit[]> {
+  const path = ["hooks", "state", hook.key];
+  const contents = await hook.source.plugin?.fingerprint();
+  return [
+    { path: [...path, "trusted_hash"], value: hook.hash },
+    ...(contents === undefined ? [] : [{ path: [...path, "trusted_contents"], value: contents }]),
+    ...scriptsOf(hook, config).map((script) => ({ path: [...path, "trusted_scripts", script], value: hashOfFile(script) })),
+  ];
+}
+
+const ABSENT = "absent";
+
+function hashOfFile(path: string): string {
+  try {
+    const stats = statSync(path);
+    if (stats.isFile() && stats.size <= MAX_SCRIPT_BYTES) return sha256(readFileSync(path));
+    return `unread, changed at ${stats.isDirectory() ? stats.birthtimeMs : stats.ctimeMs}`;
+  } catch {
+    return ABSENT;
+  }
+}
+
+function modified(obstacle: string): Trust {
+  return { status: "modified", obstacle };
+}
