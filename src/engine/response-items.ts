@@ -1,6 +1,7 @@
 import { type HistoryEntry, textOf } from "../protocol/history.ts";
 import type { AgentMessageItem, ReasoningItem } from "../protocol/items.ts";
 import type { Reporter } from "../protocol/reporter.ts";
+import { hostedSearchItem } from "../protocol/web-search.ts";
 
 type StreamedItem = AgentMessageItem | ReasoningItem;
 
@@ -19,6 +20,11 @@ export class ResponseItems {
   }
 
   complete(id: string, entry: HistoryEntry): void {
+    const search = hostedSearchItem(entry, id);
+    if (search) {
+      this.#report.emit({ type: "itemStarted", item: search });
+      this.#report.emit({ type: "itemCompleted", item: search });
+    }
     const item = itemOf(id, entry);
     if (!item) return;
     this.#start(id, item.type);

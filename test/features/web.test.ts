@@ -85,6 +85,16 @@ describe("hosted search", () => {
     expect([declared[2], end.status]).toEqual([undefined, "completed"]);
   });
 
+  test("is live with --search, and shows as Codex's event", async ({ w }) => {
+    const run = await w.turn([[SEARCH, say("Cats purr.")]], { args: ["--search"] });
+    expect(run.last.body.tools).toContainEqual({ type: "web_search", external_web_access: true });
+    const item = { id: "item_0", type: "web_search", call_id: "ws_1", query: "cats", action: SEARCH.action };
+    expect(run.events.slice(2, 4)).toEqual([
+      { type: "item.started", item },
+      { type: "item.completed", item },
+    ]);
+  });
+
   test("on Anthropic, it is one entry that goes back there alone, and the answer is one message", async () => {
     const tools = [{ kind: "webSearch", name: "web_search", access: "live", allowedDomains: ["a.com"] }];
     const blocks = [

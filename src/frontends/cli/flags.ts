@@ -16,6 +16,7 @@ export const FLAGS = {
   disable: { value: "FEATURE", help: "Turn a feature off" },
   "strict-config": { help: "Treat an unknown config key as an error" },
   "ignore-user-config": { help: "Skip the user's config.toml" },
+  search: { help: "Let the model search the live web" },
   cd: { short: "C", value: "DIR", help: "Work in DIR" },
   sandbox: { short: "s", value: Object.values(SANDBOX_MODES), help: "What commands may do" },
   "permission-profile": { short: "P", value: "NAME", help: "Use the permission profile NAME" },
@@ -76,7 +77,6 @@ export const FLAGS = {
   "with-access-token": {},
 
   // Codex's scripts pass these, and they have nothing to act on.
-  search: {},
   "dangerously-bypass-hook-trust": {},
   "cyber-access-program": { value: "PROGRAM" },
   "include-managed-config": {},
