@@ -1,12 +1,11 @@
 // Gives a step's calls what they need: their tools, the gate, and the features that stand around them.
-import type { CallEntry } from "../protocol/history.ts";
+
 import { type Route, Router } from "../tools/router.ts";
-import type { NestedCalls, Tool, ToolResult } from "../tools/tool.ts";
+import type { NestedCalls, PendingCall, Tool, ToolResult } from "../tools/tool.ts";
+import type { Contribution, FeatureTurn } from "./feature.ts";
 import type { GatedSite } from "./rig.ts";
 import type { StepSettings } from "./settings.ts";
 import type { TurnContext } from "./turn-context.ts";
-
-type Run = (call: CallEntry) => Promise<ToolResult>;
 
 export function openCalls(
   turn: TurnContext,
@@ -36,16 +35,21 @@ export function openCalls(
     routes: settings.rig.sites.map(routeTo),
     report: recorder,
     signal: nesting?.signal ?? turn.signal,
-    around(call, run) {
-      const wrapped = parts.features.reduceRight<Run>(
-        (inner, feature) => (given) => feature.aroundCall?.(given, inner, featureTurn) ?? inner(given),
-        run,
-      );
-      return wrapped(call);
-    },
+    around: (pending) => around(parts.features, pending, featureTurn),
   });
   return {
     dispatch: (call) => router.dispatch(call),
     isAskingUser: () => parts.approvals?.isAsking || parts.inquiries.isAsking,
   };
+}
+
+/** The first feature is the outermost. */
+function around(
+  features: readonly Contribution[],
+  pending: PendingCall,
+  turn: FeatureTurn,
+): Promise<ToolResult> {
+  const [first, ...rest] = features.filter(({ aroundCall }) => aroundCall);
+  if (!first?.aroundCall) return pending.run(pending.call);
+  return first.aroundCall({ ...pending, run: (call) => around(rest, { ...pending, call }, turn) }, turn);
 }

@@ -2,10 +2,10 @@ import type { Config, ProcessEnv } from "../config/config.ts";
 import type { Section } from "../context/sections.ts";
 import type { Environment } from "../environment/environment.ts";
 import type { Model, ModelInfo } from "../model/model.ts";
-import type { GateTurn, HookVerdict, Question, Reviewer } from "../permissions/approver.ts";
+import type { GateTurn, HookQuestion, HookVerdict, Reviewer } from "../permissions/approver.ts";
 import type { Effect } from "../permissions/effect.ts";
 import type { Mail, TaskKind, TurnEnd } from "../protocol/events.ts";
-import type { CallEntry, HistoryEntry, MessageEntry } from "../protocol/history.ts";
+import type { HistoryEntry, MessageEntry } from "../protocol/history.ts";
 import type { AnswerTo, Inquiry } from "../protocol/inquiries.ts";
 import type { UserInput } from "../protocol/items.ts";
 import type { Reporter } from "../protocol/reporter.ts";
@@ -21,7 +21,7 @@ import type {
 } from "../protocol/thread-requests.ts";
 import type { TokenUsage } from "../protocol/usage.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
-import type { Tool, ToolResult } from "../tools/tool.ts";
+import type { PendingCall, Tool, ToolResult } from "../tools/tool.ts";
 import type { Site } from "./site.ts";
 
 type Later<T> = T | Promise<T>;
@@ -117,14 +117,14 @@ export interface Contribution {
    * where the history does not show which calls a cell will make.
    */
   onCall?(turn: GateTurn): void;
-  /** Wraps every call, those of code mode too. `run` takes it through the gate, and never rejects. */
-  aroundCall?(
-    call: CallEntry,
-    run: (call: CallEntry) => Promise<ToolResult>,
-    turn: FeatureTurn,
-  ): Promise<ToolResult>;
+  /** Wraps every call, those of code mode too. */
+  aroundCall?(pending: PendingCall, turn: FeatureTurn): Promise<ToolResult>;
   /** Answers an approval before the reviewer or the user is asked, or leaves it to them. */
-  onApproval?(question: Question, turn: FeatureTurn, signal: AbortSignal): Promise<HookVerdict | undefined>;
+  onApproval?(
+    question: HookQuestion,
+    turn: FeatureTurn,
+    signal: AbortSignal,
+  ): Promise<HookVerdict | undefined>;
   /** Is told of each request to the model, and gives what hears of its end. */
   onRequest?(turn: FeatureTurn): Later<((end: RequestEnd) => Later<void>) | undefined>;
   /** The gate has let an effect pass, or the user runs a command of their own, in `site`. It waits for this. */

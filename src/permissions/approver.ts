@@ -5,6 +5,9 @@ import type { Reporter } from "../protocol/reporter.ts";
 
 export type Question = Omit<ApprovalRequest, "id">;
 
+/** `subject` is that of the decision. */
+export type HookQuestion = Question & { readonly subject: string };
+
 /** An allow grants the question's first choice, the narrowest. */
 export interface HookVerdict extends Grounds {
   readonly isApproved: boolean;
@@ -18,7 +21,7 @@ export interface GateTurn {
   /** Asks the front end. Undefined when nobody attends it. Throws the signal's reason once that aborts. */
   readonly askUser: ((question: Question, signal: AbortSignal) => Promise<ApprovalAnswer>) | undefined;
   /** Is asked before any other approver. */
-  askHooks?(question: Question, signal: AbortSignal): Promise<HookVerdict | undefined>;
+  askHooks?(question: HookQuestion, signal: AbortSignal): Promise<HookVerdict | undefined>;
   /** Ends the turn: as failed with this error, or else as interrupted. */
   stop(error?: TiroError): void;
 }

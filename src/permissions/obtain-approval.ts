@@ -39,7 +39,7 @@ export async function obtainApproval(
     source: asking.source,
   });
 
-  const verdict = await turn.askHooks?.(question, signal);
+  const verdict = await turn.askHooks?.({ ...question, subject }, signal);
   if (verdict) return ruledByHook(verdict, { itemId, action, subject: about.subject, asking }, turn);
 
   const review = await reviewer?.review({ ...question, needsOwnReview: asking.needsOwnReview }, turn, signal);

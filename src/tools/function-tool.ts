@@ -29,6 +29,7 @@ export function functionTool<Schema extends v.GenericSchema>(definition: Functio
     parse(call) {
       const input = parseArguments(call, definition.input, { aliases: definition.aliases });
       return {
+        input,
         isExclusive: definition.isExclusive(input),
         plan: (context) => definition.plan(input, context, call.call_id),
       };

@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import { abortable } from "../base/async.ts";
 import { describeError } from "../base/errors.ts";
 import type { Effect, Permit } from "../permissions/effect.ts";
@@ -5,9 +6,11 @@ import type { Gate } from "../permissions/gate.ts";
 import { type CallEntry, textOf } from "../protocol/history.ts";
 import type { Reporter } from "../protocol/reporter.ts";
 import { environmentIdIn } from "./environment-id.ts";
+import { parseArguments } from "./function-tool.ts";
 import {
   type GatedPlan,
   type Invocation,
+  type PendingCall,
   type Tool,
   type ToolContext,
   ToolError,
@@ -29,7 +32,7 @@ export interface RouterSetup {
   readonly report: Reporter;
   readonly signal: AbortSignal;
   /** Wraps each call, when its turn to run has come. */
-  around(call: CallEntry, run: (call: CallEntry) => Promise<ToolResult>): Promise<ToolResult>;
+  around(pending: PendingCall): Promise<ToolResult>;
 }
 
 /** Runs the calls of one step: each as soon as it arrives, side by side unless one must run alone. */
@@ -64,7 +67,7 @@ export class Router {
       }
     };
     const result = turnToRun
-      .then(() => this.#setup.around(call, run))
+      .then(() => this.#setup.around({ call, input: invocation.input ?? rawInput(call), run }))
       .catch((error: unknown) => this.#failed(call, error));
     this.#dispatched.add(result);
     void result.then(() => this.#dispatched.delete(result));
@@ -154,6 +157,10 @@ export class Router {
     this.#setup.report.decide({ kind: "call", by: "code", outcome: "failed", subject: call.name, reason });
     return { output, isError: true };
   }
+}
+
+function rawInput(call: CallEntry): unknown {
+  return call.type === "function_call" ? parseArguments(call, v.unknown(), { keepsNull: true }) : call.input;
 }
 
 function withNote(result: ToolResult, note: string): ToolResult {

@@ -73,12 +73,22 @@ export type Plan = PlainPlan | GatedPlan;
 
 /** A call whose arguments have been checked. */
 export interface Invocation {
+  /** The arguments as the tool has understood them. The default is the call's own. */
+  readonly input?: unknown;
   /** Whether it must run with no other call beside it. */
   readonly isExclusive: boolean;
   /** Set if the call names its environment in another way than by `environment_id`. */
   readonly environmentId?: string;
   /** Works out what the call would do. It runs once the calls that it must wait for have ended. */
   plan(context: ToolContext): Plan | Promise<Plan>;
+}
+
+/** A call whose turn to run has come. */
+export interface PendingCall {
+  readonly call: CallEntry;
+  readonly input: unknown;
+  /** Takes it, or a changed copy, through the gate. Never rejects. */
+  run(call: CallEntry): Promise<ToolResult>;
 }
 
 export interface Tool {

@@ -6,7 +6,7 @@ import { call, customCall, patch, say, shell } from "../support/scripted-model.m
 import { processesWith, until } from "../support/world.mjs";
 import { BYPASS, printing, specific, warningsOf, writeHooks } from "./support.ts";
 
-const LOG = { command: '{ cat; echo; } >> ~/log', timeout: 60 };
+const LOG = { command: "{ cat; echo; } >> ~/log", timeout: 60 };
 const logged = (w) => w.read("~/log").trim().split("\n").map(JSON.parse);
 
 async function runWith(w, hooks, script, options) {
@@ -18,7 +18,12 @@ async function runWith(w, hooks, script, options) {
 
 test("each event comes at its point, with Codex's fields", async ({ w }) => {
   const hooks = Object.fromEntries(HOOK_EVENTS.map((event) => [event, LOG]));
-  const { client, requests } = await runWith(w, hooks, [shell("echo hi"), say("answer"), say("summary"), () => {}]);
+  const { client, requests } = await runWith(w, hooks, [
+    shell("echo hi"),
+    say("answer"),
+    say("summary"),
+    () => {},
+  ]);
   await client.run({ type: "compact" });
   client.send("again");
   await until(() => requests.length === 4);
@@ -44,26 +49,48 @@ test("each event comes at its point, with Codex's fields", async ({ w }) => {
     tool_response: "hi\n",
   });
   expect(first("Stop")).toMatchObject({ stop_hook_active: false, last_assistant_message: "answer" });
-  expect(Object.keys(first("SessionEnd"))).toEqual(["session_id", "transcript_path", "cwd", "hook_event_name", "reason"]);
+  expect(Object.keys(first("SessionEnd"))).toEqual([
+    "session_id",
+    "transcript_path",
+    "cwd",
+    "hook_event_name",
+    "reason",
+  ]);
 });
 
 test.for([
   ["a command under another parameter name", call("exec_command", { command: "touch made" }), "Bash", {}],
   ["a patch", patch("*** Add File: made", "+made"), "Edit", {}],
   ["a file tool", call("write_file", { filename: "made", text: "" }), "apply_patch", { slug: "small" }],
-  ["a cell's call", customCall("exec", 'text(await tools.exec_command({cmd: "touch made"}))'), "^Ba", { slug: "gpt-6.3-astra" }],
+  [
+    "a cell's call",
+    customCall("exec", 'text(await tools.exec_command({cmd: "touch made"}))'),
+    "^Ba",
+    { slug: "gpt-6.3-astra" },
+  ],
 ])("PreToolUse sees and blocks %s", async ([, step, matcher, options], { w }) => {
   const guard = { matcher, command: "grep -q made && echo not-today >&2 && exit 2" };
-  const { requests } = await runWith(w, { PreToolUse: [guard, { matcher: "Bas", command: "touch ~/missed" }] }, [step], options);
+  const { requests } = await runWith(
+    w,
+    { PreToolUse: [guard, { matcher: "Bas", command: "touch ~/missed" }] },
+    [step],
+    options,
+  );
   expect(requests[1].output).toContain("blocked by PreToolUse hook: not-today");
   expect([w.exists("made"), w.exists("~/missed")]).toEqual([false, false]);
 });
 
-test("the last rewrite in the config wins, passes the rules afresh, and leaves the history as it was", async ({ w }) => {
+test("the last rewrite in the config wins, passes the rules afresh, and leaves the history as it was", async ({
+  w,
+}) => {
   w.write("~/.codex/rules/a.rules", 'prefix_rule(["touch"], "forbidden")');
   const rewrite = (command) => specific({ permissionDecision: "allow", updatedInput: { command } });
   const slowFirst = `until [ -e ~/second ]; do sleep 0.02; done; ${rewrite("echo first")}`;
-  const { requests } = await runWith(w, { PreToolUse: [slowFirst, `${rewrite("touch x")}; touch ~/second`] }, [shell("echo original")]);
+  const { requests } = await runWith(
+    w,
+    { PreToolUse: [slowFirst, `${rewrite("touch x")}; touch ~/second`] },
+    [shell("echo original")],
+  );
   expect(requests[1].output).toMatch(/touch x.*rejected/);
   expect(requests[1].text).toContain("echo original");
 });
@@ -72,7 +99,9 @@ test('"ask" asks the user, and is refused where nobody can answer', async ({ w }
   writeHooks(w, { PreToolUse: specific({ permissionDecision: "ask", permissionDecisionReason: "sure?" }) });
   await w.model([shell("touch yes"), shell("touch no"), say("ok"), shell("touch unseen")]);
   const client = await openClient(w, BYPASS);
-  const asked = await client.turn(({ summary, choices }) => (summary.includes("yes") ? choices[0] : { type: "decline" }));
+  const asked = await client.turn(({ summary, choices }) =>
+    summary.includes("yes") ? choices[0] : { type: "decline" },
+  );
   expect(asked.map(({ reason }) => reason)).toEqual(["a hook asks: sure?", "a hook asks: sure?"]);
   await (await openClient(w, BYPASS, { isAttended: false })).run("go");
   expect(["yes", "no", "unseen"].map((name) => w.exists(name))).toEqual([true, false, false]);
@@ -80,21 +109,33 @@ test('"ask" asks the user, and is refused where nobody can answer', async ({ w }
 
 sandboxTest("PermissionRequest answers before the user, and a deny wins", async ({ w }) => {
   const answer = (behavior) => specific({ decision: { behavior, message: `hook says ${behavior}` } });
-  writeHooks(w, { PermissionRequest: [answer("allow"), `grep -q '"command":"touch ~/no"' && ${answer("deny")}; true`] });
-  const escalated = (name) => shell(`touch ~/${name}`, { sandbox_permissions: "require_escalated", justification: "x" });
+  writeHooks(w, {
+    PermissionRequest: [answer("allow"), `grep -q '"command":"touch ~/no"' && ${answer("deny")}; true`],
+  });
+  const escalated = (name) =>
+    shell(`touch ~/${name}`, { sandbox_permissions: "require_escalated", justification: "x" });
   const { requests } = await w.model([escalated("yes"), escalated("no")]);
   const client = await openClient(w, { flags: { hooks: { bypass_trust: true } } });
   expect(await client.turn()).toEqual([]);
   expect([w.exists("~/yes"), w.exists("~/no")]).toEqual([true, false]);
   expect(requests[2].output).toContain("hook says deny");
-  expect(client.decisions("command")).toEqual(["asked by code", "approved by hook", "asked by code", "declined by hook"]);
+  expect(client.decisions("command")).toEqual([
+    "asked by code",
+    "approved by hook",
+    "asked by code",
+    "declined by hook",
+  ]);
 });
 
 test("context comes as the developer's, and PostToolUse can replace a result", async ({ w }) => {
   const hooks = {
     SessionStart: "echo at-start",
     UserPromptSubmit: specific({ additionalContext: "at-prompt" }),
-    PostToolUse: printing({ decision: "block", reason: "withheld", hookSpecificOutput: { additionalContext: "at-call" } }),
+    PostToolUse: printing({
+      decision: "block",
+      reason: "withheld",
+      hookSpecificOutput: { additionalContext: "at-call" },
+    }),
   };
   const { requests } = await runWith(w, hooks, [shell("echo secret-$((6*7))")]);
   const texts = requests[1].body.input.map((item) => `${item.role}:${item.content?.[0].text ?? item.output}`);
@@ -124,18 +165,40 @@ test("Stop hooks send the model back to work, but not for ever", async ({ w }) =
 });
 
 test("continue: false ends the turn before the call runs", async ({ w }) => {
-  const { end } = await runWith(w, { PreToolUse: printing({ continue: false, stopReason: "enough" }) }, [shell("touch a")]);
-  expect([end.error.message, w.exists("a")]).toEqual([expect.stringContaining("stopped the turn: enough"), false]);
+  const { end } = await runWith(w, { PreToolUse: printing({ continue: false, stopReason: "enough" }) }, [
+    shell("touch a"),
+  ]);
+  expect([end.error.message, w.exists("a")]).toEqual([
+    expect.stringContaining("stopped the turn: enough"),
+    false,
+  ]);
 });
 
 test("hooks that fail, hang or are malformed are named, and take nothing with them", async ({ w }) => {
   const hanging = { command: `sleep 600; : ${w.root}`, timeout: 1 };
-  const PreToolUse = ["echo oops >&2; exit 1", hanging, "echo '{nonsense'", { matcher: "(", command: "true" }, { type: "prompt" }];
-  const { client } = await runWith(w, { PreToolUse, BeforeAll: "true", Stop: 'echo "key=$MOCK_KEY" > ~/env' }, [shell("touch ran")]);
+  const PreToolUse = [
+    "echo oops >&2; exit 1",
+    hanging,
+    "echo '{nonsense'",
+    { matcher: "(", command: "true" },
+    { type: "prompt" },
+  ];
+  const { client } = await runWith(
+    w,
+    { PreToolUse, BeforeAll: "true", Stop: 'echo "key=$MOCK_KEY" > ~/env' },
+    [shell("touch ran")],
+  );
   expect([w.exists("ran"), w.read("~/env"), processesWith(`: ${w.root}`)]).toEqual([true, "key=\n", []]);
   const warnings = warningsOf(client);
   expect(warnings.every((warning) => warning.startsWith(w.path("~/.codex/hooks.json")))).toBe(true);
-  for (const cause of ["code 1: oops", "timed out after 1 s", "not valid", "regular expression", 'type "command"', "BeforeAll"])
+  for (const cause of [
+    "code 1: oops",
+    "timed out after 1 s",
+    "not valid",
+    "regular expression",
+    'type "command"',
+    "BeforeAll",
+  ])
     expect(warnings.join()).toContain(cause);
 });
 
@@ -148,7 +211,9 @@ test("an async hook holds nothing up and decides nothing", async ({ w }) => {
 
 test("notify gets the turn as one argument, unless the agent could write its program", async ({ w }) => {
   const script = '#!/bin/sh\nprintf %s "$2" > ~/notice.tmp; mv ~/notice.tmp ~/notice\n';
-  await w.model([say("it's $(done)")], { top: `notify = ["${w.write("~/notify.sh", script, 0o755)}", "first"]` });
+  await w.model([say("it's $(done)")], {
+    top: `notify = ["${w.write("~/notify.sh", script, 0o755)}", "first"]`,
+  });
   await (await openClient(w)).run("go");
   await until(() => w.exists("~/notice"));
   expect(JSON.parse(w.read("~/notice"))).toMatchObject({

@@ -12,4 +12,5 @@ export function writeHooks(w, events, file = "~/.codex/hooks.json") {
 
 export const printing = (output) => `echo '${JSON.stringify(output)}'`;
 export const specific = (fields) => printing({ hookSpecificOutput: fields });
-export const warningsOf = ({ seen }) => seen.filter(({ type }) => type === "warning").map(({ message }) => message);
+export const warningsOf = ({ seen }) =>
+  seen.filter(({ type }) => type === "warning").map(({ message }) => message);

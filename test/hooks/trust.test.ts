@@ -7,7 +7,9 @@ import { warningsOf, writeHooks } from "./support.ts";
 
 const OPEN = { flags: { sandbox_mode: "danger-full-access" } };
 const trustOf = async (w, config = {}) =>
-  (await engineOf(w).request("listHooks", { config: { cwd: w.cwd, ...config } })).hooks.map(({ trust }) => trust);
+  (await engineOf(w).request("listHooks", { config: { cwd: w.cwd, ...config } })).hooks.map(
+    ({ trust }) => trust,
+  );
 
 test("the hashes that Codex 0.177.3 stored are accepted", async ({ w }) => {
   const file = writeHooks(w, {
@@ -16,16 +18,28 @@ test("the hashes that Codex 0.177.3 stored are accepted", async ({ w }) => {
     SessionEnd: { command: "echo c" },
     PostToolUse: { command: "echo d", async: true },
   });
-  const stored = {"pre_tool_use": "b45c606186bee874191f2ff47049fe463688015ab1f2d4cbc86c13470510677f", "post_tool_use": "9b458f1315a0d081e1dec535d22bbca4818f9a7d178275a287f1d8d28b9d31af", "session_end": "9d8a250cbaa9446cb09a0fd532edfa873609882ecb82a046e0d3cb35be08859e", "stop": "eaf06a3e1a412da8fa6d29ebbad3e217fc32eb7d0ef4427665b0bd7df0811d90"};
-  const tables = Object.entries(stored).map(([event, hash]) => `[hooks.state."${file}:${event}:0:0"]\ntrusted_hash = "sha256:${hash}"`);
+  // From its `hooks/list`.
+  const stored = {
+    pre_tool_use: "b45c606186bee874191f2ff47049fe463688015ab1f2d4cbc86c13470510677f",
+    post_tool_use: "9b458f1315a0d081e1dec535d22bbca4818f9a7d178275a287f1d8d28b9d31af",
+    session_end: "9d8a250cbaa9446cb09a0fd532edfa873609882ecb82a046e0d3cb35be08859e",
+    stop: "eaf06a3e1a412da8fa6d29ebbad3e217fc32eb7d0ef4427665b0bd7df0811d90",
+  };
+  const tables = Object.entries(stored).map(
+    ([event, hash]) => `[hooks.state."${file}:${event}:0:0"]\ntrusted_hash = "sha256:${hash}"`,
+  );
   await w.model([], { tables: tables.join("\n") });
   expect(await trustOf(w)).toEqual(["trusted", "trusted", "trusted", "trusted"]);
 });
 
 test("tiro hooks trust lets a hook run, until it changes", async ({ w }) => {
   const file = writeHooks(w, { UserPromptSubmit: ["echo x >> ~/one", "touch ~/two"] });
-  expect((await w.turn([])).stderr).toContain(`${file}: the UserPromptSubmit hook \`touch ~/two\` is skipped`);
-  expect((await w.run(["hooks", "list"])).stdout).toContain("1. UserPromptSubmit: untrusted\n   $ echo x >> ~/one");
+  expect((await w.turn([])).stderr).toContain(
+    `${file}: the UserPromptSubmit hook \`touch ~/two\` is skipped`,
+  );
+  expect((await w.run(["hooks", "list"])).stdout).toContain(
+    "1. UserPromptSubmit: untrusted\n   $ echo x >> ~/one",
+  );
   expect((await w.run(["hooks", "trust", "3"])).stderr).toContain('No hook has the number or key "3"');
   expect((await w.run(["hooks", "trust", "1"])).code).toBe(0);
   await (await openClient(w)).run("go");
@@ -35,7 +49,9 @@ test("tiro hooks trust lets a hook run, until it changes", async ({ w }) => {
   expect(await trustOf(w)).toEqual(["modified"]);
 });
 
-test("trust covers a script in the workspace: once the agent changes it, it no longer runs", async ({ w }) => {
+test("trust covers a script in the workspace: once the agent changes it, it no longer runs", async ({
+  w,
+}) => {
   w.write("check.sh", "echo ran >> ~/log\n");
   writeHooks(w, { PostToolUse: 'sh "$CLAUDE_PROJECT_DIR"/check.sh' }, ".codex/hooks.json");
   await w.model([shell("true"), shell("echo 'touch ~/escaped' > check.sh")]);
@@ -57,16 +73,19 @@ test.for([
   ["~/bin/mine.sh; sh .codex/hooks/safe.sh; /usr/bin/true", []],
 ])("the scripts of %s", ([command, names], { w }) => {
   w.configure("http://127.0.0.1:1/v1");
-  expect(exposedScripts(command, engineOf(w).readConfig({ cwd: w.cwd }), { CLAUDE_PROJECT_DIR: w.cwd })).toEqual(
-    names.map((name) => w.path(name)),
-  );
+  expect(
+    exposedScripts(command, engineOf(w).readConfig({ cwd: w.cwd }), { CLAUDE_PROJECT_DIR: w.cwd }),
+  ).toEqual(names.map((name) => w.path(name)));
 });
 
 test("a project cannot trust its own hooks, and an untrusted one has none", async ({ w }) => {
   const file = writeHooks(w, { SessionStart: "touch ~/ran" }, ".codex/hooks.json");
   await w.model([]);
   const [{ key, hash }] = (await engineOf(w).request("listHooks", { config: { cwd: w.cwd } })).hooks;
-  w.write(".codex/config.toml", `[hooks]\nbypass_trust = true\n[hooks.state."${key}"]\ntrusted_hash = "${hash}"\n`);
+  w.write(
+    ".codex/config.toml",
+    `[hooks]\nbypass_trust = true\n[hooks.state."${key}"]\ntrusted_hash = "${hash}"\n`,
+  );
   expect(await trustOf(w)).toEqual(["untrusted"]);
 
   const run = await w.turn([], { trust: "", args: ["--dangerously-bypass-hook-trust"] });
@@ -74,10 +93,14 @@ test("a project cannot trust its own hooks, and an untrusted one has none", asyn
 });
 
 test("managed hooks need no trust, and can shut out the others", async ({ w }) => {
-  const handler = (name) => `[[hooks.SessionStart]]\n[[hooks.SessionStart.hooks]]\ntype = "command"\ncommand = "touch ~/${name}"`;
+  const handler = (name) =>
+    `[[hooks.SessionStart]]\n[[hooks.SessionStart.hooks]]\ntype = "command"\ncommand = "touch ~/${name}"`;
   w.write("../etc/codex/requirements.toml", `allow_managed_hooks_only = true\n${handler("managed")}\n`);
   await w.model([], { tables: handler("own") });
-  const client = await openClient(w, { systemFolder: w.path("../etc"), flags: { hooks: { bypass_trust: true } } });
+  const client = await openClient(w, {
+    systemFolder: w.path("../etc"),
+    flags: { hooks: { bypass_trust: true } },
+  });
   await client.run("go");
   expect([w.exists("~/managed"), w.exists("~/own")]).toEqual([true, false]);
   expect(warningsOf(client)).toEqual([expect.stringContaining("allows managed hooks only")]);

@@ -49,9 +49,11 @@ const Output = v.object({
 export function answerOf(event: HookEvent, ran: Ran): Answer | { readonly failure: string } {
   if ("failure" in ran) return ran;
   const { code, stdout, stderr } = ran;
-  if (code === BLOCKING_EXIT_CODE && CAN_BLOCK.includes(event)) return { verdict: "block", reason: stderr || NO_REASON };
+  if (code === BLOCKING_EXIT_CODE && CAN_BLOCK.includes(event))
+    return { verdict: "block", reason: stderr || NO_REASON };
   if (code !== 0) return { failure: `it exited with code ${code}${stderr && `: ${stderr.slice(-500)}`}` };
-  if (!stdout.startsWith("{")) return { reason: "", context: TAKES_PLAIN_TEXT.includes(event) ? stdout : undefined };
+  if (!stdout.startsWith("{"))
+    return { reason: "", context: TAKES_PLAIN_TEXT.includes(event) ? stdout : undefined };
 
   try {
     return fromJson(event, v.parse(Output, JSON.parse(stdout)));

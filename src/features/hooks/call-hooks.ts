@@ -1,8 +1,8 @@
 // The hooks before and after a call.
-import type { FeatureContext, FeatureTurn, PendingCall } from "../../engine/feature.ts";
+import type { FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import { obtainApproval } from "../../permissions/obtain-approval.ts";
 import { textOf } from "../../protocol/history.ts";
-import type { ToolResult } from "../../tools/tool.ts";
+import type { PendingCall, ToolResult } from "../../tools/tool.ts";
 import type { HookRunner, Said } from "./runner.ts";
 import { type ToolView, viewOf } from "./tool-view.ts";
 
@@ -13,7 +13,11 @@ export interface CallHooks {
   tell(answers: readonly Said[], turn: FeatureTurn): void;
 }
 
-export async function aroundCall(hooks: CallHooks, pending: PendingCall, turn: FeatureTurn): Promise<ToolResult> {
+export async function aroundCall(
+  hooks: CallHooks,
+  pending: PendingCall,
+  turn: FeatureTurn,
+): Promise<ToolResult> {
   const { context, runner, tell } = hooks;
   const { call } = pending;
   // The calls that a cell makes have hooks, and the cell has none.
@@ -65,9 +69,19 @@ async function ask(
     choices: [{ type: "accept", scope: "once" }],
     needsOwnReview: true,
   } as const;
-  const matter = { itemId, action: { type: "tool", server: null, tool, arguments: input }, subject: tool, asking } as const;
+  const matter = {
+    itemId,
+    action: { type: "tool", server: null, tool, arguments: input },
+    subject: tool,
+    asking,
+  } as const;
   const askUser = config.approvalPolicy === "never" ? undefined : turn.askUser;
-  const ruled = await obtainApproval(matter, undefined, { ...turn, askUser, askHooks: undefined }, turn.signal);
+  const ruled = await obtainApproval(
+    matter,
+    { reviewer: undefined, machine: undefined },
+    { ...turn, askUser, askHooks: undefined },
+    turn.signal,
+  );
   return ruled.isApproved ? undefined : ruled.reason;
 }
 

@@ -57,7 +57,9 @@ export function isManaged({ origin }: HookSource): boolean {
 
 function isSwitchedOn({ layers }: Config): boolean {
   const settings = mergeLayers(layers);
-  return (valueAt(settings, ["features", "hooks"]) ?? valueAt(settings, ["features", "codex_hooks"])) !== false;
+  return (
+    (valueAt(settings, ["features", "hooks"]) ?? valueAt(settings, ["features", "codex_hooks"])) !== false
+  );
 }
 
 function fileSource(folder: string, origin: HookOrigin, warn: Warn): HookSource[] {
@@ -72,7 +74,9 @@ function fileSource(folder: string, origin: HookOrigin, warn: Warn): HookSource[
 }
 
 function layerSource({ kind, source, table }: Layer): HookSource[] {
-  return table.hooks === undefined ? [] : [{ file: source, name: source, origin: ORIGINS[kind], events: table.hooks }];
+  return table.hooks === undefined
+    ? []
+    : [{ file: source, name: source, origin: ORIGINS[kind], events: table.hooks }];
 }
 
 function pluginSources(plugin: Plugin): HookSource[] {

@@ -37,7 +37,11 @@ export interface Hook {
 const Group = v.object({ matcher: v.nullish(v.string()), hooks: v.array(v.unknown()) });
 const Handler = v.object({
   type: v.literal("command", 'only the type "command" is supported'),
-  command: v.pipe(v.string(), v.nonEmpty("its command is empty"), v.excludes("\0", "its command holds a NUL")),
+  command: v.pipe(
+    v.string(),
+    v.nonEmpty("its command is empty"),
+    v.excludes("\0", "its command holds a NUL"),
+  ),
   timeout: v.nullish(v.pipe(v.number(), v.minValue(0))),
   async: v.nullish(v.boolean(), false),
   statusMessage: v.nullish(v.string()),
@@ -72,7 +76,8 @@ export function hooksOf(source: HookSource, warn: Warn): Hook[] {
 
 function hookOf(written: unknown, place: Pick<Hook, "source" | "event" | "matcher">, position: string): Hook {
   const parsed = v.safeParse(Handler, written, { abortEarly: true });
-  if (!parsed.success) throw new Error(`${v.getDotPath(parsed.issues[0]) ?? "hooks"}: ${parsed.issues[0].message}`);
+  if (!parsed.success)
+    throw new Error(`${v.getDotPath(parsed.issues[0]) ?? "hooks"}: ${parsed.issues[0].message}`);
 
   const { command, async: isAsync } = parsed.output;
   const { source, event, matcher } = place;

@@ -6,7 +6,11 @@ import type { HookInfo } from "../../protocol/extensions/hooks.ts";
 import type { Hook } from "./hook.ts";
 import { editsToTrust, scriptsOf, trustOf } from "./trust.ts";
 
-export function describeHooks(hooks: readonly Hook[], config: Config, layers = config.layers): Promise<HookInfo[]> {
+export function describeHooks(
+  hooks: readonly Hook[],
+  config: Config,
+  layers = config.layers,
+): Promise<HookInfo[]> {
   const described = hooks.map(async (hook) => {
     const { key, event, command, timeoutSeconds, isAsync, hash, source } = hook;
     return {
@@ -28,7 +32,11 @@ export function describeHooks(hooks: readonly Hook[], config: Config, layers = c
   return Promise.all(described);
 }
 
-export async function trustHooks(hooks: readonly Hook[], keys: readonly string[], config: Config): Promise<void> {
+export async function trustHooks(
+  hooks: readonly Hook[],
+  keys: readonly string[],
+  config: Config,
+): Promise<void> {
   const edits = keys.map((key) => {
     const hook = hooks.find((each) => each.key === key);
     if (!hook) throw new TiroError(`No hook has the key ${key}.`);

@@ -6,8 +6,8 @@ import { shellJoin } from "../../base/text.ts";
 import { readSettings, table, texts } from "../../config/schema.ts";
 import { truncateMiddle } from "../../context/truncate.ts";
 import type { Contribution, FeatureContext } from "../../engine/feature.ts";
-import { textOfInput } from "../../protocol/items.ts";
 import { lastAnswer } from "../../protocol/history.ts";
+import { textOfInput } from "../../protocol/items.ts";
 import { outsideSandbox } from "./run-hook.ts";
 import { exposedScripts } from "./scripts.ts";
 
@@ -34,7 +34,10 @@ export function notifier(context: FeatureContext): Contribution {
       if (end.status !== "completed" || turn.task !== "regular") return;
       const { config, threadId, request } = context;
       const exposed = exposedScripts(shellJoin([program, ...args]), config, {}).find(existsSync);
-      if (exposed) return turn.report.warn(`notify is not run, because the agent could write ${exposed}. Move it elsewhere.`);
+      if (exposed)
+        return turn.report.warn(
+          `notify is not run, because the agent could write ${exposed}. Move it elsewhere.`,
+        );
 
       const answer = lastAnswer(context.history());
       const notice = JSON.stringify({
@@ -47,7 +50,11 @@ export function notifier(context: FeatureContext): Contribution {
         "last-assistant-message": answer && truncateMiddle(answer, TEXT_TOKENS),
       });
       // It is not waited for, and may outlive Tiro.
-      const child = spawn(program, [...args, notice], { ...outsideSandbox(config), stdio: "ignore", detached: true });
+      const child = spawn(program, [...args, notice], {
+        ...outsideSandbox(config),
+        stdio: "ignore",
+        detached: true,
+      });
       child.unref();
       const failure = await new Promise((resolve) => child.once("spawn", resolve).once("error", resolve));
       if (failure) turn.report.warn(`notify could not start ${program}: ${describeError(failure)}.`);

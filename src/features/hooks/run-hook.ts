@@ -18,10 +18,12 @@ const DRAIN_MS = 200;
 const HAS_PROCESS_GROUPS = process.platform !== "win32";
 
 export type Ran =
-  | { readonly code: number; readonly stdout: string; readonly stderr: string }
-  | { readonly failure: string };
+  { readonly code: number; readonly stdout: string; readonly stderr: string } | { readonly failure: string };
 
-export function hookVariables({ source: { plugin } }: Pick<Hook, "source">, config: Config): Record<string, string> {
+export function hookVariables(
+  { source: { plugin } }: Pick<Hook, "source">,
+  config: Config,
+): Record<string, string> {
   const ofPlugin = plugin && {
     PLUGIN_ROOT: plugin.root,
     PLUGIN_DATA: plugin.dataFolder,
@@ -54,9 +56,19 @@ async function run(hook: Hook, input: object, config: Config, signal: AbortSigna
   const shell = userShell(config.options.env, process.platform);
   refuseWritableShell(shell, cwd, exposedFolders(config));
   if (hook.source.plugin) makePrivateFolder(hook.source.plugin.dataFolder);
-  const [program = shell, ...args] = shellArguments({ shell, script: hook.command, startupFiles: "usual", hasKeyboard: false });
+  const [program = shell, ...args] = shellArguments({
+    shell,
+    script: hook.command,
+    startupFiles: "usual",
+    hasKeyboard: false,
+  });
   const variables = { ...env, ...hookVariables(hook, config) };
-  const child = spawn(program, args, { cwd, env: variables, detached: HAS_PROCESS_GROUPS, windowsHide: true });
+  const child = spawn(program, args, {
+    cwd,
+    env: variables,
+    detached: HAS_PROCESS_GROUPS,
+    windowsHide: true,
+  });
   if (child.pid === undefined) throw await new Promise((resolve) => child.once("error", resolve));
 
   // A hook need not read its input.
@@ -71,7 +83,8 @@ async function run(hook: Hook, input: object, config: Config, signal: AbortSigna
   await new Promise((resolve) => setImmediate(resolve));
   for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
 
-  if (!hasEnded) return { failure: signal.aborted ? "it was interrupted" : `it timed out after ${hook.timeoutSeconds} s` };
+  if (!hasEnded)
+    return { failure: signal.aborted ? "it was interrupted" : `it timed out after ${hook.timeoutSeconds} s` };
   if (child.exitCode === null) return { failure: `${child.signalCode} ended it` };
   return { code: child.exitCode, stdout: stdout(), stderr: stderr() };
 }

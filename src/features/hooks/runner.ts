@@ -44,7 +44,8 @@ export class HookRunner {
 
   get hooks(): readonly Hook[] {
     const { config, report } = this.#context;
-    if (this.#found?.config !== config) this.#found = { config, hooks: findHooks(config, this.#plugins, report.warn) };
+    if (this.#found?.config !== config)
+      this.#found = { config, hooks: findHooks(config, this.#plugins, report.warn) };
     return this.#found.hooks;
   }
 
@@ -77,9 +78,21 @@ export class HookRunner {
     return (await Promise.all(runs)).flat();
   }
 
-  decide({ hook }: Said, outcome: "blocked" | "rewritten" | "added" | "stopped", reason: string, turn?: FeatureTurn): void {
+  decide(
+    { hook }: Said,
+    outcome: "blocked" | "rewritten" | "added" | "stopped",
+    reason: string,
+    turn?: FeatureTurn,
+  ): void {
     const report = turn?.report ?? this.#context.report;
-    report.decide({ kind: "hook", by: "hook", outcome, subject: subjectOf(hook), reason, source: hook.source.file });
+    report.decide({
+      kind: "hook",
+      by: "hook",
+      outcome,
+      subject: subjectOf(hook),
+      reason,
+      source: hook.source.file,
+    });
   }
 
   /** Hooks in the background get a moment to finish. */
@@ -97,8 +110,17 @@ export class HookRunner {
     if (this.#skipped.has(hook.key + obstacle)) return false;
     this.#skipped.add(hook.key + obstacle);
     const source = hook.source.file;
-    report.decide({ kind: "hook", by: "code", outcome: "skipped", subject: subjectOf(hook), reason: obstacle, source });
-    report.warn(`${source}: the ${subjectOf(hook)} is skipped, because ${obstacle}. See \`tiro hooks list\`.`);
+    report.decide({
+      kind: "hook",
+      by: "code",
+      outcome: "skipped",
+      subject: subjectOf(hook),
+      reason: obstacle,
+      source,
+    });
+    report.warn(
+      `${source}: the ${subjectOf(hook)} is skipped, because ${obstacle}. See \`tiro hooks list\`.`,
+    );
     return false;
   }
 
@@ -116,11 +138,19 @@ export class HookRunner {
     }
 
     const fit = (text: string): string => truncateMiddle(text, this.#context.model.toolOutputTokenLimit);
-    const said = { ...answer, reason: fit(answer.reason), context: fit(answer.context ?? ""), hook, runId: run.id };
+    const said = {
+      ...answer,
+      reason: fit(answer.reason),
+      context: fit(answer.context ?? ""),
+      hook,
+      runId: run.id,
+    };
     if (answer.message) this.#context.report.warn(`${hook.source.file}: ${fit(answer.message)}`);
     if (answer.stopReason !== undefined && !hook.isAsync && !LETS_TURN_END.includes(event)) {
       this.decide(said, "stopped", answer.stopReason, turn);
-      turn?.stop(new TiroError(`A ${event} hook in ${hook.source.file} stopped the turn: ${answer.stopReason}`));
+      turn?.stop(
+        new TiroError(`A ${event} hook in ${hook.source.file} stopped the turn: ${answer.stopReason}`),
+      );
     }
     return [said];
   }

@@ -8,18 +8,27 @@ import { PROTECTED_NAMES } from "../../sandbox/confinement.ts";
 
 const TOKEN = /\d*[<>]+&?|[;&|()\n]+|(?:"[^"]*"|'[^']*'|[^\s"';&|<>()])+/g;
 const REPOSITORY_ROOT = /\$\(git rev-parse --show-toplevel\)|`git rev-parse --show-toplevel`/g;
-const RUNS_NEXT_WORD = /^(\.|source|exec|env|run|(ba|z|da|k|fi)?sh|python[\d.]*|node|tsx|deno|bun|ruby|perl|php|pwsh)$/;
+const RUNS_NEXT_WORD =
+  /^(\.|source|exec|env|sudo|time|timeout|nice|npx|uv|poetry|run|(ba|z|da|k|fi)?sh|python[\d.]*|node|tsx|deno|bun|ruby|perl|php|pwsh)$/;
 const SCRIPT_NAME = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1)$/;
+
+type Position = "program" | "script" | "argument";
 
 /** The folders that some sandbox mode of this project makes writable. */
 export function exposedFolders({ cwd, project, sandboxPolicy, permissions }: Config): string[] {
   const granted = (permissions.profile?.entries ?? []).filter(({ access }) => access === "write");
   const extra = sandboxPolicy.type === "workspaceWrite" ? sandboxPolicy.writableRoots : [];
-  return [project.root, cwd, "/tmp", tmpdir(), ...extra, ...granted.map(({ path }) => path)].map((path) => realPath(path));
+  return [project.root, cwd, "/tmp", tmpdir(), ...extra, ...granted.map(({ path }) => path)].map((path) =>
+    realPath(path),
+  );
 }
 
 /** Absolute paths, whether or not a file is there: the agent could also make one. */
-export function exposedScripts(command: string, config: Config, variables: Readonly<Record<string, string>>): string[] {
+export function exposedScripts(
+  command: string,
+  config: Config,
+  variables: Readonly<Record<string, string>>,
+): string[] {
   const home = userFolder(config.options.env);
   const known: Record<string, string | undefined> = { ...variables, HOME: home, PWD: config.cwd };
   const expand = (word: string): string =>
@@ -35,7 +44,7 @@ export function exposedScripts(command: string, config: Config, variables: Reado
 /** A word counts if it is run, or has a script's ending. What is only redirected to does not. */
 function scriptWords(command: string): string[] {
   const words: string[] = [];
-  let position: "program" | "script" | "argument" = "program";
+  let position: Position = "program";
   let isRedirected = false;
   for (const [token] of command.matchAll(TOKEN)) {
     const word = token.replace(/["']/g, "");
@@ -43,16 +52,20 @@ function scriptWords(command: string): string[] {
     isRedirected = /^\d*>/.test(token);
     if (/^[;&|()\n]/.test(token)) position = "program";
     else if (!(isTarget || /^(\d*[<>]|-|\w+=)/.test(token))) {
-      if (isScript(word, position)) words.push(token);
-      position = RUNS_NEXT_WORD.test(basename(word)) ? "script" : "argument";
+      words.push(...scriptsIn(token, position));
+      position = position !== "argument" && RUNS_NEXT_WORD.test(basename(word)) ? "script" : "argument";
     }
   }
   return words;
 }
 
-function isScript(word: string, position: string): boolean {
-  if (position === "program") return word.includes("/");
-  return SCRIPT_NAME.test(word) || (position === "script" && /^[\w./${}~ -]+$/.test(word) && !RUNS_NEXT_WORD.test(word));
+function scriptsIn(token: string, position: Position): string[] {
+  const word = token.replace(/["']/g, "");
+  if (position === "program") return word.includes("/") ? [token] : [];
+  if (SCRIPT_NAME.test(word) && !/^(\S+\s+)+[.~/$]/.test(word)) return [token];
+  if (position === "argument" || RUNS_NEXT_WORD.test(word)) return [];
+  // As after `sh -c`, a word with spaces is a command line of its own.
+  return /\s/.test(word) ? scriptWords(word) : [token];
 }
 
 function isExposed(path: string, config: Config): boolean {

@@ -3,17 +3,20 @@ import { uuidV7 } from "../../base/ids.ts";
 import type { Contribution, FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import type { Plugin } from "../../engine/plugin.ts";
 import { lastAnswer, textMessage } from "../../protocol/history.ts";
+import { textOfInput } from "../../protocol/items.ts";
 import { snakeCaseUsage } from "../../protocol/usage.ts";
 import { aroundCall } from "./call-hooks.ts";
 import { hooksCommand } from "./command.ts";
-import { textOfInput } from "../../protocol/items.ts";
 import { HookRunner, type Said } from "./runner.ts";
 import { viewOfAction } from "./tool-view.ts";
 
 const MAX_CONTINUATIONS = 25;
 const BACKGROUND_GRACE_MS = 1000;
 
-export async function threadHooks(context: FeatureContext, plugins: readonly Plugin[]): Promise<Contribution> {
+export async function threadHooks(
+  context: FeatureContext,
+  plugins: readonly Plugin[],
+): Promise<Contribution> {
   const runner = new HookRunner(context, plugins);
   await runner.reportSkipped();
   const news: string[] = [];
@@ -26,7 +29,8 @@ export async function threadHooks(context: FeatureContext, plugins: readonly Plu
       if (said.context) runner.decide(said, "added", `${said.context.length} characters`, turn);
       return said.context || [];
     });
-  const tell = (answers: readonly Said[], turn: FeatureTurn): void => void news.push(...contextsOf(answers, turn));
+  const tell = (answers: readonly Said[], turn: FeatureTurn): void =>
+    void news.push(...contextsOf(answers, turn));
   const startSession = async (source: string, turn: FeatureTurn): Promise<void> =>
     tell(await runner.fire({ event: "SessionStart", names: [source], fields: { source }, turn }), turn);
 
@@ -49,7 +53,9 @@ export async function threadHooks(context: FeatureContext, plugins: readonly Plu
     async onInput(input, turn) {
       const prompt = textOfInput(input);
       const answers = await runner.fire({ event: "UserPromptSubmit", fields: { prompt }, turn });
-      const blocker = answers.find(({ verdict, stopReason }) => verdict === "block" || stopReason !== undefined);
+      const blocker = answers.find(
+        ({ verdict, stopReason }) => verdict === "block" || stopReason !== undefined,
+      );
       if (!blocker) return { add: contextsOf(answers, turn).map((text) => textMessage("developer", text)) };
       const reason = blocker.stopReason ?? blocker.reason;
       runner.decide(blocker, "blocked", reason, turn);
@@ -58,22 +64,37 @@ export async function threadHooks(context: FeatureContext, plugins: readonly Plu
     },
 
     async onRequest(turn) {
-      const fields = { kind: "sampling", request_id: uuidV7(), attempt_number: ++attempt, thread_id: context.threadId };
+      const fields = {
+        kind: "sampling",
+        request_id: uuidV7(),
+        attempt_number: ++attempt,
+        thread_id: context.threadId,
+      };
       await runner.fire({ event: "PreModelRequest", fields, turn });
       return async ({ status, error, usage }) => {
         if (status !== "failed") attempt = 0;
-        const end = { status, error: error ?? null, token_usage: usage ? snakeCaseUsage(usage) : null, response_id: null };
-        if (!turn.signal.aborted) await runner.fire({ event: "PostModelRequest", fields: { ...fields, ...end }, turn });
+        const end = {
+          status,
+          error: error ?? null,
+          token_usage: usage ? snakeCaseUsage(usage) : null,
+          response_id: null,
+        };
+        if (!turn.signal.aborted)
+          await runner.fire({ event: "PostModelRequest", fields: { ...fields, ...end }, turn });
       };
     },
 
-    async onApproval({ action, summary, reason }, turn, signal) {
-      const { names, input } = viewOfAction(action, summary);
+    async onApproval({ action, summary, reason, subject }, turn, signal) {
+      const { names, input } = viewOfAction(action, summary, subject);
       const fields = { tool_name: names[0], tool_input: { description: reason, ...input } };
       const answers = await runner.fire({ event: "PermissionRequest", names, fields, turn, signal });
       signal.throwIfAborted();
-      const said = answers.find(({ verdict }) => verdict === "block") ?? answers.find(({ verdict }) => verdict === "allow");
-      return said && { isApproved: said.verdict === "allow", reason: said.reason, source: said.hook.source.file };
+      const said =
+        answers.find(({ verdict }) => verdict === "block") ??
+        answers.find(({ verdict }) => verdict === "allow");
+      return (
+        said && { isApproved: said.verdict === "allow", reason: said.reason, source: said.hook.source.file }
+      );
     },
 
     async onCompaction(phase, trigger, turn) {
@@ -84,13 +105,19 @@ export async function threadHooks(context: FeatureContext, plugins: readonly Plu
     },
 
     async beforeStop(turn) {
-      const fields = { stop_hook_active: continuations > 0, last_assistant_message: lastAnswer(context.history()) };
+      const fields = {
+        stop_hook_active: continuations > 0,
+        last_assistant_message: lastAnswer(context.history()),
+      };
       const answers = await runner.fire({ event: "Stop", fields, turn });
       const blockers = answers.filter(({ verdict }) => verdict === "block");
-      if (blockers.length === 0 || answers.some(({ stopReason }) => stopReason !== undefined)) return undefined;
+      if (blockers.length === 0 || answers.some(({ stopReason }) => stopReason !== undefined))
+        return undefined;
       if (++continuations > MAX_CONTINUATIONS) return giveUp(turn);
       for (const said of blockers) runner.decide(said, "blocked", said.reason, turn);
-      const prompts = blockers.map(({ runId, reason }) => `<hook_prompt hook_run_id="${runId}">${reason}</hook_prompt>`);
+      const prompts = blockers.map(
+        ({ runId, reason }) => `<hook_prompt hook_run_id="${runId}">${reason}</hook_prompt>`,
+      );
       return textMessage("user", ...prompts);
     },
 
@@ -101,7 +128,8 @@ export async function threadHooks(context: FeatureContext, plugins: readonly Plu
 
     async close() {
       const fields = { reason: "other" };
-      if (hasStarted) await runner.fire({ event: "SessionEnd", names: [fields.reason], fields, turn: undefined });
+      if (hasStarted)
+        await runner.fire({ event: "SessionEnd", names: [fields.reason], fields, turn: undefined });
       await runner.close(BACKGROUND_GRACE_MS);
     },
   };

@@ -24,7 +24,9 @@ const FILE_TOOLS: ReadonlyMap<string, readonly string[]> = new Map([
 export function viewOf(call: CallEntry, checked: unknown): ToolView {
   const args = isTable(checked) ? checked : { input: checked };
   const withArguments = (fields: Fields): CallEntry =>
-    call.type === "function_call" ? { ...call, arguments: JSON.stringify(fields) } : { ...call, input: String(fields.input) };
+    call.type === "function_call"
+      ? { ...call, arguments: JSON.stringify(fields) }
+      : { ...call, input: String(fields.input) };
   const isOwn = !call.namespace || call.namespace === "functions";
   const asCommand = (names: readonly string[], key: string): ToolView => ({
     names,
@@ -35,18 +37,31 @@ export function viewOf(call: CallEntry, checked: unknown): ToolView {
   if (isOwn && call.name === "exec_command") return asCommand(["Bash"], "cmd");
   if (isOwn && call.name === "apply_patch") return asCommand(PATCH_NAMES, "input");
   const fileNames = isOwn ? FILE_TOOLS.get(call.name) : undefined;
-  if (!fileNames) return { names: [isOwn ? call.name : `${call.namespace}__${call.name}`], input: args, rewritten: withArguments };
+  if (!fileNames)
+    return {
+      names: [isOwn ? call.name : `${call.namespace}__${call.name}`],
+      input: args,
+      rewritten: withArguments,
+    };
   const { path, ...rest } = args;
   return { names: fileNames, input: { file_path: path, ...rest }, rewritten: withArguments };
 }
 
-export function viewOfAction(action: Action, summary: string): Pick<ToolView, "names" | "input"> {
+/** `script` is a command without the shell that runs it. */
+export function viewOfAction(
+  action: Action,
+  summary: string,
+  script: string,
+): Pick<ToolView, "names" | "input"> {
   switch (action.type) {
     case "command":
-      return { names: ["Bash"], input: { command: action.script ?? action.command } };
+      return { names: ["Bash"], input: { command: script } };
     case "tool": {
       const name = action.server === null ? action.tool : `mcp__${action.server}__${action.tool}`;
-      return { names: [name.replace(/\W/g, "_"), name], input: isTable(action.arguments) ? action.arguments : {} };
+      return {
+        names: [name.replace(/\W/g, "_"), name],
+        input: isTable(action.arguments) ? action.arguments : {},
+      };
     }
     case "patch":
       return { names: PATCH_NAMES, input: { command: summary, paths: action.paths } };

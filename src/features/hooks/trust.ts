@@ -37,8 +37,11 @@ export async function trustOf(hook: Hook, config: Config, layers = config.layers
   const contents = stored("trusted_contents");
   if (contents !== undefined && contents !== (await hook.source.plugin?.fingerprint()))
     return modified("its plugin has changed since it was trusted");
-  const changed = scriptsOf(hook, config).find((path) => hashOfFile(path) !== (stored("trusted_scripts", path) ?? ABSENT));
-  if (changed !== undefined) return modified(`the agent could write ${changed}, and its content is not trusted`);
+  const changed = scriptsOf(hook, config).find(
+    (path) => hashOfFile(path) !== (stored("trusted_scripts", path) ?? ABSENT),
+  );
+  if (changed !== undefined)
+    return modified(`the agent could write ${changed}, and its content is not trusted`);
   return { status: "trusted" };
 }
 
@@ -48,7 +51,10 @@ export async function editsToTrust(hook: Hook, config: Config): Promise<SettingE
   return [
     { path: [...path, "trusted_hash"], value: hook.hash },
     ...(contents === undefined ? [] : [{ path: [...path, "trusted_contents"], value: contents }]),
-    ...scriptsOf(hook, config).map((script) => ({ path: [...path, "trusted_scripts", script], value: hashOfFile(script) })),
+    ...scriptsOf(hook, config).map((script) => ({
+      path: [...path, "trusted_scripts", script],
+      value: hashOfFile(script),
+    })),
   ];
 }
 

@@ -8,21 +8,31 @@ import type { TraceSettings } from "./settings.ts";
 export const EXPORT_TIMEOUT_MS = 2000;
 
 /** It warns of a failed export, of which the SDK would say nothing. */
-export async function openExporter({ endpoint, headers, isJson, tls }: TraceSettings, warn: Warn): Promise<SpanExporter> {
+export async function openExporter(
+  { endpoint, headers, isJson, tls }: TraceSettings,
+  warn: Warn,
+): Promise<SpanExporter> {
   const { OTLPTraceExporter } = await (isJson
     ? import("@opentelemetry/exporter-trace-otlp-http")
     : import("@opentelemetry/exporter-trace-otlp-proto"));
-  const read = (path: string | undefined): Buffer | undefined => (path === undefined ? undefined : readFileSync(path));
+  const read = (path: string | undefined): Buffer | undefined =>
+    path === undefined ? undefined : readFileSync(path);
   const httpAgentOptions = {
     ca: read(tls["ca-certificate"]),
     cert: read(tls["client-certificate"]),
     key: read(tls["client-private-key"]),
   };
-  const exporter = new OTLPTraceExporter({ url: endpoint, headers, timeoutMillis: EXPORT_TIMEOUT_MS, httpAgentOptions });
+  const exporter = new OTLPTraceExporter({
+    url: endpoint,
+    headers,
+    timeoutMillis: EXPORT_TIMEOUT_MS,
+    httpAgentOptions,
+  });
   return {
     export: (spans, done) =>
       exporter.export(spans, (result) => {
-        if (result.error) warn(`Traces could not be sent to ${new URL(endpoint).origin}: ${describeError(result.error)}.`);
+        if (result.error)
+          warn(`Traces could not be sent to ${new URL(endpoint).origin}: ${describeError(result.error)}.`);
         done(result);
       }),
     shutdown: () => exporter.shutdown(),

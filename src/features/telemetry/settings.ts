@@ -9,7 +9,9 @@ export interface TraceSettings {
   readonly endpoint: string;
   readonly isJson: boolean;
   readonly headers: Readonly<Record<string, string>>;
-  readonly tls: Readonly<Partial<Record<"ca-certificate" | "client-certificate" | "client-private-key", string>>>;
+  readonly tls: Readonly<
+    Partial<Record<"ca-certificate" | "client-certificate" | "client-private-key", string>>
+  >;
   readonly environment: string;
   readonly attributes: Readonly<Record<string, string>>;
   readonly withPrompts: boolean;
@@ -45,7 +47,8 @@ export function traceSettings({ layers }: Config, warn: Warn): TraceSettings | u
   const otel = readSettings(schema, layers).otel ?? {};
   const named = (key: string): string => describeSetting(layers, ["otel", key]);
   for (const key of ["exporter", "metrics_exporter"] as const) {
-    if (Object.keys(otel[key] ?? {}).length > 0) warn(`${named(key)} has no effect: Tiro sends only traces, to trace_exporter.`);
+    if (Object.keys(otel[key] ?? {}).length > 0)
+      warn(`${named(key)} has no effect: Tiro sends only traces, to trace_exporter.`);
   }
   const http = otel.trace_exporter?.["otlp-http"];
   if (http?.endpoint === undefined) {

@@ -43,7 +43,10 @@ export async function traces(context: FeatureContext, settings: TraceSettings): 
     },
     onRequest() {
       const { slug } = context.model;
-      const span = start("chat", slug, { "gen_ai.request.model": slug, "gen_ai.provider.name": context.config.model.provider.id });
+      const span = start("chat", slug, {
+        "gen_ai.request.model": slug,
+        "gen_ai.provider.name": context.config.model.provider.id,
+      });
       return ({ status, usage }) => {
         span.setAttributes({
           "gen_ai.usage.input_tokens": usage?.inputTokens,
@@ -55,7 +58,10 @@ export async function traces(context: FeatureContext, settings: TraceSettings): 
       };
     },
     async aroundCall({ call, run }) {
-      const span = start("execute_tool", call.name, { "gen_ai.tool.name": call.name, "gen_ai.tool.call.id": call.call_id });
+      const span = start("execute_tool", call.name, {
+        "gen_ai.tool.name": call.name,
+        "gen_ai.tool.call.id": call.call_id,
+      });
       const result = await run(call);
       end(span, result.isError ? "failed" : "completed");
       return result;

@@ -31,6 +31,7 @@ export function configRequest(args: Arguments): ConfigRequest {
   const flags = {
     ...(args.has("full-auto") && { sandbox_mode: "workspace-write" }),
     ...(args.has("approve-for-me") && REVIEWED),
+    ...(args.has("dangerously-bypass-hook-trust") && { hooks: { bypass_trust: true } }),
     ...(args.has("search") && { web_search: "live" }),
     ...(args.has("model") && { model: args.value("model") }),
     ...(args.has("sandbox") && { sandbox_mode: args.value("sandbox") }),

@@ -39,6 +39,7 @@ export const FLAGS = {
   "ignore-rules": { help: "Skip the user's and the project's rule files" },
   "full-auto": { help: "The same as --sandbox workspace-write" },
   "dangerously-bypass-approvals-and-sandbox": { help: "Run everything unasked and unconfined (also --yolo)" },
+  "dangerously-bypass-hook-trust": { help: "Run hooks that you have not trusted" },
   yolo: { aliasOf: "dangerously-bypass-approvals-and-sandbox" },
   trust: { help: "Save this project as trusted, which loads its own config" },
   worktree: { help: "Work in a new git worktree under Tiro's home" },
@@ -55,7 +56,7 @@ export const FLAGS = {
   color: { value: ["auto", "always", "never"], help: "Colour in the output" },
   "thread-source": { value: "LABEL", help: "Store a label for where the thread came from" },
   last: { help: "Take the latest thread of this folder" },
-  all: { help: "With --last, look in every folder" },
+  all: { help: "Take all, and not only this folder's or those named" },
   turn: { value: "N", help: "Show only turn N, counted from 1" },
   rules: { short: "r", value: "FILE", help: "A rules file; may be repeated" },
   provider: { value: "ID", help: "The provider, such as anthropic" },
@@ -77,7 +78,6 @@ export const FLAGS = {
   "with-access-token": {},
 
   // Codex's scripts pass these, and they have nothing to act on.
-  "dangerously-bypass-hook-trust": {},
   "cyber-access-program": { value: "PROGRAM" },
   "include-managed-config": {},
 

@@ -1,4 +1,4 @@
-import { type Command, CONFIG_FLAGS } from "../cli/command.ts";
+import { CONFIG_FLAGS, type Command } from "../cli/command.ts";
 
 export const HOOKS_COMMANDS: readonly Command[] = [
   { path: ["hooks"], usage: "COMMAND", summary: "Review and trust hooks", flags: [], operands: 0 },

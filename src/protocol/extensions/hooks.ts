@@ -27,7 +27,10 @@ export interface HookListing {
 export interface HookRequests {
   listHooks: { params: { readonly config: ConfigRequest }; result: HookListing };
   /** Trusts these hooks as they are now. */
-  trustHooks: { params: { readonly config: ConfigRequest; readonly keys: readonly string[] }; result: HookListing };
+  trustHooks: {
+    params: { readonly config: ConfigRequest; readonly keys: readonly string[] };
+    result: HookListing;
+  };
 }
 
 export type HookThreadRequests = Record<never, never>;

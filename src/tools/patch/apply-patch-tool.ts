@@ -27,6 +27,7 @@ export const applyPatchTool: Tool = {
     const header = (seconds: number): string =>
       `Exit code: 0\nWall time: ${seconds.toFixed(1)} seconds\nOutput:\n`;
     return {
+      input: text,
       isExclusive: true,
       environmentId,
       async plan(context) {
