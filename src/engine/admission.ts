@@ -34,6 +34,8 @@ export function checkSteering({ expectedTurnId, outputSchema }: InputOp, running
   }
   if (running?.task === "compact")
     throw new Refusal("notSteerable", "The history is being compacted. Send this input when that is done.");
+  if (running?.task === "review")
+    throw new Refusal("notSteerable", "A review is running. Send this input when it is done.");
   if (running && outputSchema && !isDeepStrictEqual(outputSchema, running.outputSchema)) {
     throw new TiroError("The running turn has another output schema. Send this input when it has ended.");
   }

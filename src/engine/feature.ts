@@ -4,7 +4,8 @@ import type { Environment } from "../environment/environment.ts";
 import type { Model, ModelInfo } from "../model/model.ts";
 import type { GateTurn, HookQuestion, HookVerdict, Reviewer } from "../permissions/approver.ts";
 import type { Effect } from "../permissions/effect.ts";
-import type { Mail, TaskKind, TurnEnd } from "../protocol/events.ts";
+import type { Event, FeatureEvent, Mail, TaskKind, TurnEnd } from "../protocol/events.ts";
+import type { ReviewTarget } from "../protocol/extensions/review.ts";
 import type { HistoryEntry, MessageEntry } from "../protocol/history.ts";
 import type { AnswerTo, Inquiry } from "../protocol/inquiries.ts";
 import type { UserInput } from "../protocol/items.ts";
@@ -49,6 +50,9 @@ export interface FeatureContext {
   /** The ids of the conversation's turns, oldest first, earlier runs' included. */
   turnIds(): readonly string[];
   post(mail: Mail): void;
+  emit(event: FeatureEvent): void;
+  /** The thread as its front end has it. A request that needs it idle must not be awaited in a handler. */
+  readonly thread: Omit<ThreadHandle, "events">;
   /** A JSON value that is kept with the thread, and follows its forks and rewinds. Check what is read. */
   readState(key: string): unknown;
   saveState(key: string, value: unknown): void;
@@ -78,6 +82,14 @@ export interface RequestEnd {
   readonly status: "completed" | "failed" | "cancelled";
   readonly error: string | undefined;
   readonly usage: TokenUsage | undefined;
+}
+
+/** The text between `<tag>` and `</tag>` in an answer. The history keeps it. */
+export interface Span {
+  readonly tag: string;
+  /** It streams as a `plan` item. Otherwise it is not shown. */
+  readonly isPlan?: true;
+  onText?(text: string): void;
 }
 
 export interface FeatureCommand extends CommandInfo {
@@ -135,6 +147,12 @@ export interface Contribution {
   /** However the turn ended. Its signal has aborted, but it can still report. An error is only a warning. */
   onTurnEnd?(turn: FeatureTurn, end: TurnEnd): Later<void>;
 
+  /** Hears of all that the front end does, just before it. It must not throw. */
+  onEvent?(event: Event): void;
+  /** Spans of the model's answers that are not shown as part of them. Asked at each step. */
+  spans?(): readonly Span[];
+  /** Does the work of a review turn. */
+  review?(target: ReviewTarget, turn: FeatureTurn): Promise<void>;
   /** Puts the files back as they were before a turn, or throws and writes nothing. */
   rewindFiles?(rewind: Rewind): Promise<FilesRewound>;
   readonly commands?: readonly FeatureCommand[];

@@ -4,7 +4,6 @@ import type { Config } from "../config/config.ts";
 import { loadConfig } from "../config/load-config.ts";
 import { History } from "../context/history.ts";
 import basePrompt from "../context/prompts/base.md";
-import type { Mail } from "../protocol/events.ts";
 import type { ThreadRequest } from "../protocol/requests.ts";
 import type { ThreadHandle } from "../protocol/thread-handle.ts";
 import { type ClaimedThread, claimThread } from "../store/open-thread.ts";
@@ -71,7 +70,7 @@ export async function openThread(
 
   const thread = new Thread(parts, lineage.drain);
   try {
-    const context = featureContext(host, parts, (mail) => thread.submit({ type: "mail", mail }));
+    const context = featureContext(host, parts, thread);
     for (const feature of [...host.features, ...(host.modelFeatures ?? [])])
       features.push(await feature(context));
   } catch (error) {
@@ -118,7 +117,14 @@ async function assemble(makings: Makings, sharedBudget: Budget | undefined): Pro
   const window = new ContextWindow(history, settings, instructions);
   const budget = sharedBudget ?? new Budget(config.budget);
   const info: ThreadParts["info"] = (of = settings.upcoming) => infoOf(threadId, journal?.path, of);
-  const recorder = new Recorder({ history, window, budget, journal, info: () => info(settings.current) });
+  const recorder = new Recorder({
+    history,
+    window,
+    budget,
+    journal,
+    features,
+    info: () => info(settings.current),
+  });
   const sessions = new Sessions();
   // An ephemeral run of a stored thread must not take that thread's saved output with it.
   const saved = new SavedOutput(config.homes.tiro, request.ephemeral ? uuidV7() : threadId);
@@ -169,7 +175,7 @@ function formerModel(model: string, provider: string | undefined, config: Config
   };
 }
 
-function featureContext(host: Host, parts: ThreadParts, post: (mail: Mail) => void): FeatureContext {
+function featureContext(host: Host, parts: ThreadParts, thread: ThreadHandle): FeatureContext {
   const { threadId, request, env, settings, recorder, history, window, budget, journal } = parts;
   return {
     threadId,
@@ -195,7 +201,9 @@ function featureContext(host: Host, parts: ThreadParts, post: (mail: Mail) => vo
     report: { decide: (ruling) => void recorder.decide(ruling), warn: (message) => recorder.warn(message) },
     history: () => history.entries,
     turnIds: () => recorder.turnIds,
-    post,
+    thread,
+    post: (mail) => void thread.submit({ type: "mail", mail }),
+    emit: (event) => recorder.send(event),
     readState: (key) => recorder.readState(key),
     saveState: (key, value) => recorder.saveState(key, value),
     tokensLeft: () => Math.max(window.limit - window.used, 0),

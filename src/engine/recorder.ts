@@ -11,6 +11,7 @@ import type { Journal } from "../store/journal.ts";
 import type { ThreadState } from "../store/replay.ts";
 import type { Budget } from "./budget.ts";
 import type { ContextWindow } from "./context-window.ts";
+import type { Contribution } from "./feature.ts";
 
 /** A reporter that can also change what the model sees. */
 export interface TurnRecorder extends Reporter {
@@ -26,6 +27,7 @@ export interface RecorderSetup {
   readonly window: ContextWindow;
   readonly budget: Budget;
   readonly journal: Journal | undefined;
+  readonly features: readonly Contribution[];
   info(): ThreadInfo;
 }
 
@@ -67,11 +69,17 @@ export class Recorder {
     window.restart(state.measurement);
   }
 
+  /** For an event that leaves no line in the rollout. */
+  send(event: Event): void {
+    for (const feature of this.#setup.features) feature.onEvent?.(event);
+    this.events.push(event);
+  }
+
   /** Each warning is given once. */
   warn(message: string): void {
     if (this.#warned.has(message)) return;
     this.#warned.add(message);
-    this.events.push({ type: "warning", message });
+    this.send({ type: "warning", message });
   }
 
   decide(ruling: Ruling, turnId: string | null = null): TiroError | undefined {
@@ -87,7 +95,7 @@ export class Recorder {
       ...(source && { source }),
     };
     const failure = this.#setup.journal?.decision(decision);
-    this.events.push({ type: "decision", decision });
+    this.send({ type: "decision", decision });
     return failure;
   }
 
@@ -114,7 +122,7 @@ export class Recorder {
     const emit = (event: TurnEvent, isSideRequest = false): void => {
       check(journal?.event(event, { turnId, info, isSideRequest }));
       this.#observe(event, turnId);
-      this.events.push({ ...event, turnId });
+      this.send({ ...event, turnId });
     };
     let turn = NO_USAGE;
     return {

@@ -1,22 +1,29 @@
 // The work that each kind of turn does.
+import { TiroError } from "../base/errors.ts";
 import { sectionUpdates } from "../context/sections.ts";
 import type { TaskKind } from "../protocol/events.ts";
+import type { ReviewTarget } from "../protocol/extensions/review.ts";
 import { WindowKeeper } from "./compaction/window-keeper.ts";
 import type { TurnContext } from "./turn-context.ts";
 import { runTurnLoop, waitForUserCommands } from "./turn-loop.ts";
 import { WorldState } from "./world-state.ts";
 
-export const TASKS: Readonly<Record<TaskKind, (turn: TurnContext) => Promise<void>>> = {
+export interface Task {
+  readonly kind: TaskKind;
+  run(turn: TurnContext): Promise<void>;
+}
+
+const WORK = {
   regular: runTurnLoop,
 
-  async compact(turn) {
+  async compact(turn: TurnContext): Promise<void> {
     turn.parts.budget.check(turn.recorder);
     await new WindowKeeper(turn, new WorldState(turn.parts, turn.recorder)).onDemand();
     await waitForUserCommands(turn);
   },
 
   /** Input that arrives meanwhile is answered in the same turn. */
-  async shell(turn) {
+  async shell(turn: TurnContext): Promise<void> {
     const { parts, recorder, inbox } = turn;
     // The standing context comes first in a prompt, even where a command starts the thread.
     const sections = await new WorldState(parts, recorder).sections();
@@ -25,3 +32,19 @@ export const TASKS: Readonly<Record<TaskKind, (turn: TurnContext) => Promise<voi
     if (!inbox.closeIfEmpty()) await runTurnLoop(turn);
   },
 };
+
+export function task(kind: keyof typeof WORK): Task {
+  return { kind, run: WORK[kind] };
+}
+
+export function reviewTask(target: ReviewTarget): Task {
+  return {
+    kind: "review",
+    async run(turn) {
+      const reviewer = turn.parts.features.find(({ review }) => review);
+      if (!reviewer?.review) throw new TiroError("This thread cannot review.");
+      await reviewer.review(target, turn.featureTurn);
+      await waitForUserCommands(turn);
+    },
+  };
+}

@@ -1,7 +1,7 @@
 import { AsyncQueue } from "../base/async.ts";
 import { describeError, TiroError } from "../base/errors.ts";
 import { userMessage } from "../context/user-message.ts";
-import type { Event, InputOp, Op, TaskKind, ThreadInfo } from "../protocol/events.ts";
+import type { Event, InputOp, Op, ThreadInfo } from "../protocol/events.ts";
 import type { ThreadHandle } from "../protocol/thread-handle.ts";
 import type { ThreadRequests } from "../protocol/thread-requests.ts";
 import {
@@ -13,6 +13,7 @@ import {
   Refusal,
 } from "./admission.ts";
 import { messageOf } from "./prompt-updates.ts";
+import { reviewTask, type Task, task } from "./tasks.ts";
 import type { ThreadParts } from "./thread-parts.ts";
 import { Turn } from "./turn.ts";
 
@@ -90,14 +91,18 @@ export class Thread implements ThreadHandle {
       case "answerInquiry":
         return this.#parts.inquiries.answer(op.requestId, op.answer);
       case "compact":
+      case "review":
         return this.#withTurn((running) => {
           checkIdle(running);
-          this.#accept(id, this.#newTurn("compact")).start();
+          this.#accept(
+            id,
+            this.#newTurn(op.type === "review" ? reviewTask(op.target) : task("compact")),
+          ).start();
         });
       case "shell":
         checkCommand(op.command);
         return this.#withTurn((running) =>
-          this.#accept(id, running ?? this.#newTurn("shell")).runUserCommand(op.command),
+          this.#accept(id, running ?? this.#newTurn(task("shell"))).runUserCommand(op.command),
         );
       case "mail":
         return this.#withTurn((running) => {
@@ -112,7 +117,7 @@ export class Thread implements ThreadHandle {
     const message = describeError(error);
     const code = error instanceof Refusal && { code: error.code };
     recorder.decide({ kind: "input", by: "code", outcome: "refused", subject: op.type, reason: message });
-    recorder.events.push({ type: "submissionRefused", submissionId, op: op.type, message, ...code });
+    recorder.send({ type: "submissionRefused", submissionId, op: op.type, message, ...code });
   }
 
   async #startOrSteer(submissionId: string, op: InputOp): Promise<void> {
@@ -128,7 +133,7 @@ export class Thread implements ThreadHandle {
 
     await this.#withTurn((running) => {
       checkSteering(op, running);
-      const turn = running ?? this.#newTurn("regular", op.outputSchema);
+      const turn = running ?? this.#newTurn(task("regular"), op.outputSchema);
       for (const [key, entry] of context) clientContext.set(key, entry);
       this.#accept(submissionId, turn).deliver({ input: op.input, message });
     });
@@ -139,7 +144,7 @@ export class Thread implements ThreadHandle {
     const { mailbox, settings, recorder } = this.#parts;
     const isAllowed =
       mayWake && !this.#isClosing && !this.#drain?.aborted && settings.current.mode.name !== "plan";
-    if (isAllowed && mailbox.some(({ wakes }) => wakes)) this.#newTurn("regular").start();
+    if (isAllowed && mailbox.some(({ wakes }) => wakes)) this.#newTurn(task("regular")).start();
     else for (const mail of mailbox.splice(0)) recorder.record(messageOf(mail));
   }
 
@@ -149,9 +154,9 @@ export class Thread implements ThreadHandle {
     act(this.#turn);
   }
 
-  #newTurn(task: TaskKind, outputSchema?: InputOp["outputSchema"]): Turn {
+  #newTurn(work: Task, outputSchema?: InputOp["outputSchema"]): Turn {
     if (this.#drain?.aborted) throw new Refusal("draining", "Tiro is shutting down, and starts no new turn.");
-    const turn = new Turn(this.#parts, task, outputSchema, (end) => {
+    const turn = new Turn(this.#parts, work, outputSchema, (end) => {
       this.#turn = undefined;
       // After an interrupt or a failure, waiting mail must not start the work again.
       const mayWake = end.status === "completed";
@@ -162,7 +167,7 @@ export class Thread implements ThreadHandle {
   }
 
   #accept(submissionId: string, turn: Turn): Turn {
-    this.#parts.recorder.events.push({ type: "inputAccepted", submissionId, turnId: turn.id });
+    this.#parts.recorder.send({ type: "inputAccepted", submissionId, turnId: turn.id });
     return turn;
   }
 

@@ -9,7 +9,7 @@ import type { FeatureTurn } from "./feature.ts";
 import { type Delivery, Inbox } from "./inbox.ts";
 import { deliverMail, recordInput } from "./prompt-updates.ts";
 import { adoptSettings } from "./settings-switch.ts";
-import { TASKS } from "./tasks.ts";
+import type { Task } from "./tasks.ts";
 import type { ThreadParts } from "./thread-parts.ts";
 import type { TurnContext } from "./turn-context.ts";
 
@@ -21,6 +21,7 @@ export class Turn {
   readonly id = uuidV7();
   readonly task: TaskKind;
   readonly outputSchema: JsonSchema | undefined;
+  readonly #work: Task["run"];
   readonly #stop = new AbortController();
   readonly #context: TurnContext;
   readonly #onEnded: (end: TurnEnd) => void;
@@ -29,12 +30,13 @@ export class Turn {
 
   constructor(
     parts: ThreadParts,
-    task: TaskKind,
+    task: Task,
     outputSchema: JsonSchema | undefined,
     onEnded: (end: TurnEnd) => void,
   ) {
     this.#onEnded = onEnded;
-    this.task = task;
+    this.task = task.kind;
+    this.#work = task.run;
     this.outputSchema = outputSchema;
     const stop = (reason: Error = INTERRUPTED): void => this.#stop.abort(reason);
     const recorder = parts.recorder.forTurn(this.id, stop);
@@ -42,7 +44,7 @@ export class Turn {
     const { approvals, inquiries } = parts;
     const featureTurn: FeatureTurn = {
       id: this.id,
-      task,
+      task: task.kind,
       report: recorder,
       signal,
       stop,
@@ -112,7 +114,7 @@ export class Turn {
     let end: TurnEnd = { status: "completed" };
     try {
       await this.#begun;
-      await TASKS[this.task](this.#context);
+      await this.#work(this.#context);
     } catch (error) {
       end = endingBy(signal.aborted ? signal.reason : error);
     }

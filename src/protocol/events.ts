@@ -1,6 +1,10 @@
 // What a front end submits to a thread, and what it reads back. All of it is plain, serialisable data.
 import type { ApprovalAnswer, ApprovalRequest } from "./approvals.ts";
 import type { Decision } from "./decisions.ts";
+import type { AgentEvent } from "./extensions/agents.ts";
+import type { GoalEvent } from "./extensions/goals.ts";
+import type { ReviewTarget } from "./extensions/review.ts";
+import type { VoiceEvent } from "./extensions/voice.ts";
 import type { HookRun } from "./hook-runs.ts";
 import type { Inquiry, InquiryAnswer } from "./inquiries.ts";
 import type { Item, PlanStep, UserInput } from "./items.ts";
@@ -42,11 +46,13 @@ export type Op =
   | { readonly type: "compact" }
   /** Runs the user's own command, with no sandbox: in the running turn, or else as a turn. */
   | { readonly type: "shell"; readonly command: string }
+  /** Reviews changes, in a turn of its own. */
+  | { readonly type: "review"; readonly target: ReviewTarget }
   | { readonly type: "mail"; readonly mail: Mail }
   /** Interrupts the turn, ends the thread's processes and then ends its events. */
   | { readonly type: "shutdown" };
 
-export type TaskKind = "regular" | "compact" | "shell";
+export type TaskKind = "regular" | "compact" | "shell" | "review";
 
 export interface TurnError {
   readonly message: string;
@@ -99,9 +105,13 @@ export type TurnEvent =
 
 export type RefusalCode = "draining" | "notSteerable" | "wrongTurn" | "busy";
 
+/** What a feature tells the front end, in a turn or between turns. */
+export type FeatureEvent = AgentEvent | GoalEvent | VoiceEvent;
+
 export type Event =
+  | FeatureEvent
   | (TurnEvent & { readonly turnId: string })
-  /** For `input`, `compact` and `shell`. It comes before the `turnStarted` of a new turn. */
+  /** For `input`, `compact`, `shell` and `review`. It comes before the `turnStarted` of a new turn. */
   | { readonly type: "inputAccepted"; readonly submissionId: string; readonly turnId: string }
   | {
       readonly type: "submissionRefused";

@@ -1,4 +1,7 @@
 // What a turn shows. An item starts, may get deltas, and always completes.
+import type { AgentItem } from "./extensions/agents.ts";
+import type { PlanItem } from "./extensions/plan.ts";
+import type { ReviewItem } from "./extensions/review.ts";
 import type { ContextUsage } from "./usage.ts";
 
 export type UserInput =
@@ -96,6 +99,9 @@ export type Item =
   | FileChangeItem
   | DynamicToolCallItem
   | McpToolCallItem
+  | AgentItem
+  | ReviewItem
+  | PlanItem
   | { readonly type: "fileRead" | "imageView"; readonly id: string; readonly path: string }
   | { readonly type: "webSearch"; readonly id: string; readonly query: string; readonly action: unknown }
   | {

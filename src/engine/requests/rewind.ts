@@ -42,6 +42,6 @@ function dropTurns(
   const subject = count === 1 ? "1 turn" : `${count} turns`;
   const reason = `the conversation as it was is now thread ${branchId}`;
   recorder.decide({ kind: "rewind", by: "user", outcome: "dropped", subject, reason });
-  recorder.events.push({ type: "rewound", beforeTurnId, context: window.usage });
+  recorder.send({ type: "rewound", beforeTurnId, context: window.usage });
   return branchId;
 }

@@ -40,7 +40,7 @@ const HANDLERS: Handlers<CoreThreadRequests, Asked> = {
       if (!isMidTurn()) adoptSettings(parts, undefined);
       for (const warning of parts.settings.upcoming.warnings) parts.recorder.warn(warning);
       const info = parts.info();
-      if (JSON.stringify(info) !== before) parts.recorder.events.push({ type: "settingsChanged", info });
+      if (JSON.stringify(info) !== before) parts.recorder.send({ type: "settingsChanged", info });
       return info;
     },
   },

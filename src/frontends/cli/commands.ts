@@ -1,10 +1,13 @@
 import { ACP_COMMANDS } from "../acp/commands.ts";
 import { APP_SERVER_COMMANDS } from "../app-server/commands.ts";
 import { EXEC_SERVER_COMMANDS } from "../exec-server/commands.ts";
+import { FEEDBACK_COMMANDS } from "../feedback/commands.ts";
 import { HOOKS_COMMANDS } from "../hooks/commands.ts";
 import { MCP_COMMANDS } from "../mcp/commands.ts";
 import { MCP_SERVER_COMMANDS } from "../mcp-server/commands.ts";
+import { MEMORY_COMMANDS } from "../memory/commands.ts";
 import { PLUGIN_COMMANDS } from "../plugin/commands.ts";
+import { REVIEW_COMMANDS } from "../review/commands.ts";
 import { THREAD_COMMANDS } from "../threads/commands.ts";
 import { TUI_COMMANDS } from "../tui/commands.ts";
 import { UNDO_COMMANDS } from "../undo/commands.ts";
@@ -114,6 +117,9 @@ export const COMMANDS: readonly Command[] = [
     operands: 0,
     load: async () => (await loadLogin()).logout,
   },
+  ...REVIEW_COMMANDS,
+  ...MEMORY_COMMANDS,
+  ...FEEDBACK_COMMANDS,
   ...PLUGIN_COMMANDS,
   ...MCP_COMMANDS,
   ...HOOKS_COMMANDS,

@@ -2,8 +2,10 @@
 import { SANDBOX_MODES } from "../../protocol/policies.ts";
 import { APP_SERVER_FLAGS } from "../app-server/flags.ts";
 import { EXEC_SERVER_FLAGS } from "../exec-server/flags.ts";
+import { FEEDBACK_FLAGS } from "../feedback/flags.ts";
 import { MCP_FLAGS } from "../mcp/flags.ts";
 import { PLUGIN_FLAGS } from "../plugin/flags.ts";
+import { REVIEW_FLAGS } from "../review/flags.ts";
 import { THREAD_FLAGS } from "../threads/flags.ts";
 import { TUI_FLAGS } from "../tui/flags.ts";
 import { UNDO_FLAGS } from "../undo/flags.ts";
@@ -67,6 +69,8 @@ export const FLAGS = {
   force: { help: "Go on even if that overwrites or removes something" },
   ...THREAD_FLAGS,
   ...UNDO_FLAGS,
+  ...FEEDBACK_FLAGS,
+  ...REVIEW_FLAGS,
   ...MCP_FLAGS,
   ...PLUGIN_FLAGS,
   ...APP_SERVER_FLAGS,

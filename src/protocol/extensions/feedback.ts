@@ -1,0 +1,2 @@
+export type FeedbackRequests = Record<never, never>;
+export type FeedbackThreadRequests = Record<never, never>;

@@ -1,0 +1,2 @@
+export type MemoryRequests = Record<never, never>;
+export type MemoryThreadRequests = Record<never, never>;

@@ -1,0 +1,3 @@
+export type PlanRequests = Record<never, never>;
+export type PlanThreadRequests = Record<never, never>;
+export type PlanItem = never;
