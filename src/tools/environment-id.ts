@@ -10,16 +10,21 @@ const PATCH_LINE = /^(\s*\*\*\* Begin Patch[ \t\r]*\n)\*\*\* Environment ID:(.*)
 const ON_A_MACHINE: ReadonlySet<string> = new Set([
   "exec_command",
   "apply_patch",
-  "request_permissions",
+  "permissions.request_permissions",
   "read_file",
   "edit_file",
   "write_file",
   "view_image",
 ]);
 
+/** An MCP server's tool of the same name has that server's namespace. */
+function actsOnMachine({ name, namespace }: Tool): boolean {
+  return ON_A_MACHINE.has(namespace === undefined ? name : `${namespace}.${name}`);
+}
+
 /** The id among a call's arguments, which its tool has already found to be JSON. */
-export function environmentIdIn(call: CallEntry): string | undefined {
-  if (call.type !== "function_call" || !call.arguments.includes(PARAMETER) || !ON_A_MACHINE.has(call.name))
+export function environmentIdIn(call: CallEntry, tool: Tool): string | undefined {
+  if (call.type !== "function_call" || !call.arguments.includes(PARAMETER) || !actsOnMachine(tool))
     return undefined;
   const id: unknown = JSON.parse(call.arguments)[PARAMETER] ?? "";
   if (typeof id !== "string")
@@ -37,7 +42,7 @@ export function splitEnvironmentLine(patch: string): { text: string; environment
 
 /** The tool, declared with a choice among `ids` if it acts on a machine. */
 export function withEnvironmentChoice(tool: Tool, ids: readonly string[]): Tool {
-  if (!ON_A_MACHINE.has(tool.name)) return tool;
+  if (!actsOnMachine(tool)) return tool;
   return { ...tool, spec: (model: ModelInfo) => specWithChoice(tool.spec(model), ids) };
 }
 

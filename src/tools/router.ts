@@ -101,11 +101,10 @@ export class Router {
 
   async #run(call: CallEntry, invocation: Invocation): Promise<ToolResult> {
     if (this.#signal.aborted) return { output: "aborted before dispatch", isError: true };
-    const [id, otherId = id] = [invocation.environmentId, environmentIdIn(call)].filter(
-      (id) => id !== undefined,
-    );
-    if (id !== otherId)
-      throw new ToolError(`${call.name} names two environments, ${id} and ${otherId}. Name one.`);
+    const inArguments = environmentIdIn(call, this.#toolFor(call));
+    const id = invocation.environmentId ?? inArguments;
+    if (inArguments !== undefined && inArguments !== id)
+      throw new ToolError(`${call.name} names two environments, ${id} and ${inArguments}. Name one.`);
     const route = this.#routeTo(id);
     // Planning changes nothing, so an interrupt need not wait for a machine that is slow to answer.
     const plan = await abortable(Promise.resolve(invocation.plan(route.context)), this.#signal);

@@ -61,6 +61,18 @@ test("an interrupt ends the command there", async ({ w, far }) => {
   await until(() => !isRunning());
 });
 
+test("an interrupt does not wait for a machine that has stopped answering", async ({ w, far }) => {
+  const { cmd, isRunning } = sleeper();
+  await w.model([shell(cmd, LONG)], { tables: box(far) });
+  const client = await openClient(w, ON_BOX);
+  client.send("go");
+  await until(isRunning);
+  process.kill(serverPid(far), "SIGSTOP");
+  const end = await client.run({ type: "interrupt" }).finally(() => process.kill(serverPid(far), "SIGCONT"));
+  expect([end, client.decisions("environment")]).toEqual([{ status: "interrupted" }, []]);
+  await until(() => !isRunning());
+});
+
 const sh = (script) => environmentTable(["sh", "-c", script], "/");
 
 test.for([

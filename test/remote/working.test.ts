@@ -221,6 +221,7 @@ test("a resumed thread, and the user's own command, stay on the thread's machine
   const again = await openClient(w, {}, resuming(first.thread.info.id));
   await again.run({ type: "shell", command: "touch typed" });
   expect([far.exists("typed"), w.exists("typed")]).toEqual([true, false]);
+  expect(w.read(w.rollouts()[0])).toContain('"key":"environments","value":{"version":1,"ids":["box"]}');
 });
 
 test("the automatic reviewer looks at that machine, and cannot write there", async ({ w, far }) => {

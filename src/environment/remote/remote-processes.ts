@@ -7,6 +7,8 @@ import type { Handlers, Peer } from "./peer.ts";
 
 // What ssh itself exits with when it loses its connection.
 const LOST_EXIT_CODE = 255;
+const KILL_WAIT_MS = 5000;
+const UNCONFIRMED = "A command on another machine was told to end, and that machine has not confirmed it.";
 
 type Server = Peer<ClientMethods, ServerMethods>;
 
@@ -59,13 +61,21 @@ export class RemoteProcesses {
       exited,
       write: io.type === "terminal" ? (text) => server.notify("type", { process, text }) : undefined,
       signal: (name) => server.notify("signal", { process, name }),
-      kill: () => server.notify("kill", { process }),
+      kill: () => this.#kill(server, process),
     };
   }
 
   loseAll(explanation: string): void {
     for (const process of [...this.#running.keys()])
       this.#finish(process, { code: LOST_EXIT_CODE, repairs: [], lost: explanation });
+  }
+
+  /** An interrupt does not wait until a silent connection counts as lost. */
+  #kill(server: Server, process: number): void {
+    server.notify("kill", { process });
+    const giveUp = (): void =>
+      this.#finish(process, { code: LOST_EXIT_CODE, repairs: [], lost: UNCONFIRMED });
+    setTimeout(giveUp, KILL_WAIT_MS).unref();
   }
 
   #finish(process: number, exit: ProcessExit): void {

@@ -12,6 +12,7 @@ const CONFLICTS = [
   [BYPASS, "ask-for-approval"],
   [BYPASS, "approve-for-me"],
   ["sandbox", "permission-profile"],
+  ["worktree", "environment"],
   ["local", "model"],
   ["local", "oss"],
   ["local", "local-provider"],

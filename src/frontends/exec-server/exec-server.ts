@@ -36,9 +36,9 @@ export async function execServer(): Promise<number> {
   stdout.on("error", leave);
   stdin.on("data", (chunk: Buffer) => client.receive(chunk));
   stdin.on("end", leave).on("error", leave);
+  for (const signal of ["SIGHUP", "SIGINT", "SIGTERM"]) process.once(signal, leave);
   await new Promise((resolve) => left.signal.addEventListener("abort", resolve));
 
   await served.close();
-  client.end(new TiroError("The client has left."));
   return 0;
 }
