@@ -26,6 +26,7 @@ const { output } = await build({
   input: {
     tiro: "src/loader.ts",
     main: "src/main.ts",
+    index: "src/index.ts",
     "apply-patch": "src/apply-patch-main.ts",
     ...Object.fromEntries(workers),
   },
@@ -44,6 +45,7 @@ const { output } = await build({
 });
 
 cpSync(join(projectRoot, "src/bin"), join(dist, "bin"), { recursive: true });
+cpSync(join(projectRoot, "src/frontends/library/api.ts"), join(dist, "index.d.cts"));
 cpSync(new URL(import.meta.resolve("@jitl/quickjs-wasmfile-release-sync/wasm")), join(dist, "quickjs.wasm"));
 const priceSource = join(projectRoot, "node_modules/@pydantic/genai-prices");
 writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), thirdPartyNotices(output, [priceSource]));

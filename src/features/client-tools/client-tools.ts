@@ -44,6 +44,12 @@ export function clientTools(definitions: readonly ClientTool[]): Tool[] {
   });
 }
 
+/** Providers refuse two tools of one name, and a call could reach only the first. */
+export function checkNamesDiffer(own: readonly Tool[], all: readonly Tool[]): void {
+  const clash = own.find((tool) => all.some((other) => other !== tool && other.name === tool.name));
+  if (clash) throw new TiroError(`There is already a tool named ${clash.name}. Give yours another name.`);
+}
+
 async function run(
   item: DynamicToolCallItem,
   context: ToolContext,

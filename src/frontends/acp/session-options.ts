@@ -1,0 +1,104 @@
+// What an editor's pickers offer: the permission mode, the model and the reasoning effort.
+import {
+  RequestError,
+  type SessionConfigOption,
+  type SessionMode,
+  type SessionModeState,
+} from "@agentclientprotocol/sdk/unstable";
+import type { ThreadInfo } from "../../protocol/events.ts";
+import { SANDBOX_MODES } from "../../protocol/policies.ts";
+
+interface Mode extends SessionMode {
+  readonly settings: { sandbox_mode: string; approval_policy: string; approvals_reviewer: string };
+}
+
+const MODES: readonly Mode[] = [
+  {
+    id: "read-only",
+    name: "Read only",
+    description: "Asks before it changes a file or uses the network",
+    settings: { sandbox_mode: "read-only", approval_policy: "on-request", approvals_reviewer: "user" },
+  },
+  {
+    id: "workspace-write",
+    name: "Workspace",
+    description: "Works in the project, and asks before it goes beyond",
+    settings: { sandbox_mode: "workspace-write", approval_policy: "on-request", approvals_reviewer: "user" },
+  },
+  {
+    id: "auto-review",
+    name: "Approve for me",
+    description: "Works in the project, and a reviewer model answers the approvals",
+    settings: {
+      sandbox_mode: "workspace-write",
+      approval_policy: "on-request",
+      approvals_reviewer: "auto_review",
+    },
+  },
+  {
+    id: "full-access",
+    name: "Full access",
+    description: "Runs everything unasked, with no sandbox",
+    settings: { sandbox_mode: "danger-full-access", approval_policy: "never", approvals_reviewer: "user" },
+  },
+];
+
+/** Listed only while the config's own permissions match no mode. */
+const AS_CONFIGURED: SessionMode = { id: "configured", name: "As configured" };
+const EFFORTS = ["low", "medium", "high", "xhigh"];
+
+export function modesOf({ sandbox, approvalPolicy, approvalsReviewer }: ThreadInfo): SessionModeState {
+  const current = MODES.find(
+    ({ settings }) =>
+      settings.sandbox_mode === SANDBOX_MODES[sandbox.type] &&
+      settings.approval_policy === approvalPolicy &&
+      settings.approvals_reviewer === approvalsReviewer,
+  );
+  const availableModes = MODES.map(({ id, name, description }): SessionMode => ({ id, name, description }));
+  if (current) return { currentModeId: current.id, availableModes };
+  return { currentModeId: AS_CONFIGURED.id, availableModes: [AS_CONFIGURED, ...availableModes] };
+}
+
+export function optionsOf(info: ThreadInfo, models: readonly string[]): SessionConfigOption[] {
+  const { currentModeId, availableModes } = modesOf(info);
+  const modes = availableModes.map(({ id, name, description }) => ({ value: id, name, description }));
+  const effort = info.reasoningEffort ?? "default";
+  return [
+    {
+      type: "select",
+      id: "mode",
+      name: "Permissions",
+      category: "mode",
+      currentValue: currentModeId,
+      options: modes,
+    },
+    { id: "model", name: "Model", category: "model", ...select(info.model, models) },
+    { id: "effort", name: "Reasoning", category: "thought_level", ...select(effort, EFFORTS) },
+  ];
+}
+
+/** The keys of config.toml that a pick stands for. */
+export function settingsFor(info: ThreadInfo, optionId: string, value: unknown): Record<string, unknown> {
+  const option = optionsOf(info, []).find(({ id }) => id === optionId);
+  if (!option) throw RequestError.invalidParams(undefined, "the options are mode, model and effort");
+  if (value === option.currentValue) return {};
+
+  if (optionId === "model" && typeof value === "string" && value !== "")
+    return { model: value, model_provider: info.modelProvider };
+  if (optionId === "effort" && EFFORTS.some((effort) => effort === value))
+    return { model_reasoning_effort: value };
+  const mode = MODES.find(({ id }) => optionId === "mode" && id === value);
+  if (mode) return mode.settings;
+  throw RequestError.invalidParams(
+    undefined,
+    `${JSON.stringify(value)} is not a listed value of ${optionId}`,
+  );
+}
+
+function select(
+  currentValue: string,
+  values: readonly string[],
+): { type: "select"; currentValue: string; options: { value: string; name: string }[] } {
+  const all = values.includes(currentValue) ? values : [currentValue, ...values];
+  return { type: "select", currentValue, options: all.map((value) => ({ value, name: value })) };
+}
