@@ -18,8 +18,8 @@ const tool = (name, run) => ({ name, description: "A tool.", inputSchema: { type
 const add = (name) => patch(`*** Add File: ${name}`, "+x");
 
 sandboxTest("streams a turn, and ends with its result", async ({ w }) => {
-  const { requests } = await w.model([shell("echo hi"), say("Said hi.")]);
-  const thread = await start(w, { instructions: "Be brief.", config: { not_a_key: 1 } });
+  const { requests } = await w.model([shell("echo hi"), say("Said hi.")], { top: "not_a_key = 1" });
+  const thread = await start(w, { instructions: "Be brief." });
   const events = [];
   for await (const event of thread.stream(["Look", { image: w.write("a.png", PNG) }])) events.push(event);
 

@@ -161,9 +161,9 @@ test("takes Codex's parameters, and a reply goes on with the thread, after a res
   const { threadId } = first.structuredContent;
   expect(requests[0].body).toMatchObject({
     model: "gpt-5.4",
-    instructions: "Be base.",
     reasoning: { effort: "low" },
   });
+  expect(requests[0].text).toContain("Be base.");
   expect(requests[0].headers["x-team"]).toBe("a");
   expect(requests[0].said("developer")).toContain("Be brief.");
   const second = await use("codex-reply", { conversationId: threadId, prompt: "second" });
@@ -214,6 +214,7 @@ sandboxTest("a busy thread refuses a second call, and cancelling stops its comma
   expect((await use("codex-reply", { threadId, prompt: "more" })).content[0].text).toContain("still working");
   cancellation.abort();
   await expect(running).rejects.toThrow();
+  expect((await use("codex-reply", { threadId, prompt: "again" })).structuredContent.content).toBe("done");
   await until(() => processesWith(marker).length === 0);
 });
 

@@ -18,7 +18,7 @@ export class Conversation {
   readonly id: string;
   readonly #thread: AttendedThread;
   #call: Call | undefined;
-  #isAnnounced = false;
+  #turn: Promise<TurnOutcome> | undefined;
 
   constructor(handle: ThreadHandle) {
     this.id = handle.info.id;
@@ -30,24 +30,24 @@ export class Conversation {
   }
 
   get isIdle(): boolean {
-    return this.#isAnnounced && this.#call === undefined;
+    return this.#turn !== undefined && this.#call === undefined;
   }
 
   async run(prompt: string, call: Call): Promise<TurnOutcome> {
+    // A client that has cancelled a call gets no word of its end, and may send the next at once.
+    if (this.#call?.signal.aborted) await Promise.allSettled([this.#turn]);
     if (this.#call) throw new TiroError("This thread is still working on another call. Wait for its result.");
-    if (!this.#isAnnounced) call.sendCodexEvent(this.id, sessionConfigured(this.#thread.handle.info));
-    this.#isAnnounced = true;
+    if (!this.#turn) call.sendCodexEvent(this.id, sessionConfigured(this.#thread.handle.info));
+
     this.#call = call;
-    try {
-      const outcome = await this.#thread.run(
-        { type: "input", input: [{ type: "text", text: prompt }] },
-        call.signal,
-      );
-      call.sendCodexEvent(this.id, turnEnded(outcome));
-      return outcome;
-    } finally {
-      this.#call = undefined;
-    }
+    this.#turn = this.#thread
+      .run({ type: "input", input: [{ type: "text", text: prompt }] }, call.signal)
+      .finally(() => {
+        this.#call = undefined;
+      });
+    const outcome = await this.#turn;
+    call.sendCodexEvent(this.id, turnEnded(outcome));
+    return outcome;
   }
 
   close(): Promise<void> {
