@@ -32,6 +32,11 @@ const { output } = await build({
   },
   platform: "node",
   external: Object.keys(manifest.optionalDependencies),
+  resolve: {
+    alias: {
+      "@modelcontextprotocol/server/_shims": join(projectRoot, "src/frontends/mcp-server/sdk-shims.ts"),
+    },
+  },
   plugins: [textImports, ...tuiPlugins],
   transform: { target: "node20" },
   output: {

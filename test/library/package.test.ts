@@ -106,3 +106,17 @@ test("the declarations have the promised names, and check in a strict project wi
   const checked = await run(w, join(ROOT, "node_modules/.bin/tsc")).catch((failure) => failure);
   expect(checked).toEqual({ stdout: "", stderr: "" });
 });
+
+test("a turn of exec loads neither protocol's SDK", async ({ w }) => {
+  const watcher = `
+    const fs = require("node:fs");
+    const read = fs.readFileSync;
+    fs.readFileSync = (path, ...rest) => {
+      if (String(path).endsWith(".cjs")) fs.appendFileSync(${JSON.stringify(w.path("~/loaded"))}, path + "\\n");
+      return read(path, ...rest);
+    };`;
+  await w.turn([say("hi")], { env: { NODE_OPTIONS: `--require ${w.write("~/watcher.cjs", watcher)}` } });
+  const loaded = w.read("~/loaded").trim().split("\n");
+  expect(loaded).toContain(join(ROOT, "dist/main.cjs"));
+  expect(loaded.filter((path) => w.read(path).includes("ZodError"))).toEqual([]);
+});

@@ -33,7 +33,7 @@ sandboxTest("streams a turn, and ends with its result", async ({ w }) => {
     usage: { inputTokens: 200, outputTokens: 20 },
     warnings: [expect.stringContaining("not_a_key")],
   });
-  expect(requests[0].said("developer")).toContain("Be brief.");
+  expect(requests[0].said("user")).toContain("Be brief.");
   expect(requests[0].text).toContain("data:image/png");
 });
 
