@@ -2,7 +2,10 @@ import { describeError, errorCode, TiroError } from "../../base/errors.ts";
 import { printable } from "../../base/printable.ts";
 import { VERSION } from "../../base/version.ts";
 import type { Engine } from "../../engine/engine.ts";
-import { UsageError } from "./arguments.ts";
+import { COMPLETION_COMMAND, opensUi, ROOT_COMMAND } from "../tui/commands.ts";
+import { type Arguments, UsageError } from "./arguments.ts";
+import type { Command } from "./command.ts";
+import { COMMANDS } from "./commands.ts";
 import { helpText } from "./help.ts";
 import { parseCommandLine } from "./parse.ts";
 
@@ -14,10 +17,14 @@ export async function runCli(argv: readonly string[], loadEngine: () => Promise<
       process.stdout.write(args.has("help") ? helpText(command) : `tiro ${VERSION}\n`);
       return 0;
     }
-    if (!command) {
-      const unknown = args.operands[0] === undefined ? "" : `There is no command "${args.operands[0]}". `;
-      const local = args.has("local") ? " --local" : "";
-      throw new UsageError(`${unknown}To give Tiro a task, run: tiro exec${local} "TASK"`);
+    if (opensUi(command)) {
+      checkTerminal(command, args);
+      return await (await import("../tui/start.ts")).startUi(args, loadEngine);
+    }
+    if (command === COMPLETION_COMMAND) {
+      const { completionScript } = await import("../tui/completion.ts");
+      process.stdout.write(completionScript([ROOT_COMMAND, ...COMMANDS], args.operands[0]));
+      return 0;
     }
     if (!command.load) throw new UsageError(`tiro ${command.path.join(" ")} needs a command.`);
     const run = await command.load();
@@ -26,6 +33,16 @@ export async function runCli(argv: readonly string[], loadEngine: () => Promise<
     process.stderr.write(`error: ${printable(explain(error))}\n`);
     return error instanceof UsageError ? 2 : 1;
   }
+}
+
+function checkTerminal({ path }: Command, args: Arguments): void {
+  if (process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb") return;
+  const exec = ["tiro exec", ...path, ...(args.has("local") ? ["--local"] : [])].join(" ");
+  const advice = `Without one, run: ${exec}${path.length > 0 ? " --last" : ""} "TASK"`;
+  const [word = ""] = args.operands;
+  if (path.length === 0 && /^\S+$/.test(word))
+    throw new UsageError(`There is no command "${word}", and a prompt needs a terminal. ${advice}`);
+  throw new TiroError(`The terminal UI needs a terminal. ${advice}`);
 }
 
 function explain(error: unknown): string {

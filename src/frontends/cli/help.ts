@@ -5,15 +5,15 @@ import { FLAGS, type FlagName } from "./flags.ts";
 
 const LEFT_COLUMN = 34;
 
-export function helpText(command: Command | undefined): string {
-  const path = command?.path ?? [];
+export function helpText(command: Command): string {
+  const { path, usage, summary } = command;
   const below = COMMANDS.filter(
     (other) => other !== command && path.every((word, i) => other.path[i] === word),
   );
-  const flags: FlagName[] = [...(command?.flags ?? []), "help", "version"];
+  const flags: FlagName[] = [...command.flags, "help", "version"];
   const sections = [
-    command?.summary ?? "Tiro, a local coding agent",
-    `Usage: ${["tiro", ...path].join(" ")} ${command ? `[FLAGS] ${command.usage}` : "COMMAND [FLAGS]"}`,
+    summary,
+    `Usage: ${["tiro", ...path].join(" ")} [FLAGS] ${usage}${path.length > 0 ? "" : "\n       tiro COMMAND [FLAGS]"}`,
     below.length > 0 &&
       `Commands:\n${below.map((other) => row(other.path.join(" "), other.summary)).join("\n")}`,
     `Flags:\n${flags.flatMap((name) => flagRow(name, FLAGS[name])).join("\n")}`,

@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { ROOT_COMMAND } from "../tui/commands.ts";
 import { Arguments, UsageError } from "./arguments.ts";
 import type { Command } from "./command.ts";
 import { COMMAND_ALIASES, COMMANDS } from "./commands.ts";
@@ -11,8 +12,7 @@ const IMAGE_NAME = /^\S+\.(png|jpe?g|gif|webp)$/i;
 type Token = NonNullable<ReturnType<typeof parseArgs>["tokens"]>[number];
 
 export interface CommandLine {
-  /** Undefined when none was named. */
-  readonly command: Command | undefined;
+  readonly command: Command;
   readonly args: Arguments;
 }
 
@@ -30,9 +30,10 @@ export function parseCommandLine(argv: readonly string[]): CommandLine {
     }
   }
 
-  const { command, flags, operands } = line;
-  if (command) checkAgainst(command, [...flags.keys()], operands);
-  return { command, args: new Arguments(command?.path ?? [], flags, operands) };
+  const { command = ROOT_COMMAND, flags, operands } = line;
+  if (command === ROOT_COMMAND && !argv.includes("--")) checkNotMistyped(operands);
+  checkAgainst(command, [...flags.keys()], operands);
+  return { command, args: new Arguments(command.path, flags, operands) };
 }
 
 class LineBuilder {
@@ -106,8 +107,26 @@ function subcommand(parent: Command | undefined, word: string): Command | undefi
   );
 }
 
+/** A slip of one letter in a command's name must not be sent to a model as a prompt. */
+function checkNotMistyped([word, next]: readonly string[]): void {
+  if (word === undefined || /\s/.test(word)) return;
+  const variants = (text: string): string[] => [
+    text,
+    ...[...text].map((_, i) => text.slice(0, i) + text.slice(i + 1)),
+  ];
+  const typed = variants(word);
+  const meant = COMMANDS.find(
+    ({ path: [name = ""] }) => name.length > 3 && variants(name).some((each) => typed.includes(each)),
+  );
+  if (!meant && next === undefined) return;
+  const advice = meant
+    ? `Did you mean tiro ${meant.path[0]}? To send it as a prompt, put -- before it.`
+    : "Put quotes around a prompt with spaces.";
+  throw new UsageError(`There is no command "${word}". ${advice}`);
+}
+
 function checkAgainst(command: Command, flagNames: readonly string[], operands: readonly string[]): void {
-  const name = `tiro ${command.path.join(" ")}`;
+  const name = ["tiro", ...command.path].join(" ");
   const accepted: readonly string[] = [...command.flags, "help", "version"];
   const foreign = flagNames.find((flag) => !accepted.includes(flag));
   if (foreign) throw new UsageError(`${name} has no flag --${foreign}.`);

@@ -1,3 +1,11 @@
 import type { Flag } from "../cli/flag.ts";
 
-export const TUI_FLAGS = {} as const satisfies Record<string, Flag>;
+export const TUI_FLAGS = {
+  remote: { value: "URL", help: "Attach to the app server at a ws://, wss:// or unix:// address" },
+  "remote-auth-token-env": { value: "NAME", help: "The variable that holds the token for --remote" },
+  "include-non-interactive": { help: "Also list the threads of tiro exec and other programs" },
+
+  // Codex's switches for what Tiro does anyway.
+  "no-alt-screen": {},
+  "no-daemon": {},
+} as const satisfies Record<string, Flag>;

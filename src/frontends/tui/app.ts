@@ -1,0 +1,136 @@
+// What the keys and the commands work on: the engine, the settings, and the thread that is open.
+import { describeError, TiroError } from "../../base/errors.ts";
+import type { ConfigRequest, ThreadQuery, ThreadRequest } from "../../protocol/requests.ts";
+import type { Setup } from "../../protocol/setup.ts";
+import type { CommandInfo } from "../../protocol/thread-requests.ts";
+import type { Connection } from "./connection.ts";
+import type { Launch } from "./launch.ts";
+import { notify } from "./notify.ts";
+import { type Preferences, readPreferences } from "./preferences.ts";
+import { Session } from "./session.ts";
+import { failure } from "./transcript/cell.ts";
+import type { Transcript } from "./transcript/transcript.ts";
+import type { Ui } from "./ui.ts";
+
+export interface Surroundings {
+  readonly ui: Ui;
+  readonly transcript: Transcript;
+  readonly client: Connection;
+  readonly launch: Launch;
+  /** Ends the run, with an error if there is one. */
+  quit(error?: unknown): void;
+  onIdle(wentWell: boolean): void;
+}
+
+export class App {
+  readonly ui: Ui;
+  readonly transcript: Transcript;
+  readonly client: Connection;
+  readonly launch: Launch;
+  readonly quit: () => void;
+  readonly preferences: Preferences;
+  config: ConfigRequest;
+  setup: Setup;
+  /** Those that the thread's features offer. */
+  featureCommands: readonly CommandInfo[] = [];
+  readonly #surroundings: Surroundings;
+  #session: Session | undefined;
+
+  constructor(surroundings: Surroundings, config: ConfigRequest, setup: Setup) {
+    this.#surroundings = surroundings;
+    this.ui = surroundings.ui;
+    this.transcript = surroundings.transcript;
+    this.client = surroundings.client;
+    this.launch = surroundings.launch;
+    this.quit = () => surroundings.quit();
+    this.config = config;
+    this.setup = setup;
+    this.preferences = readPreferences(setup.settings);
+    if (this.preferences.show_raw_agent_reasoning) this.transcript.reasoning = "raw";
+    if (this.preferences.hide_agent_reasoning) this.transcript.reasoning = "none";
+  }
+
+  get session(): Session {
+    if (!this.#session) throw new TiroError("No thread is open yet.");
+    return this.#session;
+  }
+
+  get threadQuery(): ThreadQuery {
+    return { type: "named", idOrName: this.session.thread.info.id };
+  }
+
+  /** The thread that was open stays so if the new one cannot be opened. */
+  async open(start: ThreadRequest["start"], heading?: string): Promise<void> {
+    const { isEphemeral: ephemeral, trusts: mayWiden } = this.launch;
+    const stored =
+      start.type === "new" ? undefined : await this.client.request("readThread", { query: start.query });
+    const thread = await this.client.startThread(this.config, {
+      start,
+      ephemeral,
+      mayWiden,
+      isAttended: true,
+      source: "cli",
+    });
+    await this.close();
+
+    const session = new Session(thread, this.ui, this.transcript, {
+      onIdle: (wentWell) => this.#onIdle(session, wentWell),
+      notify: (occasion, text) => notify(this.ui, this.preferences.tui, occasion, text),
+    });
+    this.#session = session;
+    this.transcript.cwd = thread.info.cwd;
+    if (stored) session.replay(stored, heading);
+    else this.transcript.replace(heading, () => {});
+    session.follow();
+    const lose = (error: unknown): void => {
+      if (session === this.#session && !session.isClosing) this.#surroundings.quit(error);
+    };
+    session.ended.then(
+      () => lose(new TiroError("The thread was closed, or the connection to it was lost.")),
+      lose,
+    );
+    this.featureCommands = await thread.request("listCommands", {});
+    if (stored) session.context = await thread.request("readContext", {});
+  }
+
+  async close(): Promise<void> {
+    await this.#session?.close();
+  }
+
+  /** Changes keys of the config, for this thread and for those that this run opens later. */
+  async configure(settings: Readonly<Record<string, unknown>>): Promise<void> {
+    const info = await this.session.thread.request("configure", { settings });
+    this.config = {
+      ...this.config,
+      flags: { ...this.config.flags, ...settings },
+      ...("model" in settings && { local: false, oss: undefined }),
+      ...("sandbox_mode" in settings && { permissionProfile: undefined }),
+    };
+    const { context } = this.session;
+    if (context) this.session.context = { ...context, window: info.contextWindow };
+  }
+
+  /** Shows a failure, in place of ending the run with it. */
+  async attempt(work: () => unknown): Promise<boolean> {
+    try {
+      await work();
+      return true;
+    } catch (error) {
+      this.transcript.add(failure(describeError(error)));
+      return false;
+    } finally {
+      this.ui.refresh();
+    }
+  }
+
+  #onIdle(session: Session, wentWell: boolean): void {
+    if (session.isClosing) return;
+    this.#surroundings.onIdle(wentWell);
+    // The turn may have changed the branch. If the config has become unreadable, the old facts do.
+    const show = (setup: Setup): void => {
+      this.setup = setup;
+      this.ui.refresh();
+    };
+    this.client.request("readSetup", { config: this.config }).then(show, () => {});
+  }
+}

@@ -1,0 +1,136 @@
+// Asks whether an action may go ahead: what it is, why Tiro asks, and what each answer grants.
+import { shellJoin } from "../../../base/text.ts";
+import type {
+  Action,
+  ApprovalAnswer,
+  ApprovalRequest,
+  Permissions,
+  Reach,
+} from "../../../protocol/approvals.ts";
+import { shortPath } from "../format.ts";
+import { hang, safe, safeLine } from "../layout.ts";
+import { bold, cyan, dim } from "../style.ts";
+import { scriptLines } from "../transcript/command.ts";
+import { changeLines } from "../transcript/diff.ts";
+import type { Ui } from "../ui.ts";
+import { choose, type Option } from "./choice.ts";
+import { askText } from "./text-prompt.ts";
+
+const TITLES: Record<Action["type"], string> = {
+  command: "Run this command?",
+  patch: "Apply this change?",
+  stdin: "Type this into the running command?",
+  host: "Allow this connection?",
+  permissions: "Grant these permissions?",
+  tool: "Call this tool?",
+};
+
+/** Undefined if the request was withdrawn. */
+export async function askApproval(
+  ui: Ui,
+  request: ApprovalRequest,
+  cwd: string,
+  signal: AbortSignal,
+): Promise<ApprovalAnswer | undefined> {
+  const choice = {
+    title: TITLES[request.action.type] ?? "Allow this?",
+    body: (width: number) => [
+      ...hang("  ", dim(sentence(request.reason)), width),
+      "",
+      ...actionLines(request, cwd, width),
+    ],
+    options: optionsOf(request),
+    escapeHint: "refuse and stop the turn",
+    signal,
+  };
+  for (let isUnasked = true; !signal.aborted; isUnasked = false) {
+    const answer = await choose(ui, { ...choice, isUnasked });
+    if (answer === undefined) break;
+    if (answer !== "note") return answer;
+    const note = await askText(ui, { title: "What should Tiro do instead?", signal });
+    if (note !== undefined) return { type: "decline", ...(note && { note }) };
+  }
+  return signal.aborted ? undefined : { type: "abort" };
+}
+
+function sentence(text: string): string {
+  return safeLine(text.charAt(0).toUpperCase() + text.slice(1)).replace(/(?<![.?!])$/, ".");
+}
+
+function actionLines({ action, summary }: ApprovalRequest, cwd: string, width: number): string[] {
+  switch (action.type) {
+    case "command":
+      return [
+        ...scriptLines(`  ${dim("$")} `, action.command, width),
+        ...(action.cwd === cwd ? [] : hang("    ", dim(`in ${shortPath(action.cwd)}`), width)),
+      ];
+    case "patch": {
+      const named = action.changes.flatMap(({ path, kind }) => [
+        path,
+        kind.type === "update" && kind.move_path,
+      ]);
+      const linked = action.paths.filter((path) => !named.includes(path));
+      return [
+        ...linked.flatMap((path) =>
+          hang("  ", bold(`Through a link, this changes ${shortPath(path)}`), width),
+        ),
+        ...action.changes.flatMap((change) =>
+          changeLines(change, "inProgress", { width, cwd, isFull: true }),
+        ),
+      ];
+    }
+    case "tool":
+      return [
+        ...hang("  ", cyan(safeLine([action.server, action.tool].filter(Boolean).join("."))), width),
+        ...hang("  ", safe(JSON.stringify(action.arguments, null, 2) ?? ""), width),
+      ];
+    default:
+      return hang("  ", safe(summary), width);
+  }
+}
+
+function optionsOf({ choices, action }: ApprovalRequest): Option<ApprovalAnswer | "note">[] {
+  return choices.flatMap((answer, index): Option<ApprovalAnswer | "note">[] => {
+    if (answer.type === "abort") return [];
+    const label = labelOf(answer, action);
+    if (answer.type !== "decline") return [{ label, value: answer, key: index === 0 ? "y" : undefined }];
+    return [
+      { label, value: answer, key: "n" },
+      { label: "No, and say what to do instead", value: "note", key: "e" },
+    ];
+  });
+}
+
+function labelOf(answer: ApprovalAnswer, action: Action): string {
+  switch (answer.type) {
+    case "accept": {
+      const lasting = action.type === "patch" ? "and to later changes of these files" : "for this thread";
+      const scope = { once: "once", turn: "for this turn", thread: lasting }[answer.scope];
+      return `Yes, ${scope}${reachWords(answer.reach)}`;
+    }
+    case "alwaysAllowPrefix":
+      return `Yes, and always run ${bold(safeLine(shellJoin(answer.prefix)))} … unasked, outside the sandbox`;
+    case "alwaysAllowHost":
+      return "Yes, and always allow this host";
+    case "alwaysBlockHost":
+      return "No, and always block this host";
+    default:
+      return "No, go on without it";
+  }
+}
+
+function reachWords(reach: Reach | undefined): string {
+  if (reach?.type === "widened") return `, with ${permissionWords(reach.permissions)}`;
+  return reach ? `, ${reach.type === "sandboxed" ? "in" : "outside"} the sandbox` : "";
+}
+
+function permissionWords({ write, read, network, unixSockets }: Permissions): string {
+  const paths = (list: readonly string[]): string => list.map((path) => shortPath(path)).join(", ");
+  const parts = [
+    write.length > 0 && `write access to ${paths(write)}`,
+    read.length > 0 && `read access to ${paths(read)}`,
+    network && "the network",
+    unixSockets && "unix sockets of its own",
+  ];
+  return parts.filter(Boolean).join(" and ");
+}

@@ -1,0 +1,65 @@
+// What the command line asks of the terminal UI.
+import { resolve } from "node:path";
+import { TiroError } from "../../base/errors.ts";
+import type { ConfigRequest } from "../../protocol/requests.ts";
+import { type Arguments, UsageError } from "../cli/arguments.ts";
+import { configRequest } from "../cli/config-request.ts";
+
+export interface Launch {
+  readonly config: ConfigRequest;
+  readonly mode: "new" | "resume" | "fork";
+  /** With neither this nor `takesLatest`, the user picks the thread. */
+  readonly threadName: string | undefined;
+  readonly takesLatest: boolean;
+  readonly listsAllFolders: boolean;
+  readonly listsAllSources: boolean;
+  readonly prompt: string | undefined;
+  readonly images: readonly string[];
+  readonly remote: { readonly url: string; readonly token: string | undefined } | undefined;
+  readonly localModel: string | undefined;
+  readonly trusts: boolean;
+  readonly usesWorktree: boolean;
+  readonly isEphemeral: boolean;
+}
+
+export function readLaunch(args: Arguments): Launch {
+  const [word] = args.commandPath;
+  const mode = word === "resume" || word === "fork" ? word : "new";
+  const namesThread = mode !== "new" && !args.has("last");
+  const [first, second] = args.operands;
+  if (!namesThread && second !== undefined) throw new UsageError("Name a thread or pass --last, not both.");
+  const imageLists = args.values("image");
+  return {
+    config: { ...configRequest(args), cwd: resolve(args.value("cd") ?? ".") },
+    mode,
+    threadName: namesThread ? first : undefined,
+    takesLatest: args.has("last"),
+    listsAllFolders: args.has("all"),
+    listsAllSources: args.has("include-non-interactive"),
+    prompt: namesThread ? second : first,
+    images: imageLists
+      .flatMap((list) => list.split(/(?<=\.(?:png|jpe?g|gif|webp)),/i))
+      .map((path) => resolve(path)),
+    remote: readRemote(args),
+    localModel: args.value("local") || undefined,
+    trusts: args.has("trust"),
+    usesWorktree: args.has("worktree"),
+    isEphemeral: args.has("ephemeral"),
+  };
+}
+
+function readRemote(args: Arguments): Launch["remote"] {
+  const url = args.value("remote");
+  const variable = args.value("remote-auth-token-env");
+  if (url === undefined && variable !== undefined)
+    throw new UsageError("--remote-auth-token-env needs --remote.");
+  if (url === undefined) return undefined;
+  const inProcessOnly = (["local", "worktree"] as const).find((flag) => args.has(flag));
+  if (inProcessOnly) throw new UsageError(`--${inProcessOnly} and --remote cannot be used together.`);
+  const token = variable === undefined ? undefined : process.env[variable];
+  if (variable !== undefined && !token)
+    throw new TiroError(
+      "The variable that --remote-auth-token-env names is empty. Set it to the server's token.",
+    );
+  return { url, token };
+}

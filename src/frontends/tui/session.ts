@@ -1,0 +1,198 @@
+// An open thread, followed event by event.
+import { setImmediate as readKeys } from "node:timers/promises";
+import type { Decision } from "../../protocol/decisions.ts";
+import type { Event, Op, TaskKind, TurnEnd } from "../../protocol/events.ts";
+import type { Item } from "../../protocol/items.ts";
+import type { StoredThread } from "../../protocol/stored-threads.ts";
+import type { ThreadHandle } from "../../protocol/thread-handle.ts";
+import { type ContextUsage, NO_USAGE } from "../../protocol/usage.ts";
+import { Asker } from "./asker.ts";
+
+import type { Notify } from "./notify.ts";
+import { failure, note } from "./transcript/cell.ts";
+import { planLines, typedText } from "./transcript/items.ts";
+import { noticeOf } from "./transcript/notices.ts";
+import type { Transcript } from "./transcript/transcript.ts";
+import { type TurnProgress, turnSummary } from "./transcript/turn-end.ts";
+import type { Ui } from "./ui.ts";
+
+/** However fast events come, keys are read this often. */
+const SLICE_MS = 4;
+const DELTA_SLICE_LENGTH = 2000;
+
+export interface SessionListener {
+  /** A turn has ended, or what was sent has been refused. */
+  onIdle(wentWell: boolean): void;
+  readonly notify: Notify;
+}
+
+interface Sent {
+  readonly text: string;
+  readonly isMessage: boolean;
+  turnId?: string;
+}
+
+export class Session {
+  readonly thread: ThreadHandle;
+  readonly asker: Asker;
+  /** Resolves when the thread's events have ended. */
+  ended = Promise.resolve();
+  isClosing = false;
+  turn: TurnProgress | undefined;
+  usage = NO_USAGE;
+  context: ContextUsage | undefined;
+  lastAnswer: string | undefined;
+  /** The request that began each turn, oldest first. */
+  prompts: { readonly turnId: string; readonly text: string }[] = [];
+  /** Those of the latest turn. */
+  decisions: Decision[] = [];
+  /** By submission, until the thread has taken it up. */
+  readonly sent = new Map<string, Sent>();
+  readonly #ui: Ui;
+  readonly #transcript: Transcript;
+  readonly #listener: SessionListener;
+  #sliceStart = 0;
+
+  constructor(thread: ThreadHandle, ui: Ui, transcript: Transcript, listener: SessionListener) {
+    this.thread = thread;
+    this.asker = new Asker(ui, thread, transcript, listener.notify);
+    this.#ui = ui;
+    this.#transcript = transcript;
+    this.#listener = listener;
+  }
+
+  get isBusy(): boolean {
+    return this.turn !== undefined || this.sent.size > 0;
+  }
+
+  follow(): void {
+    this.ended = this.#readEvents();
+  }
+
+  replay({ turns, usage }: StoredThread, heading: string | undefined): void {
+    this.usage = usage;
+    this.prompts = [];
+    this.lastAnswer = undefined;
+    this.#transcript.replace(heading, () => {
+      for (const { id, items, status, error } of turns) {
+        for (const item of items) this.#complete(item, id);
+        if (error) this.#transcript.add(failure(error.message));
+        if (status === "interrupted") this.#transcript.add(note("Interrupted"));
+      }
+    });
+  }
+
+  /** `text` goes back to the composer if the thread refuses it. */
+  send(op: Op, text: string): void {
+    this.sent.set(this.thread.submit(op), { text, isMessage: op.type === "input" });
+  }
+
+  interrupt(): void {
+    if (this.turn) this.turn.isInterrupting = true;
+    this.thread.submit({ type: "interrupt" });
+  }
+
+  async close(): Promise<void> {
+    this.isClosing = true;
+    this.thread.submit({ type: "shutdown" });
+    await this.ended;
+  }
+
+  async #readEvents(): Promise<void> {
+    try {
+      for await (const event of this.thread.events) {
+        if (event.type === "itemDelta") await this.#extend(event.itemId, event.delta);
+        else this.#handle(event);
+        await this.#breathe();
+      }
+    } finally {
+      this.asker.withdrawAll();
+    }
+  }
+
+  async #extend(itemId: string, delta: string): Promise<void> {
+    for (let start = 0; start < delta.length; start += DELTA_SLICE_LENGTH) {
+      this.#transcript.extend(itemId, delta.slice(start, start + DELTA_SLICE_LENGTH));
+      await this.#breathe();
+    }
+  }
+
+  async #breathe(): Promise<void> {
+    this.#ui.refresh();
+    if (performance.now() - this.#sliceStart < SLICE_MS) return;
+    await readKeys();
+    this.#sliceStart = performance.now();
+  }
+
+  #handle(event: Event): void {
+    if (event.type === "inputAccepted") this.#accept(event.submissionId, event.turnId);
+    if (event.type === "submissionRefused") this.#refuse(event.submissionId, event.message);
+    if (event.type === "turnStarted") this.#beginTurn(event.turnId, event.task);
+    if (event.type === "turnCompleted") this.#endTurn(event.end);
+    if (event.type === "itemStarted") this.#transcript.start(event.item);
+    if (event.type === "itemCompleted") this.#complete(event.item, event.turnId);
+    if (event.type === "decision") this.decisions.push(event.decision);
+    const notice = noticeOf(event);
+    if (notice) this.#transcript.add(notice);
+    this.asker.follow(event);
+    this.#track(event);
+  }
+
+  #track(event: Event): void {
+    if (event.type === "settingsChanged") this.#transcript.cwd = event.info.cwd;
+    if (event.type === "tokenUsage" || event.type === "rewound") this.context = event.context;
+    if (event.type === "tokenUsage") this.usage = event.total;
+    if (!this.turn) return;
+    if (event.type === "tokenUsage") this.turn.usage = event.turn;
+    if (event.type === "turnDiff") this.turn.diff = event.diff;
+    if (event.type === "planUpdated") this.turn.plan = event.plan;
+  }
+
+  #accept(submissionId: string, turnId: string): void {
+    const sent = this.sent.get(submissionId);
+    if (sent?.isMessage) sent.turnId = turnId;
+    else this.sent.delete(submissionId);
+    if (!this.turn) this.#beginTurn(turnId, "regular");
+  }
+
+  #refuse(submissionId: string, message: string): void {
+    const sent = this.sent.get(submissionId);
+    this.sent.delete(submissionId);
+    this.#transcript.add(failure(message));
+    if (sent) this.#ui.composer.restore(sent.text);
+    if (!this.isBusy) this.#listener.onIdle(false);
+  }
+
+  #beginTurn(id: string, task: TaskKind): void {
+    this.turn = { id, task, startedAt: performance.now(), changes: [] };
+    this.decisions = [];
+  }
+
+  #endTurn(end: TurnEnd): void {
+    const { turn } = this;
+    this.turn = undefined;
+    this.#transcript.endTurn();
+    for (const [id, { turnId }] of this.sent) if (turnId === turn?.id) this.sent.delete(id);
+    const plan = turn?.plan;
+    if (plan) this.#transcript.add(({ width }) => planLines(plan, width));
+    if (end.status === "failed") this.#transcript.add(failure(end.error.message));
+    if (turn?.task === "regular") this.#transcript.add(turnSummary(turn, end, this.thread.info.cwd));
+    if (end.status !== "interrupted")
+      this.#listener.notify(
+        "agent-turn-complete",
+        end.status === "failed" ? end.error.message : (this.lastAnswer ?? "Done"),
+      );
+    this.#listener.onIdle(end.status === "completed");
+  }
+
+  #complete(item: Item, turnId: string): void {
+    this.#transcript.complete(item);
+    if (item.type === "agentMessage") this.lastAnswer = item.text;
+    if (item.type === "fileChange" && item.status === "completed") this.turn?.changes.push(...item.changes);
+    if (item.type === "contextCompaction") this.context = item.context ?? this.context;
+    if (item.type !== "userMessage") return;
+    if (this.prompts.at(-1)?.turnId !== turnId) this.prompts.push({ turnId, text: typedText(item.content) });
+    const [oldest] = [...this.sent].filter(([, sent]) => sent.turnId === turnId);
+    if (oldest) this.sent.delete(oldest[0]);
+  }
+}

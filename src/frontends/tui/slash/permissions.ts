@@ -1,0 +1,54 @@
+import { SANDBOX_MODES } from "../../../protocol/policies.ts";
+import type { App } from "../app.ts";
+import { choose } from "../dialogs/choice.ts";
+import { permissionMode } from "../footer.ts";
+import { hang } from "../layout.ts";
+import { note } from "../transcript/cell.ts";
+
+const WORKSPACE = {
+  sandbox_mode: "workspace-write",
+  approval_policy: "on-request",
+  approvals_reviewer: "user",
+};
+const PRESETS = [
+  { label: "Read only", detail: "Asks before any edit", value: { ...WORKSPACE, sandbox_mode: "read-only" } },
+  { label: "Workspace", detail: "Edits this folder; asks for anything beyond it", value: WORKSPACE },
+  {
+    label: "Reviewed",
+    detail: "The same, but a reviewer model answers for you",
+    value: { ...WORKSPACE, approvals_reviewer: "auto_review" },
+  },
+  {
+    label: "Full access",
+    detail: "No sandbox, and no questions",
+    value: { ...WORKSPACE, sandbox_mode: "danger-full-access", approval_policy: "never" },
+  },
+];
+const FULL_ACCESS_RISK = "The model's commands could then change any of your files, and send them anywhere.";
+
+export async function changePermissions(app: App): Promise<void> {
+  const { sandbox, approvalsReviewer } = app.session.thread.info;
+  const selected = PRESETS.findIndex(
+    ({ value }) =>
+      value.sandbox_mode === SANDBOX_MODES[sandbox.type] && value.approvals_reviewer === approvalsReviewer,
+  );
+  const settings = await choose(app.ui, {
+    title: "What may Tiro do without asking?",
+    options: PRESETS,
+    selected,
+  });
+  if (!settings || (settings.approval_policy === "never" && !(await confirmFullAccess(app)))) return;
+  await app.configure(settings);
+  app.transcript.add(note(`Permissions: ${permissionMode(app.session.thread.info)}`));
+}
+
+function confirmFullAccess({ ui }: App): Promise<boolean | undefined> {
+  return choose(ui, {
+    title: "Turn the sandbox off?",
+    body: (width) => hang("  ", FULL_ACCESS_RISK, width),
+    options: [
+      { label: "No, keep it", value: false, key: "n" },
+      { label: "Yes, until I quit", value: true, key: "y" },
+    ],
+  });
+}

@@ -1,0 +1,103 @@
+// Every slash command, in the groups that the list shows. Their code loads on first use.
+import { TiroError } from "../../../base/errors.ts";
+import type { CommandInfo } from "../../../protocol/thread-requests.ts";
+import type { App } from "../app.ts";
+import { requireIdle, type SlashCommand } from "./command.ts";
+
+type Run = SlashCommand["run"];
+
+/** Makes a command of one function of a module, by its name. */
+function lazy<Module>(load: () => Promise<Module>) {
+  return <Name extends keyof Module>(name: Module[Name] extends Run ? Name : never): Run =>
+    async (app, argument) =>
+      ((await load())[name] as Run)(app, argument);
+}
+
+const model = lazy(() => import("./model.ts"));
+const permissions = lazy(() => import("./permissions.ts"));
+const threads = lazy(() => import("./threads.ts"));
+const rewind = lazy(() => import("./rewind.ts"));
+const inspect = lazy(() => import("./inspect.ts"));
+const work = lazy(() => import("./work.ts"));
+
+function compact(app: App): void {
+  requireIdle(app);
+  app.session.send({ type: "compact" }, "/compact");
+}
+
+async function help(app: App): Promise<void> {
+  (await import("./help.ts")).showHelp(app, slashCommands(app.featureCommands));
+}
+
+const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> = {
+  Settings: [
+    { name: "model", summary: "Choose the model, its provider and its effort", run: model("changeModel") },
+    {
+      name: "permissions",
+      aliases: ["approvals"],
+      summary: "Choose what Tiro may do without asking",
+      run: permissions("changePermissions"),
+    },
+  ],
+  Changes: [
+    {
+      name: "rewind",
+      summary: "Go back to before a turn: files, conversation or both",
+      run: rewind("rewind"),
+    },
+  ],
+  Thread: [
+    { name: "new", aliases: ["clear"], summary: "Start a new thread", run: threads("startNew") },
+    { name: "resume", summary: "Go on with a stored thread", run: threads("resume") },
+    { name: "fork", summary: "Go on with a copy of this thread", run: threads("fork") },
+    { name: "rename", summary: "Name this thread", run: threads("rename") },
+    { name: "compact", summary: "Summarise the conversation to free the context", run: compact },
+    { name: "copy", summary: "Copy the last answer", run: work("copy") },
+    { name: "export", summary: "Save the thread as Markdown", run: threads("exportThread") },
+  ],
+  Inspect: [
+    { name: "status", summary: "Show the settings and what has been spent", run: inspect("status") },
+    { name: "context", summary: "Show what fills the context window", run: inspect("context") },
+    { name: "why", summary: "Show who decided what in the last turn", run: inspect("why") },
+    { name: "ps", summary: "List the commands that are still running", run: work("listProcesses") },
+    { name: "stop", summary: "Stop them, or one of them", run: work("stopProcesses") },
+  ],
+  More: [
+    { name: "init", summary: "Write an AGENTS.md for this project", run: work("init") },
+    { name: "help", summary: "Show the keys and the commands", run: help },
+    { name: "quit", aliases: ["exit"], summary: "Leave Tiro", run: (app) => app.quit() },
+  ],
+};
+
+const ABOUT_CHANGES = ["diff", "undo", "redo"];
+const ORDER = ["Settings", "Changes", "Thread", "Inspect", "Features", "More"];
+
+export function slashCommands(offered: readonly CommandInfo[]): SlashCommand[] {
+  const own = Object.entries(GROUPS).flatMap(([group, commands]) =>
+    commands.map((command) => ({ ...command, group })),
+  );
+  const features = offered
+    .filter(({ name }) => !own.some((command) => command.name === name))
+    .map(
+      (info): SlashCommand => ({
+        ...info,
+        group: ABOUT_CHANGES.includes(info.name) ? "Changes" : "Features",
+        run: async (app, argument) => (await import("./work.ts")).runFeatureCommand(app, info.name, argument),
+      }),
+    );
+  return [...features, ...own].sort((a, b) => ORDER.indexOf(a.group) - ORDER.indexOf(b.group));
+}
+
+/** Undefined for a message, which may well start with a path. */
+export function parseSlash(text: string): { readonly name: string; readonly argument: string } | undefined {
+  const [, name, argument = ""] = /^\/([\w:.-]+)(?:\s+(.*))?$/s.exec(text) ?? [];
+  return name === undefined ? undefined : { name, argument };
+}
+
+export async function runSlash(app: App, name: string, argument: string): Promise<void> {
+  const commands = slashCommands(app.featureCommands);
+  const command =
+    commands.find((each) => each.name === name) ?? commands.find(({ aliases }) => aliases?.includes(name));
+  if (!command) throw new TiroError(`There is no command /${name}. Type / to see them all.`);
+  await command.run(app, argument);
+}

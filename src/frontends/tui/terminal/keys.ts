@@ -1,0 +1,78 @@
+// Bytes from the terminal, as keys, pastes and reports.
+import { decodePrintableKey, parseKey } from "@earendil-works/pi-tui/dist/keys.js";
+import { StdinBuffer } from "@earendil-works/pi-tui/dist/stdin-buffer.js";
+
+export interface Key {
+  /** Such as `enter`, `ctrl+c`, `a` or `paste`; empty if it has none. */
+  readonly name: string;
+  /** What the terminal sent. */
+  readonly data: string;
+  /** What it types, if anything. */
+  readonly text?: string;
+}
+
+export interface InputListener {
+  key(key: Key): void;
+  focus(isFocused: boolean): void;
+  /** Red, green and blue, from 0 to 255. */
+  background(colour: readonly number[]): void;
+}
+
+const ESCAPE_WAIT_MS = 25;
+const PASTE_GAP_MS = 30;
+const BACKGROUND_REPORT = /^.\]11;rgba?:(\w\w)\w*\/(\w\w)\w*\/(\w\w)/;
+const SEVERAL_LINES = /[^\r\n][\r\n]+[^\r\n]/;
+
+export class KeyReader {
+  readonly #buffer = new StdinBuffer({ escapeTimeout: ESCAPE_WAIT_MS });
+  readonly #listener: InputListener;
+  #isInBrackets = false;
+  #barePasteAt = Number.NEGATIVE_INFINITY;
+
+  constructor(listener: InputListener) {
+    this.#listener = listener;
+    this.#buffer.on("data", (data) => this.#sequence(data));
+    this.#buffer.on("paste", (text) => {
+      this.#isInBrackets = false;
+      this.#paste(text);
+    });
+  }
+
+  read(chunk: string): void {
+    this.#isInBrackets ||= chunk.includes("\x1b[200~");
+    if (!this.#isBarePaste(chunk)) {
+      this.#buffer.process(chunk);
+      return;
+    }
+    this.#paste(chunk);
+    this.#barePasteAt = performance.now();
+  }
+
+  /** Nobody types several lines at once. Where a terminal marks no paste, its first line must not be sent. */
+  #isBarePaste(chunk: string): boolean {
+    if (this.#isInBrackets || /[^\P{Cc}\t\r\n]/u.test(chunk)) return false;
+    return SEVERAL_LINES.test(chunk) || performance.now() - this.#barePasteAt < PASTE_GAP_MS;
+  }
+
+  #paste(data: string): void {
+    this.#listener.key({ name: "paste", data, text: data.replace(/\r\n?/g, "\n") });
+  }
+
+  #sequence(data: string): void {
+    const background = BACKGROUND_REPORT.exec(data);
+    if (background) this.#listener.background(background.slice(1).map((hex) => Number.parseInt(hex, 16)));
+    else if (data === "\x1b[I" || data === "\x1b[O") this.#listener.focus(data === "\x1b[I");
+    else if (data === "\x1b\x1b") for (const half of data) this.#sequence(half);
+    else this.#listener.key(keyOf(data));
+  }
+}
+
+function keyOf(data: string): Key {
+  const text = data >= " " && data !== "\x7f" ? data : decodePrintableKey(data);
+  return { name: data === "\n" ? "ctrl+j" : (parseKey(data) ?? ""), data, text };
+}
+
+/** Wherever something can be left, both keys leave it. */
+export function isCancel({ name }: Key): boolean {
+  return name === "escape" || name === "ctrl+c";
+}

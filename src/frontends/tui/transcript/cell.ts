@@ -1,0 +1,28 @@
+import { hang, safe } from "../layout.ts";
+import { dim, red, yellow } from "../style.ts";
+
+export interface View {
+  readonly width: number;
+  readonly cwd: string;
+  /** Nothing is left out. */
+  readonly isFull: boolean;
+}
+
+/** One entry of the transcript. It can be drawn again at any width. */
+export type Cell = (view: View) => string[];
+
+export function note(text: string): Cell {
+  return ({ width }) => hang(dim("· "), dim(safe(text)), width);
+}
+
+export function warning(text: string): Cell {
+  return ({ width }) => hang(yellow("! "), safe(text), width);
+}
+
+export function failure(text: string): Cell {
+  return ({ width }) => hang(red("✗ "), red(safe(text)), width);
+}
+
+export function moreLines(count: number): string {
+  return dim(`… ${count} more lines (ctrl+t)`);
+}

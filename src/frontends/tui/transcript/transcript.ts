@@ -1,0 +1,171 @@
+// A thread's items on their way to the scrollback: live while they run, and printed once when they end.
+import type { Item } from "../../../protocol/items.ts";
+import { fit, rule } from "../layout.ts";
+import { bold, dim } from "../style.ts";
+import type { Ui } from "../ui.ts";
+import type { Cell, View } from "./cell.ts";
+import { indented, itemLines, lookAt, lookLines } from "./items.ts";
+import { MarkdownStream } from "./markdown.ts";
+
+const LIVE_OUTPUT_LENGTH = 4000;
+const REPRINTED_CELLS = 60;
+const MAX_GROUPED = 30;
+
+interface Running {
+  item: Item;
+  /** What its deltas have brought; of a command, only the end. */
+  text: string;
+  /** It has outlived its turn. */
+  isInBackground: boolean;
+  message?: { readonly stream: MarkdownStream; hasPrinted: boolean };
+}
+
+export class Transcript {
+  cwd = "";
+  /** Which of the model's reasoning is shown. */
+  reasoning: "none" | "summary" | "raw" = "summary";
+  readonly #ui: Ui;
+  #cells: Cell[] = [];
+  readonly #running = new Map<string, Running>();
+  /** Reads that later ones may still join. */
+  #looks: Item[] = [];
+  #isQuiet = false;
+
+  constructor(ui: Ui) {
+    this.#ui = ui;
+  }
+
+  get backgroundCount(): number {
+    return [...this.#running.values()].filter(({ isInBackground }) => isInBackground).length;
+  }
+
+  add(cell: Cell): void {
+    this.#closeGroup();
+    this.#keep(cell);
+  }
+
+  start(item: Item): void {
+    const message =
+      item.type === "agentMessage" ? { stream: new MarkdownStream(), hasPrinted: false } : undefined;
+    this.#running.set(item.id, { item, text: "", isInBackground: false, message });
+  }
+
+  extend(itemId: string, delta: string): void {
+    const running = this.#running.get(itemId);
+    if (!running) return;
+    running.text += delta;
+    if (running.message)
+      this.#printMessage(running.message, running.message.stream.push(delta, this.#ui.width - 2));
+    else running.text = running.text.slice(-LIVE_OUTPUT_LENGTH);
+  }
+
+  complete(item: Item): void {
+    const running = this.#running.get(item.id);
+    this.#running.delete(item.id);
+    if (item.type === "agentMessage" && running?.message && item.text.startsWith(running.text)) {
+      const { stream } = running.message;
+      const width = this.#ui.width - 2;
+      this.#printMessage(
+        running.message,
+        stream.push(item.text.slice(running.text.length), width).concat(stream.end(width)),
+      );
+      this.#cells.push((view) => itemLines(item, view));
+    } else if (lookAt(item, this.cwd)) {
+      if (this.#looks.push(item) >= MAX_GROUPED) this.#closeGroup();
+    } else {
+      const shown = this.#shown(item);
+      if (shown) this.add((view) => itemLines(shown, view));
+    }
+  }
+
+  endTurn(): void {
+    this.#closeGroup();
+    for (const running of this.#running.values()) running.isInBackground = true;
+  }
+
+  /** Starts over with what `fill` adds, and prints only the end of that. */
+  replace(heading: string | undefined, fill: () => void): void {
+    if (heading)
+      this.#print(({ width }) => [
+        fit(`${dim("──")} ${bold(heading)} ${rule(width - heading.length - 4)}`, width),
+      ]);
+    this.#cells = [];
+    this.#looks = [];
+    this.#running.clear();
+    this.#isQuiet = true;
+    fill();
+    this.#closeGroup();
+    this.#isQuiet = false;
+    this.reprint();
+  }
+
+  reprint(): void {
+    const earlier = this.#cells.length - REPRINTED_CELLS;
+    if (earlier > 0) this.#print(() => [dim(`  … ${earlier} earlier entries (ctrl+t)`)]);
+    for (const cell of this.#cells.slice(-REPRINTED_CELLS)) this.#print(cell);
+  }
+
+  /** A dialog shows the running item itself, so with one open only finished reads are listed. */
+  liveLines(width: number, hasDialog: boolean): string[] {
+    const view = { width, cwd: this.cwd, isFull: false };
+    const running = [...this.#running.values()].filter(({ isInBackground }) => !isInBackground && !hasDialog);
+    const looks = this.#looks.length > 0 ? spaced(lookLines(this.#looks, view)) : [];
+    return [...looks, ...running.flatMap((each) => this.#runningLines(each, view))];
+  }
+
+  fullLines(width: number): string[] {
+    const view = { width, cwd: this.cwd, isFull: true };
+    const running = [...this.#running.values()].map(({ item, text }) => withText(item, text));
+    const open = [...this.#looks, ...running].flatMap((item) => spaced(itemLines(item, view)));
+    return this.#cells.flatMap((cell) => spaced(cell(view))).concat(open);
+  }
+
+  #runningLines({ item, text, message }: Running, view: View): string[] {
+    if (message) {
+      const lines = indented(message.stream.preview(view.width - 2));
+      return message.hasPrinted ? lines : spaced(lines);
+    }
+    const shown = item.type !== "userMessage" && this.#shown(withText(item, text));
+    return shown ? spaced(itemLines(shown, view)) : [];
+  }
+
+  #shown(item: Item): Item | undefined {
+    if (item.type !== "reasoning") return item;
+    const shown = { ...item, content: this.reasoning === "raw" ? item.content : [] };
+    return this.reasoning === "none" || shown.summary.length + shown.content.length === 0 ? undefined : shown;
+  }
+
+  #printMessage(message: NonNullable<Running["message"]>, lines: readonly string[]): void {
+    if (lines.length === 0) return;
+    this.#closeGroup();
+    this.#ui.print(message.hasPrinted ? indented(lines) : spaced(indented(lines)));
+    message.hasPrinted = true;
+  }
+
+  #closeGroup(): void {
+    const looks = this.#looks.splice(0);
+    if (looks.length === 0) return;
+    this.#keep((view) =>
+      view.isFull ? looks.flatMap((item) => itemLines(item, view)) : lookLines(looks, view),
+    );
+  }
+
+  #keep(cell: Cell): void {
+    this.#cells.push(cell);
+    if (!this.#isQuiet) this.#print(cell);
+  }
+
+  #print(cell: Cell): void {
+    this.#ui.print(spaced(cell({ width: this.#ui.width, cwd: this.cwd, isFull: false })));
+  }
+}
+
+function spaced(lines: string[]): string[] {
+  return lines.length > 0 ? [""].concat(lines) : lines;
+}
+
+function withText(item: Item, text: string): Item {
+  if (item.type === "commandExecution") return { ...item, aggregatedOutput: text };
+  if (item.type === "reasoning") return { ...item, summary: [text] };
+  return item.type === "agentMessage" ? { ...item, text } : item;
+}

@@ -1,0 +1,177 @@
+// What is on the screen and who gets the keys. It works before anything else has loaded.
+import { abortable } from "../../base/async.ts";
+import { TiroError } from "../../base/errors.ts";
+import { Composer } from "./composer/composer.ts";
+import { rule } from "./layout.ts";
+import { dim } from "./style.ts";
+import { isCancel, type Key } from "./terminal/keys.ts";
+import { Terminal } from "./terminal/terminal.ts";
+
+const FRAME_MS = 16;
+/** A dialog that opens by itself takes no key until it has been in view, and typing has paused, this long. */
+const GUARD = { inViewMs: 300, pauseMs: 700 };
+
+export interface Dialog {
+  readonly isFullScreen?: boolean;
+  render(width: number, height: number, isReady: boolean): string[];
+  key(key: Key): void;
+}
+
+export interface Opening {
+  /** Set when the user did not ask for the dialog, and so may be typing something else. */
+  readonly isUnasked?: boolean;
+  /** Closes it with no answer. */
+  readonly signal?: AbortSignal;
+}
+
+/** What surrounds the composer, and acts on its keys. */
+export interface Page {
+  above(width: number, hasDialog: boolean): string[];
+  below(width: number): string[];
+  key(key: Key): void;
+}
+
+interface OpenDialog {
+  readonly dialog: Dialog;
+  guard: NodeJS.Timeout | undefined;
+}
+
+export class Ui {
+  readonly composer = new Composer();
+  readonly terminal = new Terminal(
+    (key) => this.#key(key),
+    () => this.refresh(),
+  );
+  lastKeyAt = performance.now();
+  #lastTypedAt = Number.NEGATIVE_INFINITY;
+  #page: Page | undefined;
+  /** From the first key that only the page can act on. */
+  readonly #earlyKeys: Key[] = [];
+  readonly #dialogs: OpenDialog[] = [];
+  #finished: string[] = [];
+  #nextFrame: NodeJS.Timeout | undefined;
+  #isEchoDue = false;
+
+  get width(): number {
+    return this.terminal.screen.width;
+  }
+
+  attach(page: Page): void {
+    this.#page = page;
+    for (const key of this.#earlyKeys.splice(0)) this.#key(key);
+    this.refresh();
+  }
+
+  /** Adds lines to the scrollback. */
+  print(lines: readonly string[]): void {
+    for (const line of lines) this.#finished.push(line);
+    this.refresh();
+  }
+
+  refresh(): void {
+    this.#nextFrame ??= setTimeout(() => this.draw(), FRAME_MS);
+  }
+
+  draw(): void {
+    clearTimeout(this.#nextFrame);
+    this.#nextFrame = undefined;
+    if (!this.terminal.isHeld) return;
+    const { screen } = this.terminal;
+    const top = this.#dialogs.at(-1);
+    if (top?.dialog.isFullScreen) screen.drawFull(top.dialog.render(screen.width, screen.height, true));
+    else screen.draw(this.#finished.splice(0), this.#liveLines(top, screen.width, screen.height));
+  }
+
+  /** Shows a dialog until it calls `close`. */
+  open<Result>(
+    make: (close: (result?: Result) => void) => Dialog,
+    { isUnasked, signal }: Opening = {},
+  ): Promise<Result | undefined> {
+    if (signal?.aborted) return Promise.resolve(undefined);
+    return new Promise((resolve) => {
+      const close = (result?: Result): void => {
+        clearTimeout(entry.guard);
+        if (this.#dialogs.includes(entry)) this.#dialogs.splice(this.#dialogs.indexOf(entry), 1);
+        this.refresh();
+        resolve(result);
+      };
+      const entry: OpenDialog = { dialog: make(close), guard: undefined };
+      signal?.addEventListener("abort", () => close(), { once: true });
+      this.#dialogs.push(entry);
+      if (isUnasked) this.#guard(entry);
+      this.refresh();
+    });
+  }
+
+  /** Says what is being waited for. Esc gives up on it. */
+  async waitFor<Result>(label: string, work: Promise<Result>): Promise<Result> {
+    const over = new AbortController();
+    const dialog: Dialog = {
+      render: () => [`  ${label}…`, "", dim("  esc cancel")],
+      key: (key) => isCancel(key) && over.abort(new TiroError("Cancelled.")),
+    };
+    void this.open(() => dialog, { signal: over.signal });
+    return abortable(work, over.signal).finally(() => over.abort());
+  }
+
+  /** Prints what is left, and gives the terminal back. */
+  close(): void {
+    if (this.terminal.isHeld) this.terminal.screen.draw(this.#finished.splice(0), [""]);
+    this.terminal.release();
+  }
+
+  #liveLines(top: OpenDialog | undefined, width: number, height: number): string[] {
+    const above = this.#page?.above(width, top !== undefined) ?? [];
+    const lower = top
+      ? top.dialog.render(width, height - 2, top.guard === undefined)
+      : [...this.composer.render(width), rule(width), ...(this.#page?.below(width) ?? [""])];
+    const room = height - lower.length - 2;
+    return [...(room > 0 ? above.slice(-room) : []), "", rule(width), ...lower];
+  }
+
+  #guard(entry: OpenDialog): void {
+    clearTimeout(entry.guard);
+    const wait = Math.max(GUARD.inViewMs, this.#lastTypedAt + GUARD.pauseMs - performance.now());
+    entry.guard = setTimeout(() => {
+      entry.guard = undefined;
+      this.refresh();
+    }, wait);
+  }
+
+  #key(key: Key): void {
+    this.lastKeyAt = performance.now();
+    const top = this.#dialogs.at(-1);
+    if (key.name === "ctrl+z") void this.terminal.suspend();
+    else if (top?.guard) this.#strayKey(key, top);
+    else if (top) top.dialog.key(key);
+    else this.#composerKey(key);
+    this.#echo();
+  }
+
+  /** It was meant for whatever the dialog has covered. */
+  #strayKey(key: Key, top: OpenDialog): void {
+    if (isCancel(key)) return;
+    const isTyping = key.text !== undefined || key.name === "backspace";
+    if (isTyping) this.#lastTypedAt = this.lastKeyAt;
+    if (isTyping && this.#dialogs.length === 1) this.composer.key(key);
+    this.#guard(top);
+  }
+
+  #composerKey(key: Key): void {
+    if (key.name !== "enter") this.#lastTypedAt = this.lastKeyAt;
+    else this.#lastTypedAt = Number.NEGATIVE_INFINITY;
+    if (this.#page) this.#page.key(key);
+    else if (key.text !== undefined && this.#earlyKeys.length === 0) this.composer.key(key);
+    else this.#earlyKeys.push(key);
+  }
+
+  /** Keys that came together are drawn together, and wait for no frame. */
+  #echo(): void {
+    if (this.#isEchoDue) return;
+    this.#isEchoDue = true;
+    queueMicrotask(() => {
+      this.#isEchoDue = false;
+      this.draw();
+    });
+  }
+}
