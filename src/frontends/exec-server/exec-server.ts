@@ -1,3 +1,5 @@
+// It is loaded anyway. Unless that is said here, the bundler cuts what both use into more start-up chunks.
+import "../../wiring.ts";
 import { TiroError } from "../../base/errors.ts";
 import { GREETING } from "../../environment/remote/greeting.ts";
 import { CLIENT_METHODS, SERVER_METHODS } from "../../environment/remote/methods.ts";
