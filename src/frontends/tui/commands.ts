@@ -6,6 +6,7 @@ const UI_FLAGS: readonly FlagName[] = [
   "model",
   "image",
   ...CONFIG_FLAGS,
+  "environment",
   "ask-for-approval",
   "approve-for-me",
   "full-auto",

@@ -17,6 +17,7 @@ export async function connect(
   download: DownloadDisplay,
   signal: AbortSignal,
 ): Promise<Connection> {
+  if (launch.remote) return connectRemote(launch.remote);
   const engine = await loadEngine();
   return {
     isRemote: false,
@@ -32,5 +33,16 @@ export async function connect(
       );
       return engine.openThread(prepared, request);
     },
+  };
+}
+
+async function connectRemote({ url, token }: NonNullable<Launch["remote"]>): Promise<Connection> {
+  const { connectClient } = await import("../app-server/remote-client.ts");
+  const client = await connectClient(url, token);
+  return {
+    isRemote: true,
+    request: (name, params) => client.request(name, params),
+    startThread: (config, request) => client.startThread(config, request),
+    close: () => client.close(),
   };
 }

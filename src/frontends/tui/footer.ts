@@ -1,5 +1,5 @@
 // The lines around the composer: what is going on above it, and how things stand below.
-import type { ThreadInfo } from "../../protocol/events.ts";
+import type { TaskKind, ThreadInfo } from "../../protocol/events.ts";
 import type { App } from "./app.ts";
 import { cost, duration, plural } from "./format.ts";
 import { dotted, excerpt, fit, safeLine, spread } from "./layout.ts";
@@ -15,7 +15,11 @@ const SANDBOX_NAMES = {
   dangerFullAccess: "full access",
   externalSandbox: "external sandbox",
 };
-const DOING = { regular: "Working", compact: "Compacting", shell: "Running" };
+const DOING: Partial<Record<TaskKind, string>> = {
+  compact: "Compacting",
+  shell: "Running",
+  review: "Reviewing",
+};
 
 export function modelName({ model, reasoningEffort }: ThreadInfo): string {
   return safeLine(reasoningEffort ? `${model} ${reasoningEffort}` : model);
@@ -57,7 +61,9 @@ export function activityLines({ session, preferences }: App, width: number, hasD
     ? SPINNER.charAt(Math.floor(elapsed / SPINNER_MS) % SPINNER.length)
     : "●";
   const time = elapsed >= 1000 && dim(duration(elapsed - (elapsed % 1000)));
-  const status = turn.isInterrupting ? "Stopping" : dotted([DOING[turn.task], time, dim("esc to interrupt")]);
+  const status = turn.isInterrupting
+    ? "Stopping"
+    : dotted([DOING[turn.task] ?? "Working", time, dim("esc to interrupt")]);
   return ["", `${cyan(mark)} ${status}`, ...planLines(turn.plan ?? [], width)];
 }
 
