@@ -21,33 +21,38 @@ const workers = readdirSync(join(projectRoot, "src"), { recursive: true })
   .map((path) => [basename(path, ".ts"), join("src", path)]);
 
 // CommonJS, because Node starts it faster than an ES module.
-const { output } = await build({
-  cwd: projectRoot,
-  input: {
-    tiro: "src/loader.ts",
-    main: "src/main.ts",
-    index: "src/index.ts",
-    "apply-patch": "src/apply-patch-main.ts",
-    ...Object.fromEntries(workers),
-  },
-  platform: "node",
-  external: Object.keys(manifest.optionalDependencies),
-  resolve: {
-    alias: {
-      "@modelcontextprotocol/server/_shims": join(projectRoot, "src/frontends/mcp-server/sdk-shims.ts"),
+function bundle(input, chunkPrefix = "") {
+  return build({
+    cwd: projectRoot,
+    input,
+    platform: "node",
+    external: Object.keys(manifest.optionalDependencies),
+    resolve: {
+      alias: {
+        "@modelcontextprotocol/server/_shims": join(projectRoot, "src/frontends/mcp-server/sdk-shims.ts"),
+      },
     },
-  },
-  plugins: [textImports, ...tuiPlugins],
-  transform: { target: "node20" },
-  output: {
-    dir: dist,
-    format: "cjs",
-    entryFileNames: "[name].cjs",
-    chunkFileNames: "[name]-[hash].cjs",
-    dynamicImportInCjs: false,
-    minify: { compress: true, mangle: false },
-  },
-});
+    plugins: [textImports, ...tuiPlugins],
+    transform: { target: "node20" },
+    output: {
+      dir: dist,
+      format: "cjs",
+      entryFileNames: "[name].cjs",
+      chunkFileNames: `${chunkPrefix}[name]-[hash].cjs`,
+      dynamicImportInCjs: false,
+      minify: { compress: true, mangle: false },
+    },
+  });
+}
+
+const programs = {
+  tiro: "src/loader.ts",
+  main: "src/main.ts",
+  "apply-patch": "src/apply-patch-main.ts",
+  ...Object.fromEntries(workers),
+};
+// The library has chunks of its own, since sharing would cut the command's into more files and slow its start.
+const [{ output }] = await Promise.all([bundle(programs), bundle({ index: "src/index.ts" }, "library-")]);
 
 cpSync(join(projectRoot, "src/bin"), join(dist, "bin"), { recursive: true });
 cpSync(join(projectRoot, "src/frontends/library/api.ts"), join(dist, "index.d.cts"));
