@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { describe, expect } from "vitest";
+import { forgetCheckpoints } from "../../src/features/checkpoints/forget.ts";
 import { engineOf, openClient } from "../support/engine.ts";
 import { sandboxTest, test } from "../support/fixtures.ts";
 import { patch, say, shell } from "../support/scripted-model.mjs";
@@ -87,6 +88,19 @@ describe("in an open thread", () => {
     await close();
     expect(w.exists("a")).toBe(false);
     expect(fs.readdirSync(w.path("~/.tiro/checkpoints"), { recursive: true })).toEqual(["scratch"]);
+  });
+
+  test("a deleted thread's checkpoints go with the last fork that has its turns", async ({ w }) => {
+    const { close, ofType } = await afterTurns(w, [shell("echo one > a")]);
+    await close();
+    await (await openClient(w, UNCONFINED, { start: { type: "fork", query: latest(w).query } })).close();
+    const counts = [];
+    for (const rollout of w.rollouts()) {
+      fs.rmSync(rollout);
+      await forgetCheckpoints(w.path("~/.tiro"), [ofType("turnStarted")[0].turnId]);
+      counts.push(fs.readdirSync(w.path("~/.tiro/checkpoints/v1/records")).length);
+    }
+    expect(counts).toEqual([2, 0]);
   });
 
   test("a compaction keeps the files that commands changed", async ({ w }) => {

@@ -40,7 +40,7 @@ export const checkpointsFeature: Feature = (context) => {
   return {
     beforeStep: async (turn) => (await ifUsed())?.beforeStep(turn),
     takeNews: () => loaded?.takeNews(),
-    beforeEffect: async (effect, turn) => (await load()).beforeEffect(effect, turn),
+    beforeEffect: async (effect, turn, site) => (await load()).beforeEffect(effect, turn, site),
     onTurnEnd: (turn) => loaded?.onTurnEnd(turn),
     carryOver: async () => (await ifUsed())?.carryOver(),
     rewindFiles: async (rewind) => (await (await load()).turns()).rewind(rewind),

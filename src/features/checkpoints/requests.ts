@@ -1,18 +1,10 @@
 // The requests that need no open thread.
 import * as v from "valibot";
 import type { RequestContext } from "../../engine/host.ts";
-import { openCheckpoints } from "../../environment/checkpoints/open.ts";
-import { openLocalEnvironment } from "../../environment/local/local-environment.ts";
 import type { CheckpointRequests } from "../../protocol/checkpoints.ts";
 import { ConfigRequestSchema, ThreadQuerySchema } from "../../protocol/request-schemas.ts";
 import type { Handlers } from "../../protocol/requester.ts";
-import type { ConfigRequest, ThreadQuery } from "../../protocol/requests.ts";
-import { findThread } from "../../store/find-thread.ts";
-import { startedTurnId } from "../../store/live-lines.ts";
-import { readPast } from "../../store/past.ts";
-import { replay } from "../../store/replay.ts";
-import { memoryFrom, STATE_KEY } from "./memory.ts";
-import { ThreadTurns } from "./thread-turns.ts";
+import { withTurns } from "./stored-thread.ts";
 
 const turnNumber = v.optional(v.pipe(v.number(), v.integer(), v.minValue(1)));
 const flag = v.optional(v.boolean());
@@ -51,24 +43,3 @@ export const checkpointHandlers: Handlers<CheckpointRequests, RequestContext> = 
       (await worktrees()).removeWorktree(readConfig(config), env, id, force),
   },
 };
-
-/** It takes no lock on the thread, which may be open in another process. */
-async function withTurns<Result>(
-  params: { readonly config: ConfigRequest; readonly query: ThreadQuery },
-  context: RequestContext,
-  work: (turns: ThreadTurns) => Promise<Result>,
-): Promise<Result> {
-  const config = context.readConfig(params.config);
-  const { lines } = readPast(await findThread(config.homes, params.query), config.homes, []);
-  const { turnIds, featureState } = replay(lines);
-  const rewound = lines.flatMap((line) => startedTurnId(line) ?? []).filter((id) => !turnIds.includes(id));
-  const thread = { turnIds, rewound, failed: memoryFrom(featureState.get(STATE_KEY)).failed };
-
-  const { environment, confinement } = openLocalEnvironment(config, context.env, context.installation);
-  try {
-    const port = openCheckpoints(config.homes.tiro, context.env);
-    return await work(new ThreadTurns(port, { confinement }, thread, config.homes.tiro));
-  } finally {
-    await environment.close();
-  }
-}

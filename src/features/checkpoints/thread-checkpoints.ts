@@ -2,7 +2,7 @@
 import { describeError } from "../../base/errors.ts";
 import { uuidV7 } from "../../base/ids.ts";
 import type { Contribution, FeatureContext, FeatureTurn } from "../../engine/feature.ts";
-import { openCheckpoints } from "../../environment/checkpoints/open.ts";
+import type { Site } from "../../engine/site.ts";
 import type { Checkpoints, Limits, Scope, SkippedRoot } from "../../environment/checkpoints/port.ts";
 import type { TurnDiff } from "../../protocol/checkpoints.ts";
 import { type Memory, memoryFrom, STATE_KEY } from "./memory.ts";
@@ -32,6 +32,7 @@ export class ThreadCheckpoints {
   readonly #scratch: string | undefined;
   #running: Running | undefined;
   #skipped: readonly SkippedRoot[] = [];
+  readonly #uncoveredEnvironments = new Set<string>();
   #hasSettledEarlierRun = false;
   #news: { readonly text: string; readonly told: Memory["told"] } | undefined;
 
@@ -61,8 +62,9 @@ export class ThreadCheckpoints {
     return news?.text;
   }
 
-  async beforeEffect(effect: AnyEffect, turn: FeatureTurn): Promise<void> {
+  async beforeEffect(effect: AnyEffect, turn: FeatureTurn, { environment }: Site): Promise<void> {
     if (effect.type === "permissions" || turn.signal.aborted) return;
+    if (environment.id !== this.#context.environment.id) return this.#noteUncovered(environment.id, turn);
     this.#running ??= this.#begin(turn);
     const running = this.#running;
     if (effect.type !== "patch") return running.queue;
@@ -119,8 +121,8 @@ export class ThreadCheckpoints {
     return memoryFrom(this.#context.readState(STATE_KEY));
   }
 
-  async #port(): Promise<Checkpoints> {
-    return openCheckpoints(this.#context.config.homes.tiro, this.#context.env);
+  #port(): Promise<Checkpoints> {
+    return this.#context.environment.checkpoints();
   }
 
   #remember(change: Partial<Memory>): void {
@@ -146,7 +148,7 @@ export class ThreadCheckpoints {
     if (this.#context.readState(STATE_KEY) === undefined) this.#remember({});
     void this.#enqueue(running, turn, async (port) => {
       await this.#settleEarlierRun(port, turn);
-      const { config, confinement } = this.#context;
+      const [{ config, confinement }] = this.#context.sites;
       const { cwd, sandboxPolicy } = config;
       const roots = [
         cwd,
@@ -174,6 +176,14 @@ export class ThreadCheckpoints {
     this.#hasSettledEarlierRun = true;
     // What is wrong with an earlier turn shows when somebody undoes it.
     if (turnIds.length > 0) await port.list({ ...this.#scope, turnIds }).catch(() => undefined);
+  }
+
+  #noteUncovered(id: string, { report }: FeatureTurn): void {
+    if (this.#uncoveredEnvironments.has(id)) return;
+    this.#uncoveredEnvironments.add(id);
+    const reason = "only the first environment has checkpoints";
+    report.warn(`What is done in the environment "${id}" cannot be undone: ${reason}.`);
+    report.decide({ kind: "checkpoint", by: "code", outcome: "skipped", subject: id, reason });
   }
 
   #noteSkipped(skipped: readonly SkippedRoot[], { report }: FeatureTurn): void {
