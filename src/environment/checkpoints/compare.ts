@@ -148,12 +148,15 @@ function isFolder(entry: Entry | undefined): boolean {
 
 function* differences(at: Difference): Generator<Difference> {
   const { path, before, after, packs } = at;
-  if (before && after && before.every((field, index) => field === after[index])) return;
   yield at;
   if (before?.[1] === "gap" || after?.[1] === "gap") return;
+  if (before?.[1] === after?.[1] && before?.[2] === after?.[2]) return;
   const [was, is] = [entriesIn(packs, before), entriesIn(packs, after)];
-  for (const name of new Set([...was.keys(), ...is.keys()]))
-    yield* differences({ path: join(path, name), before: was.get(name), after: is.get(name), packs });
+  for (const name of new Set([...was.keys(), ...is.keys()])) {
+    const [from, to] = [was.get(name), is.get(name)];
+    if (from && to && from.every((field, index) => field === to[index])) continue;
+    yield* differences({ path: join(path, name), before: from, after: to, packs });
+  }
 }
 
 /** The entry at `path`, or else the gap that it lies in. */

@@ -2,9 +2,12 @@
 import { readdirSync, readlinkSync, type Stats } from "node:fs";
 import { isMissing } from "../../base/errors.ts";
 import { PROTECTED_NAMES } from "../../sandbox/confinement.ts";
-import { type Entry, type Gap, NO_STAMP } from "./listing.ts";
+import { type Entry, type Gap, NO_STAMP, type Stamp } from "./listing.ts";
 
 const STICKY = 0o1000;
+// A second write within one tick of the file system's clock leaves the same times.
+const TICK_MS = 20;
+const COARSE_TICK_MS = 2000;
 
 export function attempt<Result>(
   read: (path: string) => Result | undefined,
@@ -15,6 +18,12 @@ export function attempt<Result>(
   } catch (error) {
     return isMissing(error) ? "missing" : "unreadable";
   }
+}
+
+/** What was changed too shortly before the scan gets a stamp that never matches. */
+export function stampOf({ ctimeMs, mtimeMs, size, ino }: Stats, scanStart: number): Stamp {
+  const tick = ctimeMs % 1000 === 0 ? COARSE_TICK_MS : TICK_MS;
+  return [ctimeMs < scanStart - tick ? ctimeMs : 0, mtimeMs, size, ino];
 }
 
 export function hasStamp(entry: Entry, { mode, ctimeMs, mtimeMs, size, ino }: Stats): boolean {

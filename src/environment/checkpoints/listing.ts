@@ -35,6 +35,8 @@ export const NO_STAMP: Stamp = [0, 0, 0, 0];
 export interface Listing {
   readonly ignoreFiles: readonly IgnoreFile[];
   readonly entries: readonly Entry[];
+  /** Whether each name in the folder has an entry. */
+  readonly isWhole?: boolean;
 }
 
 /** The address's hash vouches for the shape. */

@@ -2,20 +2,18 @@
 import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { sep } from "node:path";
 import { setImmediate as yieldToEvents } from "node:timers/promises";
+import { once } from "../../base/async.ts";
 import { LARGEST_FILE_BYTES, readBytes } from "./disk.ts";
-import { attempt, gap, hasStamp, isPlaceholder, link } from "./entries.ts";
+import { attempt, gap, hasStamp, isPlaceholder, link, stampOf } from "./entries.ts";
 import { ignoreFileAt, Repository } from "./git-files.ts";
 import type { Hiding } from "./hiding.ts";
 import { type IgnoreFile, IgnoreRules } from "./ignore.ts";
-import { type Entry, type Gap, type Listing, NO_STAMP, readListing } from "./listing.ts";
+import { type Entry, type Gap, type Listing, readListing } from "./listing.ts";
 import type { Address, PackReader, PackWriter } from "./packs.ts";
 import type { Limits } from "./port.ts";
 import { Tally, TooLarge } from "./tally.ts";
 
 const SLICE_MS = 15;
-// A second write within one tick of the file system's clock leaves the same times.
-const TICK_MS = 20;
-const COARSE_TICK_MS = 2000;
 
 export interface ScanSetup {
   readonly reader: PackReader;
@@ -64,28 +62,47 @@ export class Scan {
     return this.#folder(this.#root, readdirSync(this.#root), previous, { ...around, tally: this.tally });
   }
 
+  /** With no `names`, the folder has the same ones as its listing at `address`. */
   async #folder(
     path: string,
-    names: string[],
+    given: readonly string[] | undefined,
     address: Address | undefined,
     outer: Surroundings,
   ): Promise<Address> {
     const previous = address === undefined ? undefined : readListing(this.#setup.reader, address);
-    const known = new Map(previous?.entries.map((entry) => [entry[0], entry]));
+    const known = previous?.entries ?? [];
+    const names = given ?? (previous?.isWhole ? known.map((entry) => entry[0]) : readdirSync(path));
     const { ignoreFiles, inner } = this.#enter(path, names, previous, outer);
+    const entries = await this.#entries(path, names, known, inner);
+    const isWhole = entries.length === names.length;
+    const isUnchanged =
+      ignoreFiles === previous?.ignoreFiles &&
+      isWhole === previous.isWhole &&
+      entries.length === known.length &&
+      entries.every((entry, index) => entry === known[index]);
+    if (address !== undefined && isUnchanged) return address;
+    const listing: Listing = { ignoreFiles, entries, isWhole };
+    return this.#setup.writer?.add(Buffer.from(JSON.stringify(listing)), address) ?? "";
+  }
+
+  async #entries(
+    folder: string,
+    names: readonly string[],
+    known: readonly Entry[],
+    around: Surroundings,
+  ): Promise<Entry[]> {
+    const byName = once(() => new Map(known.map((entry) => [entry[0], entry])));
     const entries: Entry[] = [];
-    let isUnchanged = previous !== undefined && ignoreFiles === previous.ignoreFiles;
     for (const name of names) {
-      const before = known.get(name);
-      const found = this.#entry(path + sep + name, name, before, inner);
-      // Only a folder is awaited: a promise for each file would double the time.
+      const inPlace = known[entries.length];
+      const before = inPlace?.[0] === name ? inPlace : byName().get(name);
+      const found = this.#entry(folder + sep + name, name, before, around);
+      // Only a folder is awaited: a promise for each file would cost as much as its `lstat`.
       const entry = typeof found === "function" ? await found() : found;
       if (entry) entries.push(entry);
-      isUnchanged &&= entry === before;
       if (Date.now() > this.#sliceEnd) await this.#pause();
     }
-    if (address !== undefined && isUnchanged && entries.length === known.size) return address;
-    return this.#setup.writer?.add(Buffer.from(JSON.stringify({ ignoreFiles, entries })), address) ?? "";
+    return entries;
   }
 
   async #pause(): Promise<void> {
@@ -124,7 +141,7 @@ export class Scan {
     before: Entry | undefined,
     around: Surroundings,
   ): Entry | undefined | (() => Promise<Entry | undefined>) {
-    const stats = attempt((file) => lstatSync(file), path);
+    const stats = attempt<Stats>(lstatSync, path);
     if (stats === "missing") return name.includes("\uFFFD") ? gap(name, "name", before) : undefined;
     if (stats === "unreadable") return gap(name, stats, before);
     if (isPlaceholder(path, name, stats)) return undefined;
@@ -162,7 +179,8 @@ export class Scan {
     before: Entry | undefined,
     around: Surroundings,
   ): Promise<Entry | undefined> {
-    const names = attempt((folder) => readdirSync(folder), path);
+    const isKnown = before?.[1] === "folder" && hasStamp(before, stats);
+    const names = isKnown ? undefined : attempt((folder) => readdirSync(folder), path);
     if (names === "missing") return undefined;
     if (names === "unreadable") return gap(name, names, before, stats);
 
@@ -172,9 +190,9 @@ export class Scan {
     const isIgnored = around.isIgnored || around.rules.ignores(path, name, true);
     try {
       const address = await this.#folder(path, names, previous, { ...around, isIgnored, tally });
-      return address === previous && before?.[3] === stats.mode
+      return address === previous && isKnown
         ? before
-        : [name, "folder", address, stats.mode, ...NO_STAMP];
+        : [name, "folder", address, stats.mode, ...stampOf(stats, this.#startedAt)];
     } catch (error) {
       if (error instanceof TooLarge && tally !== around.tally) return gap(name, "large", before, stats);
       throw error;
@@ -200,17 +218,6 @@ export class Scan {
     const bytes = attempt((file) => readBytes(file, LARGEST_FILE_BYTES), path);
     if (bytes === "missing") return undefined;
     if (bytes === "unreadable" || !bytes) return gap(name, "unreadable", before, stats);
-    const tick = stats.ctimeMs % 1000 === 0 ? COARSE_TICK_MS : TICK_MS;
-    const ctime = stats.ctimeMs < this.#startedAt - tick ? stats.ctimeMs : 0;
-    return [
-      name,
-      "file",
-      writer.add(bytes, previous),
-      stats.mode,
-      ctime,
-      stats.mtimeMs,
-      stats.size,
-      stats.ino,
-    ];
+    return [name, "file", writer.add(bytes, previous), stats.mode, ...stampOf(stats, this.#startedAt)];
   }
 }
