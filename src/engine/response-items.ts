@@ -1,22 +1,43 @@
-import { type HistoryEntry, textOf } from "../protocol/history.ts";
+import type { PlanItem } from "../protocol/extensions/plan.ts";
+import { type HistoryEntry, type MessageEntry, textOf } from "../protocol/history.ts";
 import type { AgentMessageItem, ReasoningItem } from "../protocol/items.ts";
 import type { Reporter } from "../protocol/reporter.ts";
 import { hostedSearchItem } from "../protocol/web-search.ts";
+import type { Span } from "./feature.ts";
+import { SpanSplitter } from "./span-splitter.ts";
 
-type StreamedItem = AgentMessageItem | ReasoningItem;
+type StreamedItem = AgentMessageItem | ReasoningItem | PlanItem;
+
+/** One of the items that a message with spans is shown as. */
+interface Part {
+  readonly type: "agentMessage" | "plan";
+  readonly id: string;
+  readonly text: string;
+}
 
 /** Shows the messages and reasoning of one response as items, and completes each however the response ends. */
 export class ResponseItems {
-  readonly #report: Reporter;
+  readonly #report: Pick<Reporter, "emit">;
+  readonly #spans: readonly Span[];
   readonly #open = new Map<string, { readonly type: StreamedItem["type"]; text: string }>();
+  readonly #splitters = new Map<string, SpanSplitter>();
 
-  constructor(report: Reporter) {
+  constructor(report: Pick<Reporter, "emit">, spans: readonly Span[]) {
     this.#report = report;
+    this.#spans = spans;
   }
 
-  delta(id: string, type: StreamedItem["type"], delta: string): void {
-    this.#start(id, type).text += delta;
-    this.#report.emit({ type: "itemDelta", itemId: id, delta });
+  delta(id: string, type: "agentMessage" | "reasoning", delta: string): void {
+    if (type === "reasoning" || this.#spans.length === 0) {
+      this.#extend(id, type, delta);
+      return;
+    }
+    const splitter = this.#splitters.get(id) ?? new SpanSplitter(this.#spans);
+    this.#splitters.set(id, splitter);
+    for (const part of partsOf(id, splitter.push(delta))) {
+      const news = part.text.slice(this.#open.get(part.id)?.text.length);
+      if (news !== "") this.#extend(part.id, part.type, news);
+    }
   }
 
   complete(id: string, entry: HistoryEntry): void {
@@ -25,23 +46,47 @@ export class ResponseItems {
       this.#report.emit({ type: "itemStarted", item: search });
       this.#report.emit({ type: "itemCompleted", item: search });
     }
-    const item = itemOf(id, entry);
-    if (!item) return;
-    this.#start(id, item.type);
-    this.#open.delete(id);
-    this.#report.emit({ type: "itemCompleted", item });
+    if (entry.type === "message") this.#completeMessage(id, entry);
+    if (entry.type !== "reasoning") return;
+    const summary = entry.summary.map((part) => part.text);
+    this.#finish({ type: "reasoning", id, summary, content: entry.content?.map((part) => part.text) ?? [] });
   }
 
   /** Completes what is still open with the text that it has so far. */
   cutShort(): void {
     for (const [id, { type, text }] of this.#open) {
-      const item: StreamedItem =
-        type === "agentMessage"
-          ? { type, id, text, phase: null, cutShort: true }
-          : { type, id, summary: [text], content: [] };
-      this.#report.emit({ type: "itemCompleted", item });
+      const item = itemOf(type, id, text);
+      this.#finish(item.type === "reasoning" ? item : { ...item, cutShort: true });
     }
-    this.#open.clear();
+  }
+
+  #completeMessage(id: string, entry: MessageEntry): void {
+    const whole = textOf(entry.content, "");
+    const phase = entry.phase ?? null;
+    if (this.#spans.length === 0) {
+      this.#finish({ type: "agentMessage", id, text: whole, phase });
+      return;
+    }
+    // The finished message is what counts: a server need not have streamed it.
+    const splitter = new SpanSplitter(this.#spans).push(whole).end();
+    for (const part of partsOf(id, splitter)) {
+      const text = splitter.found.length > 0 ? part.text.trimEnd() : part.text;
+      this.#finish(
+        part.type === "plan" ? { type: "plan", id: part.id, text } : { type: part.type, id, text, phase },
+      );
+    }
+    for (const { span, text } of splitter.found) span.onText?.(text);
+  }
+
+  #extend(id: string, type: StreamedItem["type"], delta: string): void {
+    this.#start(id, type).text += delta;
+    this.#report.emit({ type: "itemDelta", itemId: id, delta });
+  }
+
+  #finish(item: StreamedItem): void {
+    this.#start(item.id, item.type);
+    this.#open.delete(item.id);
+    this.#report.emit({ type: "itemCompleted", item });
   }
 
   #start(id: string, type: StreamedItem["type"]): { text: string } {
@@ -50,18 +95,23 @@ export class ResponseItems {
 
     const started = { type, text: "" };
     this.#open.set(id, started);
-    const item: StreamedItem =
-      type === "agentMessage" ? { type, id, text: "", phase: null } : { type, id, summary: [], content: [] };
-    this.#report.emit({ type: "itemStarted", item });
+    this.#report.emit({ type: "itemStarted", item: itemOf(type, id, "") });
     return started;
   }
 }
 
-function itemOf(id: string, entry: HistoryEntry): StreamedItem | undefined {
-  if (entry.type === "message") {
-    return { type: "agentMessage", id, text: textOf(entry.content, ""), phase: entry.phase ?? null };
-  }
-  if (entry.type !== "reasoning") return undefined;
-  const summary = entry.summary.map((part) => part.text);
-  return { type: "reasoning", id, summary, content: entry.content?.map((part) => part.text) ?? [] };
+function itemOf(type: StreamedItem["type"], id: string, text: string): StreamedItem {
+  if (type === "agentMessage") return { type, id, text, phase: null };
+  if (type === "plan") return { type, id, text };
+  return { type, id, summary: text === "" ? [] : [text], content: [] };
+}
+
+/** Leaves out the parts that are blank so far, and the blank lines with which a part begins. */
+function partsOf(id: string, { shown, found }: SpanSplitter): Part[] {
+  const plans = found
+    .filter(({ span }) => span.isPlan)
+    .map(({ text }, index): Part => ({ type: "plan", id: `${id}-plan${index || ""}`, text }));
+  return [{ type: "agentMessage", id, text: shown } as const, ...plans]
+    .filter(({ text }) => /\S/.test(text))
+    .map((part) => ({ ...part, text: part.text.replace(/^\s*\n/, "") }));
 }

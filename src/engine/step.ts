@@ -78,7 +78,8 @@ class StreamedResponse {
 
   constructor(input: StepInput) {
     this.#input = input;
-    this.#items = new ResponseItems(input.recorder);
+    const spans = input.parts.features.flatMap((feature) => feature.spans?.() ?? []);
+    this.#items = new ResponseItems(input.recorder, spans);
     this.#router = openCalls(input, input.settings, input.tools.callable);
   }
 

@@ -77,7 +77,7 @@ export function fromCodexItem(value: unknown): Item | undefined {
         phase: item.phase,
       };
     case "Plan":
-      return { type: "agentMessage", id, text: item.text, phase: null };
+      return { type: "plan", id, text: item.text };
     case "Reasoning":
       return { type: "reasoning", id, summary: item.summary_text, content: item.raw_content };
     case "CommandExecution":
