@@ -34,6 +34,7 @@ function itemBlocks(item: Item): string[] {
     case "userMessage":
       return item.content.map(inputBlock);
     case "agentMessage":
+    case "plan":
       return [withFenceClosed(item.text)];
     case "reasoning":
       return item.summary.map((text) => text.replace(/^/gm, "> "));

@@ -28,6 +28,8 @@ export function codexItem(item: Item, { cwd, isOpen, clientId }: ItemSetting): o
       const phase = PHASES.includes(item.phase) ? item.phase : null;
       return { type, id, text: item.text, phase, memoryCitation: null };
     }
+    case "plan":
+      return { type, id, text: item.text };
     case "reasoning":
     case "fileChange":
     case "imageView":
