@@ -64,6 +64,14 @@ test.for([2, 4])(
   },
 );
 
+test("a root that the turn removed comes back", async ({ w }) => {
+  w.write("root/folder/a", "one", 0o600);
+  const [first, checkpoints] = [treeOf(w.cwd), checkpointsOf(w, { cwd: w.path("root") })];
+  await checkpoints.turn(() => sh(w, "rm -r root"));
+  await checkpoints.undo();
+  expect(treeOf(w.cwd)).toEqual(first);
+});
+
 test("a patch is covered where a command is not", async ({ w }) => {
   w.write(".gitignore", "*.env\n");
   for (const name of ["a.env", "b.env", "~/outside"]) w.write(name, "one", 0o600);

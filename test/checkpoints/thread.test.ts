@@ -47,7 +47,7 @@ describe("in an open thread", () => {
     await turn();
     await turn();
     expect(count("has undone changes")).toBe(1);
-    await engineOf(w).request("redoTurns", latest(w));
+    for (const name of ["redoTurns", "undoTurns", "redoTurns"]) await engineOf(w).request(name, latest(w));
     await turn();
     expect([count("has undone changes"), count("taken back an undo")]).toEqual([1, 1]);
   });
@@ -132,6 +132,23 @@ describe("on the command line", () => {
     expect(await w.run(["redo"])).toMatchObject({ code: 1, stderr: expect.stringContaining("  key\n") });
     const { stderr } = await w.run(["redo", "--force"]);
     expect(w.read(/saved in (.*)\.\n/.exec(stderr)[1] + w.path("key"))).toBe("mine");
+  });
+
+  test("a turn on another machine is undone there", async ({ w }) => {
+    const [farHome, farProject] = [w.path("../far-home"), w.path("../far")];
+    fs.mkdirSync(farHome);
+    w.write(`${farProject}/a`, "one");
+    const command = JSON.stringify(["env", `HOME=${farHome}`, w.agent, "exec-server"]);
+    const tables = `[environments.far]\ncommand = ${command}\ncwd = "${farProject}"`;
+    const args = ["--environment", "far", "--skip-git-repo-check"];
+    const { threadId } = await w.turn([shell("printf two > a")], {
+      args,
+      tables,
+      sandbox: "danger-full-access",
+    });
+    expect(w.read(`${farProject}/a`)).toBe("two");
+    expect(await w.run(["undo", threadId])).toMatchObject({ code: 0, stderr: "" });
+    expect([w.read(`${farProject}/a`), w.exists("~/.tiro/checkpoints")]).toEqual(["one", false]);
   });
 
   test("a turn is undone once it was killed, and not while it runs", async ({ w }) => {

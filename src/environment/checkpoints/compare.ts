@@ -13,7 +13,7 @@ const CLOCK_LAG_MS = 20;
 
 export interface SnapshotPair {
   readonly before: Snapshot;
-  readonly after: Snapshot;
+  readonly after: Snapshot | undefined;
   readonly packs: PackReader;
 }
 
@@ -45,7 +45,7 @@ export class Comparison {
 
   run(pairs: readonly SnapshotPair[]): ChangeSet {
     const all = pairs.flatMap(({ before, after, packs }) => [
-      ...differences({ path: before.root, before: entryOf(before), after: entryOf(after), packs }),
+      ...differences({ path: before.root, before: entryOf(before), after: after && entryOf(after), packs }),
     ]);
     const formerFiles = new Map(
       all.flatMap(({ before }) => (before?.[7] ? [[before[7], before] as const] : [])),
@@ -100,7 +100,7 @@ export class Comparison {
   #addNamed({ path, state, ctime }: OpenTurn["named"][number], pairs: readonly SnapshotPair[]): void {
     const pair = pairs.find(({ before }) => isInside(path, before.root));
     const first = pair && find(pair.before, path, pair.packs);
-    const last = pair && find(pair.after, path, pair.packs);
+    const last = pair?.after && find(pair.after, path, pair.packs);
     const wasCovered = first !== undefined && stateOf(first.entry) !== undefined;
     if (wasCovered && last && stateOf(last.entry) !== undefined) return;
     // A command got to it before the patch did, so what the patch found is not how it was.

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { randomHex, uuidV7 } from "../../base/ids.ts";
 import { makePrivateFolder } from "../../base/private-files.ts";
 import { noteGrowth } from "./cap.ts";
-import { modeOf } from "./disk.ts";
+import { modeOf, statsAt } from "./disk.ts";
 import { closing, DamageError, hashOf, PackReader, PackWriter } from "./packs.ts";
 import { HeadSchema, type Snapshot } from "./records.ts";
 import { Scan, type ScanSetup } from "./scan.ts";
@@ -41,8 +41,9 @@ export async function snapshotBefore(root: string, surveyor: Surveyor): Promise<
   return snapshot(fresh, surveyor, false);
 }
 
-export function snapshotAfter(before: Snapshot, surveyor: Surveyor): Promise<Snapshot> {
-  return snapshot(before, surveyor, true);
+/** Undefined if the turn has removed the root itself. */
+export async function snapshotAfter(before: Snapshot, surveyor: Surveyor): Promise<Snapshot | undefined> {
+  return statsAt(before.root)?.isDirectory() ? snapshot(before, surveyor, true) : undefined;
 }
 
 /** The next turn starts a new generation. Turns under way go on with this one. */

@@ -5,7 +5,7 @@ export const STATE_KEY = "checkpoints";
 const MemorySchema = v.object({
   /** The turns whose snapshot failed. The store may be unwritable, so the thread keeps this itself. */
   failed: v.array(v.string()),
-  /** For each undo, the phase that the model last heard of. */
+  /** For each turn that was undone, the phase that the model last heard of. */
   told: v.record(v.string(), v.string()),
 });
 

@@ -12,9 +12,19 @@ const HAPPENINGS: Readonly<Record<Undo["phase"], string>> = {
   redoing: "A redo of earlier turns was cut short. These paths may or may not have those turns' changes",
 };
 
+/** By turn. A later undo overrules an earlier one. */
+export function phasesOf(undos: readonly Undo[]): Record<string, string> {
+  return Object.fromEntries(undos.flatMap(({ turnIds, phase }) => turnIds.map((id) => [id, phase])));
+}
+
 export function newsOf(undos: readonly Undo[], told: Readonly<Record<string, string>>): string | undefined {
   // An undo that was taken back before the model heard of it has changed nothing.
-  const fresh = undos.filter(({ id, phase, pathCount }) => pathCount > 0 && phase !== (told[id] ?? "redone"));
+  const phases = phasesOf(undos);
+  const isNew = (turnId: string, phase: string): boolean =>
+    phase === phases[turnId] && phase !== (told[turnId] ?? "redone");
+  const fresh = undos.filter(
+    ({ turnIds, phase, pathCount }) => pathCount > 0 && turnIds.some((id) => isNew(id, phase)),
+  );
   if (fresh.length === 0) return undefined;
   const parts = fresh.map(
     ({ phase, paths, pathCount }) => `${HAPPENINGS[phase]}:\n${listOf(paths, pathCount)}`,

@@ -6,7 +6,7 @@ import type { Site } from "../../engine/site.ts";
 import type { Checkpoints, Limits, Scope, SkippedRoot } from "../../environment/checkpoints/port.ts";
 import type { TurnDiff } from "../../protocol/checkpoints.ts";
 import { type Memory, memoryFrom, STATE_KEY } from "./memory.ts";
-import { changedFilesNote, newsOf } from "./news.ts";
+import { changedFilesNote, newsOf, phasesOf } from "./news.ts";
 import type { ThreadTurns } from "./thread-turns.ts";
 
 /** While a snapshot is this quick, a front end with a user gets the diff after each patch too. */
@@ -138,8 +138,7 @@ export class ThreadCheckpoints {
     if (turnIds.length === 0) return;
     const undos = await (await this.#port()).undos({ scratch: this.#scratch, turnIds });
     const text = newsOf(undos, this.#memory.told);
-    const told = Object.fromEntries(undos.map(({ id, phase }) => [id, phase]));
-    this.#news = text === undefined ? undefined : { text, told };
+    this.#news = text === undefined ? undefined : { text, told: phasesOf(undos) };
   }
 
   #begin(turn: FeatureTurn): Running {
