@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { say } from "../support/scripted-model.mjs";
+import { say, shell } from "../support/scripted-model.mjs";
 import { spawnServer } from "./client.mjs";
 import { openServer } from "./support.ts";
 
@@ -106,4 +106,16 @@ test("injected messages and the user's own commands reach the model", async () =
   expect(client.heard("item/completed")).toMatchObject([{ item: { source: "userShell" } }]);
   await client.turn(threadId);
   expect(model.requests[0].said("user")).toMatch(/remember this[\s\S]*42/);
+});
+
+test("a turn tells of its diff, and reverting it restores the files only when asked to", async () => {
+  const { w, client } = await openServer([shell("echo one > a.txt"), say("ok"), shell("echo two > b.txt")]);
+  const threadId = await client.startThread();
+  const first = await client.turn(threadId);
+  expect(client.heard("turn/diff/updated").at(-1).diff).toContain("+one");
+  const second = await client.turn(threadId);
+
+  await client.call("thread/revert", { threadId, beforeTurnId: second.id, restoreFiles: true });
+  await client.call("thread/revert", { threadId, beforeTurnId: first.id });
+  expect([w.exists("a.txt"), w.exists("b.txt")]).toEqual([true, false]);
 });

@@ -132,7 +132,7 @@ test("steering cuts a message short, which still completes, and a newcomer gets 
 
 test("a turn's settings stay for later turns, and a bad one changes nothing", async () => {
   const { client, model } = await openServer();
-  const config = { "tools.update_plan.enabled": false, model_verbosity: null };
+  const config = { "tools.update_plan.enabled": false, model_verbosity: null, from_the_future: 1 };
   const threadId = await client.startThread({ developerInstructions: "Be terse.", config });
   const additionalContext = { tab: { kind: "application", value: "main.ts is open" } };
   await client.turn(threadId, "one", {
@@ -146,10 +146,11 @@ test("a turn's settings stay for later turns, and a bad one changes nothing", as
   );
   await client.turn(threadId, "two");
 
+  expect(JSON.stringify(client.heard("warning"))).toContain("from_the_future");
   const last = model.requests.at(-1);
   expect(last.body).toMatchObject({ model: "other", reasoning: { effort: "high" } });
   expect(last.said("developer")).toContain("main.ts is open");
-  expect(last.text).toContain("Be terse.");
+  expect(last.said("developer")).toContain("Be terse.");
   expect(last.body.tools.map(({ name }) => name)).not.toContain("update_plan");
   expect(client.heard("thread/settings/updated")).toMatchObject([
     { threadSettings: { model: "other", sandboxPolicy: { type: "readOnly" } } },

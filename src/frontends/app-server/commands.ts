@@ -7,7 +7,7 @@ export const APP_SERVER_COMMANDS: readonly Command[] = [
     path: ["app-server"],
     usage: "",
     summary: "Serve editors and other programs over Codex's app-server protocol",
-    flags: [...(Object.keys(APP_SERVER_FLAGS) as FlagName[]), "model", ...CONFIG_FLAGS],
+    flags: [...(Object.keys(APP_SERVER_FLAGS) as FlagName[]), "model", "environment", ...CONFIG_FLAGS],
     operands: 0,
     load: async () => (await import("./serve.ts")).serve,
   },

@@ -3,7 +3,8 @@ import { dirname } from "node:path";
 import type { Layer } from "../../../config/config.ts";
 import { formatKeyPath } from "../../../config/key-paths.ts";
 import { originOf } from "../../../config/layer.ts";
-import { isTable, type KeyPath, mergeTables, type Table, tableWith, valueAt } from "../../../config/toml.ts";
+import { mergeTables, type Table, tableWith, valueAt } from "../../../config/toml.ts";
+import { leavesOf } from "./overrides.ts";
 
 export async function versionOf(text: string): Promise<string> {
   const { createHash } = await import("node:crypto");
@@ -19,7 +20,7 @@ export async function describeLayers(
   layers: readonly Layer[],
   shown: Table,
 ): Promise<{ origins: object; layers: object[] }> {
-  const paths = leafPaths(shown, []);
+  const paths = leavesOf([], shown).map(({ path }) => path);
   const described = await Promise.all(
     layers.map(async (layer) => ({
       metadata: await layerMetadata(layer),
@@ -36,11 +37,6 @@ export async function describeLayers(
       config: own.map((path) => tableWith(path, valueAt(shown, path))).reduce(mergeTables, {}),
     })),
   };
-}
-
-function leafPaths(value: unknown, path: KeyPath): KeyPath[] {
-  if (!isTable(value)) return [path];
-  return Object.entries(value).flatMap(([key, inner]) => leafPaths(inner, [...path, key]));
 }
 
 function layerName({ kind, source: file }: Layer): object {

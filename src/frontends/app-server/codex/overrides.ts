@@ -3,8 +3,10 @@ import * as v from "valibot";
 import { TiroError } from "../../../base/errors.ts";
 import { readKeyPath } from "../../../config/key-paths.ts";
 import { isTable, type KeyPath, mergeTables, type Table, tableOf, tableWith } from "../../../config/toml.ts";
+import { checkKeys } from "../../../config/unknown-keys.ts";
 import { SANDBOX_MODES } from "../../../protocol/policies.ts";
 import type { ConfigRequest } from "../../../protocol/requests.ts";
+import type { SettingEdit } from "../../../protocol/setup.ts";
 import type { SettingsChange } from "../../../protocol/thread-requests.ts";
 import { anyTable } from "../schemas.ts";
 
@@ -33,6 +35,7 @@ export const OverridesSchema = v.object({
   sandboxPolicy: v.nullish(SandboxPolicySchema),
   permissions: text,
   baseInstructions: text,
+  developerInstructions: text,
   config: v.nullish(anyTable),
   collaborationMode: v.nullish(
     v.object({
@@ -70,6 +73,11 @@ export function keyPathOf(key: string): KeyPath {
   return read.path;
 }
 
+export function leavesOf(path: KeyPath, value: unknown): SettingEdit[] {
+  if (!isTable(value)) return [{ path, value }];
+  return Object.entries(value).flatMap(([key, inner]) => leavesOf([...path, key], inner));
+}
+
 function settingsOf(overrides: Overrides): Table {
   const ofMode = overrides.collaborationMode?.settings;
   const named = {
@@ -81,10 +89,28 @@ function settingsOf(overrides: Overrides): Table {
     approval_policy: overrides.approvalPolicy,
     approvals_reviewer: overrides.approvalsReviewer,
     instructions: overrides.baseInstructions,
+    developer_instructions: overrides.developerInstructions,
   };
-  const free = Object.entries(overrides.config ?? {}).map(([key, value]) => tableWith(keyPathOf(key), value));
-  const merged = [...free, named].map(withoutNulls).reduce(mergeTables);
+  const known = freeSettings(overrides).filter((setting) => objectionsTo(setting).length === 0);
+  const merged = [...known, withoutNulls(named)].reduce(mergeTables);
   return mergeTables(merged, sandboxSettings(overrides));
+}
+
+/** A client may be newer than Tiro, so a key that Tiro does not know draws only a warning. */
+export function ignoredSettings(overrides: Overrides): string[] {
+  return freeSettings(overrides).flatMap(objectionsTo);
+}
+
+/** One table for each value in `config`. */
+function freeSettings({ config }: Overrides): Table[] {
+  return Object.entries(config ?? {})
+    .flatMap(([key, value]) => leavesOf(keyPathOf(key), value))
+    .filter(({ value }) => value !== null)
+    .map(({ path, value }) => tableWith(path, value));
+}
+
+function objectionsTo(table: Table): string[] {
+  return checkKeys([{ kind: "user", source: "The client's config", table }], false);
 }
 
 /** A mode and a profile each take the other's place. */

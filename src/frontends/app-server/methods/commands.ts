@@ -59,6 +59,7 @@ async function exec(params: ExecParams, call: Call): Promise<object> {
     throw new TiroError(`A command with the process id ${processId} is running. Choose another id.`);
   if (!processId && (params.tty || params.streamStdin || params.streamStdoutStderr))
     throw new TiroError("A command with a terminal or a stream needs a processId.");
+  if (params.streamStdin && !params.tty) throw new TiroError("Only a command with `tty` takes input.");
 
   const config = call.engine.readConfig(configWith(call.config, { cwd, sandboxPolicy, permissions }));
   const outputs = { stdout: new Output("stdout", params, call), stderr: new Output("stderr", params, call) };

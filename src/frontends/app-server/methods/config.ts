@@ -7,11 +7,11 @@ import { CONFIG_FILE } from "../../../config/homes.ts";
 import { originOf } from "../../../config/layer.ts";
 import { brokenLimit, profileLimits } from "../../../config/limits.ts";
 import { type Requirements, readRequirements } from "../../../config/requirements.ts";
-import { isTable, type KeyPath, readUserFile, type Table, valueAt } from "../../../config/toml.ts";
+import { isTable, readUserFile, type Table, valueAt } from "../../../config/toml.ts";
 import { readUserLayers } from "../../../config/user-layers.ts";
 import type { SettingEdit } from "../../../protocol/setup.ts";
 import { describeLayers, layerMetadata, versionOf } from "../codex/config-layers.ts";
-import { configWith, keyPathOf } from "../codex/overrides.ts";
+import { configWith, keyPathOf, leavesOf } from "../codex/overrides.ts";
 import { CODES, RpcError } from "../rpc-error.ts";
 import { type Call, type Methods, maybeFlag, maybeText, method } from "./method.ts";
 
@@ -95,18 +95,13 @@ async function write(
     throw new RpcError(CODES.invalidRequest, message, { config_write_error_code: "configVersionConflict" });
   }
   const edits = given.flatMap(({ keyPath, value, mergeStrategy }) =>
-    mergeStrategy === "upsert" ? leafEdits(keyPathOf(keyPath), value) : { path: keyPathOf(keyPath), value },
+    mergeStrategy === "upsert" ? leavesOf(keyPathOf(keyPath), value) : { path: keyPathOf(keyPath), value },
   );
   await call.engine.request("writeSettings", { edits });
 
   const overriddenMetadata = await overriding(edits, file, call).catch(() => null);
   const status = overriddenMetadata ? "okOverridden" : "ok";
   return { status, version: await version(), filePath: file, overriddenMetadata };
-}
-
-function leafEdits(path: KeyPath, value: unknown): SettingEdit[] {
-  if (!isTable(value)) return [{ path, value }];
-  return Object.entries(value).flatMap(([key, inner]) => leafEdits([...path, key], inner));
 }
 
 /** The first edit that has no effect. It rejects while some other fault keeps the config from loading. */

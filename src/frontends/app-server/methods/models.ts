@@ -73,7 +73,14 @@ export const MODEL_METHODS: Methods = {
     };
   }),
 
-  "modelProvider/capabilities/read": () => ({ imageGeneration: false, webSearch: false }),
+  "modelProvider/capabilities/read": (_params, { engine, config }) => {
+    const { provider, embedded } = engine.readConfig(config).model;
+    const wire = embedded ? undefined : provider.wireApi;
+    return {
+      imageGeneration: wire === "responses" || wire === "chat",
+      webSearch: wire === "responses" || wire === "anthropic",
+    };
+  },
 
   "collaborationMode/list": () => ({
     data: [

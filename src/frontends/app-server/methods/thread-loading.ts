@@ -3,7 +3,13 @@ import * as v from "valibot";
 import { TiroError } from "../../../base/errors.ts";
 import type { ClientTool, ThreadRequest } from "../../../protocol/requests.ts";
 import type { StoredTurn } from "../../../protocol/stored-threads.ts";
-import { changeOf, configWith, OverridesSchema } from "../codex/overrides.ts";
+import {
+  changeOf,
+  configWith,
+  ignoredSettings,
+  type Overrides,
+  OverridesSchema,
+} from "../codex/overrides.ts";
 import { codexThread, codexTurn, SOURCE, startSettings } from "../codex/shapes.ts";
 import { subscribe } from "../codex/subscriber.ts";
 import { anyTable } from "../schemas.ts";
@@ -30,7 +36,7 @@ const Tool = v.object({
 const Namespace = v.object({ type: v.literal("namespace"), name: v.string(), tools: v.array(Tool) });
 const Start = v.object({
   ...OverridesSchema.entries,
-  developerInstructions: maybeText,
+  environments: v.nullish(v.array(v.object({ environmentId: v.string() })), []),
   dynamicTools: v.nullish(v.array(v.union([Namespace, Tool])), []),
   ephemeral: maybeFlag,
   threadSource: maybeText,
@@ -38,11 +44,13 @@ const Start = v.object({
 const Resume = v.object({ ...Start.entries, threadId: v.string(), excludeTurns: maybeFlag });
 const Fork = v.object({ ...Resume.entries, lastTurnId: maybeText, beforeTurnId: maybeText });
 
+type Joining = Overrides & { readonly excludeTurns?: boolean | null };
+
 export const THREAD_LOADING_METHODS: Methods = {
   "thread/start": method(Start, async (params, call) => {
     const thread = await open(params, { type: "new" }, call);
     const history = { summary: freshSummary(thread), turns: [] };
-    join(thread, history, false, call);
+    join(thread, history, params, call);
     call.broadcast("thread/started", { thread: codexThread(history.summary, thread) });
   }),
 
@@ -72,15 +80,19 @@ function open(
   start: ThreadRequest["start"],
   { threads, config }: Call,
 ): Promise<LoadedThread> {
-  return threads.open(configWith(config, params), {
-    start,
-    instructions: params.developerInstructions ?? undefined,
-    tools: params.dynamicTools.flatMap(clientTools),
-    ephemeral: start.type !== "resume" && params.ephemeral === true,
-    isAttended: true,
-    source: SOURCE,
-    threadSource: params.threadSource ?? undefined,
-  });
+  const named = params.environments.map(({ environmentId }) => environmentId);
+  const environments = named.length > 0 ? named : config.environments;
+  return threads.open(
+    { ...configWith(config, params), environments },
+    {
+      start,
+      tools: params.dynamicTools.flatMap(clientTools),
+      ephemeral: start.type !== "resume" && params.ephemeral === true,
+      isAttended: true,
+      source: SOURCE,
+      threadSource: params.threadSource ?? undefined,
+    },
+  );
 }
 
 function clientTools(spec: v.InferOutput<typeof Namespace | typeof Tool>): ClientTool[] {
@@ -99,7 +111,7 @@ async function resume(params: v.InferOutput<typeof Resume>, call: Call): Promise
     const start = { type: "resume", query: byId(threadId) } as const;
     thread = await inCodexWords(threadId, open({ ...params, cwd }, start, call));
   }
-  join(thread, await readHistory(threadId, call), !params.excludeTurns, call);
+  join(thread, await readHistory(threadId, call), params, call);
 }
 
 async function fork(params: v.InferOutput<typeof Fork>, call: Call): Promise<void> {
@@ -115,7 +127,7 @@ async function fork(params: v.InferOutput<typeof Fork>, call: Call): Promise<voi
   const thread = await open({ ...params, cwd: params.cwd ?? source.summary.cwd }, start, call);
   const copy = await readHistory(thread.id, call);
   const summary = { ...copy.summary, forkedFromId: threadId };
-  join(thread, { ...copy, summary }, !params.excludeTurns, call);
+  join(thread, { ...copy, summary }, params, call);
   call.broadcast("thread/started", { thread: codexThread(summary, thread) });
 }
 
@@ -126,14 +138,16 @@ function turnAfter(turns: readonly StoredTurn[], turnId: string): string | undef
 }
 
 /** Answers and subscribes in one go, so that no event falls between the two. */
-function join(thread: LoadedThread, history: History, includesTurns: boolean, call: Call): void {
+function join(thread: LoadedThread, history: History, params: Joining, call: Call): void {
   const { info } = thread.handle;
   const turns = turnsNow(history, thread);
-  const shown = includesTurns ? turns.map((turn) => codexTurn(turn, "full", info.cwd)) : [];
+  const shown = params.excludeTurns ? [] : turns.map((turn) => codexTurn(turn, "full", info.cwd));
   call.reply({
     thread: codexThread(history.summary, thread, shown),
     ...startSettings(info),
     ...backwardsCursors(turns),
   });
   subscribe(thread, call.connection);
+  for (const message of ignoredSettings(params))
+    call.connection.notify("warning", { threadId: thread.id, message });
 }

@@ -62,6 +62,7 @@ function layered(own: ConfigRequest, given: ConfigRequest): ConfigRequest {
     enableFeatures: both("enableFeatures"),
     disableFeatures: both("disableFeatures"),
     extraWritableRoots: both("extraWritableRoots"),
+    environments: given.environments?.length ? given.environments : own.environments,
     strict: own.strict || given.strict,
     ignoreUserConfig: own.ignoreUserConfig || given.ignoreUserConfig,
   };
