@@ -50,6 +50,7 @@ export const KNOWN_KEYS: KnownKeys = {
   auto_review: `
     circuit_break_action conversation_history_max_output_tokens experimental_conversation_history_prompt
     max_score_lag model policy scorer_model timeout_ms`,
+  "environments.*": "command cwd",
   features: FEATURE_NAMES,
   "features.network_proxy": `${NETWORK_KEYS} credential_broker`,
   feedback: "enabled",
@@ -89,6 +90,7 @@ export const KNOWN_KEYS: KnownKeys = {
   shell_environment_policy: `
     exclude experimental_use_profile filters ignore_default_excludes include_only inherit set`,
   skills: "bundled config include_instructions max_context_tokens",
+  storage: "output_max_age_days output_max_mib",
   tools: "experimental_request_user_input update_plan web_search",
   "tools.update_plan": "enabled",
   "tools.web_search": "allowed_domains context_size location",

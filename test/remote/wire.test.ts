@@ -2,7 +2,7 @@ import { PassThrough } from "node:stream";
 import { setTimeout as pause } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, onTestFinished, vi } from "vitest";
-import { LineSplitter } from "../../src/environment/remote/lines.ts";
+import { LineSplitter } from "../../src/base/lines.ts";
 import { Peer, SILENCE_SECONDS } from "../../src/environment/remote/peer.ts";
 import { test } from "../support/fixtures.ts";
 import { until } from "../support/world.mjs";

@@ -35,7 +35,7 @@ export async function newWindow(
 }
 
 function patchedFiles({ recorder, settings }: ThreadParts): string | undefined {
-  const folder = `${settings.current.config.cwd}/`;
+  const folder = `${settings.current.rig.sites[0].config.cwd}/`;
   const paths = recorder.patchedPaths.map((path) =>
     path.startsWith(folder) ? path.slice(folder.length) : path,
   );

@@ -2,7 +2,7 @@
 import type { Writable } from "node:stream";
 import * as v from "valibot";
 import { describeError, TiroError } from "../../base/errors.ts";
-import { LineSplitter } from "./lines.ts";
+import { LineSplitter } from "../../base/lines.ts";
 
 // Room for an edit to the largest file that can be read: its old and its new content, in base64.
 const MAX_MESSAGE_MIB = 192;

@@ -1,9 +1,9 @@
 // JSON-RPC as lines. The SDKs' own readers end the connection at a long line, and one ignores bad JSON.
 import type { Readable, Writable } from "node:stream";
 import { TiroError } from "../../base/errors.ts";
+import { LineSplitter } from "../../base/lines.ts";
 
 const MIB = 2 ** 20;
-const NEWLINE = 0x0a;
 const PARSE_ERROR = -32700;
 export const INVALID_REQUEST = -32600;
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -19,8 +19,6 @@ export class JsonRpcLines {
   readonly #input: Readable;
   readonly #output: Writable;
   readonly #limits: LineLimits;
-  #pieces: Buffer[] = [];
-  #length = 0;
   #end: (error?: Error) => void = () => {};
 
   constructor(input: Readable, output: Writable, limits = LIMITS) {
@@ -31,7 +29,8 @@ export class JsonRpcLines {
 
   /** Hands on each object until the peer goes away or `stop` is called. Rejects if the peer stops reading. */
   read(receive: (message: object) => void): Promise<void> {
-    const onData = (chunk: Buffer): void => this.#split(chunk, receive);
+    const splitter = this.#splitter(receive);
+    const onData = (chunk: Buffer): void => splitter.push(chunk);
     return new Promise((resolve, reject) => {
       this.#end = (error) => {
         this.#input.off("data", onData).pause();
@@ -64,32 +63,17 @@ export class JsonRpcLines {
     this.send({ jsonrpc: "2.0", id: isId ? id : null, error: { code, message } });
   }
 
-  #split(chunk: Buffer, receive: (message: object) => void): void {
-    let start = 0;
-    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
-      this.#gather(chunk.subarray(start, end));
-      const line = Buffer.concat(this.#pieces).toString().trim();
-      this.#pieces = [];
-      this.#length = 0;
-      const message = line === "" ? undefined : this.#parse(line);
-      if (message) receive(message);
-      start = end + 1;
-    }
-    this.#gather(chunk.subarray(start));
-  }
-
-  /** A line is refused as soon as it is too long, and the rest of it is dropped. */
-  #gather(piece: Buffer): void {
+  #splitter(receive: (message: object) => void): LineSplitter {
     const { lineBytes } = this.#limits;
-    if (this.#length > lineBytes) return;
-    this.#length += piece.length;
-    this.#pieces.push(piece);
-    if (this.#length <= lineBytes) return;
-    this.#pieces = [];
-    this.refuse(
-      INVALID_REQUEST,
-      `The message is over ${lineBytes / MIB} MiB. Put the data in a file and name that.`,
-    );
+    const tooLong = `The message is over ${lineBytes / MIB} MiB. Put the data in a file and name that.`;
+    return new LineSplitter(lineBytes, {
+      onLine: (bytes) => {
+        const line = bytes.toString().trim();
+        const message = line === "" ? undefined : this.#parse(line);
+        if (message) receive(message);
+      },
+      onOverflow: () => this.refuse(INVALID_REQUEST, tooLong),
+    });
   }
 
   #parse(line: string): object | undefined {

@@ -99,9 +99,9 @@ function startOf(
 }
 
 /** Outside git, nothing shows the user what the agent changed. */
-function checkRepository({ project }: Config, args: Arguments): void {
+function checkRepository({ project, environments }: Config, args: Arguments): void {
   const isWaived = args.has("skip-git-repo-check") || args.has("dangerously-bypass-approvals-and-sandbox");
-  if (project.isGitRepository || isWaived) return;
+  if (project.isGitRepository || isWaived || environments[0]?.remote) return;
   throw new TiroError(
     "Not inside a trusted directory and --skip-git-repo-check was not specified.\nRun Tiro in a git repository, or pass that flag.",
   );

@@ -22,7 +22,7 @@ export class LineSplitter {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
       this.#keep(chunk.subarray(start, end));
-      this.#endLine();
+      this.endLine();
       start = end + 1;
     }
     this.#keep(chunk.subarray(start));
@@ -37,7 +37,8 @@ export class LineSplitter {
     this.#listener.onOverflow();
   }
 
-  #endLine(): void {
+  /** Also for a stream that ends without a newline. */
+  endLine(): void {
     const line = this.#bytes > this.#maxBytes ? undefined : Buffer.concat(this.#parts);
     this.#parts = [];
     this.#bytes = 0;
