@@ -10,6 +10,8 @@ export interface Plugin {
   /** Where it may keep data. The folder may not exist yet. */
   readonly dataFolder: string;
   readonly skillFolders: readonly string[];
+  /** Claude Code's commands, which are offered as skills: Markdown files, or folders of them. */
+  readonly commandPaths: readonly string[];
   /** Unchecked tables as in `[mcp_servers]`, with the plugin's variables filled in and the user's settings on top. */
   readonly mcpServers: Readonly<Record<string, unknown>>;
   /** Unchecked tables of events, as under `hooks` in a hooks.json. `file` is relative to the root. */

@@ -1,9 +1,64 @@
+import { TiroError } from "../../base/errors.ts";
+import type { Config } from "../../config/config.ts";
+import { isTable, valueAt } from "../../config/toml.ts";
+import { taggedSection } from "../../context/sections.ts";
 import type { Feature } from "../../engine/feature.ts";
 import type { LoadHandlers } from "../../engine/host.ts";
-import type { LoadPlugins } from "../../engine/plugin.ts";
+import type { LoadPlugins, Plugin } from "../../engine/plugin.ts";
+import { describePlugins } from "../../protocol/extensions/plugins.ts";
+import type { CommandResult } from "../../protocol/thread-requests.ts";
 
-export const loadPlugins: LoadPlugins = async () => [];
+const GUIDE =
+  "The user has installed these plugins. A plugin is used through its skills, whose names begin with `PLUGIN:`, " +
+  "and the tools of its MCP servers. In its files, ${CLAUDE_PLUGIN_ROOT} stands for its folder.";
 
-export const pluginsFeature: Feature = () => ({});
+/** Nothing is loaded unless the config names a plugin. */
+export const loadPlugins: LoadPlugins = async (config, warn) => {
+  if (!config.layers.some(({ table }) => "plugins" in table) || switchOf(config, "plugins") === false)
+    return [];
+  return (await import("./load.ts")).loadEnabled(config, warn);
+};
 
-export const pluginRequests: LoadHandlers = async () => ({});
+export const pluginsFeature: Feature = async (context) => {
+  const { config, report } = context;
+  const plugins = await loadPlugins(config, report.warn);
+  const recommends =
+    switchOf(config, "recommended_plugins") === true && switchOf(config, "plugins") !== false;
+  const recommended = recommends ? (await import("./recommend.ts")).recommendations(config) : undefined;
+  const sections = [
+    taggedSection("developer", "plugins_instructions", instructionsFor(plugins)),
+    taggedSection("developer", "recommended_plugins", recommended),
+  ];
+  const summary = "List the installed plugins, and those on offer";
+  return {
+    sections: () => sections,
+    commands: [{ name: "plugins", summary, run: (argument) => list(argument, context.config) }],
+  };
+};
+
+export const pluginRequests: LoadHandlers = async () => (await import("./requests.ts")).pluginHandlers;
+
+function switchOf({ layers }: Config, feature: string): unknown {
+  const values = layers.map(({ table }) => valueAt(table, ["features", feature]));
+  return values
+    .map((value) => (isTable(value) ? value.enabled : value))
+    .findLast((value) => value !== undefined);
+}
+
+function instructionsFor(plugins: readonly Plugin[]): string | undefined {
+  const lines = plugins.map(({ name, root, mcpServers }) => {
+    const servers = Object.keys(mcpServers);
+    return `- ${name} (${root})${servers.length > 0 ? `, with the MCP servers ${servers.join(", ")}` : ""}`;
+  });
+  return lines.length > 0 ? [GUIDE, ...lines].join("\n") : undefined;
+}
+
+async function list(argument: string, config: Config): Promise<CommandResult> {
+  if (argument.trim()) throw new TiroError("/plugins only lists. To change them, see: tiro plugin --help");
+  const { known, problems } = (await import("./listing.ts")).listKnown(config);
+  const lines = [
+    ...describePlugins(known.map(({ info }) => info)),
+    ...problems.map(({ message }) => message),
+  ];
+  return { type: "text", text: lines.join("\n") };
+}

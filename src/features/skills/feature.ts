@@ -1,11 +1,66 @@
+import * as v from "valibot";
+import { TiroError } from "../../base/errors.ts";
+import type { Config } from "../../config/config.ts";
+import { taggedSection } from "../../context/sections.ts";
 import type { Feature } from "../../engine/feature.ts";
 import type { LoadHandlers } from "../../engine/host.ts";
 import type { LoadPlugins } from "../../engine/plugin.ts";
+import { describeSkills, type SkillInfo } from "../../protocol/extensions/skills.ts";
+import { findRoots, type SkillRoot } from "./roots.ts";
+import type { Dealings, ThreadSkills } from "./thread-skills.ts";
 
-export function skillsFeature(_loadPlugins: LoadPlugins): Feature {
-  return () => ({});
+/** Skills are read once a turn, so a new one needs no restart. Nothing is loaded while no root exists. */
+export function skillsFeature(loadPlugins: LoadPlugins): Feature {
+  return async (context) => {
+    const plugins = await loadPlugins(context.config, context.report.warn);
+    const dealings: Dealings = { cuts: new Set(), servers: new Set() };
+    let latest: { readonly config: Config; readonly skills: ThreadSkills | undefined } | undefined;
+
+    async function readFrom(roots: readonly SkillRoot[]): Promise<ThreadSkills> {
+      return (await import("./thread-skills.ts")).ThreadSkills.read(roots, context, dealings);
+    }
+    async function read(): Promise<ThreadSkills | undefined> {
+      const roots = findRoots(context.config, plugins);
+      return roots.length > 0 ? readFrom(roots) : undefined;
+    }
+    async function current(): Promise<ThreadSkills | undefined> {
+      if (latest?.config !== context.config) latest = { config: context.config, skills: await read() };
+      return latest.skills;
+    }
+    const list = async (): Promise<SkillInfo[]> => (await read())?.list() ?? [];
+
+    return {
+      onTurnStart() {
+        latest = undefined;
+      },
+      async onInput(input, turn) {
+        // A skill that was picked and is gone still needs its warning.
+        const isPicked = input.some(({ type }) => type === "skill");
+        const skills = (await current()) ?? (isPicked ? await readFrom([]) : undefined);
+        return { add: await skills?.load(input, turn, plugins) };
+      },
+      sections: async () => [taggedSection("developer", "skills_instructions", (await current())?.catalog)],
+      commands: [
+        {
+          name: "skills",
+          summary: "List the skills that $NAME can load",
+          async run(argument) {
+            if (argument.trim())
+              throw new TiroError("/skills only lists. To turn one off, run: tiro skills disable NAME");
+            return { type: "text", text: describeSkills(await list()).join("\n") };
+          },
+        },
+      ],
+      requests: () => ({
+        listThreadSkills: {
+          params: v.object({}),
+          run: async () => (await list()).filter(({ enabled }) => enabled),
+        },
+      }),
+    };
+  };
 }
 
-export function skillsRequests(_loadPlugins: LoadPlugins): LoadHandlers {
-  return async () => ({});
+export function skillsRequests(loadPlugins: LoadPlugins): LoadHandlers {
+  return async () => (await import("./requests.ts")).skillHandlers(loadPlugins);
 }
