@@ -29,7 +29,7 @@ export function commitAll(w, folder) {
       env: w.env,
       encoding: "utf8",
     });
-  git("init", "-q", "-b", "main");
+  git("-c", "init.defaultBranch=main", "init", "-q");
   git("add", "-A");
   git("commit", "-qm", "change");
   return git("rev-parse", "HEAD").trim();

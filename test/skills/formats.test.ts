@@ -2,7 +2,12 @@ import fc from "fast-check";
 import { dump } from "js-yaml";
 import { expect } from "vitest";
 import { catalogBudget, renderCatalog } from "../../src/features/skills/catalog.ts";
-import { oneLine, parseFields, readPlainFields } from "../../src/features/skills/front-matter.ts";
+import {
+  oneLine,
+  parseFields,
+  readPlainFields,
+  splitFrontMatter,
+} from "../../src/features/skills/front-matter.ts";
 import { engineOf } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
 
@@ -30,7 +35,8 @@ test("whatever a YAML writer writes is read back", async () => {
   const text = fc.string({ unit: fc.constantFrom(..."ab :#'\"\\\n->|é[{&*"), maxLength: 120, size: "max" });
   await fc.assert(
     fc.asyncProperty(text, text, async (name, description) => {
-      const header = dump({ name, other: { description: "no" }, description });
+      const written = dump({ name, other: { description: "no" }, description });
+      const { header } = splitFrontMatter(`---\n${written}---\n`);
       const fields = readPlainFields(header) ?? (await parseFields(header));
       expect(fields).toEqual({ name: oneLine(name), description: oneLine(description) });
     }),
