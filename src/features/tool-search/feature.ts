@@ -1,3 +1,16 @@
+import type { DeferrableTool } from "../../engine/deferral.ts";
 import type { Feature } from "../../engine/feature.ts";
+import type { Deferrer } from "./deferrer.ts";
 
-export const toolSearchFeature: Feature = () => ({});
+/** Keeps tools out of the prompt until the model searches for them. It loads only if some tool may wait. */
+export const toolSearchFeature: Feature = (context) => {
+  let deferrer: Deferrer | undefined;
+  return {
+    tools: () => deferrer?.changeMarker() ?? [],
+    async wrapTools(tools: readonly DeferrableTool[]) {
+      if (!deferrer && !tools.some(({ deferral }) => deferral)) return tools;
+      deferrer ??= new (await import("./deferrer.ts")).Deferrer(context);
+      return deferrer.declare(tools);
+    },
+  };
+};

@@ -14,7 +14,6 @@ function emptyInEachFolder(entry: object): Method {
 export const ABSENT_FEATURE_METHODS: Methods = {
   "skills/list": emptyInEachFolder({ skills: [], errors: [] }),
   "hooks/list": emptyInEachFolder({ hooks: [], warnings: [], errors: [] }),
-  "mcpServerStatus/list": emptyPage,
   "plugin/list": () => ({ marketplaces: [], marketplaceLoadErrors: [], featuredPluginIds: [] }),
   "plugin/installed": () => ({ marketplaces: [], marketplaceLoadErrors: [] }),
   "thread/goal/get": () => ({ goal: null }),

@@ -4,6 +4,7 @@ import { COMMAND_METHODS } from "./commands.ts";
 import { CONFIG_METHODS } from "./config.ts";
 import { FILE_SEARCH_METHODS } from "./file-search.ts";
 import { HISTORY_METHODS } from "./history.ts";
+import { mcpMethods } from "./mcp.ts";
 import type { Methods } from "./method.ts";
 import { MODEL_METHODS } from "./models.ts";
 import { SESSION_METHODS } from "./session.ts";
@@ -24,7 +25,7 @@ export const METHODS: Methods = {
   ...SESSION_METHODS,
   ...STORED_THREAD_METHODS,
   ...THREAD_CONTROL_METHODS,
-  ...THREAD_LOADING_METHODS,
+  ...mcpMethods(THREAD_LOADING_METHODS),
   ...TIRO_METHODS,
   ...TURN_METHODS,
 };

@@ -1,0 +1,137 @@
+// What the model, a cell and the front end get of a result.
+import { isDeepStrictEqual } from "node:util";
+import * as v from "valibot";
+import { imagePart, prepareDataUrl } from "../../context/images/prepare-image.ts";
+import { truncateMiddle } from "../../context/truncate.ts";
+import type { McpToolResult } from "../../protocol/extensions/mcp.ts";
+import type { ContentPart } from "../../protocol/history.ts";
+import type { McpToolCallItem } from "../../protocol/items.ts";
+import type { SavedOutput } from "../../store/saved-output.ts";
+import { CommandOutput } from "../../tools/shell/command-output.ts";
+import type { ToolContext, ToolResult } from "../../tools/tool.ts";
+import { digest } from "./names.ts";
+
+/** A megabyte, as for a command's item. */
+const ITEM_TOKENS = 262_144;
+const MOST_IMAGES = 20;
+
+const Binary = v.object({ uri: v.string(), mimeType: v.optional(v.string(), "binary"), blob: v.string() });
+const Block = v.variant("type", [
+  v.object({ type: v.literal("text"), text: v.string() }),
+  v.object({ type: v.literal("image"), mimeType: v.string(), data: v.string() }),
+  v.object({ type: v.literal("audio") }),
+  v.object({
+    type: v.literal("resource"),
+    resource: v.union([v.object({ uri: v.string(), text: v.string() }), Binary]),
+  }),
+]);
+
+type Piece = string | { readonly imageUrl: string };
+
+interface Showing {
+  readonly context: ToolContext;
+  readonly saved: SavedOutput;
+  readonly subject: string;
+  readonly durationMs: number;
+}
+
+export async function showResult(result: McpToolResult, showing: Showing): Promise<ToolResult> {
+  const { context, subject, durationMs } = showing;
+  const pieces = piecesOf(result);
+  const texts = pieces.filter((piece) => typeof piece === "string");
+  const text = [...(result.isError ? ["The tool reported an error."] : []), ...texts].join("\n");
+  // A cell gets all of it, and looks at `isError` itself.
+  if (context.isNested) return { output: text, value: result };
+
+  const urls = pieces.flatMap((piece) => (typeof piece === "string" ? [] : [piece.imageUrl]));
+  const shown = `Wall time: ${(durationMs / 1000).toFixed(4)} seconds\nOutput:\n${await cut(text, showing)}`;
+  const images = await imageParts(urls, subject, context);
+  return {
+    output: images.length > 0 ? [{ type: "input_text", text: shown }, ...images] : shown,
+    fingerprint: [text, ...urls.map((url) => `${url.length} ${digest(url.slice(-1000))}`)].join(),
+    ...(result.isError && { isError: true }),
+  };
+}
+
+export function resultForItem({
+  content,
+  structuredContent = null,
+}: McpToolResult): McpToolCallItem["result"] {
+  const whole = JSON.stringify({ content, structuredContent });
+  const text = truncateMiddle(whole, ITEM_TOKENS);
+  return text === whole
+    ? { content, structuredContent }
+    : { content: [{ type: "text", text }], structuredContent: null };
+}
+
+function piecesOf({ content, structuredContent }: McpToolResult): Piece[] {
+  const pieces = content.map(pieceOf);
+  if (structuredContent === undefined || structuredContent === null) return pieces;
+  const others = pieces.filter((piece) => typeof piece !== "string" || !repeats(piece, structuredContent));
+  return [JSON.stringify(structuredContent), ...others];
+}
+
+function pieceOf(given: unknown): Piece {
+  const parsed = v.safeParse(Block, given);
+  if (!parsed.success) return JSON.stringify(given);
+  const block = parsed.output;
+  if (block.type === "text") return block.text;
+  if (block.type === "image") return { imageUrl: `data:${block.mimeType};base64,${block.data}` };
+  if (block.type === "audio") return "[audio omitted: it cannot be sent to the model]";
+
+  const { resource } = block;
+  if (!("blob" in resource)) return `${resource.uri}:\n${resource.text}`;
+  const { uri, mimeType, blob } = resource;
+  if (mimeType.startsWith("image/")) return { imageUrl: `data:${mimeType};base64,${blob}` };
+  const bytes = Buffer.from(blob, "base64");
+  return mimeType.startsWith("text/")
+    ? `${uri}:\n${bytes}`
+    : `[${uri} omitted: ${bytes.length} bytes of ${mimeType}]`;
+}
+
+/** Servers send the same value as text too, for older clients. Some wrap it in an object with one key. */
+function repeats(text: string, structured: unknown): boolean {
+  const inner = typeof structured === "object" && structured !== null ? Object.values(structured) : [];
+  const forms = inner.length === 1 ? [structured, ...inner] : [structured];
+  if (forms.includes(text)) return true;
+  try {
+    const value: unknown = JSON.parse(text);
+    return forms.some((form) => isDeepStrictEqual(form, value));
+  } catch {
+    return false;
+  }
+}
+
+async function cut(text: string, { context, saved, subject }: Showing): Promise<string> {
+  const limit = context.model.toolOutputTokenLimit;
+  const output = new CommandOutput(saved);
+  output.append(Buffer.from(text));
+  output.end();
+  const excerpt = await output.takeUnread(limit);
+  if (excerpt.wasCut)
+    context.report.decide({
+      kind: "output",
+      by: "code",
+      outcome: "cut",
+      subject,
+      reason: `the result is over ${limit} tokens`,
+    });
+  return excerpt.text;
+}
+
+async function imageParts(
+  urls: readonly string[],
+  subject: string,
+  { report }: ToolContext,
+): Promise<ContentPart[]> {
+  const parts: ContentPart[] = [];
+  for (const given of urls.slice(0, MOST_IMAGES)) {
+    const { url, ruling, note } = await prepareDataUrl(given, `an image from ${subject}`);
+    if (ruling) report.decide(ruling);
+    parts.push(url ? imagePart(url) : { type: "input_text", text: `[${note}]` });
+  }
+  if (urls.length <= MOST_IMAGES) return parts;
+  const reason = `only the first ${MOST_IMAGES} of ${urls.length} images are shown`;
+  report.decide({ kind: "output", by: "code", outcome: "cut", subject, reason });
+  return [...parts, { type: "input_text", text: `[${reason}]` }];
+}
