@@ -116,7 +116,7 @@ describe("flags", () => {
     [["exec", "resume"], /--last/],
     [["exec", "--yolo", "--full-auto", "go"], /cannot be used together/],
     [["sandbox"], /Name the command/],
-    [[], /tiro exec/],
+    [["frobnicate"], /no command "frobnicate".*tiro exec/],
   ])("%j is a usage error", async ([args, message], { w }) => {
     expect(await w.run(args)).toMatchObject({ code: 2, stdout: "", stderr: expect.stringMatching(message) });
   });

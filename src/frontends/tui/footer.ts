@@ -61,9 +61,8 @@ export function activityLines({ session, preferences }: App, width: number, hasD
     ? SPINNER.charAt(Math.floor(elapsed / SPINNER_MS) % SPINNER.length)
     : "●";
   const time = elapsed >= 1000 && dim(duration(elapsed - (elapsed % 1000)));
-  const status = turn.isInterrupting
-    ? "Stopping"
-    : dotted([DOING[turn.task] ?? "Working", time, dim("esc to interrupt")]);
+  const doing = safeLine(turn.status ?? DOING[turn.task] ?? "Working");
+  const status = turn.isInterrupting ? "Stopping" : dotted([doing, time, dim("esc to interrupt")]);
   return ["", `${cyan(mark)} ${status}`, ...planLines(turn.plan ?? [], width)];
 }
 

@@ -13,6 +13,7 @@ import { slashCommands } from "./slash/table.ts";
 import { dim, magenta, yellow } from "./style.ts";
 import type { Key } from "./terminal/keys.ts";
 import { failure } from "./transcript/cell.ts";
+import { promptLines } from "./transcript/items.ts";
 import type { Transcript } from "./transcript/transcript.ts";
 import type { Page, Ui } from "./ui.ts";
 
@@ -23,7 +24,7 @@ const AGAIN = { quit: "Press ctrl+c again to quit", rewind: "Press esc again to 
 export class MainPage implements Page {
   readonly outbox: Outbox;
   /** What start-up is doing, until the thread is open. */
-  startupStatus = "";
+  startupStatus = "Starting…";
   readonly #ui: Ui;
   readonly #transcript: Transcript;
   readonly #quit: () => void;
@@ -92,13 +93,15 @@ export class MainPage implements Page {
     );
     if (!app) return held.length > 0 ? ["", ...held] : [];
     this.#showState(app);
-    const steers = [...app.session.sent.values()].map(({ text }) =>
-      waitingLine(app.session.turn ? "steering" : "sending", text, width),
-    );
+    const sent = [...app.session.sent.values()];
+    const view = { width, cwd: "", isFull: false };
     return [
+      ...sent.flatMap(({ kind, text }) =>
+        kind === "prompt" ? ["", ...promptLines([{ type: "text", text }], view)] : [],
+      ),
       ...this.#transcript.liveLines(width, hasDialog),
       ...activityLines(app, width, hasDialog),
-      ...steers,
+      ...sent.flatMap(({ kind, text }) => (kind === "steer" ? waitingLine("steering", text, width) : [])),
       ...held,
     ];
   }

@@ -28,7 +28,7 @@ export interface SessionListener {
 
 interface Sent {
   readonly text: string;
-  readonly isMessage: boolean;
+  readonly kind: "prompt" | "steer" | "other";
   turnId?: string;
 }
 
@@ -84,7 +84,8 @@ export class Session {
 
   /** `text` goes back to the composer if the thread refuses it. */
   send(op: Op, text: string): void {
-    this.sent.set(this.thread.submit(op), { text, isMessage: op.type === "input" });
+    const message = this.isBusy ? "steer" : "prompt";
+    this.sent.set(this.thread.submit(op), { text, kind: op.type === "input" ? message : "other" });
   }
 
   interrupt(): void {
@@ -145,12 +146,14 @@ export class Session {
     if (!this.turn) return;
     if (event.type === "tokenUsage") this.turn.usage = event.turn;
     if (event.type === "turnDiff") this.turn.diff = event.diff;
+    if (event.type === "hookRun")
+      this.turn.status = event.run.status === "running" ? event.run.statusMessage : null;
     if (event.type === "planUpdated") this.turn.plan = event.plan;
   }
 
   #accept(submissionId: string, turnId: string): void {
     const sent = this.sent.get(submissionId);
-    if (sent?.isMessage) sent.turnId = turnId;
+    if (sent && sent.kind !== "other") sent.turnId = turnId;
     else this.sent.delete(submissionId);
     if (!this.turn) this.#beginTurn(turnId, "regular");
   }

@@ -9,7 +9,7 @@ import { Terminal } from "./terminal/terminal.ts";
 
 const FRAME_MS = 16;
 /** A dialog that opens by itself takes no key until it has been in view, and typing has paused, this long. */
-const GUARD = { inViewMs: 300, pauseMs: 700 };
+const GUARD = { inViewMs: 300, pauseMs: 1000 };
 
 export interface Dialog {
   readonly isFullScreen?: boolean;
@@ -125,6 +125,8 @@ export class Ui {
     const lower = top
       ? top.dialog.render(width, height - 2, top.guard === undefined)
       : [...this.composer.render(width), rule(width), ...(this.#page?.below(width) ?? [""])];
+    // Until the dialog is ready, typing goes on in the draft, which takes the place of the dialog's hints.
+    if (top?.guard && !this.composer.isEmpty) lower.splice(-1, 1, ...this.composer.render(width).slice(-1));
     const room = height - lower.length - 2;
     return [...(room > 0 ? above.slice(-room) : []), "", rule(width), ...lower];
   }

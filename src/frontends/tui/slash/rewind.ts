@@ -53,10 +53,11 @@ async function askEngine({ ui, session }: App, asked: Rewind): Promise<Rewound |
   try {
     return await session.thread.request("rewind", asked);
   } catch (error) {
-    if (!asked.files) throw error;
+    const message = describeError(error);
+    if (!message.includes("--force")) throw error;
     const force = await choose(ui, {
       title: "The files were not restored",
-      body: (width) => hang("  ", safe(describeError(error)), width),
+      body: (width) => hang("  ", safe(message.replace(/\n.*--force.*/, "")), width),
       options: [
         { label: "Leave everything as it is", value: false },
         { label: "Restore them anyway", detail: "Your version is saved first", value: true },

@@ -40,12 +40,10 @@ export class KeyReader {
 
   read(chunk: string): void {
     this.#isInBrackets ||= chunk.includes("\x1b[200~");
-    if (!this.#isBarePaste(chunk)) {
-      this.#buffer.process(chunk);
-      return;
-    }
-    this.#paste(chunk);
-    this.#barePasteAt = performance.now();
+    const isBarePaste = this.#isBarePaste(chunk);
+    if (isBarePaste) this.#paste(chunk);
+    else this.#buffer.process(chunk);
+    this.#barePasteAt = isBarePaste ? performance.now() : Number.NEGATIVE_INFINITY;
   }
 
   /** Nobody types several lines at once. Where a terminal marks no paste, its first line must not be sent. */

@@ -69,7 +69,7 @@ export function typedText(content: readonly UserInput[]): string {
     .join("\n");
 }
 
-function promptLines(content: readonly UserInput[], { width, isFull }: View): string[] {
+export function promptLines(content: readonly UserInput[], { width, isFull }: View): string[] {
   const attached = content.flatMap((part) => {
     if (part.type === "text") return attachedName(part.text) ?? [];
     if (part.type === "localImage") return basename(part.path);

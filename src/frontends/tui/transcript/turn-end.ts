@@ -20,6 +20,8 @@ export interface TurnProgress {
   diff?: string;
   usage?: TokenUsage;
   plan?: readonly PlanStep[];
+  /** What a running hook says that it is doing. */
+  status?: string | null;
   isInterrupting?: boolean;
 }
 
