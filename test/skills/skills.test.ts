@@ -1,8 +1,12 @@
 import { rmSync, symlinkSync } from "node:fs";
+import { dirname } from "node:path";
 import { expect } from "vitest";
-import { engineOf } from "../support/engine.ts";
+import { Engine } from "../../src/engine/engine.ts";
+import { skillsFeature, skillsRequests } from "../../src/features/skills/feature.ts";
+import { engineOf, openClient } from "../support/engine.ts";
 import { sandboxTest, test } from "../support/fixtures.ts";
 import { say, shell } from "../support/scripted-model.mjs";
+import { TIRO } from "../support/world.mjs";
 import { openThread, skillText, writeSkill } from "./support.ts";
 
 const ROOTS = [".tiro", ".agents", ".codex", ".claude"].flatMap((name) => [
@@ -141,6 +145,22 @@ test("switches in Tiro's config add to those in Codex's", async ({ w }) => {
   expect(await enabled()).toEqual(["one", "two"]);
   expect(w.read("~/.tiro/config.toml")).toContain("# mine");
   await expect(set("four", false)).rejects.toThrow('no skill named "four"');
+});
+
+test("a root that a front end adds reaches an open thread", async ({ w }) => {
+  writeSkill(w, "~/elsewhere", "ship", "heron");
+  const { requests } = await w.model([say("ok")]);
+  const [noPlugins, extraRoots] = [async () => [], new Set()];
+  const engine = new Engine({
+    env: w.env,
+    installation: { distFolder: dirname(TIRO) },
+    features: [skillsFeature(noPlugins, extraRoots)],
+    requests: [skillsRequests(noPlugins, extraRoots)],
+  });
+  const client = await openClient(w, {}, {}, engine);
+  await engine.request("setExtraSkillRoots", { roots: [w.path("~/elsewhere")] });
+  await client.run("$ship");
+  expect(requests[0].text).toContain("heron");
 });
 
 function needsServer(w) {

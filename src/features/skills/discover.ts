@@ -10,7 +10,7 @@ import { type FoundFile, Search } from "./search.ts";
 import { readSkillSettings, type SkillSettings } from "./settings.ts";
 import { SkillFiles } from "./skill-files.ts";
 
-const USUAL_HEADER_BYTES = 2048;
+const USUAL_HEADER_BYTES = 1280;
 const MAX_NAME_LENGTH = 64;
 const MAX_DESCRIPTION_LENGTH = 1024;
 const ONLY_WHEN_NAMED = /^[^#\n]*\ballow_implicit_invocation["']?\s*:\s*(false|no)\b/im;

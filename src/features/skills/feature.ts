@@ -9,8 +9,14 @@ import { describeSkills, type SkillInfo } from "../../protocol/extensions/skills
 import { findRoots, type SkillRoot } from "./roots.ts";
 import type { Dealings, ThreadSkills } from "./thread-skills.ts";
 
-/** Skills are read once a turn, so a new one needs no restart. Nothing is loaded while no root exists. */
-export function skillsFeature(loadPlugins: LoadPlugins): Feature {
+/**
+ * Skills are read once a turn, so a new one needs no restart. Nothing is loaded while no root exists.
+ * `extraRoots` holds the folders that a front end adds, and is shared with `skillsRequests`.
+ */
+export function skillsFeature(
+  loadPlugins: LoadPlugins,
+  extraRoots: ReadonlySet<string> = new Set(),
+): Feature {
   return async (context) => {
     const plugins = await loadPlugins(context.config, context.report.warn);
     const dealings: Dealings = { cuts: new Set(), servers: new Set() };
@@ -20,7 +26,7 @@ export function skillsFeature(loadPlugins: LoadPlugins): Feature {
       return (await import("./thread-skills.ts")).ThreadSkills.read(roots, context, dealings);
     }
     async function read(): Promise<ThreadSkills | undefined> {
-      const roots = findRoots(context.config, plugins);
+      const roots = findRoots(context.config, plugins, extraRoots);
       return roots.length > 0 ? readFrom(roots) : undefined;
     }
     async function current(): Promise<ThreadSkills | undefined> {
@@ -61,6 +67,6 @@ export function skillsFeature(loadPlugins: LoadPlugins): Feature {
   };
 }
 
-export function skillsRequests(loadPlugins: LoadPlugins): LoadHandlers {
-  return async () => (await import("./requests.ts")).skillHandlers(loadPlugins);
+export function skillsRequests(loadPlugins: LoadPlugins, extraRoots?: Set<string>): LoadHandlers {
+  return async () => (await import("./requests.ts")).skillHandlers(loadPlugins, extraRoots);
 }

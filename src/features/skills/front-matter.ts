@@ -7,6 +7,7 @@ const OPENING = /^\s*---[ \t]*\n/;
 const CLOSING = /^(---|\.\.\.)[ \t]*$/m;
 /** A key at the margin, with the rest of its line and the lines below it up to the next key. */
 const ENTRY = /^["']?([\w-]+)["']?[ \t]*:(.*(?:\n(?!["']?[\w-]+["']?[ \t]*:|#).*)*)/gm;
+const USUAL_HEADER = /^name: ([\w-]+)\ndescription: (\w[^\n#]*)\n$/;
 const BLOCK_HEADER = /^[|>][-+\d]*[ \t]*(#.*)?(\n|$)/;
 const QUOTED = /^(?:"([^"\\]*)"|'((?:[^']|'')*)')(?:\s+#.*)?$/;
 const NEEDS_PARSER = /^["'&*!]/;
@@ -32,6 +33,8 @@ export function splitFrontMatter(text: string): { header: string | undefined; bo
 
 /** Each value comes as one line. Undefined if the header takes a parser. */
 export function readPlainFields(header: string): FrontMatter | undefined {
+  const usual = USUAL_HEADER.exec(header);
+  if (usual) return { name: usual[1], description: oneLine(usual[2] ?? "") };
   const fields = writtenFields(header).map(([key, written]) => [key, plainValue(written)]);
   const isPlain = fields.length > 0 && fields.every(([, value]) => value !== undefined);
   return isPlain ? Object.fromEntries(fields) : undefined;
@@ -79,5 +82,5 @@ function plainValue(written: string): string | undefined {
 }
 
 export function oneLine(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
+  return text.replace(/\s{2,}|[^\S ]/g, " ").trim();
 }

@@ -15,12 +15,15 @@ import { type Discovery, discover, infoOf } from "./discover.ts";
 import { findRoots } from "./roots.ts";
 import { saveSwitch } from "./switch.ts";
 
-export function skillHandlers(loadPlugins: LoadPlugins): Handlers<SkillRequests, RequestContext> {
+export function skillHandlers(
+  loadPlugins: LoadPlugins,
+  extraRoots: Set<string> | undefined,
+): Handlers<SkillRequests, RequestContext> {
   async function discoverFor(config: Config): Promise<Discovery> {
     // A broken plugin is reported where plugins are listed.
     const plugins = await loadPlugins(config, () => undefined);
     const { confinement } = resolvePolicy(config, config.options.env, []);
-    return discover(findRoots(config, plugins), config, confinement);
+    return discover(findRoots(config, plugins, extraRoots ?? []), config, confinement);
   }
 
   return {
@@ -34,6 +37,18 @@ export function skillHandlers(loadPlugins: LoadPlugins): Handlers<SkillRequests,
           ...(await detailsOf(skill, (problem) => problems.push(problem))),
         }));
         return { skills: await Promise.all(skills), problems };
+      },
+    },
+    setExtraSkillRoots: {
+      params: v.object({
+        roots: v.array(v.pipe(v.string(), v.check(isAbsolute, "a root must be absolute"))),
+      }),
+      run({ roots }) {
+        if (!extraRoots)
+          throw new TiroError("This engine takes no extra roots. Link them into ~/.agents/skills.");
+        extraRoots.clear();
+        for (const root of roots) extraRoots.add(root);
+        return {};
       },
     },
     setSkillEnabled: {

@@ -18,7 +18,11 @@ export interface SkillRoot {
 }
 
 /** The roots that exist, the most specific first. */
-export function findRoots(config: Config, plugins: readonly Plugin[]): SkillRoot[] {
+export function findRoots(
+  config: Config,
+  plugins: readonly Plugin[],
+  extraRoots: Iterable<string>,
+): SkillRoot[] {
   const { homes, options } = config;
   const { env, systemFolder = "/etc" } = options;
   const skillsIn = (scope: SkillScope, folders: readonly string[]): SkillRoot[] =>
@@ -30,6 +34,7 @@ export function findRoots(config: Config, plugins: readonly Plugin[]): SkillRoot
   const roots: SkillRoot[] = [
     ...skillsIn("repo", ofProject),
     ...skillsIn("user", ofUser),
+    ...[...extraRoots].map((path): SkillRoot => ({ path, scope: "user" })),
     ...plugins.flatMap(pluginRoots),
     ...skillsIn("admin", [join(systemFolder, "tiro"), join(systemFolder, "codex")]),
     { path: join(homes.codex, "skills", ".system"), scope: "system" },

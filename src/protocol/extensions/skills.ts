@@ -47,6 +47,8 @@ export interface SkillList {
 
 export interface SkillRequests {
   listSkills: { params: { readonly config: ConfigRequest }; result: SkillList };
+  /** Further folders of skills for every thread, from its next turn until the engine ends. */
+  setExtraSkillRoots: { params: { readonly roots: readonly string[] }; result: object };
   /** `skill` is a name, which stands for every skill that has it, or an absolute path. */
   setSkillEnabled: {
     params: { readonly config: ConfigRequest; readonly skill: string; readonly enabled: boolean };

@@ -12,10 +12,7 @@ function emptyInEachFolder(entry: object): Method {
 }
 
 export const ABSENT_FEATURE_METHODS: Methods = {
-  "skills/list": emptyInEachFolder({ skills: [], errors: [] }),
   "hooks/list": emptyInEachFolder({ hooks: [], warnings: [], errors: [] }),
-  "plugin/list": () => ({ marketplaces: [], marketplaceLoadErrors: [], featuredPluginIds: [] }),
-  "plugin/installed": () => ({ marketplaces: [], marketplaceLoadErrors: [] }),
   "thread/goal/get": () => ({ goal: null }),
   "thread/goal/clear": () => ({ cleared: false }),
   "thread/goal/set": refused("This version of Tiro has no goals. Start a turn instead."),

@@ -7,7 +7,9 @@ import { HISTORY_METHODS } from "./history.ts";
 import { mcpMethods } from "./mcp.ts";
 import type { Methods } from "./method.ts";
 import { MODEL_METHODS } from "./models.ts";
+import { PLUGIN_METHODS } from "./plugins.ts";
 import { SESSION_METHODS } from "./session.ts";
+import { SKILL_METHODS } from "./skills.ts";
 import { STORED_THREAD_METHODS } from "./stored-threads.ts";
 import { THREAD_CONTROL_METHODS } from "./thread-control.ts";
 import { THREAD_LOADING_METHODS } from "./thread-loading.ts";
@@ -22,7 +24,9 @@ export const METHODS: Methods = {
   ...FILE_SEARCH_METHODS,
   ...HISTORY_METHODS,
   ...MODEL_METHODS,
+  ...PLUGIN_METHODS,
   ...SESSION_METHODS,
+  ...SKILL_METHODS,
   ...STORED_THREAD_METHODS,
   ...THREAD_CONTROL_METHODS,
   ...mcpMethods(THREAD_LOADING_METHODS),
