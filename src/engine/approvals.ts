@@ -6,8 +6,10 @@ import type { Question } from "../permissions/approver.ts";
 import type { ApprovalAnswer } from "../protocol/approvals.ts";
 import type { Reporter } from "../protocol/reporter.ts";
 
+export type Approvals = Pick<OpenApprovals, keyof OpenApprovals>;
+
 /** The questions that wait for the front end's answer. */
-export class Approvals {
+export class OpenApprovals {
   readonly #pending = new Map<string, { question: Question; resolve: (answer: ApprovalAnswer) => void }>();
 
   get isAsking(): boolean {

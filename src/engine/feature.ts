@@ -67,13 +67,33 @@ export interface FeatureContext {
    * spends counts against this thread's budget.
    */
   openSideThread(config: Config): Promise<ThreadHandle>;
+  /**
+   * A thread with every feature, for work that a turn of this one has begun. Its questions go to this thread's
+   * front end, its usage counts toward this thread's, and its effects in this workspace toward the running turn.
+   */
+  openChild(child: Child): Promise<ThreadHandle>;
   openModel(config: Config["model"]): Promise<Model>;
+}
+
+export interface Child {
+  /** What the user is told that it is called. */
+  readonly name: string;
+  readonly config: Config;
+  readonly request: ThreadRequest;
+  /** It comes before the host's. */
+  readonly feature: Feature;
+  /** What a new thread begins with. */
+  readonly history: readonly HistoryEntry[];
 }
 
 /** The running turn, as a feature sees it. */
 export interface FeatureTurn extends GateTurn {
   readonly id: string;
   readonly task: TaskKind;
+  /** Aborts once something waits for the model's next step, such as the user's input. Ask anew for each wait. */
+  arrival(): AbortSignal;
+  /** Ends the response that is streaming, and goes on to the next step. */
+  cutResponse(): void;
   /** Asks the front end. If nobody attends the thread, only its own tools' calls get an answer. */
   inquire<Asked extends Inquiry>(inquiry: Asked, signal: AbortSignal): Promise<AnswerTo<Asked>>;
 }
@@ -111,6 +131,10 @@ export interface Contribution {
   sections?(): Later<readonly Section[]>;
   /** What the model should be told before its next step. */
   takeNews?(): string | undefined;
+  /** Taken before each step. Each is stored before the next is asked for. */
+  takeMail?(): Iterable<Mail>;
+  /** Whether it has mail for which the turn must go on. */
+  hasMail?(): boolean;
   /** What a compaction must keep, whatever the summary says. */
   carryOver?(): Later<string | undefined>;
   /** Answers approvals while the config asks for an automatic reviewer. */
@@ -147,6 +171,8 @@ export interface Contribution {
   /** However the turn ended. Its signal has aborted, but it can still report. An error is only a warning. */
   onTurnEnd?(turn: FeatureTurn, end: TurnEnd): Later<void>;
 
+  /** The front end has sent an interrupt, whether or not a turn runs. */
+  onInterrupt?(): void;
   /** Hears of all that the front end does, just before it. It must not throw. */
   onEvent?(event: Event): void;
   /** Spans of the model's answers that are not shown as part of them. Asked at each step. */

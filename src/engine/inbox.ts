@@ -31,6 +31,15 @@ export class Inbox {
     this.#arrival.abort();
   }
 
+  /** Cuts a response short, as input would. */
+  nudge(): void {
+    this.#arrival.abort();
+  }
+
+  forgetNudge(): void {
+    if (this.#waiting.length === 0 && this.#arrival.signal.aborted) this.#arrival = new AbortController();
+  }
+
   take(): Delivery | undefined {
     const next = this.#waiting.shift();
     if (this.#waiting.length === 0) this.#arrival = new AbortController();

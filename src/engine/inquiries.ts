@@ -6,8 +6,10 @@ import type { Reporter } from "../protocol/reporter.ts";
 
 const NOBODY = { type: "refused", message: "nobody is there to answer" } as const;
 
+export type Inquiries = Pick<OpenInquiries, keyof OpenInquiries>;
+
 /** The inquiries that wait for the front end's answer. */
-export class Inquiries {
+export class OpenInquiries {
   readonly #isAttended: boolean;
   readonly #pending = new Map<string, { inquiry: Inquiry; resolve: (answer: InquiryAnswer) => void }>();
 

@@ -4,20 +4,21 @@ import type { Config } from "../config/config.ts";
 import { loadConfig } from "../config/load-config.ts";
 import { History } from "../context/history.ts";
 import basePrompt from "../context/prompts/base.md";
+import type { HistoryEntry } from "../protocol/history.ts";
 import type { ThreadRequest } from "../protocol/requests.ts";
 import type { ThreadHandle } from "../protocol/thread-handle.ts";
 import { type ClaimedThread, claimThread } from "../store/open-thread.ts";
 import { SavedOutput } from "../store/saved-output.ts";
 import { Sessions } from "../tools/shell/sessions.ts";
 import { checkClientText } from "./admission.ts";
-import { Approvals } from "./approvals.ts";
+import { OpenApprovals } from "./approvals.ts";
 import { Budget } from "./budget.ts";
 import { carriedOver, isLocalProvider } from "./carried-over.ts";
 import type { FormerModel } from "./compaction/state.ts";
 import { ContextWindow } from "./context-window.ts";
 import type { Contribution, FeatureContext } from "./feature.ts";
 import type { Host } from "./host.ts";
-import { Inquiries } from "./inquiries.ts";
+import { OpenInquiries } from "./inquiries.ts";
 import { openThreadModel } from "./open-thread-model.ts";
 import { Recorder } from "./recorder.ts";
 import type { Attendance } from "./rig.ts";
@@ -34,6 +35,9 @@ export interface Lineage {
   readonly drain?: AbortSignal;
   /** Its parent's. */
   readonly budget?: Budget;
+  /** Set where its questions go to another thread's front end. */
+  readonly asking?: Pick<ThreadParts, "approvals" | "inquiries">;
+  readonly history?: readonly HistoryEntry[];
 }
 
 const SIDE_THREAD: ThreadRequest = {
@@ -61,7 +65,7 @@ export async function openThread(
     const decideBetweenTurns: Attendance["decideBetweenTurns"] = (ruling) =>
       void parts?.recorder.decide(ruling);
     settings = await Settings.open(host, config, { ...attendanceOf(request, features), decideBetweenTurns });
-    parts = await assemble({ host, claimed, settings, request, features }, lineage.budget);
+    parts = await assemble({ host, claimed, settings, request, features }, lineage);
   } catch (error) {
     await settings?.close();
     claimed.release();
@@ -104,7 +108,7 @@ interface Makings {
   readonly features: readonly Contribution[];
 }
 
-async function assemble(makings: Makings, sharedBudget: Budget | undefined): Promise<ThreadParts> {
+async function assemble(makings: Makings, lineage: Lineage): Promise<ThreadParts> {
   const { host, claimed, settings, request, features } = makings;
   const { config, model, warnings } = settings.current;
   const { id: threadId, state } = claimed;
@@ -115,7 +119,7 @@ async function assemble(makings: Makings, sharedBudget: Budget | undefined): Pro
 
   const history = new History(model.info.toolOutputTokenLimit);
   const window = new ContextWindow(history, settings, instructions);
-  const budget = sharedBudget ?? new Budget(config.budget);
+  const budget = lineage.budget ?? new Budget(config.budget);
   const info: ThreadParts["info"] = (of = settings.upcoming) => infoOf(threadId, journal?.path, of);
   const recorder = new Recorder({
     history,
@@ -144,8 +148,9 @@ async function assemble(makings: Makings, sharedBudget: Budget | undefined): Pro
     toolbox: new Toolbox({ threadId, sessions, saved }, features),
     sessions,
     saved,
-    approvals: request.isAttended ? new Approvals() : undefined,
-    inquiries: new Inquiries(request.isAttended),
+    approvals: request.isAttended ? new OpenApprovals() : undefined,
+    inquiries: new OpenInquiries(request.isAttended),
+    ...lineage.asking,
     features,
     mailbox: [],
     clientContext: new Map(),
@@ -153,6 +158,7 @@ async function assemble(makings: Makings, sharedBudget: Budget | undefined): Pro
 
   for (const warning of [...warnings, ...claimed.warnings]) recorder.warn(warning);
   recorder.restore(state);
+  for (const entry of lineage.history ?? []) recorder.record(entry);
   storeEnvironments(config, recorder);
   const last = state.lastTurn;
   const provider = config.model.provider.id;
@@ -175,7 +181,7 @@ function formerModel(model: string, provider: string | undefined, config: Config
   };
 }
 
-function featureContext(host: Host, parts: ThreadParts, thread: ThreadHandle): FeatureContext {
+function featureContext(host: Host, parts: ThreadParts, thread: Thread): FeatureContext {
   const { threadId, request, env, settings, recorder, history, window, budget, journal } = parts;
   return {
     threadId,
@@ -212,6 +218,12 @@ function featureContext(host: Host, parts: ThreadParts, thread: ThreadHandle): F
     },
     spend: (usage) => budget.spend(usage),
     openSideThread: (config) => openThread({ ...host, features: [] }, config, SIDE_THREAD, { budget }),
+    async openChild({ name, config, request, feature, history }) {
+      const link = new (await import("./parent-link.ts")).ParentLink(parts, thread, name);
+      const features = [link.feature, feature, ...host.features];
+      // It gets no drain, since it only finishes work that was let in.
+      return openThread({ ...host, features }, config, request, { budget, history, asking: link.asking });
+    },
     openModel: async (config) => (await openThreadModel(config, env, settings.current.rig.confinement)).model,
   };
 }

@@ -18,8 +18,8 @@ export interface TurnRecorder extends Reporter {
   record(entry: HistoryEntry): void;
   /** `summary` is empty where only the provider can read it. */
   replaceHistory(entries: readonly HistoryEntry[], summary: string): void;
-  /** A side request, as for a summary, says nothing of how full the window is. */
-  countUsage(usage: TokenUsage, request: "step" | "side"): void;
+  /** Only a step tells how full the window is. A child has charged the budget itself. */
+  countUsage(usage: TokenUsage, request: "step" | "side" | "child"): void;
 }
 
 export interface RecorderSetup {
@@ -137,12 +137,12 @@ export class Recorder {
       },
       countUsage: (last, request) => {
         if (request === "step") window.measure(last);
-        budget.spend(last);
+        if (request !== "child") budget.spend(last);
         this.#usage = addUsage(this.#usage, last);
         turn = addUsage(turn, last);
         emit(
           { type: "tokenUsage", total: this.#usage, turn, last, context: window.usage },
-          request === "side",
+          request !== "step",
         );
       },
     };

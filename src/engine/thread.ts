@@ -29,6 +29,7 @@ export class Thread implements ThreadHandle {
   #submissionCount = 0;
   #isClosing = false;
   #turn: Turn | undefined;
+  #latestTurn: Turn | undefined;
 
   constructor(parts: ThreadParts, drain: AbortSignal | undefined) {
     this.events = parts.recorder.events;
@@ -39,6 +40,11 @@ export class Thread implements ThreadHandle {
 
   get info(): ThreadInfo {
     return this.#parts.info();
+  }
+
+  /** The running turn, or else the last one since the thread was opened. */
+  get latestTurn(): Turn | undefined {
+    return this.#latestTurn;
   }
 
   submit(op: Op): string {
@@ -84,7 +90,9 @@ export class Thread implements ThreadHandle {
       case "input":
         return this.#startOrSteer(id, op);
       case "interrupt":
-        return this.#turn?.interrupt();
+        this.#turn?.interrupt();
+        for (const feature of this.#parts.features) feature.onInterrupt?.();
+        return;
       case "answerApproval":
         if (!this.#parts.approvals) throw new TiroError("This thread was opened with nobody to ask.");
         return this.#parts.approvals.answer(op.requestId, op.answer);
@@ -163,6 +171,7 @@ export class Thread implements ThreadHandle {
       this.#jobs.push(async () => (this.#turn ? undefined : this.#emptyMailbox(mayWake)));
     });
     this.#turn = turn;
+    this.#latestTurn = turn;
     return turn;
   }
 

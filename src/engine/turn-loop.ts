@@ -2,7 +2,7 @@
 import { abortable, unlessAborted } from "../base/async.ts";
 import { ModelError } from "../model/model.ts";
 import { WindowKeeper } from "./compaction/window-keeper.ts";
-import { deliverInput, deliverMail, tellWhatChanged } from "./prompt-updates.ts";
+import { deliverInput, deliverMail, messageOf, tellWhatChanged } from "./prompt-updates.ts";
 import { RepetitionGuard } from "./repetition.ts";
 import { Retries } from "./retries.ts";
 import { adoptSettings } from "./settings-switch.ts";
@@ -50,6 +50,9 @@ async function preparePrompt(
   await keeper.beforeStep();
   tellWhatChanged(turn, await world.sections());
   deliverMail(turn);
+  for (const feature of parts.features)
+    for (const mail of feature.takeMail?.() ?? []) recorder.record(messageOf(mail));
+  turn.inbox.forgetNudge();
   const refusal = await deliverInput(turn);
   signal.throwIfAborted();
   return refusal;
@@ -58,7 +61,10 @@ async function preparePrompt(
 /** Closes the inbox if so. */
 async function mayEnd(turn: TurnContext, keeper: WindowKeeper): Promise<boolean> {
   const { parts, recorder, inbox, featureTurn } = turn;
-  const hasMore = (): boolean => inbox.waiting.length > 0 || parts.mailbox.some(({ wakes }) => wakes);
+  const hasMore = (): boolean =>
+    inbox.waiting.length > 0 ||
+    parts.mailbox.some(({ wakes }) => wakes) ||
+    parts.features.some((feature) => feature.hasMail?.());
   for (const feature of parts.features) {
     const objection = hasMore() ? undefined : await feature.beforeStop?.(featureTurn);
     if (!objection) continue;

@@ -42,12 +42,15 @@ export class Turn {
     const recorder = parts.recorder.forTurn(this.id, stop);
     const { signal } = this.#stop;
     const { approvals, inquiries } = parts;
+    const inbox = new Inbox();
     const featureTurn: FeatureTurn = {
       id: this.id,
       task: task.kind,
       report: recorder,
       signal,
       stop,
+      arrival: () => inbox.arrival,
+      cutResponse: () => inbox.nudge(),
       askUser: approvals && ((question, until) => approvals.ask(question, recorder, until)),
       async askHooks(question, until) {
         for (const feature of parts.features) {
@@ -59,7 +62,11 @@ export class Turn {
       inquire: (inquiry, until) => inquiries.ask(inquiry, recorder, AbortSignal.any([until, signal])),
     };
     const userCommands = new Set<Promise<void>>();
-    this.#context = { parts, recorder, featureTurn, inbox: new Inbox(), userCommands, outputSchema, signal };
+    this.#context = { parts, recorder, featureTurn, inbox, userCommands, outputSchema, signal };
+  }
+
+  get context(): TurnContext {
+    return this.#context;
   }
 
   /** False once it has decided to end, or has been told to. */

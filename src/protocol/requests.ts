@@ -45,6 +45,20 @@ export interface ClientTool {
   readonly inputSchema: Readonly<Record<string, unknown>>;
 }
 
+/** A sub-agent's place in its tree. */
+export interface AgentOrigin {
+  readonly rootThreadId: string;
+  /** Null for an ephemeral thread. */
+  readonly rootRollout: string | null;
+  readonly parentThreadId: string;
+  /** The root's children have 1. */
+  readonly depth: number;
+  /** Such as `/root/tests`. */
+  readonly path: string;
+  readonly nickname: string;
+  readonly role: string | null;
+}
+
 export interface ThreadRequest {
   readonly start:
     | { readonly type: "new" }
@@ -64,6 +78,10 @@ export interface ThreadRequest {
   readonly source: string;
   /** A label of the caller's own for where the thread came from. */
   readonly threadSource?: string;
+  /** The front end listens only during a turn, so a turn waits for its sub-agents. An unattended one always does. */
+  readonly hearsOnlyTurns?: boolean;
+  /** Set for a sub-agent's thread. */
+  readonly agent?: AgentOrigin;
 }
 
 export interface TurnDecisions {

@@ -1,4 +1,5 @@
 // A stored thread as a Markdown document. Messages are Markdown already; all else is kept as text.
+import { agentCallTitle } from "../protocol/extensions/agent-text.ts";
 import type { FileUpdate, Item, UserInput } from "../protocol/items.ts";
 import type { StoredThread, StoredTurn } from "../protocol/stored-threads.ts";
 
@@ -57,6 +58,12 @@ function itemBlocks(item: Item): string[] {
       return [`Searched the web for ${code(item.query)}.`];
     case "imageGeneration":
       return [`Asked for an image: ${plain(item.prompt)}`, outcomeOf(item.status)];
+    case "collabAgentToolCall":
+      return [
+        plain(agentCallTitle(item)),
+        ...(item.prompt ? [fenced(item.prompt, "text")] : []),
+        outcomeOf(item.status),
+      ];
     case "contextCompaction":
       return [item.status === "failed" ? "" : "*The context was compacted.*"];
   }

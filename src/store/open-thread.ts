@@ -3,7 +3,7 @@ import { TiroError } from "../base/errors.ts";
 import { uuidV7 } from "../base/ids.ts";
 import { VERSION } from "../base/version.ts";
 import type { Config, Homes } from "../config/config.ts";
-import type { ThreadRequest } from "../protocol/requests.ts";
+import type { AgentOrigin, ThreadRequest } from "../protocol/requests.ts";
 import { withImagesLoaded } from "./blobs.ts";
 import { createRollout } from "./create-rollout.ts";
 import { type FoundThread, findThread } from "./find-thread.ts";
@@ -110,7 +110,7 @@ function newMeta(
     cwd: config.cwd,
     originator: "tiro",
     cli_version: VERSION,
-    source: request.source,
+    source: request.agent ? spawnSource(request.agent) : request.source,
     thread_source: request.threadSource ?? "user",
     model_provider: config.model.provider.id,
     base_instructions: { text: instructions },
@@ -125,4 +125,9 @@ function newMeta(
     tiro_format: ROLLOUT_FORMAT,
     tiro_copied_bytes: sizeInCodexHome(id, config.homes),
   };
+}
+
+function spawnSource({ parentThreadId, depth, path, nickname, role }: AgentOrigin): object {
+  const names = { agent_path: path, agent_nickname: nickname, agent_role: role };
+  return { subagent: { thread_spawn: { parent_thread_id: parentThreadId, depth, ...names } } };
 }

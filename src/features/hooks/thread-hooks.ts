@@ -7,6 +7,7 @@ import { textOfInput } from "../../protocol/items.ts";
 import { snakeCaseUsage } from "../../protocol/usage.ts";
 import { aroundCall } from "./call-hooks.ts";
 import { hooksCommand } from "./command.ts";
+import { agentType } from "./input.ts";
 import { HookRunner, type Said } from "./runner.ts";
 import { viewOfAction } from "./tool-view.ts";
 
@@ -19,6 +20,8 @@ export async function threadHooks(
 ): Promise<Contribution> {
   const runner = new HookRunner(context, plugins);
   await runner.reportSkipped();
+  const { agent, start } = context.request;
+  const agentNames = agent && [agentType(agent)];
   const news: string[] = [];
   let hasStarted = false;
   let continuations = 0;
@@ -47,7 +50,9 @@ export async function threadHooks(
     async beforeStep(turn) {
       if (hasStarted) return;
       hasStarted = true;
-      await startSession(context.request.start.type === "resume" ? "resume" : "startup", turn);
+      if (!agent) await startSession(start.type === "resume" ? "resume" : "startup", turn);
+      else if (start.type === "new")
+        tell(await runner.fire({ event: "SubagentStart", names: agentNames, turn }), turn);
     },
 
     async onInput(input, turn) {
@@ -101,7 +106,7 @@ export async function threadHooks(
       const event = phase === "before" ? "PreCompact" : "PostCompact";
       await runner.fire({ event, names: [trigger], fields: { trigger }, turn });
       turn.signal.throwIfAborted();
-      if (phase === "after") await startSession("compact", turn);
+      if (phase === "after" && !agent) await startSession("compact", turn);
     },
 
     async beforeStop(turn) {
@@ -109,7 +114,12 @@ export async function threadHooks(
         stop_hook_active: continuations > 0,
         last_assistant_message: lastAnswer(context.history()),
       };
-      const answers = await runner.fire({ event: "Stop", fields, turn });
+      const answers = await runner.fire({
+        event: agent ? "SubagentStop" : "Stop",
+        names: agentNames,
+        fields,
+        turn,
+      });
       const blockers = answers.filter(({ verdict }) => verdict === "block");
       if (blockers.length === 0 || answers.some(({ stopReason }) => stopReason !== undefined))
         return undefined;
@@ -122,13 +132,13 @@ export async function threadHooks(
     },
 
     async onTurnEnd(turn, end) {
-      if (end.status !== "interrupted") return;
+      if (end.status !== "interrupted" || agent) return;
       await runner.fire({ event: "Interrupt", turn, signal: new AbortController().signal });
     },
 
     async close() {
       const fields = { reason: "other" };
-      if (hasStarted)
+      if (hasStarted && !agent)
         await runner.fire({ event: "SessionEnd", names: [fields.reason], fields, turn: undefined });
       await runner.close(BACKGROUND_GRACE_MS);
     },

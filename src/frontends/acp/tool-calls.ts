@@ -1,9 +1,11 @@
 // Items as ACP's tool calls.
+
 import { relative } from "node:path";
 import type { ToolCall, ToolCallContent, ToolCallStatus } from "@agentclientprotocol/sdk/unstable";
 import * as v from "valibot";
 import { isInside } from "../../base/paths.ts";
 import { printableLine } from "../../base/printable.ts";
+import { agentCallTitle } from "../../protocol/extensions/agent-text.ts";
 import type { FileUpdate, Item, ItemStatus } from "../../protocol/items.ts";
 import { printableOutput } from "../terminal-text.ts";
 import { scriptOf } from "./command-words.ts";
@@ -72,6 +74,8 @@ function lookOf(item: Item, cwd: string): Look | undefined {
         title: "Make an image",
         locations: item.savedPath ? [{ path: item.savedPath }] : [],
       };
+    case "collabAgentToolCall":
+      return { kind: "other", title: agentCallTitle(item), content: verbatim(item.prompt ?? "") };
     case "contextCompaction":
       return { kind: "think", title: "Compact the conversation" };
     default:

@@ -48,6 +48,10 @@ export function codexItem(item: Item, { cwd, isOpen, clientId }: ItemSetting): o
       const savedPath = item.savedPath ?? undefined;
       return { type, id, status, revisedPrompt: item.prompt, result: "", savedPath };
     }
+    case "collabAgentToolCall": {
+      const { receiverPaths, ...call } = item;
+      return { ...call, model: null, reasoningEffort: null };
+    }
     case "contextCompaction":
       return { type, id };
   }

@@ -1,0 +1,125 @@
+// The root's part. It owns the tree, which is loaded only once there is an agent.
+import * as v from "valibot";
+import { once } from "../../base/async.ts";
+import type { Contribution, FeatureContext } from "../../engine/feature.ts";
+import type { Event, ThreadInfo } from "../../protocol/events.ts";
+import { agentLine } from "../../protocol/extensions/agent-text.ts";
+import type { AgentSummary } from "../../protocol/extensions/agents.ts";
+import type { CommandResult } from "../../protocol/thread-requests.ts";
+import { Member, type TreeAccess } from "./member.ts";
+import { ROOT } from "./paths.ts";
+import { readRoles } from "./roles.ts";
+import { faceFor, readAgentSettings } from "./settings.ts";
+import type { Shared } from "./shared.ts";
+import type { Tree } from "./tree.ts";
+
+const PERMISSIONS_CHANGED = "the user changed the permissions";
+
+export class Root implements TreeAccess {
+  current: Tree | undefined;
+  readonly #context: FeatureContext;
+  readonly #member: Member;
+  #loading: Promise<Tree> | undefined;
+  #unloading: Promise<unknown> = Promise.resolve();
+  #permissions: string;
+  /** A change holds from the next step, so until then a child can still be opened with the old permissions. */
+  #hasChangeWaiting = false;
+
+  constructor(context: FeatureContext) {
+    const settings = readAgentSettings(context.config);
+    const shared: Shared = {
+      settings,
+      get face() {
+        return faceFor(settings, context.model);
+      },
+      roles: once(() => readRoles(context.config, context.report.warn)),
+    };
+    this.#context = context;
+    this.#member = new Member(context, ROOT, shared, this);
+    this.#permissions = permissionsIn(context.thread.info);
+  }
+
+  load(): Promise<Tree> {
+    this.#loading ??= this.#unloading.then(async () => {
+      const { Tree } = await import("./tree.ts");
+      const { shared } = this.#member;
+      this.current = new Tree(this.#context, shared, {
+        onMail: () => this.#wake(),
+        join: (context, path, tree) =>
+          new Member(context, path, shared, { current: tree, load: async () => tree }).contribution(),
+      });
+      return this.current;
+    });
+    return this.#loading;
+  }
+
+  contribution(): Contribution {
+    const common = this.#member.contribution();
+    return {
+      ...common,
+      beforeStep: async () => {
+        await this.#settleChange();
+        await this.#loadIfUsed();
+      },
+      onEvent: (event) => {
+        common.onEvent?.(event);
+        this.#follow(event);
+      },
+      onTurnEnd: async (turn, end) => {
+        await common.onTurnEnd?.(turn, end);
+        await this.#settleChange();
+      },
+      commands: [{ name: "agents", summary: "List the sub-agents", run: () => this.#describe() }],
+      requests: () => ({ listAgents: { params: v.object({}), run: () => this.#list() } }),
+      close: async () => {
+        await Promise.all([this.#unloading, this.current?.unloadAll("Tiro was closed")]);
+      },
+    };
+  }
+
+  async #loadIfUsed(): Promise<Tree | undefined> {
+    return this.#context.readState("agents") === undefined ? this.current : this.load();
+  }
+
+  async #list(): Promise<AgentSummary[]> {
+    const agents = (await this.#loadIfUsed())?.below(ROOT) ?? [];
+    return agents.map(({ summary }) => summary).sort((a, b) => (a.path < b.path ? -1 : 1));
+  }
+
+  async #describe(): Promise<CommandResult> {
+    const lines = (await this.#list()).map((agent) => `${agent.threadId}  ${agentLine(agent)}`);
+    return { type: "text", text: lines.join("\n") || "This thread has no sub-agents." };
+  }
+
+  #wake(): void {
+    if (this.#member.turn || !this.#member.shared.settings.features?.wake_on_agent_messages) return;
+    this.#context.post({ role: "developer", text: "An agent has written to you.", wakes: true });
+  }
+
+  #follow(event: Event): void {
+    if (event.type === "rewound") this.#abandon();
+    if (event.type !== "settingsChanged" || permissionsIn(event.info) === this.#permissions) return;
+    this.#permissions = permissionsIn(event.info);
+    this.#hasChangeWaiting = this.#member.turn !== undefined;
+    void this.current?.unloadAll(PERMISSIONS_CHANGED);
+  }
+
+  async #settleChange(): Promise<void> {
+    if (!this.#hasChangeWaiting) return;
+    this.#hasChangeWaiting = false;
+    await this.current?.unloadAll(PERMISSIONS_CHANGED);
+  }
+
+  /** The next step reads the tree anew, as it was at that point of the conversation. */
+  #abandon(): void {
+    if (!this.current) return;
+    this.current.ledger.freeze();
+    this.#unloading = this.current.unloadAll("the conversation was rewound");
+    this.current = undefined;
+    this.#loading = undefined;
+  }
+}
+
+function permissionsIn({ cwd, sandbox, approvalPolicy, approvalsReviewer, mode }: ThreadInfo): string {
+  return JSON.stringify([cwd, sandbox, approvalPolicy, approvalsReviewer, mode]);
+}
