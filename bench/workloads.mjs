@@ -1,6 +1,7 @@
 // Each workload drives one agent from outside, checks that it did the work, and returns its figures.
 import { customCall, patch, shell } from "../test/support/scripted-model.mjs";
 import { checkpointsWorkloads } from "./checkpoints.mjs";
+import { extensionsWorkloads } from "./extensions.mjs";
 import { serverWorkloads } from "./server.mjs";
 import { median } from "./statistics.mjs";
 import { threadsWorkloads } from "./threads.mjs";
@@ -140,6 +141,7 @@ export const workloads = {
   long: longThread,
   ...threadsWorkloads,
   ...checkpointsWorkloads,
+  ...extensionsWorkloads,
   ...serverWorkloads,
   ...tuiWorkloads,
 };

@@ -1,4 +1,4 @@
-// Tool and output schemas in the forms that the wires with turns accept.
+// Tool and output schemas in the forms that servers accept.
 import * as v from "valibot";
 import type { Lessons } from "./learning-encoder.ts";
 import type { CallableSpec, JsonSchema } from "./model.ts";
@@ -23,13 +23,13 @@ const Shape = v.object({
 
 export function functionTool(tool: CallableSpec, { refusedSchemas }: Lessons): FunctionTool {
   const { name, description, parameters: schema } = asFunction(tool);
-  const described = `${description}\n\nIts arguments must follow this JSON Schema: `;
-  if (refusedSchemas.has(name)) {
-    const parameters = { type: "object", properties: {} } as const;
-    return { name, description: described + JSON.stringify(schema), parameters };
-  }
+  if (!refusedSchemas.has(name)) return { name, ...withoutTopChoice(description, schema) };
+  return { name, description: withRule(description, schema), parameters: { type: "object", properties: {} } };
+}
+
+export function withoutTopChoice(description: string, schema: JsonSchema): Omit<FunctionTool, "name"> {
   const { oneOf, anyOf, allOf, ...rest } = schema;
-  if (!oneOf && !anyOf && !allOf) return { name, description, parameters: { ...schema, type: "object" } };
+  if (!oneOf && !anyOf && !allOf) return { description, parameters: { ...schema, type: "object" } };
 
   // Servers refuse a choice at the top. The flat form allows more, so the description keeps the exact rule.
   const { properties, required } = flatten(schema);
@@ -39,7 +39,11 @@ export function functionTool(tool: CallableSpec, { refusedSchemas }: Lessons): F
     properties: Object.fromEntries(properties),
     required,
   } as const;
-  return { name, description: described + JSON.stringify({ oneOf, anyOf, allOf }), parameters };
+  return { description: withRule(description, { oneOf, anyOf, allOf }), parameters };
+}
+
+function withRule(description: string, schema: JsonSchema): string {
+  return `${description}\n\nIts arguments must follow this JSON Schema: ${JSON.stringify(schema)}`;
 }
 
 /** Has the properties of every branch, and requires those that no valid input can lack. */

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
+import { DEMO, install, writeMarketplace } from "../plugins/support.ts";
 import { call, say } from "../support/scripted-model.mjs";
 import { until } from "../support/world.mjs";
-import { MODERN, nodeServer, plainServer } from "./servers.mjs";
+import { MODERN, nodeServer, PLAIN, plainServer } from "./servers.mjs";
 import { declared, linesOf, mcpCall, newWorld, openThread, PLAIN_MODEL } from "./support.ts";
 
 const annotated = (name, annotations) => ({ name, annotations, inputSchema: { type: "object" } });
@@ -162,4 +163,35 @@ test("a server that has only the newest protocol works too", async () => {
   });
   await thread.run("go");
   expect(thread.outputs()[0]).toContain("hello from 2026");
+});
+
+test("a choice at the top of a schema, which providers refuse, moves into the description", async () => {
+  const anyOf = [{ properties: { id: { type: "number" } } }, { properties: { title: { type: "string" } } }];
+  const tables = plainServer("demo", { tools: [{ name: "find", inputSchema: { anyOf } }] });
+  const thread = await openThread(newWorld(), [], { slug: PLAIN_MODEL, tables });
+  await thread.run("go");
+
+  const tool = thread.requests[0].body.tools
+    .flatMap((one) => one.tools ?? one)
+    .find(({ name }) => name?.endsWith("find"));
+  expect(tool.parameters).toEqual({
+    type: "object",
+    properties: { ...anyOf[0].properties, ...anyOf[1].properties },
+    required: [],
+  });
+  expect(tool.description).toContain(JSON.stringify({ anyOf }));
+});
+
+test("a plugin's server runs, without the tool that is over its allowance", async () => {
+  const w = newWorld();
+  const tools = [TOOLS[0], { ...annotated("wordy"), description: "word ".repeat(2000) }];
+  const demo = { command: process.execPath, args: [PLAIN, JSON.stringify({ tools })] };
+  await install(w, writeMarketplace(w, undefined, { ...DEMO, ".mcp.json": { mcpServers: { demo } } }));
+  const tables = "[mcp_servers.demo]\nrequired = true";
+  const thread = await openThread(w, [mcpCall("demo", "read")], { slug: PLAIN_MODEL, tables });
+  await thread.run("go");
+
+  expect(declared(thread.requests[0]).filter((name) => name.includes("mcp"))).toEqual(["mcp__demo__read"]);
+  expect(thread.outputs()[0]).toContain("ran read");
+  expect(thread.warnings()).toContainEqual(expect.stringContaining("The tool wordy of the MCP server demo"));
 });

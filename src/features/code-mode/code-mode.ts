@@ -1,3 +1,4 @@
+import type { DeferrableTool } from "../../engine/deferral.ts";
 import type { Contribution, FeatureContext } from "../../engine/feature.ts";
 import { isCallable } from "../../model/portable.ts";
 import { isCall } from "../../protocol/history.ts";
@@ -17,18 +18,19 @@ export function codeMode(context: FeatureContext, limits: Limits = LIMITS): Cont
   const cells = new Cells({ workers, liveCells: limits.liveCells, nextId: cellIds(context) });
   const wait = waitTool(cells);
   return {
-    wrapTools(plainTools) {
+    wrapTools(plainTools: readonly DeferrableTool[]) {
       // A cell can pass free-form text, whether or not the wire can.
       const asSeenByCell = { ...context.model, freeformTools: true };
       const hosted: Tool[] = [];
-      const tools = new Map<string, { tool: Tool; declaration: string }>();
+      const tools = new Map<string, { tool: DeferrableTool; declaration: string }>();
       for (const tool of plainTools) {
         const [name, spec] = [nameInCell(tool), tool.spec(asSeenByCell)];
         if (isCallable(spec))
           tools.set(name, { tool, declaration: declarationOf(name, spec, tool.valueType) });
         else hosted.push(tool);
       }
-      const description = [introduction, ...[...tools.values()].map((tool) => tool.declaration)].join("\n\n");
+      const declared = [...tools.values()].filter(({ tool }) => !tool.deferral);
+      const description = [introduction, ...declared.map(({ declaration }) => declaration)].join("\n\n");
       workers.warmUp();
       return [execTool(cells, tools, description, context.model.freeformTools), wait, ...hosted];
     },

@@ -1,5 +1,11 @@
 // An OAuth login: the authorization code flow with PKCE.
-import { auth, computeScopeUnion } from "@modelcontextprotocol/client";
+import {
+  type AuthOptions,
+  auth,
+  computeScopeUnion,
+  discoverOAuthServerInfo,
+  IssuerMismatchError,
+} from "@modelcontextprotocol/client";
 import { abortable } from "../../base/async.ts";
 import { describeError, TiroError } from "../../base/errors.ts";
 import { httpUrl } from "../../base/urls.ts";
@@ -75,7 +81,7 @@ export async function startLogin(server: Server, config: Config, wishes: Wishes)
     const options = { serverUrl: transport.url, resourceMetadataUrl, scope, fetchFn: fetcher.fetch };
     const provider = new OAuthFlow(settings, saved, callback.url);
     flow = provider;
-    await abortable(auth(provider, options), signal);
+    await abortable(begin(provider, options), signal);
     const authorizationUrl = httpUrl(provider.authorizationUrl?.href ?? "")?.href;
     if (!authorizationUrl) throw new TiroError("its login page is not at an http or https URL");
 
@@ -88,6 +94,23 @@ export async function startLogin(server: Server, config: Config, wishes: Wishes)
   } catch (error) {
     await end();
     throw failure(error);
+  }
+}
+
+async function begin(flow: OAuthFlow, options: AuthOptions): Promise<unknown> {
+  try {
+    return await auth(flow, options);
+  } catch (error) {
+    if (!(error instanceof IssuerMismatchError)) throw error;
+    // A server of March 2025 is its own authorization server, whose issuer may have a path of its own.
+    const found = await discoverOAuthServerInfo(options.serverUrl, {
+      ...options,
+      skipIssuerMetadataValidation: true,
+    });
+    const issuer = httpUrl(found.authorizationServerMetadata?.issuer ?? "");
+    if (found.resourceMetadata || issuer?.origin !== new URL(options.serverUrl).origin) throw error;
+    flow.saveDiscoveryState(found);
+    return auth(flow, options);
   }
 }
 

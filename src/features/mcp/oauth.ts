@@ -122,7 +122,9 @@ export function savedLoginProvider(settings: ServerSettings, url: string, saved:
     if (hasNewToken(refused)) return true;
     if (!login?.tokens.refresh_token) return false;
     const flow = new OAuthFlow(settings, saved, UNUSED_REDIRECT, login);
-    const result = await auth(flow, { serverUrl: url, fetchFn }).catch(() => undefined);
+    // The login checked the issuer, and the SDK sends its tokens to no other.
+    const options = { serverUrl: url, fetchFn, skipIssuerMetadataValidation: true };
+    const result = await auth(flow, options).catch(() => undefined);
     // Another Tiro may have spent the refresh token first.
     return result === "AUTHORIZED" || hasNewToken(refused);
   }

@@ -9,7 +9,7 @@ import { type Tool, ToolError } from "../../tools/tool.ts";
 import type { CallSetup } from "./call.ts";
 import type { ListedTool } from "./listing.ts";
 import { namespacesOf, toolNamesOf } from "./names.ts";
-import { parametersOf } from "./parameters.ts";
+import { declarationOf } from "./parameters.ts";
 import { resourceTools } from "./resource-tools.ts";
 import type { Server } from "./server.ts";
 import type { Servers } from "./servers.ts";
@@ -72,8 +72,7 @@ function serverTool(
       (): FunctionSpec => ({
         kind: "function",
         ...naming,
-        description: tool.description ?? "",
-        parameters: parametersOf(tool.inputSchema),
+        ...declarationOf(tool),
       }),
     ),
     parse(call) {

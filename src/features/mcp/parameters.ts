@@ -1,6 +1,8 @@
 // A server's input schema in the form that providers accept. The server still checks its own.
 import { isTable, type Table } from "../../config/toml.ts";
-import type { JsonSchema } from "../../model/model.ts";
+import type { FunctionSpec, JsonSchema } from "../../model/model.ts";
+import { withoutTopChoice } from "../../model/schemas.ts";
+import type { ListedTool } from "./listing.ts";
 
 const SCHEMA_MAPS = new Set(["properties", "patternProperties", "$defs", "definitions"]);
 const SUBSCHEMAS = new Set([
@@ -13,9 +15,12 @@ const SUBSCHEMAS = new Set([
   "not",
 ]);
 
-export function parametersOf(inputSchema: Table | null | undefined): JsonSchema {
+export function declarationOf({
+  description,
+  inputSchema,
+}: ListedTool): Pick<FunctionSpec, "description" | "parameters"> {
   const schema = fitted(inputSchema ?? {});
-  return { ...schema, type: "object", properties: schema.properties ?? {} };
+  return withoutTopChoice(description ?? "", { ...schema, properties: schema.properties ?? {} });
 }
 
 function fitted(schema: Table): JsonSchema {

@@ -3,9 +3,11 @@ import { waitAtMost } from "../../base/async.ts";
 import { TiroError } from "../../base/errors.ts";
 import { uuidV7 } from "../../base/ids.ts";
 import type { Config } from "../../config/config.ts";
+import { LOCAL } from "../../config/environments.ts";
 import { readSettings } from "../../config/schema.ts";
 import type { FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import type { Plugin } from "../../engine/plugin.ts";
+import type { Confinement } from "../../sandbox/confinement.ts";
 import { SavedOutput } from "../../store/saved-output.ts";
 import type { Tool } from "../../tools/tool.ts";
 import type { CallSetup } from "./call.ts";
@@ -34,7 +36,7 @@ export class ThreadServers {
     const { homes } = context.config;
     this.#context = context;
     this.#report = withoutRepeats(context.report);
-    const place = () => ({ homes, env, cwd: context.config.cwd, confinement: context.confinement });
+    const place = () => ({ homes, env, cwd: context.config.cwd, confinement: localConfinement(context) });
     this.servers = new Servers(place, this.#report);
     const saved = new SavedOutput(homes.tiro, request.ephemeral ? uuidV7() : threadId);
     this.#setup = { saved, config: () => context.config };
@@ -121,6 +123,11 @@ export class ThreadServers {
     this.#report.decide({ kind: "mcpServer", by: "code", outcome: "skipped", subject: name, reason });
     this.#report.warn(`The MCP server ${name} is left out. ${reason}`);
   }
+}
+
+/** Servers run on this machine, wherever the thread's commands do. */
+function localConfinement({ config, sites }: FeatureContext): Confinement | undefined {
+  return sites[config.environments.findIndex(({ id }) => id === LOCAL)]?.confinement;
 }
 
 /** The config is read and the tools are listed many times, with the same faults each time. */

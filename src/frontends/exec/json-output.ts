@@ -2,7 +2,7 @@
 
 import { printable } from "../../base/printable.ts";
 import type { Event, ThreadInfo } from "../../protocol/events.ts";
-import type { Item, ItemStatus, PlanStep } from "../../protocol/items.ts";
+import type { Item, ItemStatus, McpToolCallItem, PlanStep } from "../../protocol/items.ts";
 import { snakeCaseUsage } from "../../protocol/usage.ts";
 import { printJsonLine, printWarning } from "../terminal-text.ts";
 import { failureMessage, type Outcome, type Output, refusalMessage, retryMessage } from "./output.ts";
@@ -14,7 +14,12 @@ const STATUSES: Readonly<Record<ItemStatus, string>> = {
   declined: "declined",
 };
 
-const SHOWN_FROM_START: readonly Item["type"][] = ["commandExecution", "fileChange", "webSearch"];
+const SHOWN_FROM_START: readonly Item["type"][] = [
+  "commandExecution",
+  "fileChange",
+  "webSearch",
+  "mcpToolCall",
+];
 
 export class JsonOutput implements Output {
   readonly #showsRawReasoning: boolean;
@@ -131,10 +136,26 @@ export class JsonOutput implements Output {
         const changes = item.changes.map(({ path, kind }) => ({ path, kind: kind.type }));
         return { type: "file_change", changes, status: STATUSES[item.status] };
       }
+      case "mcpToolCall":
+        return mcpFields(item);
       case "webSearch":
         return { type: "web_search", call_id: item.id, query: item.query, action: item.action };
       default:
         return undefined;
     }
   }
+}
+
+/** Codex has no status for a refused call: it has failed, with an error and no result. */
+function mcpFields({ server, tool, arguments: input, status, result, error }: McpToolCallItem): object {
+  const wasStopped = status !== "inProgress" && !result;
+  return {
+    type: "mcp_tool_call",
+    server,
+    tool,
+    arguments: input,
+    result: result && { content: result.content, structured_content: result.structuredContent },
+    error: wasStopped ? (error ?? { message: "The call did not get approval, or was interrupted." }) : null,
+    status: wasStopped ? "failed" : STATUSES[status],
+  };
 }

@@ -89,6 +89,7 @@ export class TextOutput implements Output {
   /** For the items that one line tells. */
   #summaryOf(item: Item): string | undefined {
     if (item.type === "fileRead" || item.type === "imageView") return `read ${this.#shortPath(item.path)}`;
+    if (item.type === "mcpToolCall") return `${item.server}.${item.tool}: ${item.status}`;
     if (item.type === "webSearch") return `web search: ${item.query}`;
     return item.type === "imageGeneration" && item.savedPath ? `generated ${item.savedPath}` : undefined;
   }
