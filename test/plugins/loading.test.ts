@@ -1,7 +1,9 @@
 import { symlinkSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { openThread, skillText } from "../skills/support.ts";
 import { test } from "../support/fixtures.ts";
+import { say } from "../support/scripted-model.mjs";
 import { DEMO, install, load, request, writeFiles, writeMarketplace } from "./support.ts";
 
 const ENABLED = '[plugins."demo@mk"]\nenabled = true\n';
@@ -52,6 +54,30 @@ test("servers get their variables and the user's settings, and hooks keep their 
     web: { url: mcpServers.web.url, bearer_token_env_var: "TOKEN", http_headers: { A: "b" }, enabled: false },
   });
   expect((await load(w, { disableFeatures: ["plugins"] })).plugins).toEqual([]);
+});
+
+test("an installed plugin's server offers its tools, and its trusted hook runs", async ({ w }) => {
+  const server = new URL(
+    "../../node_modules/@modelcontextprotocol/server-filesystem/dist/index.js",
+    import.meta.url,
+  );
+  const files = {
+    command: process.execPath,
+    args: [fileURLToPath(server), "${CLAUDE_PLUGIN_ROOT}"],
+    required: true,
+  };
+  const hooks = {
+    SessionStart: [{ hooks: [{ type: "command", command: 'cat "$CLAUDE_PLUGIN_ROOT/note"' }] }],
+  };
+  await install(
+    w,
+    writeMarketplace(w, undefined, { ".mcp.json": { files }, "hooks/hooks.json": { hooks }, note: "heron" }),
+  );
+  const [{ key }] = (await request(w, "listHooks")).hooks;
+  await request(w, "trustHooks", { keys: [key] });
+  const { last } = await w.turn([say("ok")]);
+  expect(last.said("developer")).toContain("heron");
+  expect(JSON.stringify(last.body.tools)).toContain("list_allowed_directories");
 });
 
 test("the fingerprint follows the files", async ({ w }) => {

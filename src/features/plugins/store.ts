@@ -38,7 +38,7 @@ export function findCopy(homes: Homes, id: PluginId): Copy | undefined {
   return findOwnCopy(homes, id) ?? findCodexCopy(homes, id);
 }
 
-export function findOwnCopy(homes: Homes, id: PluginId): Copy | undefined {
+function findOwnCopy(homes: Homes, id: PluginId): Copy | undefined {
   const file = join(storeFolder(homes, id), RECORD_FILE);
   if (!existsSync(file)) return undefined;
   const { folder, entry } = readJson(file, RecordSchema);

@@ -110,7 +110,7 @@ function readDetails({ agentsFolder, root }: FoundFile, files: SkillFiles): Skil
 }
 
 /** At most `length` characters, the last of which marks a cut. */
-export function shorten(text: string, length: number): string {
+function shorten(text: string, length: number): string {
   if (text.length <= length) return text;
   return `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
