@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { openThread, skillText } from "../skills/support.ts";
 import { test } from "../support/fixtures.ts";
-import { say } from "../support/scripted-model.mjs";
+import { call, say } from "../support/scripted-model.mjs";
 import { DEMO, install, load, request, writeFiles, writeMarketplace } from "./support.ts";
 
 const ENABLED = '[plugins."demo@mk"]\nenabled = true\n';
@@ -56,7 +56,7 @@ test("servers get their variables and the user's settings, and hooks keep their 
   expect((await load(w, { disableFeatures: ["plugins"] })).plugins).toEqual([]);
 });
 
-test("an installed plugin's server offers its tools, and its trusted hook runs", async ({ w }) => {
+test("an installed plugin's server answers a call, and its trusted hook runs", async ({ w }) => {
   const server = new URL(
     "../../node_modules/@modelcontextprotocol/server-filesystem/dist/index.js",
     import.meta.url,
@@ -75,9 +75,12 @@ test("an installed plugin's server offers its tools, and its trusted hook runs",
   );
   const [{ key }] = (await request(w, "listHooks")).hooks;
   await request(w, "trustHooks", { keys: [key] });
-  const { last } = await w.turn([say("ok")]);
+  const { last } = await w.turn([
+    { ...call("list_allowed_directories", {}), namespace: "mcp__files" },
+    say("ok"),
+  ]);
   expect(last.said("developer")).toContain("heron");
-  expect(JSON.stringify(last.body.tools)).toContain("list_allowed_directories");
+  expect(last.output).toContain(w.path("~/.tiro/plugins/mk/demo/copy-"));
 });
 
 test("the fingerprint follows the files", async ({ w }) => {

@@ -53,7 +53,7 @@ export async function offerServers(
     report.decide({ kind: "skillServer", subject: describe(server), source: skill.path, ...ruling });
     if (ruling.outcome === "installed") {
       report.warn(
-        `Saved the MCP server ${describe(server)} for $${skill.name}. It starts with the next thread.`,
+        `Saved the MCP server ${describe(server)} for $${skill.name}. It starts with the next thread, or on /mcp reload.`,
       );
     } else if (ruling.by === "code") {
       const needs = `$${skill.name} needs the MCP server ${server.name}, which was not installed`;
