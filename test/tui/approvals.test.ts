@@ -64,12 +64,12 @@ test("a retry names what was denied, and a host can be allowed for the thread", 
   const ui = await openUi(w, ["-a", "untrusted"], { columns: 120 });
   await ui.enter("go");
   await ui.sees("$ touch", READY);
-ui.type("y");
-await ui.sees("Run this command?", /denied.*retried/s, "› 1 Yes, once, with write access to ~", READY);
+  ui.type("y");
+  await ui.sees("Run this command?", /denied.*retried/s, "› 1 Yes, once, with write access to ~", READY);
   ui.type(KEYS.enter);
   await ui.sees("$ curl", READY);
-ui.type("y");
-await ui.sees("Allow this connection?", "other.test:80", "2 Yes, for this thread", "always block", READY);
+  ui.type("y");
+  await ui.sees("Allow this connection?", "other.test:80", "2 Yes, for this thread", "always block", READY);
   expect(w.exists("~/retried")).toBe(true);
   ui.type("2");
   await seesAtRest(ui, "│ served other.test");

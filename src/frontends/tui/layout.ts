@@ -52,8 +52,8 @@ export function dotted(parts: readonly (string | false | null | undefined)[]): s
   return parts.filter(Boolean).join(dim(" · "));
 }
 
-export function rule(width: number): string {
-  return dim("─".repeat(Math.max(1, width)));
+export function rule(width: number, style = dim): string {
+  return style("─".repeat(Math.max(1, width)));
 }
 
 /** Rows of a name and its value, with the values in one column. */

@@ -94,6 +94,8 @@ export class MainPage implements Page {
     if (!app) return held.length > 0 ? ["", ...held] : [];
     this.#showState(app);
     const sent = [...app.session.sent.values()];
+    const steers = sent.filter(({ kind }) => kind === "steer");
+    const waiting = [...steers.map(({ text }) => waitingLine("steering", text, width)), ...held];
     const view = { width, cwd: "", isFull: false };
     return [
       ...sent.flatMap(({ kind, text }) =>
@@ -101,8 +103,7 @@ export class MainPage implements Page {
       ),
       ...this.#transcript.liveLines(width, hasDialog),
       ...activityLines(app, width, hasDialog),
-      ...sent.flatMap(({ kind, text }) => (kind === "steer" ? waitingLine("steering", text, width) : [])),
-      ...held,
+      ...(waiting.length > 0 ? ["", ...waiting] : []),
     ];
   }
 

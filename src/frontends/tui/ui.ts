@@ -3,7 +3,7 @@ import { abortable } from "../../base/async.ts";
 import { TiroError } from "../../base/errors.ts";
 import { Composer } from "./composer/composer.ts";
 import { rule } from "./layout.ts";
-import { dim } from "./style.ts";
+import { cyan, dim } from "./style.ts";
 import { isCancel, type Key } from "./terminal/keys.ts";
 import { Terminal } from "./terminal/terminal.ts";
 
@@ -128,7 +128,7 @@ export class Ui {
     // Until the dialog is ready, typing goes on in the draft, which takes the place of the dialog's hints.
     if (top?.guard && !this.composer.isEmpty) lower.splice(-1, 1, ...this.composer.render(width).slice(-1));
     const room = height - lower.length - 2;
-    return [...(room > 0 ? above.slice(-room) : []), "", rule(width), ...lower];
+    return [...(room > 0 ? above.slice(-room) : []), "", rule(width, top ? cyan : dim), ...lower];
   }
 
   #guard(entry: OpenDialog): void {

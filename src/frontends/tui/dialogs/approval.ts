@@ -35,7 +35,7 @@ export async function askApproval(
   const choice = {
     title: TITLES[request.action.type] ?? "Allow this?",
     body: (width: number) => [
-      ...hang("  ", dim(sentence(request.reason)), width),
+      ...hang("  ", dim(sentence(request.reason.replaceAll(` ${cwd}/`, " ./"))), width),
       "",
       ...actionLines(request, cwd, width),
     ],

@@ -2,6 +2,7 @@
 import { TiroError } from "../../../base/errors.ts";
 import type { CommandInfo } from "../../../protocol/thread-requests.ts";
 import type { App } from "../app.ts";
+import { echo } from "../transcript/cell.ts";
 import { requireIdle, type SlashCommand } from "./command.ts";
 
 type Run = SlashCommand["run"];
@@ -42,7 +43,7 @@ const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> =
   Changes: [
     {
       name: "rewind",
-      summary: "Go back to before a turn: files, conversation or both",
+      summary: "Go back to before a turn (esc esc)",
       run: rewind("rewind"),
     },
   ],
@@ -99,5 +100,6 @@ export async function runSlash(app: App, name: string, argument: string): Promis
   const command =
     commands.find((each) => each.name === name) ?? commands.find(({ aliases }) => aliases?.includes(name));
   if (!command) throw new TiroError(`There is no command /${name}. Type / to see them all.`);
+  if (command.group === "Inspect") app.transcript.add(echo(`/${name} ${argument}`));
   await command.run(app, argument);
 }

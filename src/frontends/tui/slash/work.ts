@@ -6,7 +6,7 @@ import { plural } from "../format.ts";
 import { columns, excerpt, hang, safe } from "../layout.ts";
 import { cyan } from "../style.ts";
 import { copyText } from "../terminal/clipboard.ts";
-import { note } from "../transcript/cell.ts";
+import { echo, note } from "../transcript/cell.ts";
 import { scriptOf } from "../transcript/command.ts";
 import { diffLines } from "../transcript/diff.ts";
 import { indented } from "../transcript/items.ts";
@@ -42,6 +42,7 @@ export async function runFeatureCommand(
   argument: string,
 ): Promise<void> {
   const { type, text } = await session.thread.request("runCommand", { name, argument });
+  if (type === "text" || type === "markdown") transcript.add(echo(`/${name} ${argument}`));
   if (type === "input")
     session.send({ type, input: [{ type: "text", text }] }, `/${name} ${argument}`.trim());
   else if (text.trim() === "") transcript.add(note(type === "diff" ? "Nothing has changed." : "Done"));

@@ -1,11 +1,13 @@
-import { TINTS } from "../style.ts";
+import { bold, green, red, TINTS } from "../style.ts";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with one
 const COLOUR = /\x1b\[([\d;]*)m/g;
+const SHADE_STRENGTH = 0.16;
+/** Where the background is unknown, a tinted line gets the `otherwise` style. */
 const SHADES = [
-  { tint: TINTS.added, towards: [46, 180, 80], share: 0.16 },
-  { tint: TINTS.removed, towards: [240, 70, 70], share: 0.16 },
-  { tint: TINTS.user, towards: [128, 128, 136], share: 0.16 },
+  { tint: TINTS.added, towards: [46, 180, 80], otherwise: (text: string) => green(uncoloured(text)) },
+  { tint: TINTS.removed, towards: [240, 70, 70], otherwise: (text: string) => red(uncoloured(text)) },
+  { tint: TINTS.user, towards: [128, 128, 136], otherwise: bold },
 ];
 
 /** Turns styled lines into what this terminal can show. */
@@ -13,7 +15,8 @@ export class Palette {
   readonly #hasColour: boolean;
   /** Whether it is worth asking the terminal for its background. */
   readonly hasShades: boolean;
-  readonly #shades = new Map<string, string>(SHADES.map(({ tint }) => [tint, ""]));
+  /** Red, green and blue. */
+  background: readonly number[] | undefined;
 
   constructor(env: NodeJS.ProcessEnv) {
     this.#hasColour = !env.NO_COLOR;
@@ -21,25 +24,29 @@ export class Palette {
       this.#hasColour && (/^(truecolor|24bit)$/.test(env.COLORTERM ?? "") || Boolean(env.TMUX));
   }
 
-  setBackground(background: readonly number[]): void {
-    for (const { tint, towards, share } of SHADES) {
-      const mixed = background.map((value, i) => Math.round(value + ((towards[i] ?? value) - value) * share));
-      // Erasing fills the row with the shade, and leaves no spaces to copy or to wrap on a resize.
-      this.#shades.set(tint, `\x1b[48;2;${mixed.join(";")}m\x1b[K`);
-    }
-  }
-
   apply(line: string): string {
     if (!line.includes("\x1b")) return line;
-    const tint = line.slice(0, TINTS.user.length);
-    const shade = this.#shades.get(tint);
-    const text = shade === undefined ? line : line.slice(tint.length);
-    if (!this.#hasColour) return `${text.replace(COLOUR, withoutColour)}\x1b[0m`;
-    return `${shade ?? ""}${text}\x1b[0m`;
+    const tinted = this.#tinted(line);
+    return `${this.#hasColour ? tinted : uncoloured(tinted)}\x1b[0m`;
+  }
+
+  #tinted(line: string): string {
+    const shade = SHADES.find(({ tint }) => line.startsWith(tint));
+    if (!shade) return line;
+    const text = line.slice(shade.tint.length);
+    if (!this.background || !this.hasShades) return shade.otherwise(text);
+    const mixed = this.background.map((value, i) =>
+      Math.round(value + ((shade.towards[i] ?? value) - value) * SHADE_STRENGTH),
+    );
+    // Erasing fills the row with the shade, and leaves no spaces to copy or to wrap on a resize.
+    return `\x1b[48;2;${mixed.join(";")}m\x1b[K${text}`;
   }
 }
 
-function withoutColour(_sequence: string, codes: string): string {
-  const kept = codes.split(";").filter((code) => Number(code) < 30);
-  return kept.length > 0 ? `\x1b[${kept.join(";")}m` : "";
+/** Keeps bold, dim and the like. */
+function uncoloured(text: string): string {
+  return text.replace(COLOUR, (_sequence, codes: string) => {
+    const kept = codes.split(";").filter((code) => Number(code) < 30);
+    return kept.length > 0 ? `\x1b[${kept.join(";")}m` : "";
+  });
 }

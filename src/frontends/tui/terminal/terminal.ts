@@ -25,7 +25,9 @@ export class Terminal {
       focus: (isFocused) => {
         this.isFocused = isFocused;
       },
-      background: (colour) => palette.setBackground(colour),
+      background: (colour) => {
+        palette.background = colour;
+      },
     });
     this.screen = new Screen(process.stdout, palette);
     this.#onData = (chunk) => reader.read(chunk);

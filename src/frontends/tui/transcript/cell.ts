@@ -15,6 +15,11 @@ export function note(text: string): Cell {
   return ({ width }) => hang(dim("· "), dim(safe(text)), width);
 }
 
+/** A command that the user typed, as the heading of its result. */
+export function echo(text: string): Cell {
+  return ({ width }) => hang(dim("› "), dim(safe(text.trim())), width);
+}
+
 export function warning(text: string): Cell {
   return ({ width }) => hang(yellow("! "), safe(text), width);
 }
