@@ -54,16 +54,15 @@ try {
   world.write("package.json", '{ "type": "module" }\n');
   world.git("init", "-qb", "main");
   world.commit();
-  await world.model(STEPS.map(metered));
-  const run = new TerminalRun(world, [], { columns: Number(process.argv[2] ?? 100), rows: 50 });
+  // Under OpenAI's name, so that the turn is priced.
+  const { url } = await world.model(STEPS.map(metered));
+  world.write("~/.codex/config.toml", `model = "gpt-5.5"\nopenai_base_url = "${url}"\n`);
+  world.env.OPENAI_API_KEY = world.env.MOCK_KEY;
+  const run = new TerminalRun(world, ["--trust"], { columns: 100, rows: 50 });
   await run.sees("? for keys");
   await run.enter("The last page of search results is missing. Find out why and fix it.");
   await run.sees("Changed src/paginate.js", "context left");
-  writeFileSync(
-    process.argv[3] ?? new URL("../docs/images/tui.svg", import.meta.url),
-    terminalSvg(run.terminal),
-  );
-  console.log(run.screen);
+  writeFileSync(new URL("../docs/images/tui.svg", import.meta.url), terminalSvg(run.terminal));
 } finally {
   world.close();
 }

@@ -1,5 +1,7 @@
 import { createServer } from "node:http";
 import { expect } from "vitest";
+import { EVERYTHING, nodeServer } from "../mcp/servers.mjs";
+import { mcpCall } from "../mcp/support.ts";
 import { sandboxTest as test } from "../support/fixtures.ts";
 import { call, patch, say, shell } from "../support/scripted-model.mjs";
 import { openUi, READY, seesAtRest } from "./support.ts";
@@ -73,6 +75,22 @@ test("a retry names what was denied, and a host can be allowed for the thread", 
   expect(w.exists("~/retried")).toBe(true);
   ui.type("2");
   await seesAtRest(ui, "│ served other.test");
+});
+
+test("an MCP tool is approved, and its server's form is shown", async ({ w }) => {
+  const tables = nodeServer("all", [EVERYTHING], 'required = true\ndefault_tools_approval_mode = "prompt"');
+  const { requests } = await w.model([mcpCall("all", "trigger_elicitation_request")], { tables });
+  const ui = await openUi(w, ["go"]);
+  await ui.sees("Call this tool?", /all\.trigger.elicitation/, READY);
+  ui.type("y");
+  await ui.sees("The server all asks", "Fill in the form", READY);
+  ui.type("y");
+  await ui.sees("enter confirm");
+  ui.type(KEYS.enter);
+  await ui.sees("This field needs an answer.");
+  ui.type(KEYS.esc);
+  await seesAtRest(ui, /✓ all\.trigger.elicitation/);
+  expect(requests[1].output).toMatch(/cancel/i);
 });
 
 test("keys that were meant for the draft do not answer a dialog that opens among them", async ({ w }) => {

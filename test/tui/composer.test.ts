@@ -11,6 +11,7 @@ test("the composer takes lines, pastes, images, files, an editor's text and shel
   w,
 }) => {
   w.write("src/app.js", "one\ntwo\nthree\n");
+  w.write(".agents/skills/tidy/SKILL.md", "---\nname: tidy\ndescription: Tidies up\n---\nSweep first.\n");
   const image = w.write("../shot one.png", PNG);
   const editor = w.write("../editor", '#!/bin/sh\nprintf " and\\tedited" >> "$1"\n', 0o755);
   const { requests } = await w.model(counting);
@@ -43,9 +44,14 @@ test("the composer takes lines, pastes, images, files, an editor's text and shel
     'and\tedited\n<attached_file name="src/app.js:2-3">\ntwo\nthree\n</attached_file>',
   );
 
+  ui.type("$ti");
+  await ui.sees("› $tidy  Tidies up");
+  ui.type(KEYS.tab);
+  expect(await send()).toContain("Sweep first.");
+
   await ui.enter("!echo $((6 * 7))");
   await seesAtRest(ui, "│ 42");
-  expect(requests).toHaveLength(3);
+  expect(requests).toHaveLength(4);
 
   // A terminal that does not mark pastes.
   ui.type("第一行\r第二行");

@@ -143,6 +143,7 @@ test("a first run finds a model and asks for trust, and Ctrl+C quits on the seco
   await ui.sees("· workspace");
   await ui.enter("hello");
   await seesAtRest(ui, "Answer 1.");
+  expect(ui.screen).toMatch(/─ [\d.]+s · <\$0\.01.*context left · <\$0\.01/s);
   expect(requests[0].headers.authorization).toBe("Bearer sk-typed-0123456789");
   expect(ui.output).not.toContain("sk-typed");
 

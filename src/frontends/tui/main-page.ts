@@ -76,6 +76,7 @@ export class MainPage implements Page {
           }) ?? []
         );
       },
+      skills: async () => this.#app?.session.thread.request("listThreadSkills", {}) ?? [],
       refresh: () => ui.refresh(),
     });
   }

@@ -8,6 +8,8 @@ import { isCancel, type Key } from "./terminal/keys.ts";
 import { Terminal } from "./terminal/terminal.ts";
 
 const FRAME_MS = 16;
+/** A frame drawn while a window is being dragged would be for a size that has passed. */
+const RESIZE_MS = 80;
 /** A dialog that opens by itself takes no key until it has been in view, and typing has paused, this long. */
 const GUARD = { inViewMs: 300, pauseMs: 1000 };
 
@@ -33,6 +35,7 @@ export interface Page {
 
 interface OpenDialog {
   readonly dialog: Dialog;
+  readonly isUnasked: boolean;
   guard: NodeJS.Timeout | undefined;
 }
 
@@ -40,7 +43,7 @@ export class Ui {
   readonly composer = new Composer();
   readonly terminal = new Terminal(
     (key) => this.#key(key),
-    () => this.refresh(),
+    () => this.#resettle(),
   );
   lastKeyAt = performance.now();
   #lastTypedAt = Number.NEGATIVE_INFINITY;
@@ -85,7 +88,7 @@ export class Ui {
   /** Shows a dialog until it calls `close`. */
   open<Result>(
     make: (close: (result?: Result) => void) => Dialog,
-    { isUnasked, signal }: Opening = {},
+    { isUnasked = false, signal }: Opening = {},
   ): Promise<Result | undefined> {
     if (signal?.aborted) return Promise.resolve(undefined);
     return new Promise((resolve) => {
@@ -95,7 +98,7 @@ export class Ui {
         this.refresh();
         resolve(result);
       };
-      const entry: OpenDialog = { dialog: make(close), guard: undefined };
+      const entry: OpenDialog = { dialog: make(close), isUnasked, guard: undefined };
       signal?.addEventListener("abort", () => close(), { once: true });
       this.#dialogs.push(entry);
       if (isUnasked) this.#guard(entry);
@@ -131,6 +134,14 @@ export class Ui {
     return [...(room > 0 ? above.slice(-room) : []), "", rule(width, top ? cyan : dim), ...lower];
   }
 
+  /** After a resize, and when the terminal comes back from another program: a dialog may have opened unseen. */
+  #resettle(): void {
+    clearTimeout(this.#nextFrame);
+    this.#nextFrame = setTimeout(() => this.draw(), RESIZE_MS);
+    const top = this.#dialogs.at(-1);
+    if (top?.isUnasked) this.#guard(top);
+  }
+
   #guard(entry: OpenDialog): void {
     clearTimeout(entry.guard);
     const wait = Math.max(GUARD.inViewMs, this.#lastTypedAt + GUARD.pauseMs - performance.now());
@@ -143,6 +154,8 @@ export class Ui {
   #key(key: Key): void {
     this.lastKeyAt = performance.now();
     const top = this.#dialogs.at(-1);
+    const endsTyping = key.name === "enter" || isCancel(key);
+    if (!top?.isUnasked) this.#lastTypedAt = endsTyping ? Number.NEGATIVE_INFINITY : this.lastKeyAt;
     if (key.name === "ctrl+z") void this.terminal.suspend();
     else if (top?.guard) this.#strayKey(key, top);
     else if (top) top.dialog.key(key);
@@ -160,8 +173,6 @@ export class Ui {
   }
 
   #composerKey(key: Key): void {
-    if (key.name !== "enter") this.#lastTypedAt = this.lastKeyAt;
-    else this.#lastTypedAt = Number.NEGATIVE_INFINITY;
     if (this.#page) this.#page.key(key);
     else if (key.text !== undefined && this.#earlyKeys.length === 0) this.composer.key(key);
     else this.#earlyKeys.push(key);

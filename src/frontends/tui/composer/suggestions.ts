@@ -1,7 +1,8 @@
-// The list under the composer: commands after `/`, files after `@`.
+// The list under the composer: commands after `/`, files after `@`, skills after `$`.
+import type { SkillInfo } from "../../../protocol/extensions/skills.ts";
 import type { FileMatch } from "../../../protocol/setup.ts";
 import { windowStart } from "../dialogs/choice.ts";
-import { pad, safeLine, widthOf } from "../layout.ts";
+import { excerpt, pad, safeLine, widthOf } from "../layout.ts";
 import type { SlashCommand } from "../slash/command.ts";
 import { bold, cyan, dim, plain } from "../style.ts";
 import type { Key } from "../terminal/keys.ts";
@@ -9,11 +10,12 @@ import type { TextField } from "./text-field.ts";
 
 const SHOWN_ROWS = 10;
 const COMMAND = /^\/[\w:.-]*$/;
-const FILE = /(?<=^|\s)@[^\s:]*$/;
+const FILE_OR_SKILL = /(?<=^|\s)(@[^\s:]*|\$[\w:-]*)$/;
 
 export interface SuggestionSources {
   commands(): readonly SlashCommand[];
   files(query: string): Promise<readonly FileMatch[]>;
+  skills(): Promise<readonly SkillInfo[]>;
   refresh(): void;
 }
 
@@ -30,7 +32,9 @@ export class Suggestions {
   /** The word that is being completed. */
   #word = "";
   #list: readonly Suggestion[] = [];
-  #selected = 0;
+  /** The word that the list was made for. */
+#listedWord = "";
+#selected = 0;
 
   constructor(field: TextField, sources: SuggestionSources) {
     this.#field = field;
@@ -42,39 +46,44 @@ export class Suggestions {
     const word = this.#currentWord();
     if (word === this.#word) return;
     this.#word = word;
-    if (!word.startsWith("@")) {
+    if (word === "" || word.startsWith("/")) {
       this.#show(word === "" ? [] : commandsLike(word.slice(1), this.#sources.commands()));
       return;
     }
-    const show = (matches: readonly FileMatch[]): void => {
-      if (word === this.#word) this.#show(matches.map(fileSuggestion));
+    // Until the answer comes, a file list that is one letter old is better than a blink.
+    if (!this.#list[0]?.insertion.startsWith(word.charAt(0))) this.#list = [];
+    const show = (list: readonly Suggestion[]): void => {
+      if (word === this.#word) this.#show(list);
     };
-    this.#sources.files(word.slice(1)).then(show, () => show([]));
+    this.#lookUp(word).then(show, () => show([]));
   }
 
   /** Returns whether it took the key. Enter completes a command, and is passed on to run it. */
   key({ name }: Key): boolean {
     const chosen = this.#list[this.#selected];
     if (!chosen || this.#word !== this.#currentWord()) return false;
-    if (name === "up" || name === "down") {
-      this.#selected = (this.#selected + (name === "up" ? -1 : 1) + this.#list.length) % this.#list.length;
-      return true;
-    }
-    if (name === "tab" || name === "enter")
-      this.#field.replaceBack(this.#word.length, `${chosen.insertion} `);
+    if (name !== "up" && name !== "down") return this.#act(name, chosen);
+this.#selected = (this.#selected + (name === "up" ? -1 : 1) + this.#list.length) % this.#list.length;
+return true;
+}
+
+#act(name: string, chosen: Suggestion): boolean {
+    // A name that is typed in full needs no completing, and Enter sends the draft.
+    if (name === "enter" && chosen.insertion === this.#word) return false;
+    const completes = name === "tab" || name === "enter";
+if (completes && this.#listedWord !== this.#word) return true;
+if (completes) this.#field.replaceBack(this.#word.length, `${chosen.insertion} `);
     else if (name !== "escape") return false;
     this.#list = [];
-    return name !== "enter" || this.#word.startsWith("@");
+    return name !== "enter" || !this.#word.startsWith("/");
   }
 
   render(): string[] {
     if (this.#word !== this.#currentWord()) return [];
     const first = windowStart(this.#selected, this.#list.length, SHOWN_ROWS);
     const shown = this.#list.slice(first, first + SHOWN_ROWS);
-    const widest = (texts: readonly string[]): number =>
-      Math.max(0, ...texts.map((text) => text && widthOf(text) + 2).map(Number));
-    const labelWidth = widest(this.#list.map(({ label }) => label));
-    const groupWidth = widest(this.#list.map(({ group = "" }) => group));
+    const labelWidth = columnWidth(this.#list.map(({ label }) => label));
+    const groupWidth = columnWidth(this.#list.map(({ group = "" }) => group));
     const rows = shown.map(({ label, group = "", detail }, row) => {
       const isSelected = first + row === this.#selected;
       const heading = pad(group === shown[row - 1]?.group ? "" : dim(group), groupWidth);
@@ -87,11 +96,25 @@ export class Suggestions {
 
   #currentWord(): string {
     const { text, beforeCursor } = this.#field;
-    return (COMMAND.exec(text === beforeCursor ? text : "") ?? FILE.exec(beforeCursor))?.[0] ?? "";
+    if (text === beforeCursor && COMMAND.test(text)) return text;
+    return text.startsWith("!") ? "" : (FILE_OR_SKILL.exec(beforeCursor)?.[0] ?? "");
+  }
+
+  async #lookUp(word: string): Promise<Suggestion[]> {
+    const query = word.slice(1);
+    if (word.startsWith("@")) return (await this.#sources.files(query)).map(fileSuggestion);
+    return (await this.#sources.skills())
+      .filter(({ name }) => name.startsWith(query) || name.includes(`:${query}`))
+      .map(({ name, description }) => ({
+        label: `$${safeLine(name)}`,
+        insertion: `$${name}`,
+        detail: excerpt(description),
+      }));
   }
 
   #show(list: readonly Suggestion[]): void {
     this.#list = list;
+this.#listedWord = this.#word;
     this.#selected = 0;
     this.#sources.refresh();
   }
@@ -120,4 +143,10 @@ function fileSuggestion({ path, indices }: FileMatch): Suggestion {
     index += character.length;
   }
   return { label, insertion: /[\s:]/.test(path) ? `@"${path}"` : `@${path}` };
+}
+
+/** With a gap after it, unless it is empty. */
+function columnWidth(texts: readonly string[]): number {
+  const widest = Math.max(0, ...texts.map(widthOf));
+  return widest === 0 ? 0 : widest + 2;
 }

@@ -115,10 +115,11 @@ class ChoiceDialog<Value> implements Dialog {
 
   /** Labels wrap, since one may say exactly what it grants. */
   #numbered(width: number, isReady: boolean, room: number): string[] {
+    const digits = String(this.#options.length).length;
     const labelWidth = Math.max(...this.#options.map(({ label }) => widthOf(label))) + 2;
     const rows = this.#options.map(({ label, detail, key }, index) => {
       const isSelected = index === this.#selected && isReady;
-      const mark = `${isSelected ? cyan("›") : " "} ${dim(String(index + 1))} `;
+      const mark = `${isSelected ? cyan("›") : " "} ${dim(String(index + 1).padStart(digits))} `;
       const styled = (isSelected ? cyan : plain)(label) + (key ? dim(` (${key})`) : "");
       if (detail && labelWidth < width / 2) return hang(mark + pad(styled, labelWidth), dim(detail), width);
       return hang(mark, detail ? `${styled}  ${dim(detail)}` : styled, width);

@@ -9,7 +9,7 @@ const KEYS = [
   ["ctrl+j", "New line; so do shift+enter, and \\ before enter"],
   ["esc", "Interrupt, or close what is open; twice, rewind"],
   ["ctrl+c", "Clear the draft, or interrupt; twice, quit"],
-  ["/  @  !", "Commands, files (@path:10-20 for lines), your shell"],
+  ["/ @ $ !", "Commands, files (@path:10-20 for lines), skills, your shell"],
   ["↑  ctrl+r", "Earlier prompts, and a search of them"],
   ["ctrl+t", "The whole transcript, with search"],
   ["ctrl+g", "Edit the draft in your editor"],

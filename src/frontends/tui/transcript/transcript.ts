@@ -167,5 +167,5 @@ function spaced(lines: string[]): string[] {
 function withText(item: Item, text: string): Item {
   if (item.type === "commandExecution") return { ...item, aggregatedOutput: text };
   if (item.type === "reasoning") return { ...item, summary: [text] };
-  return item.type === "agentMessage" ? { ...item, text } : item;
+  return "text" in item ? { ...item, text } : item;
 }
