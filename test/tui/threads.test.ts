@@ -129,7 +129,7 @@ test("a first run finds a model and asks for trust, and Ctrl+C quits on the seco
   const ui = new TerminalRun(w, [], { rows: 40 });
   await ui.sees(
     "Where should the model come from?",
-    /› 1 openai +needs an API key/,
+    /› +1 openai +needs an API key/,
     "An open model inside Tiro",
     READY,
   );

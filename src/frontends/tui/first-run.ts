@@ -27,7 +27,9 @@ async function chooseModel(surroundings: Surroundings, setup: Setup): Promise<Co
     ...providerOptions(setup),
     ...(client.isRemote ? [] : [embedded]),
   ];
-  const body = (width: number): string[] => hang("  ", dim(safe(setup.missing ?? "")), width);
+  // Its later lines are advice for the command line, which this list replaces.
+  const [cause = ""] = setup.missing?.split("\n") ?? [];
+  const body = (width: number): string[] => hang("  ", dim(safe(cause)), width);
   for (let isUnasked = true; ; isUnasked = false) {
     const provider = await choose(ui, {
       title: "Where should the model come from?",

@@ -33,8 +33,8 @@ export class Suggestions {
   #word = "";
   #list: readonly Suggestion[] = [];
   /** The word that the list was made for. */
-#listedWord = "";
-#selected = 0;
+  #listedWord = "";
+  #selected = 0;
 
   constructor(field: TextField, sources: SuggestionSources) {
     this.#field = field;
@@ -63,16 +63,16 @@ export class Suggestions {
     const chosen = this.#list[this.#selected];
     if (!chosen || this.#word !== this.#currentWord()) return false;
     if (name !== "up" && name !== "down") return this.#act(name, chosen);
-this.#selected = (this.#selected + (name === "up" ? -1 : 1) + this.#list.length) % this.#list.length;
-return true;
-}
+    this.#selected = (this.#selected + (name === "up" ? -1 : 1) + this.#list.length) % this.#list.length;
+    return true;
+  }
 
-#act(name: string, chosen: Suggestion): boolean {
+  #act(name: string, chosen: Suggestion): boolean {
     // A name that is typed in full needs no completing, and Enter sends the draft.
     if (name === "enter" && chosen.insertion === this.#word) return false;
     const completes = name === "tab" || name === "enter";
-if (completes && this.#listedWord !== this.#word) return true;
-if (completes) this.#field.replaceBack(this.#word.length, `${chosen.insertion} `);
+    if (completes && this.#listedWord !== this.#word) return true;
+    if (completes) this.#field.replaceBack(this.#word.length, `${chosen.insertion} `);
     else if (name !== "escape") return false;
     this.#list = [];
     return name !== "enter" || !this.#word.startsWith("/");
@@ -114,7 +114,7 @@ if (completes) this.#field.replaceBack(this.#word.length, `${chosen.insertion} `
 
   #show(list: readonly Suggestion[]): void {
     this.#list = list;
-this.#listedWord = this.#word;
+    this.#listedWord = this.#word;
     this.#selected = 0;
     this.#sources.refresh();
   }
