@@ -50,6 +50,7 @@ export const KNOWN_KEYS: KnownKeys = {
   auto_review: `
     circuit_break_action conversation_history_max_output_tokens experimental_conversation_history_prompt
     max_score_lag model policy scorer_model timeout_ms`,
+  checkpoints: "enabled max_file_mb max_files max_store_mb",
   "environments.*": "command cwd",
   features: FEATURE_NAMES,
   "features.network_proxy": `${NETWORK_KEYS} credential_broker`,

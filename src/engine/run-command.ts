@@ -1,7 +1,8 @@
 // A front end's own command: outside any thread, and confined as a model's command would be.
+import { PassThrough } from "node:stream";
 import { TiroError } from "../base/errors.ts";
 import type { Config } from "../config/config.ts";
-import type { ProcessRequest } from "../environment/environment.ts";
+import type { ProcessRequest, TerminalSize } from "../environment/environment.ts";
 import { openLocalEnvironment } from "../environment/local/local-environment.ts";
 import type { Host } from "./host.ts";
 
@@ -10,6 +11,9 @@ export interface CommandRequest {
   /** On top of what a model's command gets. Null removes a variable. */
   readonly variables: Readonly<Record<string, string | null>>;
   readonly tty: boolean;
+  readonly size?: TerminalSize;
+  /** In a terminal it always does. */
+  readonly takesInput: boolean;
   onOutput(stream: "stdout" | "stderr", chunk: Buffer): void;
 }
 
@@ -18,9 +22,11 @@ export interface CommandControl {
   readonly exitCode: Promise<number>;
   write(bytes: Buffer): void;
   closeInput(): void;
+  resize(size: TerminalSize): void;
   kill(): void;
 }
 
+const MAX_UNREAD_BYTES = 16 * 1024 * 1024;
 const END_OF_INPUT = "\x04";
 
 export async function runCommand(
@@ -34,10 +40,13 @@ export async function runCommand(
     host.env,
     host.installation,
   );
-  const io: ProcessRequest["io"] = {
-    type: request.tty ? "terminal" : "pipe",
-    onOutput: (chunk) => request.onOutput("stdout", chunk),
-  };
+  const input = new PassThrough();
+  if (!request.takesInput) input.end();
+  const onOutput = (chunk: Buffer): void => request.onOutput("stdout", chunk);
+  const onErrorOutput = (chunk: Buffer): void => request.onOutput("stderr", chunk);
+  const io: ProcessRequest["io"] = request.tty
+    ? { type: "terminal", onOutput, size: request.size }
+    : { type: "separate", input, onOutput, onErrorOutput };
   const command = { argv: request.argv };
   const running = await environment
     .spawn({ command, cwd: config.cwd, variables: {}, confinement, io }, signal)
@@ -46,18 +55,24 @@ export async function runCommand(
       throw error;
     });
 
-  const type = (text: string): void => {
-    if (!running.write) throw new TiroError("The command has no input. Start it with a terminal.");
-    running.write(text);
-  };
   return {
     exitCode: running.exited.then(async ({ code, repairs }) => {
       for (const repair of repairs) request.onOutput("stderr", Buffer.from(`${repair}\n`));
       await environment.close();
       return code;
     }),
-    write: (bytes) => type(bytes.toString()),
-    closeInput: () => type(END_OF_INPUT),
+    write(bytes) {
+      if (running.write) return running.write(bytes.toString());
+      if (input.writableEnded) throw new TiroError("The command's input is closed.");
+      if (input.writableLength > MAX_UNREAD_BYTES)
+        throw new TiroError("The command has not read its earlier input. Try again later.");
+      input.write(bytes);
+    },
+    closeInput: () => (running.write ? running.write(END_OF_INPUT) : input.end()),
+    resize(size) {
+      if (!running.resize) throw new TiroError("The command has no terminal.");
+      running.resize(size);
+    },
     kill: () => running.kill(),
   };
 }

@@ -1,4 +1,5 @@
 // The Environment port. It hides where files and processes live: tools reach both through it alone.
+import type { Readable } from "node:stream";
 import { TiroError } from "../base/errors.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
 import type { Denial, Evidence } from "../sandbox/denial.ts";
@@ -53,6 +54,19 @@ export interface ShellCommand {
 /** If it gives a promise, no more output is read until that resolves or the process ends. */
 export type OutputListener = (chunk: Buffer) => unknown;
 
+export interface TerminalSize {
+  readonly cols: number;
+  readonly rows: number;
+}
+
+/** Only on this machine. */
+export interface SeparateStreams {
+  readonly type: "separate";
+  readonly input: Readable;
+  readonly onOutput: OutputListener;
+  readonly onErrorOutput: OutputListener;
+}
+
 export interface ProcessRequest {
   readonly command: ShellCommand | { readonly argv: readonly string[] };
   readonly cwd: string;
@@ -66,9 +80,10 @@ export interface ProcessRequest {
    * from where the thread's sandboxed commands can write.
    */
   readonly distrustsWorkspace?: boolean;
-  /** With `inherit` it uses Tiro's own streams. Otherwise stdout and stderr are merged. */
+  /** With `inherit` it uses Tiro's own streams. In a pipe or a terminal, stdout and stderr are merged. */
   readonly io:
-    | { readonly type: "pipe" | "terminal"; readonly onOutput: OutputListener }
+    | { readonly type: "pipe" | "terminal"; readonly onOutput: OutputListener; readonly size?: TerminalSize }
+    | SeparateStreams
     | { readonly type: "inherit" };
 }
 
@@ -86,6 +101,8 @@ export interface RunningProcess {
   readonly exited: Promise<ProcessExit>;
   /** Types into its terminal. Undefined if it has none. */
   readonly write: ((text: string) => void) | undefined;
+  /** Only for a terminal on this machine. */
+  readonly resize?: (size: TerminalSize) => void;
   /** Signals its process group. */
   signal(name: "SIGINT" | "SIGTERM"): void;
   /** Ends it with everything that it started. */

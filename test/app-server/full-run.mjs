@@ -129,6 +129,7 @@ async function useSetup(client, world) {
   const ended = client.call("command/exec", { command: ["cat"], processId: "cat", tty: true });
   await client.call("command/exec/write", { processId: "cat", deltaBase64: "aGkK" });
   await client.next("command/exec/outputDelta");
+  await client.call("command/exec/resize", { processId: "cat", size: { cols: 80, rows: 24 } });
   await client.call("command/exec/terminate", { processId: "cat" });
   await ended;
 }

@@ -94,3 +94,34 @@ test("a command in a terminal takes input, and ends when told to or when its cli
   client.connection.close();
   await until(() => processesWith(marker).length === 0);
 });
+
+test("a command's three streams stay apart", async () => {
+  const { client } = await openServer();
+  const command = ["sh", "-c", "cat; echo oops >&2"];
+  const ended = client.call("command/exec", {
+    command,
+    processId: "a",
+    streamStdin: true,
+    disableTimeout: true,
+  });
+  await client.call("command/exec/write", { processId: "a", deltaBase64: base64("in"), closeStdin: true });
+  expect(await ended).toEqual({ exitCode: 0, stdout: "in", stderr: "oops\n" });
+});
+
+test("a command's terminal has the size that its client gives it", async () => {
+  const { client } = await openServer();
+  const command = ["sh", "-c", "stty size; read line; stty size"];
+  const size = { rows: 10, cols: 20 };
+  const ended = client.call("command/exec", {
+    command,
+    processId: "a",
+    tty: true,
+    size,
+    disableTimeout: true,
+  });
+  await until(() => streamed(client).includes("10 20"));
+  await client.call("command/exec/resize", { processId: "a", size: { rows: 30, cols: 40 } });
+  await client.call("command/exec/write", { processId: "a", deltaBase64: base64("\n") });
+  await ended;
+  expect(streamed(client)).toContain("30 40");
+});

@@ -7,7 +7,7 @@ import { setImmediate as nextLoopTurn } from "node:timers/promises";
 import { waitAtMost } from "../../base/async.ts";
 import { describeError, errorCode, TiroError } from "../../base/errors.ts";
 import type { Launch } from "../../sandbox/sandbox.ts";
-import type { OutputListener } from "../environment.ts";
+import type { OutputListener, SeparateStreams, TerminalSize } from "../environment.ts";
 import { closeFifo, type Fifo } from "./fifo-pool.ts";
 
 // A background job can hold the output open for good, so the end of the output is not waited for longer.
@@ -22,6 +22,7 @@ export interface Child {
   /** The exit code, once the last output has been passed on. */
   readonly exited: Promise<number>;
   readonly write?: (text: string) => void;
+  readonly resize?: (size: TerminalSize) => void;
 }
 
 export async function startPiped(
@@ -38,18 +39,35 @@ export async function startPiped(
   );
   if (fifo) closeSync(fifo.writeFd);
   const streams = fifo ? [new Socket({ fd: fifo.readFd, writable: false })] : [child.stdout, child.stderr];
+  return { pid, leadsGroup: HAS_PROCESS_GROUPS, exited: afterOutput(exited, streams, () => onOutput) };
+}
 
+export async function startSeparate(launch: Launch, io: SeparateStreams): Promise<Child> {
+  const { child, pid, exited } = await start(launch, "pipe", HAS_PROCESS_GROUPS);
+  // It may exit without reading its input.
+  if (child.stdin) io.input.pipe(child.stdin).on("error", () => {});
+  const listenerOf = (stream: Readable | null): OutputListener =>
+    stream === child.stderr ? io.onErrorOutput : io.onOutput;
+  const drained = afterOutput(exited, [child.stdout, child.stderr], listenerOf);
+  return { pid, leadsGroup: HAS_PROCESS_GROUPS, exited: drained };
+}
+
+function afterOutput(
+  exited: Promise<number>,
+  streams: readonly (Readable | null)[],
+  listenerOf: (stream: Readable | null) => OutputListener,
+): Promise<number> {
   let isListening = true;
   let hasExited = false;
   const pass = (stream: Readable | null, chunk: Buffer): void => {
     // A background job's later output is still read, so that it is not killed by SIGPIPE.
-    const backlog = isListening && onOutput(chunk);
+    const backlog = isListening && listenerOf(stream)(chunk);
     if (hasExited || !(backlog instanceof Promise)) return;
     stream?.pause();
     void backlog.then(() => stream?.resume());
   };
   const allClosed = Promise.all(streams.map((stream) => readToClose(stream, (chunk) => pass(stream, chunk))));
-  const drained = exited.then(async (code) => {
+  return exited.then(async (code) => {
     hasExited = true;
     for (const stream of streams) stream?.resume();
     await waitAtMost(DRAIN_MS, allClosed);
@@ -58,7 +76,6 @@ export async function startPiped(
     isListening = false;
     return code;
   });
-  return { pid, leadsGroup: HAS_PROCESS_GROUPS, exited: drained };
 }
 
 /** At a terminal the command stays in the foreground group, so that it can read keys. */

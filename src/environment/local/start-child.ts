@@ -1,6 +1,6 @@
 import type { Launch } from "../../sandbox/sandbox.ts";
 import type { ProcessRequest } from "../environment.ts";
-import { type Child, startInherited, startPiped } from "./child.ts";
+import { type Child, startInherited, startPiped, startSeparate } from "./child.ts";
 import type { FifoPool } from "./fifo-pool.ts";
 
 export async function startChild(launch: Launch, io: ProcessRequest["io"], fifos?: FifoPool): Promise<Child> {
@@ -9,7 +9,9 @@ export async function startChild(launch: Launch, io: ProcessRequest["io"], fifos
       return startInherited(launch);
     case "pipe":
       return startPiped(launch, await fifos?.take(), io.onOutput);
+    case "separate":
+      return startSeparate(launch, io);
     case "terminal":
-      return (await import("./terminal.ts")).startInTerminal(launch, io.onOutput);
+      return (await import("./terminal.ts")).startInTerminal(launch, io.onOutput, io.size);
   }
 }

@@ -126,6 +126,7 @@ export class UnixLauncher implements Launcher {
         return { code, repairs: confinement ? restoreLinks(confinement) : [] };
       }),
       write: child.write,
+      resize: child.resize,
       signal,
       kill() {
         signal("SIGKILL");

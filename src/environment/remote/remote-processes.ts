@@ -36,7 +36,8 @@ export class RemoteProcesses {
 
   async spawn(server: Server, request: ProcessRequest, signal: AbortSignal): Promise<RunningProcess> {
     const { command, cwd, variables, confinement, proxy, distrustsWorkspace, io } = request;
-    if (io.type === "inherit") throw new TiroError("A command on another machine cannot use Tiro's streams.");
+    if (io.type === "inherit" || io.type === "separate")
+      throw new TiroError("A command on another machine cannot use Tiro's streams.");
     signal.throwIfAborted();
     const process = ++this.#lastId;
     const exited = new Promise<ProcessExit>((onExit) => {

@@ -12,10 +12,13 @@ const DEFAULT_OUTPUT_BYTES = 1024 * 1024;
 const TIMED_OUT = 124;
 
 const word = v.pipe(v.string(), v.excludes("\0"));
+const cells = v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(65_535));
+const Size = v.object({ cols: cells, rows: cells });
 const Exec = v.object({
   command: v.pipe(v.array(word), v.minLength(1)),
   processId: maybeText,
   tty: maybeFlag,
+  size: v.nullish(Size),
   streamStdin: maybeFlag,
   streamStdoutStderr: maybeFlag,
   outputBytesCap: maybeCount,
@@ -46,6 +49,10 @@ export const COMMAND_METHODS: Methods = {
     },
   ),
 
+  "command/exec/resize": controlMethod(v.object({ processId: v.string(), size: Size }), ({ size }, command) =>
+    command.resize(size),
+  ),
+
   "command/exec/terminate": controlMethod(v.object({ processId: v.string() }), (_params, command) =>
     command.kill(),
   ),
@@ -59,7 +66,6 @@ async function exec(params: ExecParams, call: Call): Promise<object> {
     throw new TiroError(`A command with the process id ${processId} is running. Choose another id.`);
   if (!processId && (params.tty || params.streamStdin || params.streamStdoutStderr))
     throw new TiroError("A command with a terminal or a stream needs a processId.");
-  if (params.streamStdin && !params.tty) throw new TiroError("Only a command with `tty` takes input.");
 
   const config = call.engine.readConfig(configWith(call.config, { cwd, sandboxPolicy, permissions }));
   const outputs = { stdout: new Output("stdout", params, call), stderr: new Output("stderr", params, call) };
@@ -67,6 +73,8 @@ async function exec(params: ExecParams, call: Call): Promise<object> {
     argv: params.command,
     variables: params.env,
     tty: params.tty ?? false,
+    size: params.size ?? undefined,
+    takesInput: params.streamStdin ?? false,
     onOutput: (stream: Stream, chunk: Buffer) => outputs[stream].add(chunk),
   };
   const started = call.engine.runCommand(config, request, call.connection.closed);
