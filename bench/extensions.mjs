@@ -48,7 +48,7 @@ async function extensions(world) {
 
   const { launchMs, request } = await launches(world, withServers(""));
   const offersServer = (index) => request.text.includes(`mcp__server${index} (${TOOLS_EACH})`);
-  const offersSkill = (index) => request.text.includes(`skill-${index}:`);
+  const offersSkill = (index) => request.text.includes(`(skill-${index}/SKILL.md): Use when`);
   verify(times(SERVERS, offersServer).every(Boolean), "the first request would offer each server's tools");
   verify(times(SKILLS, offersSkill).every(Boolean), "the first request would offer each skill");
 
