@@ -95,6 +95,8 @@ export interface Tool {
   readonly name: string;
   /** The namespace in which models that were trained on Codex call it. */
   readonly namespace?: string;
+  /** Whether it may or must wait for a search to find it. Code mode declares none that still has this. */
+  readonly deferral?: "allowed" | "required";
   /** The TypeScript type of its results' `value`. */
   readonly valueType?: string;
   spec(model: ModelInfo): ToolSpec;

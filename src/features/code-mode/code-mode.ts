@@ -1,4 +1,3 @@
-import type { DeferrableTool } from "../../engine/deferral.ts";
 import type { Contribution, FeatureContext } from "../../engine/feature.ts";
 import { isCallable } from "../../model/portable.ts";
 import { isCall } from "../../protocol/history.ts";
@@ -18,11 +17,11 @@ export function codeMode(context: FeatureContext, limits: Limits = LIMITS): Cont
   const cells = new Cells({ workers, liveCells: limits.liveCells, nextId: cellIds(context) });
   const wait = waitTool(cells);
   return {
-    wrapTools(plainTools: readonly DeferrableTool[]) {
+    wrapTools(plainTools) {
       // A cell can pass free-form text, whether or not the wire can.
       const asSeenByCell = { ...context.model, freeformTools: true };
       const hosted: Tool[] = [];
-      const tools = new Map<string, { tool: DeferrableTool; declaration: string }>();
+      const tools = new Map<string, { tool: Tool; declaration: string }>();
       for (const tool of plainTools) {
         const [name, spec] = [nameInCell(tool), tool.spec(asSeenByCell)];
         if (isCallable(spec))

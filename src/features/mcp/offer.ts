@@ -2,7 +2,6 @@
 import * as v from "valibot";
 import { abortable, once } from "../../base/async.ts";
 import { isTable } from "../../config/toml.ts";
-import type { DeferrableTool } from "../../engine/deferral.ts";
 import type { FunctionSpec } from "../../model/model.ts";
 import { functionTool, parseArguments } from "../../tools/function-tool.ts";
 import { type Tool, ToolError } from "../../tools/tool.ts";
@@ -43,7 +42,7 @@ export function offeredTools(
     return server.tools
       .filter((tool) => fitsAllowance(server, tool))
       .map(
-        (tool): DeferrableTool => ({
+        (tool): Tool => ({
           ...serverTool(server, tool, { name: names.get(tool.name) ?? "", namespace }, setup),
           deferral: deferralOf(omitted),
         }),
@@ -97,7 +96,7 @@ function descriptionOf({ name, listing }: Server): string {
   );
 }
 
-function deferralOf(omittedFrom: readonly string[]): DeferrableTool["deferral"] {
+function deferralOf(omittedFrom: readonly string[]): Tool["deferral"] {
   if (omittedFrom.includes("deferred")) return undefined;
   return omittedFrom.includes("direct") ? "required" : "allowed";
 }

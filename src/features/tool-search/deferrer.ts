@@ -1,6 +1,5 @@
 // Which tools are declared to the model, and which wait to be found.
 import { estimateTokens } from "../../base/text.ts";
-import type { DeferrableTool } from "../../engine/deferral.ts";
 import type { FeatureContext } from "../../engine/feature.ts";
 import type { ModelInfo } from "../../model/model.ts";
 import { foundTools } from "../../model/tool-search.ts";
@@ -19,7 +18,7 @@ export class Deferrer {
     this.#context = context;
   }
 
-  declare(given: readonly DeferrableTool[]): DeferrableTool[] {
+  declare(given: readonly Tool[]): Tool[] {
     const { model } = this.#context;
     const tools = given.filter((tool) => !this.#marker.tools.includes(tool));
     const defersAll =
@@ -28,7 +27,7 @@ export class Deferrer {
         tools.filter(({ deferral }) => deferral === "allowed"),
         model,
       );
-    const isDeferred = ({ deferral }: DeferrableTool): boolean =>
+    const isDeferred = ({ deferral }: Tool): boolean =>
       deferral === "required" || (deferral === "allowed" && defersAll);
     this.#deferred = tools.filter(isDeferred);
     const direct = tools

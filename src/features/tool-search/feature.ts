@@ -1,4 +1,3 @@
-import type { DeferrableTool } from "../../engine/deferral.ts";
 import type { Feature } from "../../engine/feature.ts";
 import type { Deferrer } from "./deferrer.ts";
 
@@ -7,7 +6,7 @@ export const toolSearchFeature: Feature = (context) => {
   let deferrer: Deferrer | undefined;
   return {
     tools: () => deferrer?.changeMarker() ?? [],
-    async wrapTools(tools: readonly DeferrableTool[]) {
+    async wrapTools(tools) {
       if (!deferrer && !tools.some(({ deferral }) => deferral)) return tools;
       deferrer ??= new (await import("./deferrer.ts")).Deferrer(context);
       return deferrer.declare(tools);
