@@ -24,7 +24,8 @@ export function family(steps) {
   const script = (request) => {
     const name = nameOf(request);
     asked[name] ??= [];
-    return steps[name]?.[asked[name].push(request) - 1] ?? say(`${name} is done`);
+    const index = asked[name].push(request) - 1;
+    return steps[name]?.[index] ?? say(`${name} is done`);
   };
   return { script, asked };
 }
