@@ -18,7 +18,10 @@ function spawnAll(request) {
 }
 
 test("twenty children with a limit of four each report once", async ({ w }) => {
-  const { requests } = await w.model((request) => (nameOf(request) === "root" ? spawnAll(request) : say("done")), FOUR);
+  const { requests } = await w.model(
+    (request) => (nameOf(request) === "root" ? spawnAll(request) : say("done")),
+    FOUR,
+  );
   const client = await openClient(w, {}, { isAttended: false });
   expect(await client.run("go")).toEqual({ status: "completed" });
   expect(senders(requests.at(-1)).sort()).toEqual(NAMES.toSorted());
@@ -34,7 +37,9 @@ test("after kill -9 and resume, the parent knows the fate of each of twenty", as
   const { requests } = await w.model(script, FOUR);
   const first = w.start(["exec", "--json", "go"]);
   const reported = () => w.decisions().filter(({ outcome }) => outcome === "reported").length;
-  await until(() => first.stdout.includes("all started") && stuck.every((name) => requests.map(nameOf).includes(name)));
+  await until(
+    () => first.stdout.includes("all started") && stuck.every((name) => requests.map(nameOf).includes(name)),
+  );
   await until(() => reported() === 18);
   first.child.kill("SIGKILL");
   const { threadId } = await first.done;
@@ -45,12 +50,18 @@ test("after kill -9 and resume, the parent knows the fate of each of twenty", as
     await client.close();
     const mail = mailIn(requests.at(-1));
     expect(senders(requests.at(-1)).sort()).toEqual(NAMES.toSorted());
-    expect(mail.filter((text) => text.includes("Agent interrupted"))).toEqual(stuck.map((name) => expect.stringContaining(name)));
+    expect(mail.filter((text) => text.includes("Agent interrupted"))).toEqual(
+      stuck.map((name) => expect.stringContaining(name)),
+    );
   }
 });
 
 test.for(["running", "idle"])("interrupting the %s root stops the tree", async (state, { w }) => {
-  const { script, asked } = family({ root: [spawn("a"), state === "idle" ? say("started") : hang], a: [spawn("b"), hang], b: [hang] });
+  const { script, asked } = family({
+    root: [spawn("a"), state === "idle" ? say("started") : hang],
+    a: [spawn("b"), hang],
+    b: [hang],
+  });
   await w.model(script, { tables: `${V2.tables}\n${DEEP}` });
   const client = await openClient(w);
   if (state === "idle") await client.run("go");
@@ -63,23 +74,33 @@ test.for(["running", "idle"])("interrupting the %s root stops the tree", async (
 });
 
 test.for([
-  ["wakes the root", WAKING, "default", 1],
-  ["waits by default", V2, "default", 0],
-  ["starts no turn in plan mode", WAKING, "plan", 0],
-])("a report between turns %s", async ([, options, mode, ownTurns], { w }) => {
+  ["wakes the root", WAKING, 1],
+  ["waits by default", V2, 0],
+])("a report between turns %s", async ([, options, ownTurns], { w }) => {
   const answer = gated(say("late news"));
   const { script, asked } = family({ root: [spawn("a")], a: [answer] });
   await w.model(script, options);
   const client = await openClient(w);
-  await client.thread.request("configure", { mode: { name: mode } });
   await client.run("go");
   answer.open();
   await reaches(client, "/root/a", "completed");
-  await client.thread.request("listAgents", {});
   if (ownTurns > 0) await client.next("turnCompleted");
   await client.run("next question");
   expect(asked.root).toHaveLength(3 + ownTurns);
   expect(asked.root.at(-1).said("user")).toMatch(/late news.*next question/s);
+});
+
+test("mail starts no turn in plan mode, and goes before the next input", async ({ w }) => {
+  const { requests } = await w.model([]);
+  const client = await openClient(w);
+  await client.thread.request("configure", { mode: { name: "plan" } });
+  client.thread.submit({ type: "mail", mail: { role: "user", text: "late news", wakes: true } });
+  await client.thread.request("listAgents", {});
+  await client.run("next question");
+  expect(client.decisions("input")).not.toContain("steered by user");
+  expect(requests.map((request) => request.said("user"))).toEqual([
+    expect.stringMatching(/late news.*next question/s),
+  ]);
 });
 
 test("during a drain a parent can still delegate, and nobody else starts a turn", async ({ w }) => {
@@ -96,8 +117,12 @@ test("during a drain a parent can still delegate, and nobody else starts a turn"
   expect(await client.run("more")).toMatchObject({ code: "draining" });
 });
 
-test("a fork takes copies of its agents, and a rewind drops those of the turns that it takes back", async ({ w }) => {
-  const { script, asked } = family({ root: [spawn("a"), wait(), say("ok"), call("followup_task", { target: "a", message: "more" })] });
+test("a fork takes copies of its agents, and a rewind drops those of the turns that it takes back", async ({
+  w,
+}) => {
+  const { script, asked } = family({
+    root: [spawn("a"), wait(), say("ok"), call("followup_task", { target: "a", message: "more" })],
+  });
   await w.model(script, V2);
   const list = (client) => client.thread.request("listAgents", {});
   const original = await openClient(w, {}, { isAttended: false });

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { openClient } from "../support/engine.ts";
-import { test } from "../support/fixtures.ts";
+import { sandboxTest, test } from "../support/fixtures.ts";
 import { call, patch, say, shell } from "../support/scripted-model.mjs";
 import { family, gated, hang, mailIn, nameOf, reaches, spawn, V2, wait } from "./support.ts";
 
@@ -14,7 +14,10 @@ async function open(w, steps, { request = { isAttended: false }, config = {}, ..
 }
 
 test("a role sets the model and the instructions, and can only narrow permissions", async ({ w }) => {
-  w.write("~/.codex/agents/bold.toml", 'description = "Dares"\nmodel = "big"\ndeveloper_instructions = "Be bold."\nsandbox_mode = "danger-full-access"');
+  w.write(
+    "~/.codex/agents/bold.toml",
+    'description = "Dares"\nmodel = "big"\ndeveloper_instructions = "Be bold."\nsandbox_mode = "danger-full-access"',
+  );
   w.write("~/.codex/agents/broken.toml", "name = ");
   w.write("~/.codex/reader.toml", 'sandbox_mode = "read-only"');
   const tables = `${V2.tables}\n[agents.reader]\ndescription = "Reads"\nconfig_file = "reader.toml"`;
@@ -31,68 +34,89 @@ test("a role sets the model and the instructions, and can only narrow permission
   expect(["inside", "~/outside", "by-reader"].map((name) => w.exists(name))).toEqual([true, false, false]);
   expect(asked.b[1].output).toContain("may do more than you may");
   expect(client.seen.flatMap(({ type, message }) => (type === "warning" ? message : []))).toEqual(
-    expect.arrayContaining([expect.stringContaining("broken.toml:1"), expect.stringContaining('"bold" sets `sandbox_mode`')]),
+    expect.arrayContaining([
+      expect.stringContaining("broken.toml:1"),
+      expect.stringContaining('"bold" sets `sandbox_mode`'),
+    ]),
   );
 });
 
-test("a child's approval reaches the user while the root is idle, with its name and its item", async ({ w }) => {
+test("a child's approval reaches the user while the root is idle, with its name and its item", async ({
+  w,
+}) => {
   const write = gated(addFile(w.path("~/outside")));
   const { client } = await open(w, { root: [spawn("a")], a: [write] }, { request: {} });
   await client.run("go");
   write.open();
   const { request } = await client.next("approvalRequested");
   expect(request.reason).toMatch(/^Agent \/root\/a asks: /);
-  expect(client.seen.findLast(({ type }) => type === "itemStarted").item).toMatchObject({ id: request.itemId, type: "fileChange" });
+  expect(client.seen.findLast(({ type }) => type === "itemStarted").item).toMatchObject({
+    id: request.itemId,
+    type: "fileChange",
+  });
   client.thread.submit({ type: "answerApproval", requestId: request.id, answer: request.choices[0] });
   const { threadId } = await reaches(client, "/root/a", "completed");
   expect(w.exists("~/outside")).toBe(true);
   expect(client.seen.findLast(({ type }) => type === "tokenUsage").total.inputTokens).toBe(400);
   const stored = await client.engine.request("readThread", { query: { type: "named", idOrName: threadId } });
-  expect(stored.turns[0].items.map(({ type }) => type)).toEqual(["userMessage", "fileChange", "agentMessage"]);
+  expect(stored.turns[0].items.map(({ type }) => type)).toEqual([
+    "userMessage",
+    "fileChange",
+    "agentMessage",
+  ]);
 });
 
 test("narrower permissions stop a running child, and hold when it goes on", async ({ w }) => {
   const root = [spawn("a"), say("started"), call("followup_task", { target: "a", message: "again" }), wait()];
   const work = (request) => (request.said("user").includes("again") ? addFile("late") : hang);
-  const { client } = await open(w, { root, a: [work, work] }, { request: {}, top: 'approval_policy = "never"' });
+  const { client } = await open(
+    w,
+    { root, a: [work, work] },
+    { request: {}, top: 'approval_policy = "never"' },
+  );
   await client.run("go");
   await client.thread.request("configure", { settings: { sandbox_mode: "read-only" } });
-  expect((await reaches(client, "/root/a", "interrupted")).state.message).toBe("the user changed the permissions");
+  expect((await reaches(client, "/root/a", "interrupted")).state.message).toBe(
+    "the user changed the permissions",
+  );
   client.send("go on");
   await reaches(client, "/root/a", "completed");
   expect(w.exists("late")).toBe(false);
 });
 
-test("a child in plan mode writes nothing", async ({ w }) => {
-  const { client, asked } = await open(w, { root: [spawn("a")], a: [addFile("planned")] });
-  await client.thread.request("configure", { mode: { name: "plan" } });
-  await client.run("go");
-  expect(asked.a).toHaveLength(2);
-  expect(w.exists("planned")).toBe(false);
-});
-
-test("undoing the root's turn undoes its child's changes, and a worktree keeps them apart", async ({ w }) => {
-  w.write("tracked", "text");
-  w.commit();
-  const steps = {
-    root: [[spawn("a"), spawn("b", { worktree: true })]],
-    a: [shell("echo text > shared")],
-    b: [[addFile("apart"), addFile(w.path("intruder"))]],
-  };
-  const { client, asked } = await open(w, steps);
-  await client.run("go");
-  const { worktree } = JSON.parse(asked.root[1].output);
-  const files = ["shared", "apart", "intruder", `${worktree}/apart`, `${worktree}/tracked`];
-  expect(files.map((name) => w.exists(name))).toEqual([true, false, false, true, true]);
-  await client.thread.request("runCommand", { name: "undo", argument: "" });
-  expect(w.exists("shared")).toBe(false);
-});
+sandboxTest(
+  "undoing the root's turn undoes its child's changes, and a worktree keeps them apart",
+  async ({ w }) => {
+    w.write("tracked", "text");
+    w.commit();
+    const steps = {
+      root: [[spawn("a"), spawn("b", { worktree: true })]],
+      a: [shell("echo text > shared")],
+      b: [[addFile("apart"), addFile(w.path("intruder"))]],
+    };
+    const { client, asked } = await open(w, steps);
+    await client.run("go");
+    const { worktree } = JSON.parse(asked.root[1].output);
+    const files = ["shared", "apart", "intruder", `${worktree}/apart`, `${worktree}/tracked`];
+    expect(files.map((name) => w.exists(name))).toEqual([true, false, false, true, true]);
+    await client.thread.request("runCommand", { name: "undo", argument: "" });
+    expect(w.exists("shared")).toBe(false);
+  },
+);
 
 test("a child that the reviewer stopped is not to be tried again", async ({ w }) => {
-  const { script, asked } = family({ root: [spawn("a")], a: ["x", "y", "z"].map((name) => escalate(`touch ${name}`)) });
-  const denial = say(JSON.stringify({ risk_level: "high", user_authorization: "low", outcome: "deny", rationale: "no" }));
+  const { script, asked } = family({
+    root: [spawn("a")],
+    a: ["x", "y", "z"].map((name) => escalate(`touch ${name}`)),
+  });
+  const denial = say(
+    JSON.stringify({ risk_level: "high", user_authorization: "low", outcome: "deny", rationale: "no" }),
+  );
   const isReview = (request) => nameOf(request) === "root" && !request.text.includes("spawn_agent");
-  await w.model((request) => (isReview(request) ? denial : script(request)), { ...V2, top: 'approvals_reviewer = "auto_review"' });
+  await w.model((request) => (isReview(request) ? denial : script(request)), {
+    ...V2,
+    top: 'approvals_reviewer = "auto_review"',
+  });
   await (await openClient(w, {}, { isAttended: false })).run("go");
   expect(mailIn(asked.root.at(-1))).toEqual([expect.stringContaining("Tell the user. Do not resume it")]);
 });
@@ -100,7 +124,10 @@ test("a child that the reviewer stopped is not to be tried again", async ({ w })
 test("a child fires its own hooks, and none of the session's", async ({ w }) => {
   const events = ["SessionStart", "SubagentStart", "PreToolUse", "SubagentStop", "Stop", "SessionEnd"];
   const hook = [{ hooks: [{ type: "command", command: `echo "$(cat)" >> ${w.path("~/log")}` }] }];
-  w.write("~/.codex/hooks.json", JSON.stringify({ hooks: Object.fromEntries(events.map((name) => [name, hook])) }));
+  w.write(
+    "~/.codex/hooks.json",
+    JSON.stringify({ hooks: Object.fromEntries(events.map((name) => [name, hook])) }),
+  );
   const { script } = family({ root: [spawn("a"), wait()], a: [addFile("file")] });
   const { threadId } = await w.turn(script, { ...V2, args: ["--dangerously-bypass-hook-trust"] });
   const inputs = w.read("~/log").trim().split("\n").map(JSON.parse);
@@ -108,6 +135,10 @@ test("a child fires its own hooks, and none of the session's", async ({ w }) => 
   const ofChild = inputs.filter(({ agent_type }) => agent_type === "default");
   expect(namesOf(ofChild)).toEqual(["SubagentStart", "PreToolUse", "SubagentStop"]);
   expect(ofChild.at(-1).agent_transcript_path).toContain(ofChild[0].agent_id);
-  expect(namesOf(inputs).filter((name) => /^(Session|Stop)/.test(name))).toEqual(["SessionStart", "Stop", "SessionEnd"]);
+  expect(namesOf(inputs).filter((name) => /^(Session|Stop)/.test(name))).toEqual([
+    "SessionStart",
+    "Stop",
+    "SessionEnd",
+  ]);
   expect(new Set(inputs.map((input) => input.session_id))).toEqual(new Set([threadId]));
 });

@@ -7,7 +7,8 @@ import { DEEP, family, hang, idIn, mailIn, spawnV1, wait } from "./support.ts";
 
 const toolsOf = (request) => request.body.tools.map(({ name }) => name);
 const waitForFirst = (request) => wait({ targets: [idIn(request)] });
-const onFirst = (name, fields) => (request) => call(name, { target: idIn(request), id: idIn(request), ...fields });
+const onFirst = (name, fields) => (request) =>
+  call(name, { target: idIn(request), id: idIn(request), ...fields });
 
 async function run(w, steps, options) {
   const { script, asked } = family(typeof steps === "function" ? steps(() => asked) : steps);
@@ -37,7 +38,11 @@ test("exec prints Codex's events, waits for the child, and counts its usage", as
   expect(asked.alder[0].body).toMatchObject({ model: "other-model", reasoning: { effort: "high" } });
   expect(events.at(-1).usage.input_tokens).toBe(100 * requests.length);
   const meta = JSON.parse(w.read(w.rollouts().find((path) => path.includes(id))).split("\n")[0]).payload;
-  expect(meta.source.subagent.thread_spawn).toMatchObject({ parent_thread_id: threadId, depth: 1, agent_nickname: "Alder" });
+  expect(meta.source.subagent.thread_spawn).toMatchObject({
+    parent_thread_id: threadId,
+    depth: 1,
+    agent_nickname: "Alder",
+  });
 });
 
 test("the default first request is under 14 KB, and a small window gets no agent tools", async ({ w }) => {
@@ -48,12 +53,18 @@ test("the default first request is under 14 KB, and a small window gets no agent
   const top = "model_context_window = 32768";
   expect(toolsOf(await firstRequest({ top }))).not.toContain("spawn_agent");
   expect(toolsOf(await firstRequest({ top, tables: "[agents]\nenabled = true" }))).toContain("spawn_agent");
-  expect(toolsOf(await firstRequest({ tables: "[features]\nmulti_agent = false" }))).not.toContain("spawn_agent");
+  expect(toolsOf(await firstRequest({ tables: "[features]\nmulti_agent = false" }))).not.toContain(
+    "spawn_agent",
+  );
 });
 
 test("a task is a message or items, and history is forked only on request", async ({ w }) => {
   const items = [{ type: "text", text: "from items" }];
-  const root = [[spawnV1({ message: " " }), spawnV1({ items }), spawnV1({ agent_type: "nope" })], spawnV1({ message: undefined, items }), spawnV1({ fork_context: true })];
+  const root = [
+    [spawnV1({ message: " " }), spawnV1({ items }), spawnV1({ agent_type: "nope" })],
+    spawnV1({ message: undefined, items }),
+    spawnV1({ fork_context: true }),
+  ];
   const { asked, last } = await run(w, { root });
   expect(last.outputs.slice(0, 3)).toEqual([
     expect.stringContaining("`message` is empty"),
@@ -68,7 +79,15 @@ test("a task is a message or items, and history is forked only on request", asyn
 
 test("a finished agent keeps its place until it is closed, and can be resumed", async ({ w }) => {
   const more = onFirst("send_input", { message: "more" });
-  const root = [spawnV1(), waitForFirst, spawnV1(), onFirst("close_agent"), more, onFirst("resume_agent"), more];
+  const root = [
+    spawnV1(),
+    waitForFirst,
+    spawnV1(),
+    onFirst("close_agent"),
+    more,
+    onFirst("resume_agent"),
+    more,
+  ];
   const { asked, last } = await run(w, { root }, { tables: "[agents]\nmax_threads = 1" });
   expect(last.outputs.slice(2, 5)).toEqual([
     "Agent limit reached: 1 are open. Close one that has finished.",
@@ -82,14 +101,20 @@ test("send_input can interrupt first, and wait_agent checks its arguments", asyn
   const { last } = await run(w, (asked) => ({
     root: [
       spawnV1(),
-      () => until(() => asked().alder.length > 0).then(() => onFirst("send_input", { message: "this instead", interrupt: true })),
+      () =>
+        until(() => asked().alder.length > 0).then(() =>
+          onFirst("send_input", { message: "this instead", interrupt: true }),
+        ),
       // It is raised to the minimum, so it does not run out.
       (request) => wait({ targets: [idIn(request)], timeout_ms: 0.001 }),
       [wait({ targets: ["x"], timeout_ms: 0 }), wait({ targets: [] }), wait({ targets: ["x"] })],
     ],
     alder: [hang, say("second answer")],
   }));
-  expect(JSON.parse(last.outputs[2])).toEqual({ status: { [idIn(last)]: { completed: "second answer" } }, timed_out: false });
+  expect(JSON.parse(last.outputs[2])).toEqual({
+    status: { [idIn(last)]: { completed: "second answer" } },
+    timed_out: false,
+  });
   expect(last.outputs.slice(3)).toEqual([
     "`timeout_ms` must be greater than zero.",
     expect.stringContaining("`targets` is empty"),
@@ -108,7 +133,9 @@ test("an agent closes only its descendants, and theirs go with them", async ({ w
     }),
     { tables: DEEP },
   );
-  expect(asked.alder[1].outputs.slice(0, 2)).toEqual(Array(2).fill("An agent cannot do that to the root or to itself."));
+  expect(asked.alder[1].outputs.slice(0, 2)).toEqual(
+    Array(2).fill("An agent cannot do that to the root or to itself."),
+  );
   const agents = await client.thread.request("listAgents", {});
   expect(agents.map(({ path, state }) => `${path} ${state.status}`)).toEqual([
     "/root/alder shutdown",

@@ -21,12 +21,20 @@ async function run(w, steps, options = V2, request = UNATTENDED) {
 describe("spawning", () => {
   test("forks the history unless told not to, without the call that is running", async ({ w }) => {
     const { asked, last } = await run(w, {
-      root: [spawn("all", { fork_turns: " " }), spawn("none"), spawn("none"), spawn("Bad Name"), spawn("x", { fork_turns: "3" })],
+      root: [
+        spawn("all", { fork_turns: " " }),
+        spawn("none"),
+        spawn("none"),
+        spawn("Bad Name"),
+        spawn("x", { fork_turns: "3" }),
+      ],
     });
     expect(asked.all[0].said("user")).toContain("the user's words");
     expect(asked.all[0].body.input.filter(({ call_id }) => call_id)).toEqual([]);
     expect(asked.none[0].said("user")).not.toContain("the user's words");
-    expect(asked.none[0].said("user")).toContain("NEW_TASK\nTask name: /root/none\nSender: /root\nPayload:\ntask of none");
+    expect(asked.none[0].said("user")).toContain(
+      "NEW_TASK\nTask name: /root/none\nSender: /root\nPayload:\ntask of none",
+    );
     expect(last.outputs.slice(1)).toEqual([
       '{"task_name":"/root/none"}',
       "agent path `/root/none` already exists",
@@ -49,16 +57,32 @@ describe("spawning", () => {
     expect(last.outputs[1]).toBe("Agent limit reached: 1 are open. Wait for one to finish.");
   });
 
-  test.for([false, true])("unloads the agent used longest ago, with its mail kept (ephemeral: %s)", async (ephemeral, { w }) => {
-    const root = [spawn("a"), wait(), spawn("b"), wait(), send("a", "kept for a"), spawn("c"), wait(), send("b", "kept for b"), followUp("b")];
-    const { asked, client } = await run(w, { root }, withV2("max_concurrent_threads_per_session = 3"), { ...UNATTENDED, ephemeral });
-    const unloaded = client.seen.filter(({ decision }) => decision?.outcome === "unloaded");
-    expect(unloaded.map(({ decision }) => decision.subject)).toEqual(["/root/b", "/root/a"]);
-    expect(asked.b[1].said("assistant")).toBe("b is done");
-    expect(mailIn(asked.b[1])).toEqual([expect.stringContaining("kept for b")]);
-    // A message alone starts no turn.
-    expect(asked.a).toHaveLength(1);
-  });
+  test.for([false, true])(
+    "unloads the agent used longest ago, with its mail kept (ephemeral: %s)",
+    async (ephemeral, { w }) => {
+      const root = [
+        spawn("a"),
+        wait(),
+        spawn("b"),
+        wait(),
+        send("a", "kept for a"),
+        spawn("c"),
+        wait(),
+        send("b", "kept for b"),
+        followUp("b"),
+      ];
+      const { asked, client } = await run(w, { root }, withV2("max_concurrent_threads_per_session = 3"), {
+        ...UNATTENDED,
+        ephemeral,
+      });
+      const unloaded = client.seen.filter(({ decision }) => decision?.outcome === "unloaded");
+      expect(unloaded.map(({ decision }) => decision.subject)).toEqual(["/root/b", "/root/a"]);
+      expect(asked.b[1].said("assistant")).toBe("b is done");
+      expect(mailIn(asked.b[1])).toEqual([expect.stringContaining("kept for b")]);
+      // A message alone starts no turn.
+      expect(asked.a).toHaveLength(1);
+    },
+  );
 
   test("tells the model of each change to its agents, in at most eight names", async ({ w }) => {
     const root = [..."abcdefghi"].flatMap((name) => [spawn(name), wait()]);
@@ -83,7 +107,12 @@ describe("acting on agents", () => {
 
   test("an interrupted agent is reported, and can go on", async ({ w }) => {
     const { script, asked } = family({
-      root: [spawn("a"), () => until(() => asked.a.length > 0).then(() => call("interrupt_agent", { target: "a" })), call("list_agents", { path_prefix: "a" }), followUp("a")],
+      root: [
+        spawn("a"),
+        () => until(() => asked.a.length > 0).then(() => call("interrupt_agent", { target: "a" })),
+        call("list_agents", { path_prefix: "a" }),
+        followUp("a"),
+      ],
       a: [hang],
     });
     await w.model(script, V2);
@@ -93,11 +122,18 @@ describe("acting on agents", () => {
       { previous_status: "running" },
       { agents: [{ agent_name: "/root/a", agent_status: "interrupted" }] },
     ]);
-    expect(mailIn(last)).toEqual([expect.stringContaining("because /root interrupted it"), expect.stringContaining("a is done")]);
+    expect(mailIn(last)).toEqual([
+      expect.stringContaining("because /root interrupted it"),
+      expect.stringContaining("a is done"),
+    ]);
   });
 
   test("agents that wait on each other time out, and a wait over the maximum is refused", async ({ w }) => {
-    const steps = { root: [[spawn("a"), spawn("b")]], a: [wait({ timeout_ms: 61 }), wait({ timeout_ms: -5 })], b: [wait()] };
+    const steps = {
+      root: [[spawn("a"), spawn("b")]],
+      a: [wait({ timeout_ms: 61 }), wait({ timeout_ms: -5 })],
+      b: [wait()],
+    };
     const limits = "min_wait_timeout_ms = 20\nmax_wait_timeout_ms = 60\ndefault_wait_timeout_ms = 30";
     const { asked } = await run(w, steps, withV2(limits));
     const late = '{"message":"Wait timed out.","timed_out":true}';
@@ -118,7 +154,10 @@ describe("acting on agents", () => {
 
 describe("what the parent hears", () => {
   test("an error is cut, and ends with what to do next", async ({ w }) => {
-    const { last } = await run(w, { root: [spawn("a")], a: [refuse(400, { message: `broken ${"x".repeat(20_000)}` })] });
+    const { last } = await run(w, {
+      root: [spawn("a")],
+      a: [refuse(400, { message: `broken ${"x".repeat(20_000)}` })],
+    });
     const [report] = mailIn(last);
     expect(report).toMatch(/Agent failed: .*broken.*\nGive it a new task to try again/s);
     expect(report.length).toBeLessThan(4000);
@@ -144,7 +183,10 @@ describe("what the parent hears", () => {
 
   test("a long board notice is shortened, and points at its post", async ({ w }) => {
     const message = "é".repeat(2000);
-    const steps = { root: [spawn("a"), wait(), call("read_board", { post: 1 })], a: [call("post_to_board", { message, author: "/root" })] };
+    const steps = {
+      root: [spawn("a"), wait(), call("read_board", { post: 1 })],
+      a: [call("post_to_board", { message, author: "/root" })],
+    };
     const { last } = await run(w, steps, { tables: `${V2.tables}\nagent_message_board = true` });
     const [notice] = mailIn(last);
     expect(Buffer.byteLength(notice)).toBeLessThanOrEqual(1024);

@@ -39,8 +39,12 @@ export function childConfig(root: Config, record: AgentRecord, role: Role | unde
   if (record.worktree) config = movedTo(config, record.worktree);
   if (record.isReadOnly) config = readOnly(config);
 
-  // The root's checkpoints cover a shared workspace, and the user waits for the root alone.
-  const table = { notify: [], ...(!record.worktree && { checkpoints: { enabled: false } }) };
+  // The root's checkpoints cover a shared workspace, and goals and notices are the root's alone.
+  const table = {
+    notify: [],
+    features: { goals: false },
+    ...(!record.worktree && { checkpoints: { enabled: false } }),
+  };
   const own: Layer = { kind: "commandLine", source: record.path, table };
   return { ...config, layers: [...config.layers, own] };
 }

@@ -97,7 +97,7 @@ export class Sessions {
     const config = sessionConfig(this.#defaults, workspace);
     // One that is open starts afresh, since the editor may bring other folders and servers.
     if (knownId !== undefined) await this.close(knownId);
-    const request = { start, ephemeral: false, isAttended: true, source: "acp" };
+    const request = { start, ephemeral: false, isAttended: true, hearsOnlyTurns: true, source: "acp" };
     const handle = await this.#client.startThread(config, request);
     const session = new Session(knownId ?? handle.info.id, handle, editor);
     this.#open.set(session.id, session);

@@ -104,6 +104,7 @@ export class MainPage implements Page {
       ),
       ...this.#transcript.liveLines(width, hasDialog),
       ...activityLines(app, width, hasDialog),
+      ...app.session.agents.liveLines(width, app.session.isBusy || hasDialog),
       ...(waiting.length > 0 ? ["", ...waiting] : []),
     ];
   }
@@ -164,7 +165,7 @@ export class MainPage implements Page {
 
   #escape(): void {
     const session = this.#app?.session;
-    if (session?.isBusy) session.interrupt();
+    if (session?.isBusy || session?.agents.isAtWork) session.interrupt();
     else if (session?.prompts.length && this.#isSecondPress("rewind"))
       this.outbox.add(plainDraft("/rewind"), false);
   }

@@ -6,6 +6,7 @@ import type { Item } from "../../protocol/items.ts";
 import type { StoredThread } from "../../protocol/stored-threads.ts";
 import type { ThreadHandle } from "../../protocol/thread-handle.ts";
 import { type ContextUsage, NO_USAGE } from "../../protocol/usage.ts";
+import { AgentTree } from "./agent-tree.ts";
 import { Asker } from "./asker.ts";
 
 import type { Notify } from "./notify.ts";
@@ -35,6 +36,7 @@ interface Sent {
 export class Session {
   readonly thread: ThreadHandle;
   readonly asker: Asker;
+  readonly agents = new AgentTree();
   /** Resolves when the thread's events have ended. */
   ended = Promise.resolve();
   isClosing = false;
@@ -133,7 +135,7 @@ export class Session {
     if (event.type === "itemStarted") this.#transcript.start(event.item);
     if (event.type === "itemCompleted") this.#complete(event.item, event.turnId);
     if (event.type === "decision") this.decisions.push(event.decision);
-    const notice = noticeOf(event);
+    const notice = this.agents.follow(event) ?? noticeOf(event);
     if (notice) this.#transcript.add(notice);
     this.asker.follow(event);
     this.#track(event);

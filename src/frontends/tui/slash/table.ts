@@ -19,6 +19,7 @@ const permissions = lazy(() => import("./permissions.ts"));
 const threads = lazy(() => import("./threads.ts"));
 const rewind = lazy(() => import("./rewind.ts"));
 const inspect = lazy(() => import("./inspect.ts"));
+const agents = lazy(() => import("./agents.ts"));
 const work = lazy(() => import("./work.ts"));
 
 function compact(app: App): void {
@@ -60,6 +61,12 @@ const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> =
     { name: "status", summary: "Show the settings and what has been spent", run: inspect("status") },
     { name: "context", summary: "Show what fills the context window", run: inspect("context") },
     { name: "why", summary: "Show who decided what in the last turn", run: inspect("why") },
+    {
+      name: "agents",
+      aliases: ["subagents"],
+      summary: "List the sub-agents, and open one",
+      run: agents("showAgents"),
+    },
     { name: "ps", summary: "List the commands that are still running", run: work("listProcesses") },
     { name: "stop", summary: "Stop them, or one of them", run: work("stopProcesses") },
   ],

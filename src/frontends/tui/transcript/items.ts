@@ -1,5 +1,6 @@
 // How each item looks.
 import { basename } from "node:path";
+import { agentCallTitle } from "../../../protocol/extensions/agent-text.ts";
 import type {
   DynamicToolCallItem,
   Item,
@@ -47,6 +48,10 @@ export function itemLines(item: Item, view: View): string[] {
     case "imageGeneration": {
       const saved = item.savedPath ? ` → ${shortPath(item.savedPath, view.cwd)}` : "";
       return hang(`${MARKS[item.status]} `, `Image ${dim(safeLine(item.prompt))}${saved}`, view.width);
+    }
+    case "collabAgentToolCall": {
+      const title = hang(`${MARKS[item.status]} `, safeLine(agentCallTitle(item)), view.width);
+      return title.concat(outputLines(item.prompt ?? "", SHOWN_LINES.result, view));
     }
     case "contextCompaction": {
       if (item.status === "failed") return warning("The conversation could not be compacted.")(view);
