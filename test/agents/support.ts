@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events";
 import { call, say, streamItems } from "../support/scripted-model.mjs";
 
 export const V2 = { tables: "[features]\nmulti_agent_v2 = true" };
@@ -32,11 +33,9 @@ export function family(steps) {
 
 /** A step that waits until `open` is called. */
 export function gated(step) {
-  let open = () => {};
-  const opened = new Promise((resolve) => {
-    open = resolve;
-  });
-  return Object.assign(() => opened.then(() => step), { open });
+  const gate = new EventEmitter();
+  const opened = once(gate, "open");
+  return Object.assign(() => opened.then(() => step), { open: () => void gate.emit("open") });
 }
 
 /** The mail in a request, one text for each letter. */

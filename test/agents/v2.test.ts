@@ -199,7 +199,8 @@ describe("what the parent hears", () => {
     ["final_answer", "", false],
     ["commentary", "defer_mailbox_preemption = true", false],
   ])("mail after %s (%s) cuts the response short: %s", async ([phase, setting, isCut], { w }) => {
-    const [answer, mailed] = [gated(say("news")), gated()];
+    const answer = gated(say("news"));
+    const mailed = gated();
     const speak = async (_request, response) => {
       answer.open();
       await mailed();

@@ -67,6 +67,7 @@ export class Root implements TreeAccess {
       },
       onTurnEnd: async (turn, end) => {
         await common.onTurnEnd?.(turn, end);
+        if (end.status === "completed" && turn.task === "regular" && this.#member.hasMail) this.#wake();
         await this.#settleChange();
       },
       commands: [{ name: "agents", summary: "List the sub-agents", run: () => this.#describe() }],

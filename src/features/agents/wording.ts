@@ -38,7 +38,7 @@ export function reportText(face: Face | undefined, agent: AgentRecord, to: strin
 function outcomeOf({ status, message }: AgentState): string {
   if (status === "errored") return `Agent failed: ${message}`;
   if (status === "interrupted") return `Agent interrupted, because ${message}. Its work may be half done.`;
-  return status === "shutdown" ? "Agent shut down." : (message ?? "");
+  return message ?? "";
 }
 
 function envelope(type: string, from: string, to: string, payload: string): string {
