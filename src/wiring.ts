@@ -27,6 +27,7 @@ import { webSearchFeature } from "./features/web-search/feature.ts";
 import { windowToolsFeature } from "./features/window-tools/feature.ts";
 
 export function createEngine(env: Host["env"], distFolder: string): Engine {
+  const skillRoots = new Set<string>();
   return new Engine({
     env,
     installation: { distFolder },
@@ -42,7 +43,7 @@ export function createEngine(env: Host["env"], distFolder: string): Engine {
       checkpointsFeature,
       clientToolsFeature,
       pluginsFeature,
-      skillsFeature(loadPlugins),
+      skillsFeature(loadPlugins, skillRoots),
       mcpFeature(loadPlugins),
       agentsFeature,
       reviewFeature,
@@ -57,6 +58,8 @@ export function createEngine(env: Host["env"], distFolder: string): Engine {
       toolSearchFeature,
     ],
     modelFeatures: [codeModeFeature],
+    forgetTurns: async (home, turnIds) =>
+      (await import("./features/checkpoints/forget.ts")).forgetCheckpoints(home, turnIds),
     requests: [
       checkpointRequests,
       pluginRequests,
@@ -65,7 +68,7 @@ export function createEngine(env: Host["env"], distFolder: string): Engine {
       goalsRequests,
       reviewRequests,
       agentsRequests,
-      skillsRequests(loadPlugins),
+      skillsRequests(loadPlugins, skillRoots),
       mcpRequests(loadPlugins),
       hooksRequests(loadPlugins),
     ],

@@ -10,6 +10,7 @@ export interface RequestContext {
   readonly env: ProcessEnv;
   readonly homes: Homes;
   readonly installation: Installation;
+  readonly forgetTurns: Host["forgetTurns"];
   readConfig(request: ConfigRequest): Config;
   /** Settles the model where that depends on which local server is running. */
   findModel(config: Config): Promise<Config>;
@@ -24,6 +25,8 @@ export interface Host {
   readonly features: readonly Feature[];
   /** The features that some model cannot work without. Side threads get these too. */
   readonly modelFeatures?: readonly Feature[];
+  /** Removes what features keep of the turns of a thread that has been deleted. */
+  readonly forgetTurns?: (home: string, turnIds: readonly string[]) => Promise<void>;
   /** The requests that features add. They are loaded in order, until one has the request at hand. */
   readonly requests?: readonly LoadHandlers[];
 }

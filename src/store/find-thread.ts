@@ -34,7 +34,7 @@ async function latest(homes: Homes, labels: Labels, cwd: string | undefined): Pr
     const isWanted = head.isListed && (folder === undefined || head.realCwd === folder);
     if (isWanted && labels.standingOf(head) === "active" && existsSync(head.path)) return head;
   }
-  const [where, hint] = cwd ? [` in ${cwd}`, ", or pass --all to look in every folder"] : ["", ""];
+  const [where, hint] = cwd ? [` in ${cwd}`, ", or find one with `tiro threads --all`"] : ["", ""];
   throw new TiroError(`No thread was started${where}. Start one with \`tiro exec\`${hint}.`);
 }
 

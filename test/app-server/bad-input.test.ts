@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { LineSplitter } from "../../src/base/lines.ts";
 import { MAX_MESSAGE_BYTES, MAX_OPEN_REQUESTS } from "../../src/frontends/app-server/limits.ts";
 import { METHODS } from "../../src/frontends/app-server/methods/all.ts";
-import { LineSplitter } from "../../src/frontends/app-server/transport/lines.ts";
 import { until } from "../support/world.mjs";
 import { spawnServer, text } from "./client.mjs";
 import { newWorld, openServer } from "./support.ts";
@@ -67,7 +67,10 @@ test("lines split on the newline byte only, wherever the chunks end", () => {
   const property = fc.property(fc.array(line), fc.integer({ min: 1, max: 9 }), (tails, size) => {
     const sent = tails.map((tail) => `x${tail}`);
     const got = [];
-    const splitter = new LineSplitter(16, { line: (read) => got.push(read), tooLong: () => got.push(null) });
+    const splitter = new LineSplitter(16, {
+      onLine: (read) => got.push(read.toString()),
+      onOverflow: () => got.push(null),
+    });
     const bytes = Buffer.from(sent.map((each) => `${each}\n`).join(""));
     for (let at = 0; at < bytes.length; at += size) splitter.push(bytes.subarray(at, at + size));
     expect(got).toEqual(sent.map((each) => (Buffer.byteLength(each) > 16 ? null : each)));

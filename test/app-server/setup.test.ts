@@ -125,3 +125,25 @@ test("a command's terminal has the size that its client gives it", async () => {
   await ended;
   expect(streamed(client)).toContain("30 40");
 });
+
+test("hooks are listed, and their runs are told", async () => {
+  const hook = '[[hooks.Stop]]\nhooks = [{ type = "command", command = "true", statusMessage = "Checking" }]';
+  const { w, client } = await openServer([], { tables: hook });
+  const [listed] = (await client.call("hooks/list", { cwds: [w.cwd] })).data[0].hooks;
+  expect(listed).toMatchObject({
+    eventName: "stop",
+    command: "true",
+    source: "user",
+    trustStatus: "untrusted",
+  });
+
+  const config = { hooks: { state: { [listed.key]: { trusted_hash: listed.currentHash } } } };
+  const { thread } = await client.call("thread/start", { cwd: w.cwd, config });
+  await client.call("turn/start", { threadId: thread.id, input: [{ type: "text", text: "go" }] });
+  await until(() => client.heard("turn/completed").length === 1);
+  const runs = [...client.heard("hook/started"), ...client.heard("hook/completed")];
+  expect(runs.map(({ run }) => `${run.statusMessage} ${run.status}`)).toEqual([
+    "Checking running",
+    "Checking completed",
+  ]);
+});

@@ -31,6 +31,13 @@ async function read(homes: Homes, query: ThreadQuery): Promise<StoredThread> {
   return readThread(homes, await findThread(homes, query));
 }
 
+/** With those that were rewound. */
+async function turnIdsOf(homes: Homes, query: ThreadQuery): Promise<string[]> {
+  const { readTimeline } = await import("../../store/timeline.ts");
+  const { parts } = await readTimeline(homes, await findThread(homes, query));
+  return parts.flatMap(({ turn }) => turn?.id ?? []);
+}
+
 export const storedThreadHandlers: Handlers<StoredThreadRequests, RequestContext> = {
   listThreads: {
     params: Filter,
@@ -71,6 +78,12 @@ export const storedThreadHandlers: Handlers<StoredThreadRequests, RequestContext
   },
   deleteThread: {
     params: About,
-    run: async ({ query }, { homes }) => (await managing()).deleteThread(homes, query),
+    async run({ query }, { homes, forgetTurns }) {
+      // A thread that cannot be read can still be deleted.
+      const turnIds = await turnIdsOf(homes, query).catch(() => []);
+      const deleted = await (await managing()).deleteThread(homes, query);
+      await forgetTurns?.(homes.tiro, turnIds);
+      return deleted;
+    },
   },
 };

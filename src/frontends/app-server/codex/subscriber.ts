@@ -4,6 +4,7 @@ import type { Connection, Reply } from "../connection.ts";
 import type { LoadedThread, Subscriber } from "../threads/loaded-thread.ts";
 import { type EventOf, type Question, questionId } from "../threads/thread-view.ts";
 import { approvalPrompt } from "./approvals.ts";
+import { hookNotification } from "./hook-runs.ts";
 import { inquiryPrompt } from "./inquiries.ts";
 import { codexItem } from "./items.ts";
 import type { Prompt } from "./prompt.ts";
@@ -153,6 +154,8 @@ function plainNotification(event: Event): [method: string, params: object] | und
         "turn/plan/updated",
         { turnId: event.turnId, explanation: event.explanation, plan: event.plan },
       ];
+    case "hookRun":
+      return hookNotification(event.turnId, event.run);
     case "turnDiff":
       return ["turn/diff/updated", { turnId: event.turnId, diff: event.diff }];
     case "tokenUsage": {

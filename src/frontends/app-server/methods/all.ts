@@ -4,6 +4,7 @@ import { COMMAND_METHODS } from "./commands.ts";
 import { CONFIG_METHODS } from "./config.ts";
 import { FILE_SEARCH_METHODS } from "./file-search.ts";
 import { HISTORY_METHODS } from "./history.ts";
+import { HOOK_METHODS } from "./hooks.ts";
 import { mcpMethods } from "./mcp.ts";
 import type { Methods } from "./method.ts";
 import { MODEL_METHODS } from "./models.ts";
@@ -23,6 +24,7 @@ export const METHODS: Methods = {
   ...CONFIG_METHODS,
   ...FILE_SEARCH_METHODS,
   ...HISTORY_METHODS,
+  ...HOOK_METHODS,
   ...MODEL_METHODS,
   ...PLUGIN_METHODS,
   ...SESSION_METHODS,

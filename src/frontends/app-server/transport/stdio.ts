@@ -1,10 +1,10 @@
 import type { Readable, Writable } from "node:stream";
 import { waitAtMost } from "../../../base/async.ts";
 import { TiroError } from "../../../base/errors.ts";
+import { LineSplitter } from "../../../base/lines.ts";
 import { MAX_BACKLOG_BYTES, MAX_MESSAGE_BYTES } from "../limits.ts";
 import { CODES, RpcError } from "../rpc-error.ts";
 import type { Server } from "../server.ts";
-import { LineSplitter } from "./lines.ts";
 
 // After the input ends, requests that are under way get this long before they are cut short.
 const LAST_ANSWERS_MS = 5000;
@@ -21,8 +21,11 @@ export async function serveStreams(server: Server, input: Readable, output: Writ
   });
   const tooLong = `A message may have at most ${MAX_MESSAGE_BYTES} bytes. Pass large content as a file.`;
   const lines = new LineSplitter(MAX_MESSAGE_BYTES, {
-    line: (text) => connection.receive(text),
-    tooLong: () => connection.refuse(new RpcError(CODES.invalidRequest, tooLong)),
+    onLine(bytes) {
+      const text = bytes.toString();
+      if (/\S/.test(text)) connection.receive(text);
+    },
+    onOverflow: () => connection.refuse(new RpcError(CODES.invalidRequest, tooLong)),
   });
 
   const onInputEnd = (): void => {
