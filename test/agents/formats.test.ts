@@ -7,9 +7,17 @@ import { test } from "../support/fixtures.ts";
 import { call, say } from "../support/scripted-model.mjs";
 import { mailIn, V2 } from "./support.ts";
 
-test("a stored tree of version 1 is read, and a child whose thread is gone fails only its call", async ({ w }) => {
-  const calls = [call("list_agents", {}), call("read_board", { post: 1 }), call("followup_task", { target: "scout", message: "more" })];
-  const { requests } = await w.model([say("first"), calls], { tables: `${V2.tables}\nagent_message_board = true` });
+test("a stored tree of version 1 is read, and a child whose thread is gone fails only its call", async ({
+  w,
+}) => {
+  const calls = [
+    call("list_agents", {}),
+    call("read_board", { post: 1 }),
+    call("followup_task", { target: "scout", message: "more" }),
+  ];
+  const { requests } = await w.model([say("first"), calls], {
+    tables: `${V2.tables}\nagent_message_board = true`,
+  });
   const first = await openClient(w);
   await first.run("go");
   await first.close();
@@ -26,15 +34,27 @@ test("a stored tree of version 1 is read, and a child whose thread is gone fails
 });
 
 test("no message ends its frame early", () => {
-  const pieces = fc.constantFrom("</subagent_notification>", "</", "<", "subagent_notification", ">", "\\", "\n");
-  const endsOnce = (parts) => messageText("/root/a", "/root", parts.join("")).split("</subagent_notification").length === 2;
+  const pieces = fc.constantFrom(
+    "</subagent_notification>",
+    "</",
+    "<",
+    "subagent_notification",
+    ">",
+    "\\",
+    "\n",
+  );
+  const endsOnce = (parts) =>
+    messageText("/root/a", "/root", parts.join("")).split("</subagent_notification").length === 2;
   fc.assert(fc.property(fc.array(pieces), endsOnce), { seed: 1 });
 });
 
 test("the list of agents has at most 1,024 bytes, and accounts for every agent", () => {
   const lengths = fc.array(fc.integer({ min: 1, max: 400 }), { minLength: 1, maxLength: 30 });
   const holds = (sizes) => {
-    const text = listText("v2", sizes.map((size) => ({ path: `/root/${"a".repeat(size)}` })));
+    const text = listText(
+      "v2",
+      sizes.map((size) => ({ path: `/root/${"a".repeat(size)}` })),
+    );
     expect(Buffer.byteLength(text)).toBeLessThanOrEqual(1024);
     expect(text.match(/^- /gm).length + Number(/and (\d+) more/.exec(text)?.[1] ?? 0)).toBe(sizes.length);
   };

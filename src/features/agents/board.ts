@@ -39,7 +39,7 @@ function noticeOf({ tree, caller }: Call, to: string, number: number, text: stri
   if (Buffer.byteLength(notice(text)) <= NOTICE_BYTES) return notice(text);
 
   const reason = `its notice to ${to} is over ${NOTICE_BYTES} bytes`;
-  tree.root.report.decide({
+  tree.shared.report.decide({
     kind: "mail",
     by: "code",
     outcome: "shortened",

@@ -60,7 +60,7 @@ export class Call {
   }
 
   refusal(subject: string, reason: string): ToolError {
-    return refusal(this.tree.root, subject, reason);
+    return refusal(this.tree.shared, subject, reason);
   }
 
   /** By its id, its path, or its path below the caller or the caller's parent. */
@@ -117,7 +117,13 @@ export class Call {
     const reason = `it has sent ${MAX_MESSAGES} messages in one task`;
     if (sender.sentCount === MAX_MESSAGES + 1) {
       const parent = parentOf(caller.path);
-      tree.root.report.decide({ kind: "mail", by: "code", outcome: "refused", subject: caller.path, reason });
+      tree.shared.report.decide({
+        kind: "mail",
+        by: "code",
+        outcome: "refused",
+        subject: caller.path,
+        reason,
+      });
       const notice = `Tiro holds back this agent's further mail, because ${reason}.`;
       tree.mailbox.send(parent, "notice", messageText(caller.path, parent, notice));
     }
@@ -131,7 +137,7 @@ export class Call {
     const text = truncateMiddle(filled(message), MESSAGE_TOKENS);
     const reason = `its message is over ${MESSAGE_TOKENS} tokens`;
     if (text !== message)
-      this.tree.root.report.decide({
+      this.tree.shared.report.decide({
         kind: "mail",
         by: "code",
         outcome: "shortened",

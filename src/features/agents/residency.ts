@@ -42,7 +42,8 @@ export class Residency {
     while (this.#residents.size >= limit) {
       const idle = face === "v2" ? [...this.#residents].find(({ isBusy }) => !isBusy) : undefined;
       const advice = face === "v2" ? "Wait for one to finish." : "Close one that has finished.";
-      if (!idle) throw refusal(this.#tree.root, subject, `Agent limit reached: ${limit} are open. ${advice}`);
+      if (!idle)
+        throw refusal(this.#tree.shared, subject, `Agent limit reached: ${limit} are open. ${advice}`);
       this.#decide("unloaded", idle.path, `${subject} needs its place`);
       await this.unload(idle);
     }
@@ -100,7 +101,7 @@ export class Residency {
     };
     return root.openChild({
       name: `Agent ${path}`,
-      config: childConfig(root.config, { ...record, isReadOnly }, definition, root.report.warn),
+      config: childConfig(root.config, { ...record, isReadOnly }, definition, shared.report.warn),
       // The config comes from the root's as it is now, whatever the child's last turn had.
       request: {
         ...root.request,
@@ -119,6 +120,6 @@ export class Residency {
   }
 
   #decide(outcome: "unloaded" | "reloaded", subject: string, reason: string): void {
-    this.#tree.root.report.decide({ kind: "agent", by: "code", outcome, subject, reason });
+    this.#tree.shared.report.decide({ kind: "agent", by: "code", outcome, subject, reason });
   }
 }

@@ -32,6 +32,10 @@ export class Root implements TreeAccess {
       get face() {
         return faceFor(settings, context.model);
       },
+      report: {
+        warn: context.report.warn,
+        decide: (ruling) => (this.#member.turn?.report ?? context.report).decide(ruling),
+      },
       roles: once(() => readRoles(context.config, context.report.warn)),
     };
     this.#context = context;

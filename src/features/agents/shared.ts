@@ -7,6 +7,8 @@ import type { AgentSettings, Face } from "./settings.ts";
 export interface Shared {
   readonly settings: AgentSettings;
   readonly face: Face | undefined;
+  /** Into the root's rollout, under its running turn if there is one. */
+  readonly report: FeatureContext["report"];
   roles(): readonly Role[];
 }
 
@@ -20,7 +22,7 @@ export interface Caller {
 }
 
 /** Records a refusal, and gives the error that tells the model of it. */
-export function refusal({ report }: FeatureContext, subject: string, reason: string): ToolError {
+export function refusal({ report }: Shared, subject: string, reason: string): ToolError {
   report.decide({ kind: "agent", by: "code", outcome: "refused", subject, reason });
   return new ToolError(reason);
 }

@@ -58,7 +58,13 @@ export function spawnAgent(call: Call, order: Order): Promise<Agent> {
     tree.residency.admit(agent, thread);
     call.receivers = [agent];
     const reason = `thread ${id} runs on ${model}, with ${order.forks ? "its parent's" : "no"} history`;
-    tree.root.report.decide({ kind: "agent", by: "model", outcome: "spawned", subject: agent.path, reason });
+    tree.shared.report.decide({
+      kind: "agent",
+      by: "model",
+      outcome: "spawned",
+      subject: agent.path,
+      reason,
+    });
     if (call.signal.aborted) agent.update({ state: { status: "interrupted", message: "it never began" } });
     call.start(agent, order.task);
     return agent;

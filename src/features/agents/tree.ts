@@ -112,7 +112,7 @@ export class Tree {
   #enrol(slot: number, record: AgentRecord): Agent {
     const seconds = this.shared.settings.agents?.job_max_runtime_seconds ?? DEFAULT_RUNTIME_SECONDS;
     const agent = new Agent(record, {
-      report: this.root.report,
+      report: this.shared.report,
       maxRuntimeMs: Math.min(seconds * 1000, MAX_TIMER_MS),
       save: (changed) => this.ledger.set(slot, changed),
       onEnd: (ended, state) => this.#report(ended, state),
@@ -131,7 +131,13 @@ export class Tree {
     while (this.at(to)?.isBusy === false) to = parentOf(to);
     this.residency.touch(agent);
     const reason = `${to} is told that it is ${state.status}`;
-    this.root.report.decide({ kind: "agent", by: "code", outcome: "reported", subject: agent.path, reason });
+    this.shared.report.decide({
+      kind: "agent",
+      by: "code",
+      outcome: "reported",
+      subject: agent.path,
+      reason,
+    });
     this.mailbox.send(to, "report", reportText(this.shared.face, { ...agent.record, state }, to));
     if (to === ROOT && state.status !== "interrupted") this.#owner.onMail();
   }

@@ -71,7 +71,7 @@ export async function close(call: Call, { target }: { target: string }): Promise
     for (const member of family) {
       await tree.residency.unload(member);
       member.update({ state: { status: "shutdown", message: null } });
-      tree.root.report.decide({
+      tree.shared.report.decide({
         kind: "agent",
         by: "model",
         outcome: "closed",

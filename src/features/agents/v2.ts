@@ -35,7 +35,7 @@ export function sendMessage(call: Call, { target, message }: Addressed): void {
   call.countMessage();
   call.show("sendMessage", agent ? [agent] : [], text);
   if (agent) tree.residency.touch(agent);
-  tree.root.report.decide({
+  tree.shared.report.decide({
     kind: "mail",
     by: "model",
     outcome: "queued",

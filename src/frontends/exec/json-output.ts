@@ -5,6 +5,7 @@ import type { Event, ThreadInfo } from "../../protocol/events.ts";
 import type { Item, ItemStatus, McpToolCallItem, PlanStep } from "../../protocol/items.ts";
 import { snakeCaseUsage } from "../../protocol/usage.ts";
 import { printJsonLine, printWarning } from "../terminal-text.ts";
+import { collabCall } from "./collab-call.ts";
 import { failureMessage, type Outcome, type Output, refusalMessage, retryMessage } from "./output.ts";
 
 const STATUSES: Readonly<Record<ItemStatus, string>> = {
@@ -18,6 +19,7 @@ const SHOWN_FROM_START: readonly Item["type"][] = [
   "commandExecution",
   "fileChange",
   "webSearch",
+  "collabAgentToolCall",
   "mcpToolCall",
 ];
 
@@ -138,6 +140,8 @@ export class JsonOutput implements Output {
       }
       case "mcpToolCall":
         return mcpFields(item);
+      case "collabAgentToolCall":
+        return { ...collabCall(item), status: STATUSES[item.status] };
       case "webSearch":
         return { type: "web_search", call_id: item.id, query: item.query, action: item.action };
       default:

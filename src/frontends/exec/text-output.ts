@@ -1,4 +1,5 @@
 // Plain `exec`: progress for a person on stderr, and the final message alone on stdout.
+
 import { relative } from "node:path";
 import { isInside } from "../../base/paths.ts";
 import { printable } from "../../base/printable.ts";
@@ -6,6 +7,7 @@ import { VERSION } from "../../base/version.ts";
 import type { Config } from "../../config/config.ts";
 import type { Decision } from "../../protocol/decisions.ts";
 import type { Event, ThreadInfo } from "../../protocol/events.ts";
+import { agentCallTitle, agentLine } from "../../protocol/extensions/agent-text.ts";
 import type { CommandItem, FileChangeItem, FileUpdate, Item, PlanStep } from "../../protocol/items.ts";
 import { SANDBOX_MODES } from "../../protocol/policies.ts";
 import type { TokenUsage } from "../../protocol/usage.ts";
@@ -50,6 +52,7 @@ export class TextOutput implements Output {
     if (event.type === "itemStarted" && event.item.type === "commandExecution")
       this.#commandHeading(event.item);
     if (event.type === "itemCompleted") this.#completed(event.item);
+    if (event.type === "agentUpdated") this.#block("dim", agentLine(event.agent));
     if (event.type === "planUpdated") this.#plan(event.plan);
     if (event.type === "decision") this.#decision(event.decision);
     if (event.type === "retrying") this.#block("yellow", retryMessage(event));
@@ -90,6 +93,8 @@ export class TextOutput implements Output {
   #summaryOf(item: Item): string | undefined {
     if (item.type === "fileRead" || item.type === "imageView") return `read ${this.#shortPath(item.path)}`;
     if (item.type === "mcpToolCall") return `${item.server}.${item.tool}: ${item.status}`;
+    if (item.type === "collabAgentToolCall" && item.tool !== "spawnAgent" && item.status === "completed")
+      return agentCallTitle(item);
     if (item.type === "webSearch") return `web search: ${item.query}`;
     return item.type === "imageGeneration" && item.savedPath ? `generated ${item.savedPath}` : undefined;
   }
