@@ -50,10 +50,14 @@ export class Router {
   }
 
   /** Never rejects: every call gets a result, so the history can always be sent again. */
-  dispatch(call: CallEntry): Promise<ToolResult> {
+  dispatch(made: CallEntry): Promise<ToolResult> {
     let invocation: Invocation;
+    let call = made;
     try {
-      invocation = this.#toolFor(call).parse(call);
+      const tool = this.#toolFor(made);
+      // Hooks must see which tool it is, also where the model left out the namespace.
+      call = { ...made, namespace: tool.namespace };
+      invocation = tool.parse(call);
     } catch (error) {
       return Promise.resolve(this.#failed(call, error));
     }
@@ -77,9 +81,11 @@ export class Router {
 
   #toolFor(call: CallEntry): Tool {
     const isPlain = !call.namespace || call.namespace === "functions";
-    const tool = this.#tools.find(
-      ({ name, namespace }) => name === call.name && (isPlain || namespace === call.namespace),
-    );
+    const named = this.#tools.filter(({ name }) => name === call.name);
+    // Models leave out a namespace, and are forgiven where that is unambiguous.
+    const tool = isPlain
+      ? (named.find(({ namespace }) => !namespace) ?? (named.length === 1 ? named[0] : undefined))
+      : named.find(({ namespace }) => namespace === call.namespace);
     if (tool) return tool;
 
     const kind = call.type === "function_call" ? "call" : "custom tool call";
@@ -119,8 +125,9 @@ export class Router {
       shown = plan.item;
       if (shown) report.emit({ type: "itemStarted", item: shown });
     };
-    const end = (status: "declined" | "failed"): void => {
-      if (shown) report.emit({ type: "itemCompleted", item: { ...shown, status } });
+    const end = (status: "declined" | "failed", message: string): void => {
+      const why = shown?.type === "mcpToolCall" && { error: { message } };
+      if (shown) report.emit({ type: "itemCompleted", item: { ...shown, status, ...why } });
     };
 
     try {
@@ -135,14 +142,14 @@ export class Router {
       };
       const passage = await route.gate.pass(plan.effect, work);
       if (passage.type !== "done") {
-        end(passage.type === "declined" ? "declined" : "failed");
+        end(passage.type === "declined" ? "declined" : "failed", passage.reason);
         return { output: plan.refusal(passage.reason, passage.type === "declined"), isError: true };
       }
       const { item, ...result } = passage.result;
       if (item) report.emit({ type: "itemCompleted", item });
       return passage.note ? withNote(result, passage.note) : result;
     } catch (error) {
-      end("failed");
+      end("failed", describeError(error));
       throw error;
     }
   }

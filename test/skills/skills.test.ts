@@ -191,6 +191,8 @@ test.for([
     .readConfig({ cwd: w.cwd })
     .layers.flatMap(({ table }) => table.mcp_servers?.docs ?? []);
   expect(saved).toEqual(answer === "Install" ? [{ command: "docs-server", args: ["--quiet"] }] : []);
+  const { text } = await thread.request("runCommand", { name: "mcp", argument: "" });
+  expect(text.includes("docs")).toBe(answer === "Install");
 });
 
 const FULL_ACCESS = 'approval_policy = "never"\nsandbox_mode = "danger-full-access"';

@@ -27,7 +27,7 @@ export function viewOf(call: CallEntry, checked: unknown): ToolView {
     call.type === "function_call"
       ? { ...call, arguments: JSON.stringify(fields) }
       : { ...call, input: String(fields.input) };
-  const isOwn = !call.namespace || call.namespace === "functions";
+  const isOwn = !call.namespace?.startsWith("mcp__");
   const asCommand = (names: readonly string[], key: string): ToolView => ({
     names,
     input: { command: args[key] },

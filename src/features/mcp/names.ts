@@ -4,8 +4,6 @@ const LONGEST_NAMESPACE = 32;
 /** Of a namespace, two underscores and a name: what the strictest wires take. */
 const LONGEST_JOINED = 64;
 const DIGEST_DIGITS = 12;
-/** A call with no namespace goes to the first tool of its name, and these tools are added after the servers'. */
-const RESERVED = ["exec", "wait", "tool_search"];
 
 /** FNV-1a. It tells names apart and guards nothing, and so spares every start the cost of `node:crypto`. */
 export function digest(text: string): string {
@@ -24,8 +22,7 @@ export function namespacesOf(servers: readonly string[]): Map<string, string> {
 
 /** A name within `namespace` for each tool. */
 export function toolNamesOf(namespace: string, tools: readonly string[]): Map<string, string> {
-  const legal = (name: string): string => (RESERVED.includes(name) ? `${name}_tool` : legalName(name));
-  return distinctNames(tools, legal, LONGEST_JOINED - namespace.length - "__".length);
+  return distinctNames(tools, legalName, LONGEST_JOINED - namespace.length - "__".length);
 }
 
 function legalName(name: string): string {

@@ -1,5 +1,6 @@
 // Offers to install the MCP servers that a skill needs.
 import { isAbsolute } from "node:path";
+import { abortable } from "../../base/async.ts";
 import { describeError } from "../../base/errors.ts";
 import { uuidV7 } from "../../base/ids.ts";
 import { shellJoin } from "../../base/text.ts";
@@ -52,14 +53,15 @@ export async function offerServers(
     settled.add(server.name);
     report.decide({ kind: "skillServer", subject: describe(server), source: skill.path, ...ruling });
     if (ruling.outcome === "installed") {
-      report.warn(
-        `Saved the MCP server ${describe(server)} for $${skill.name}. It starts with the next thread, or on /mcp reload.`,
-      );
+      report.warn(`Saved the MCP server ${describe(server)} for $${skill.name}.`);
     } else if (ruling.by === "code") {
       const needs = `$${skill.name} needs the MCP server ${server.name}, which was not installed`;
       report.warn(`${needs}: ${ruling.reason}. To install it, run: ${addCommand(server)}`);
     }
   }
+  // The thread takes no request while a turn is ending, so an interrupt must not wait for this.
+  if (ruling.outcome === "installed")
+    await abortable(context.thread.request("reloadMcpServers", {}), turn.signal);
 }
 
 async function missingServers(
