@@ -84,7 +84,7 @@ test("a diff's own lines cannot pass for its headers", () => {
 
 test("only a system shell is left out of a command", () => {
   expect(scriptOf(String.raw`/bin/bash -lc 'echo '\''a'\'''`)).toBe("echo 'a'");
-  for (const command of ["./bin/bash -lc ls", "/work/bin/sh -c ls", "/bin/sh -c 'a' 'b'"])
+  for (const command of ["./bin/bash -lc ls", "/project/bin/sh -c ls", "/bin/sh -c 'a' 'b'"])
     expect(scriptOf(command)).toBe(command);
 });
 
@@ -131,6 +131,7 @@ test.for([
     },
     "✗ Failed a → b",
   ],
+  [{ type: "plan", text: "- one" }, "◆ Proposed plan\n\n  • one"],
   [{ type: "webSearch", query: "node pty" }, "· Web node pty"],
   [{ type: "imageView", path: "/w/a.png" }, "· Read a.png"],
   [

@@ -17,7 +17,7 @@ export const ctrl = (letter) => String.fromCharCode(letter.charCodeAt(0) - 96);
 export const pasted = (text) => `\x1b[200~${text}\x1b[201~`;
 
 /** Only ends a wait that would hang, in time to show the screen. */
-const PATIENCE_MS = Number(process.env.TUI_PATIENCE_MS ?? 45_000);
+const PATIENCE_MS = 45_000;
 const BACKGROUND = "rgb:1616/1818/1d1d";
 
 export class TerminalRun {

@@ -135,7 +135,7 @@ export class Session {
     if (event.type === "itemStarted") this.#transcript.start(event.item);
     if (event.type === "itemCompleted") this.#complete(event.item, event.turnId);
     if (event.type === "decision") this.decisions.push(event.decision);
-    const notice = this.agents.follow(event) ?? noticeOf(event);
+    const notice = this.agents.follow(event) ?? noticeOf(event, this.turn?.retryCause);
     if (notice) this.#transcript.add(notice);
     this.asker.follow(event);
     this.#track(event);
@@ -147,6 +147,7 @@ export class Session {
     if (event.type === "tokenUsage") this.usage = event.total;
     if (!this.turn) return;
     if (event.type === "tokenUsage") this.turn.usage = event.turn;
+    if (event.type === "retrying") this.turn.retryCause = event.cause;
     if (event.type === "turnDiff") this.turn.diff = event.diff;
     if (event.type === "hookRun")
       this.turn.status = event.run.status === "running" ? event.run.statusMessage : null;

@@ -41,6 +41,13 @@ export function itemLines(item: Item, view: View): string[] {
     case "mcpToolCall":
     case "dynamicToolCall":
       return callLines(item, view);
+
+    case "plan":
+      return [
+        `${cyan("◆")} ${bold("Proposed plan")}`,
+        "",
+        ...indented(markdownLines(item.text, view.width - 2)),
+      ];
     case "fileRead":
     case "imageView":
     case "webSearch":

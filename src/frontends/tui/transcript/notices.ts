@@ -5,11 +5,16 @@ import { refusalMessage } from "../../exec/output.ts";
 import { duration } from "../format.ts";
 import { type Cell, note, warning } from "./cell.ts";
 
-export function noticeOf(event: Event): Cell | undefined {
+/** A retry gives its cause unless that is `knownCause`. */
+export function noticeOf(event: Event, knownCause: string | undefined): Cell | undefined {
   if (event.type === "decision") return decisionCell(event.decision);
   if (event.type === "warning") return warning(event.message);
   if (event.type !== "retrying") return undefined;
-  return warning(`${event.cause}\nRetry ${event.attempt} of ${event.limit} in ${duration(event.waitMs)}`);
+  const retry = `Retry ${event.attempt} of ${event.limit} in ${duration(event.waitMs)}`;
+  return event.cause === knownCause
+    ? note(`${retry}, for the same reason`)
+    : warning(`${event.cause}
+${retry}`);
 }
 
 /** The decisions that neither an item nor the user's own answer shows. */

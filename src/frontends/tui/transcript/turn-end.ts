@@ -22,6 +22,7 @@ export interface TurnProgress {
   plan?: readonly PlanStep[];
   /** What a running hook says that it is doing. */
   status?: string | null;
+  retryCause?: string;
   isInterrupting?: boolean;
 }
 
