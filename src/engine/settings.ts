@@ -2,14 +2,19 @@ import { isDeepStrictEqual } from "node:util";
 import { TiroError } from "../base/errors.ts";
 import type { Config, ConfigOptions } from "../config/config.ts";
 import { loadConfig } from "../config/load-config.ts";
+import { readSettings, table, text } from "../config/schema.ts";
 import type { Model } from "../model/model.ts";
 import type { Mode, SettingsChange } from "../protocol/thread-requests.ts";
 import type { Host } from "./host.ts";
 import { openThreadModel } from "./open-thread-model.ts";
+import { readOnlyConfig } from "./read-only.ts";
 import { type Attendance, openRig, type Rig } from "./rig.ts";
+
+const PlanSettingsSchema = table(() => ({ plan_mode_reasoning_effort: text }));
 
 /** What a step works with. It captures them when it starts. */
 export interface StepSettings {
+  /** With the thread's own permissions. In plan mode the rig and its sites have narrower ones. */
   readonly config: Config;
   readonly model: Model;
   readonly rig: Rig;
@@ -23,6 +28,8 @@ export class Settings {
   readonly #attendance: Attendance;
   /** An earlier rig may still have commands running, so all stay open with the thread. */
   readonly #rigs = new Set<Rig>();
+  /** The rigs for the present permissions, so that what was granted outlasts a spell in plan mode. */
+  #rigOfMode: Partial<Record<Mode["name"], Rig>>;
   #current: StepSettings;
   #next: StepSettings | undefined;
 
@@ -43,6 +50,7 @@ export class Settings {
     this.#attendance = attendance;
     this.#current = first;
     this.#rigs.add(first.rig);
+    this.#rigOfMode = { default: first.rig };
   }
 
   get current(): StepSettings {
@@ -57,11 +65,14 @@ export class Settings {
   /** Throws, and changes nothing, if the new settings cannot be used. */
   async change(change: SettingsChange, isMidTurn: boolean): Promise<void> {
     const base = this.upcoming;
-    const config = changedConfig(base, change);
+    const mode = change.mode ?? base.mode;
+    const config = withEffortOf(mode, changedConfig(base, change));
     if (isMidTurn) checkReviewerStays(base.config, config, change);
 
-    const keepsRig = isDeepStrictEqual(permissionsOf(config), permissionsOf(base.config));
-    const rig = keepsRig ? base.rig : await openRig(this.#host, config, this.#attendance);
+    const keepsRigs = isDeepStrictEqual(permissionsOf(config), permissionsOf(base.config));
+    const rigOfMode = keepsRigs ? this.#rigOfMode : {};
+    const inForce = mode.name === "plan" ? readOnlyConfig(config) : config;
+    const rig = rigOfMode[mode.name] ?? (await openRig(this.#host, inForce, this.#attendance));
     this.#rigs.add(rig);
     const opened = isDeepStrictEqual(config.model, base.config.model)
       ? { model: base.model, warnings: [] }
@@ -70,7 +81,8 @@ export class Settings {
     const superseded = this.#next?.model;
     if (superseded !== opened.model && superseded !== this.#current.model) superseded?.close();
     const warnings = [...config.warnings, ...opened.warnings, ...rig.warnings];
-    this.#next = { config, model: opened.model, rig, mode: change.mode ?? base.mode, warnings };
+    this.#next = { config, model: opened.model, rig, mode, warnings };
+    this.#rigOfMode = { ...rigOfMode, [mode.name]: rig };
   }
 
   /** Puts the waiting change in force. Returns the settings that it replaced, if there was one. */
@@ -115,6 +127,12 @@ function changedConfig({ config, model }: StepSettings, { settings = {}, cwd }: 
   const { slug, provider, embedded, picked } = config.model;
   const found = { slug, provider, embedded, picked };
   return { ...read, model: withDefined({ ...read.model, ...found, search: undefined }, config.model) };
+}
+
+function withEffortOf({ name }: Mode, config: Config): Config {
+  const effort =
+    name === "plan" && readSettings(PlanSettingsSchema, config.layers).plan_mode_reasoning_effort;
+  return effort ? { ...config, model: { ...config.model, reasoningEffort: effort } } : config;
 }
 
 function checkHasModel(config: Config): Config {

@@ -24,14 +24,17 @@ const WORK = {
 
   /** Input that arrives meanwhile is answered in the same turn. */
   async shell(turn: TurnContext): Promise<void> {
-    const { parts, recorder, inbox } = turn;
-    // The standing context comes first in a prompt, even where a command starts the thread.
-    const sections = await new WorldState(parts, recorder).sections();
-    for (const update of sectionUpdates(sections, parts.history.entries)) recorder.record(update);
+    await tellStandingContext(turn);
     await waitForUserCommands(turn);
-    if (!inbox.closeIfEmpty()) await runTurnLoop(turn);
+    if (!turn.inbox.closeIfEmpty()) await runTurnLoop(turn);
   },
 };
+
+/** It comes first in a prompt, even where a command or a review starts the thread. */
+async function tellStandingContext({ parts, recorder }: TurnContext): Promise<void> {
+  const sections = await new WorldState(parts, recorder).sections();
+  for (const update of sectionUpdates(sections, parts.history.entries)) recorder.record(update);
+}
 
 export function task(kind: keyof typeof WORK): Task {
   return { kind, run: WORK[kind] };
@@ -43,6 +46,7 @@ export function reviewTask(target: ReviewTarget): Task {
     async run(turn) {
       const reviewer = turn.parts.features.find(({ review }) => review);
       if (!reviewer?.review) throw new TiroError("This thread cannot review.");
+      await tellStandingContext(turn);
       await reviewer.review(target, turn.featureTurn);
       await waitForUserCommands(turn);
     },

@@ -9,9 +9,6 @@ import type { Mode } from "../protocol/thread-requests.ts";
 import type { Rig } from "./rig.ts";
 import type { ThreadParts } from "./thread-parts.ts";
 
-const PLAN_MODE =
-  "Plan mode: explore and design, and change no file. End with a plan for the user to approve.";
-
 /** Gathers the sections for one turn, which reads AGENTS.md once. */
 export class WorldState {
   readonly #parts: ThreadParts;
@@ -43,9 +40,8 @@ export class WorldState {
 
     return [
       taggedSection("developer", "developer_instructions", config.instructions.developer),
-      ...ofFeatures,
+      ...withModeText(ofFeatures, mode),
       permissionsSection(config, standings),
-      modeSection(mode),
       {
         ...taggedSection("developer", "managed_developer_instructions", config.instructions.managed),
         standsAlone: true,
@@ -58,8 +54,11 @@ export class WorldState {
   }
 }
 
-function modeSection({ name, instructions }: Mode): Section {
-  return taggedSection("developer", "collaboration_mode", instructions || (name === "plan" ? PLAN_MODE : ""));
+/** A front end's own text for the mode takes the place of a feature's. */
+function withModeText(sections: readonly Section[], { instructions }: Mode): readonly Section[] {
+  if (!instructions?.trim()) return sections;
+  const own = taggedSection("developer", "collaboration_mode", instructions);
+  return [...sections.filter(({ marker }) => marker !== own.marker), own];
 }
 
 function clientSection(key: string, { value, kind }: ContextEntry): Section {

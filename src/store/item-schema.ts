@@ -37,6 +37,7 @@ const ItemSchema = v.variant("type", [
   v.object({ type: v.literal("userMessage"), id, content: v.array(Input) }),
   v.object({ type: v.literal("agentMessage"), id, text, phase: maybeText }),
   v.object({ type: v.literal("plan"), id, text }),
+  v.object({ type: v.picklist(["enteredReviewMode", "exitedReviewMode"]), id, review: text }),
   v.object({ type: v.literal("reasoning"), id, summary: v.array(text), content: v.array(text) }),
   v.object({
     type: v.literal("commandExecution"),

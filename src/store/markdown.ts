@@ -37,6 +37,10 @@ function itemBlocks(item: Item): string[] {
     case "agentMessage":
     case "plan":
       return [withFenceClosed(item.text)];
+    // The request and the findings are messages too.
+    case "enteredReviewMode":
+    case "exitedReviewMode":
+      return [];
     case "reasoning":
       return item.summary.map((text) => text.replace(/^/gm, "> "));
     case "commandExecution": {

@@ -1,6 +1,15 @@
+import * as v from "valibot";
 import type { Feature } from "../../engine/feature.ts";
 import type { LoadHandlers } from "../../engine/host.ts";
 
-export const reviewFeature: Feature = () => ({});
+export const reviewFeature: Feature = (context) => ({
+  review: async (target, turn) => (await import("./review-turn.ts")).review(context, target, turn),
+  requests: () => ({
+    listReviewChoices: {
+      params: v.object({}),
+      run: async () => (await import("./choices.ts")).listChoices(context.sites[0]),
+    },
+  }),
+});
 
 export const reviewRequests: LoadHandlers = async () => ({});

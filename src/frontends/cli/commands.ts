@@ -7,12 +7,23 @@ import { MCP_COMMANDS } from "../mcp/commands.ts";
 import { MCP_SERVER_COMMANDS } from "../mcp-server/commands.ts";
 import { MEMORY_COMMANDS } from "../memory/commands.ts";
 import { PLUGIN_COMMANDS } from "../plugin/commands.ts";
-import { REVIEW_COMMANDS } from "../review/commands.ts";
+import { reviewCommands } from "../review/commands.ts";
 import { THREAD_COMMANDS } from "../threads/commands.ts";
 import { TUI_COMMANDS } from "../tui/commands.ts";
 import { UNDO_COMMANDS } from "../undo/commands.ts";
 import { CONFIG_FLAGS, type Command, type Runner } from "./command.ts";
 import type { FlagName } from "./flags.ts";
+
+/** Those of `exec` that mean nothing to a review. */
+const TASK_FLAGS: readonly FlagName[] = [
+  "image",
+  "output-schema",
+  "plan",
+  "goal",
+  "check",
+  "goal-budget",
+  "worktree",
+];
 
 const EXEC_FLAGS: readonly FlagName[] = [
   "model",
@@ -20,6 +31,10 @@ const EXEC_FLAGS: readonly FlagName[] = [
   "json",
   "output-last-message",
   "output-schema",
+  "plan",
+  "goal",
+  "check",
+  "goal-budget",
   "color",
   ...CONFIG_FLAGS,
   "environment",
@@ -62,7 +77,7 @@ export const COMMANDS: readonly Command[] = [
     path: ["exec", "resume"],
     usage: "(THREAD | --last) [PROMPT]",
     summary: "Go on with a stored thread",
-    flags: ["last", "all", ...EXEC_FLAGS],
+    flags: ["last", "all", "resume-goal", ...EXEC_FLAGS],
     operands: 2,
     load: loadExec,
   },
@@ -70,7 +85,7 @@ export const COMMANDS: readonly Command[] = [
     path: ["exec", "fork"],
     usage: "(THREAD | --last) [PROMPT]",
     summary: "Go on with a copy of a stored thread",
-    flags: ["last", "all", ...EXEC_FLAGS],
+    flags: ["last", "all", "resume-goal", ...EXEC_FLAGS],
     operands: 2,
     load: loadExec,
   },
@@ -117,7 +132,7 @@ export const COMMANDS: readonly Command[] = [
     operands: 0,
     load: async () => (await loadLogin()).logout,
   },
-  ...REVIEW_COMMANDS,
+  ...reviewCommands(EXEC_FLAGS.filter((flag) => !TASK_FLAGS.includes(flag))),
   ...MEMORY_COMMANDS,
   ...FEEDBACK_COMMANDS,
   ...PLUGIN_COMMANDS,

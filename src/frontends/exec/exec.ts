@@ -1,4 +1,4 @@
-// `tiro exec`: one turn, with nobody to ask.
+// `tiro exec`: one job, with nobody to ask.
 import { accessSync, constants, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import * as v from "valibot";
@@ -9,27 +9,31 @@ import type { Engine } from "../../engine/engine.ts";
 import type { InputOp } from "../../protocol/events.ts";
 import type { UserInput } from "../../protocol/items.ts";
 import type { ThreadRequest } from "../../protocol/requests.ts";
+import type { ThreadHandle } from "../../protocol/thread-handle.ts";
 import { type Arguments, UsageError } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
 import { painterFor } from "../terminal-text.ts";
+import type { Job } from "./job.ts";
 import { JsonOutput } from "./json-output.ts";
 import type { Outcome, Output } from "./output.ts";
 import { readPrompt } from "./prompt.ts";
-import { runTurn } from "./run-turn.ts";
+import { runJob } from "./run-turn.ts";
 import { TextOutput } from "./text-output.ts";
 
 const BUDGET_SPENT = 3;
+const GOAL_FLAGS = ["goal", "resume-goal", "check", "goal-budget"] as const;
 
 export async function exec(args: Arguments, engine: Engine): Promise<number> {
-  const { mode, threadName, promptArgument } = readOperands(args);
-  const request = configRequest(args);
+  const operands = readOperands(args);
+  const { mode, threadName, promptArgument } = operands;
+  const request = { ...configRequest(args), readOnlyByDefault: isReview(args) };
   checkWritable(args.value("output-last-message"));
   if (args.has("trust")) await engine.request("trustProject", { config: request });
   let config = engine.readConfig(request);
   checkRepository(config, args);
 
-  const onlyForks = mode === "fork" && promptArgument === undefined && !args.has("image");
-  const input = onlyForks ? undefined : await readInput(args, promptArgument, mode === "new");
+  const onlyForks = mode === "fork" && promptArgument === undefined && !args.has("image") && !hasGoal(args);
+  const job = onlyForks ? undefined : await jobOf(args, operands, config);
   const start = startOf(mode, threadName, args.has("all") ? undefined : config.cwd);
   if (args.has("worktree"))
     config = engine.readConfig({ ...request, cwd: await engine.createWorktree(config) });
@@ -47,21 +51,49 @@ export async function exec(args: Arguments, engine: Engine): Promise<number> {
     source: "exec",
     threadSource: args.value("thread-source"),
   });
+  await prepare(thread, job);
   const output = outputFor(args, config);
   output.begin(thread.info);
-  const outcome = await runTurn(thread, input, output);
-  if (!input) {
+  const outcome = await runJob(thread, job, output);
+  if (!job) {
     if (!args.has("json")) process.stdout.write(`${thread.info.id}\n`);
     return 0;
   }
 
   output.finish(outcome);
   saveFinalMessage(outcome, args.value("output-last-message"));
-  return exitCodeOf(outcome);
+  return exitCodeOf(outcome, job);
 }
 
-function exitCodeOf({ end }: Outcome): number {
-  if (end.status === "completed") return 0;
+function isReview({ commandPath }: Arguments): boolean {
+  return commandPath.at(-1) === "review";
+}
+
+function hasGoal(args: Arguments): boolean {
+  return GOAL_FLAGS.some((flag) => args.has(flag));
+}
+
+async function jobOf(args: Arguments, { mode, promptArgument }: Operands, config: Config): Promise<Job> {
+  if (isReview(args)) return (await import("../review/review-job.ts")).reviewJob(args, config.project.root);
+  const input = (fallback?: string) => readInput(args, promptArgument ?? fallback, mode === "new");
+  if (hasGoal(args)) return (await import("./goal-job.ts")).goalJob(args, input);
+  const op = await input();
+  if (!args.has("plan")) return { op };
+  return { op, prepare: (thread) => thread.request("configure", { mode: { name: "plan" } }) };
+}
+
+async function prepare(thread: ThreadHandle, job: Job | undefined): Promise<void> {
+  try {
+    await job?.prepare?.(thread);
+  } catch (error) {
+    thread.submit({ type: "shutdown" });
+    for await (const _event of thread.events);
+    throw error;
+  }
+}
+
+function exitCodeOf({ end }: Outcome, job: Job): number {
+  if (end.status === "completed") return job.exitCode?.() ?? 0;
   return end.status === "failed" && end.error.kind === "budget" ? BUDGET_SPENT : 1;
 }
 
@@ -74,9 +106,6 @@ interface Operands {
 function readOperands(args: Arguments): Operands {
   const [first, second] = args.operands;
   const mode = args.commandPath[1];
-  // Codex's subcommand, which must not be taken for a task.
-  if (mode === undefined && first === "review")
-    throw new UsageError('Tiro has no review command. Describe the task: tiro exec "review …"');
   if (mode !== "resume" && mode !== "fork")
     return { mode: "new", threadName: undefined, promptArgument: first };
   if (args.has("last") && second !== undefined)

@@ -2,7 +2,10 @@
 
 import { printable } from "../../base/printable.ts";
 import type { Event, ThreadInfo } from "../../protocol/events.ts";
+
+import type { Goal } from "../../protocol/extensions/goals.ts";
 import type { Item, ItemStatus, McpToolCallItem, PlanStep } from "../../protocol/items.ts";
+
 import { snakeCaseUsage } from "../../protocol/usage.ts";
 import { printJsonLine, printWarning } from "../terminal-text.ts";
 import { collabCall } from "./collab-call.ts";
@@ -28,6 +31,7 @@ export class JsonOutput implements Output {
   /** The printed ids of the items that have started and not completed. */
   readonly #openIds = new Map<string, string>();
   #itemCount = 0;
+  #goalStatus: Goal["status"] | undefined;
   #todoList: { readonly id: string } | undefined;
 
   constructor(showsRawReasoning: boolean) {
@@ -52,6 +56,9 @@ export class JsonOutput implements Output {
       case "planUpdated":
         this.#planUpdated(event.plan);
         break;
+      case "goalChanged":
+        this.#goalChanged(event.goal);
+        break;
       case "retrying":
         printJsonLine({ type: "error", message: retryMessage(event) });
         printWarning(retryMessage(event));
@@ -69,6 +76,11 @@ export class JsonOutput implements Output {
         printWarning(event.message);
         break;
     }
+  }
+
+  goOn(outcome: Outcome): void {
+    this.finish(outcome);
+    this.#todoList = undefined;
   }
 
   finish({ end, usage, turnUsage }: Outcome): void {
@@ -110,6 +122,14 @@ export class JsonOutput implements Output {
     this.#openIds.delete(item.id);
   }
 
+  #goalChanged(goal: Goal | null): void {
+    if (!goal || goal.status === this.#goalStatus) return;
+    this.#goalStatus = goal.status;
+    const { objective, status, reason, tokensUsed, tokenBudget } = goal;
+    const shown = { objective, status, reason, tokens_used: tokensUsed, token_budget: tokenBudget };
+    printJsonLine({ type: "goal.updated", goal: shown });
+  }
+
   #planUpdated(plan: readonly PlanStep[]): void {
     const items = plan.map(({ step, status }) => ({ text: step, completed: status === "completed" }));
     const item = { id: this.#todoList?.id ?? this.#nextId(), type: "todo_list", items };
@@ -122,6 +142,8 @@ export class JsonOutput implements Output {
       case "agentMessage":
         if (item.cutShort) return undefined;
         return { type: "agent_message", text: item.text, ...(item.phase && { phase: item.phase }) };
+      case "plan":
+        return item.cutShort ? undefined : { type: "plan", text: item.text };
       case "reasoning": {
         const text = [...item.summary, ...(this.#showsRawReasoning ? item.content : [])].join("\n");
         return text ? { type: "reasoning", text } : undefined;

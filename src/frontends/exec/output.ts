@@ -14,6 +14,8 @@ export interface Outcome {
 export interface Output {
   begin(thread: ThreadInfo): void;
   event(event: Event): void;
+  /** A turn has completed, and another starts. */
+  goOn(outcome: Outcome): void;
   /** Comes last, after the thread has closed and every item has completed. */
   finish(outcome: Outcome): void;
 }

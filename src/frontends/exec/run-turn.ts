@@ -1,17 +1,20 @@
-import type { Event, InputOp, TurnEnd } from "../../protocol/events.ts";
+import type { Event, TurnEnd } from "../../protocol/events.ts";
 import type { ThreadHandle } from "../../protocol/thread-handle.ts";
 import { NO_USAGE } from "../../protocol/usage.ts";
+import type { Job } from "./job.ts";
 import type { Outcome, Output } from "./output.ts";
 
 const INSISTENCE_MS = 1000;
+const FRESH: Outcome = {
+  end: { status: "completed" },
+  usage: NO_USAGE,
+  turnUsage: NO_USAGE,
+  finalMessage: undefined,
+};
 export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-/** Runs one turn and closes the thread. With no input it only closes it. */
-export async function runTurn(
-  thread: ThreadHandle,
-  input: InputOp | undefined,
-  output: Output,
-): Promise<Outcome> {
+/** Runs the job's turns and closes the thread. With no job it only closes it. */
+export async function runJob(thread: ThreadHandle, job: Job | undefined, output: Output): Promise<Outcome> {
   const shutDown = (): void => void thread.submit({ type: "shutdown" });
   for (const signal of STOP_SIGNALS) process.on(signal, shutDown);
   // Signals often come in pairs, as from `timeout`, so only a later Ctrl-C ends Tiro at once.
@@ -21,32 +24,37 @@ export async function runTurn(
   // The output is being lost.
   process.stdout.on("error", shutDown);
 
-  let end: TurnEnd = { status: "completed" };
-  let usage = NO_USAGE;
-  let turnUsage = NO_USAGE;
-  let finalMessage: string | undefined;
-  thread.submit(input ?? { type: "shutdown" });
+  let outcome = FRESH;
+  let isBetweenTurns = false;
+  thread.submit(job?.op ?? { type: "shutdown" });
 
   for await (const event of thread.events) {
+    if (isBetweenTurns && event.type === "turnStarted") {
+      output.goOn(outcome);
+      outcome = { ...FRESH, usage: outcome.usage };
+    }
     output.event(event);
-    if (event.type === "tokenUsage") {
-      usage = event.total;
-      turnUsage = event.turn;
-    }
-    if (event.type === "itemCompleted" && event.item.type === "agentMessage" && !event.item.cutShort) {
-      finalMessage = event.item.text;
-    }
-    const ending = endingOf(event);
-    if (ending) {
-      end = ending;
-      shutDown();
-    }
+    job?.observe?.(event);
+    outcome = withEvent(outcome, event);
+    const end = endingOf(event);
+    if (!end) continue;
+    outcome = { ...outcome, end };
+    isBetweenTurns = end.status === "completed" && job?.goesOn?.() === true;
+    if (!isBetweenTurns) shutDown();
   }
-  return { end, usage, turnUsage, finalMessage };
+  return job?.conclude?.(outcome) ?? outcome;
+}
+
+function withEvent(outcome: Outcome, event: Event): Outcome {
+  if (event.type === "tokenUsage") return { ...outcome, usage: event.total, turnUsage: event.turn };
+  if (event.type !== "itemCompleted") return outcome;
+  const { item } = event;
+  const isAnswer = (item.type === "agentMessage" || item.type === "plan") && !item.cutShort;
+  return isAnswer ? { ...outcome, finalMessage: item.text } : outcome;
 }
 
 function endingOf(event: Event): TurnEnd | undefined {
   if (event.type === "turnCompleted") return event.end;
-  const isInputRefused = event.type === "submissionRefused" && event.op === "input";
-  return isInputRefused ? { status: "failed", error: { message: event.message } } : undefined;
+  const isRefused = event.type === "submissionRefused" && (event.op === "input" || event.op === "review");
+  return isRefused ? { status: "failed", error: { message: event.message } } : undefined;
 }

@@ -59,6 +59,10 @@ export class TextOutput implements Output {
     if (event.type === "warning") this.#block("yellow", `warning: ${event.message}`);
   }
 
+  goOn(): void {
+    this.#block("cyan", "going on with the goal");
+  }
+
   finish({ end, usage, turnUsage, finalMessage }: Outcome): void {
     const isCompleted = end.status === "completed";
     if (isCompleted && process.stdout.isTTY) this.#heldMessage = undefined;
@@ -79,7 +83,7 @@ export class TextOutput implements Output {
     if (summary) this.#block("cyan", summary);
     if (item.type === "contextCompaction" && item.status === "completed")
       this.#block("dim", "context compacted");
-    if (item.type === "agentMessage" && !item.cutShort) {
+    if ((item.type === "agentMessage" || item.type === "plan") && !item.cutShort) {
       this.#releaseMessage();
       this.#heldMessage = item.text;
     }
@@ -140,6 +144,8 @@ export class TextOutput implements Output {
     if (refusal) this.#block("yellow", refusal);
     else if (by === "reviewer" && outcome === "approved")
       this.#block("dim", `The reviewer approved ${subject}: ${reason}`);
+    else if (kind === "goal" && (outcome === "complete" || outcome === "unmet"))
+      this.#block("cyan", `goal ${outcome}: ${reason}`);
     else if (kind === "call" || outcome === "warned")
       this.#block("yellow", reason.startsWith(subject) ? reason : `${subject} ${outcome}: ${reason}`);
   }

@@ -30,6 +30,9 @@ export function codexItem(item: Item, { cwd, isOpen, clientId }: ItemSetting): o
     }
     case "plan":
       return { type, id, text: item.text };
+    case "enteredReviewMode":
+    case "exitedReviewMode":
+      return { type, id, review: item.review };
     case "reasoning":
     case "fileChange":
     case "imageView":

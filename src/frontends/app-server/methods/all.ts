@@ -3,12 +3,14 @@ import { ACCOUNT_METHODS } from "./account.ts";
 import { COMMAND_METHODS } from "./commands.ts";
 import { CONFIG_METHODS } from "./config.ts";
 import { FILE_SEARCH_METHODS } from "./file-search.ts";
+import { GOAL_METHODS } from "./goals.ts";
 import { HISTORY_METHODS } from "./history.ts";
 import { HOOK_METHODS } from "./hooks.ts";
 import { mcpMethods } from "./mcp.ts";
 import type { Methods } from "./method.ts";
 import { MODEL_METHODS } from "./models.ts";
 import { PLUGIN_METHODS } from "./plugins.ts";
+import { REVIEW_METHODS } from "./review.ts";
 import { SESSION_METHODS } from "./session.ts";
 import { SKILL_METHODS } from "./skills.ts";
 import { STORED_THREAD_METHODS } from "./stored-threads.ts";
@@ -23,10 +25,12 @@ export const METHODS: Methods = {
   ...COMMAND_METHODS,
   ...CONFIG_METHODS,
   ...FILE_SEARCH_METHODS,
+  ...GOAL_METHODS,
   ...HISTORY_METHODS,
   ...HOOK_METHODS,
   ...MODEL_METHODS,
   ...PLUGIN_METHODS,
+  ...REVIEW_METHODS,
   ...SESSION_METHODS,
   ...SKILL_METHODS,
   ...STORED_THREAD_METHODS,

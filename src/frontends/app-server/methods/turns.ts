@@ -87,13 +87,17 @@ function inputOp({ input, additionalContext }: v.InferOutput<typeof Input>): Inp
   return { type: "input", input, context: additionalContext ?? undefined };
 }
 
-function acceptedTurn(id: string): object {
+export function acceptedTurn(id: string): object {
   const unknown = { error: null, startedAt: null, completedAt: null };
   return codexTurn({ id, task: "regular", status: "inProgress", items: [], ...unknown }, "notLoaded", "");
 }
 
 /** Whoever starts work hears how it goes, and gets the answer before the first event. */
-function submit({ op, clientId, answer }: Submission, thread: LoadedThread, call: Call): Promise<void> {
+export function submit(
+  { op, clientId, answer }: Submission,
+  thread: LoadedThread,
+  call: Call,
+): Promise<void> {
   if (!thread.subscriberOf(call.connection)) subscribe(thread, call.connection);
   return new Promise((resolve, reject) => {
     const onOutcome = (outcome: Outcome): void => {
@@ -108,7 +112,9 @@ function refusal({ code, message }: EventOf<"submissionRefused">, op: Op, { view
   if (code === "wrongTurn" && op.type === "input")
     return wrongTurn("steer", op.expectedTurnId, view.runningTurnId);
   if (code !== "notSteerable") return new TiroError(message);
-  const codexErrorInfo = { activeTurnNotSteerable: { turnKind: "compact" } };
+  const codexErrorInfo = {
+    activeTurnNotSteerable: { turnKind: view.latestTurn?.task === "review" ? "review" : "compact" },
+  };
   return new RpcError(CODES.invalidRequest, message, { message, codexErrorInfo });
 }
 

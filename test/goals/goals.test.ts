@@ -1,0 +1,149 @@
+import { expect } from "vitest";
+import { goalIn } from "../../src/features/goals/goal-keeper.ts";
+import { openClient, resuming } from "../support/engine.ts";
+import { sandboxTest as test } from "../support/fixtures.ts";
+import { call, refuse, say, shell } from "../support/scripted-model.mjs";
+import { until } from "../support/world.mjs";
+
+const update = (status) => call("update_goal", { status });
+
+/** Sets a goal, and reads on to the end of the turn in which it stops. */
+async function pursue(client, change = {}) {
+  await client.thread.request("setGoal", { objective: "Make it green", ...change });
+  await client.thread.request("pursueGoal", {});
+  return stopped(client);
+}
+
+async function stopped(client) {
+  const latest = () => client.seen.findLast(({ type }) => type === "goalChanged")?.goal;
+  do await client.next("turnCompleted");
+  while (latest().status === "active");
+  return latest();
+}
+
+test("it goes on by itself until the model says so and the check passes", async ({ w }) => {
+  const script = [
+    update("paused"),
+    update("complete"),
+    say("hm"),
+    [shell("touch done"), update("complete")],
+    say("ok"),
+  ];
+  const { requests } = await w.model(script);
+  const client = await openClient(w);
+  const goal = await pursue(client, { check: "test -f done || { echo missing; exit 7; }" });
+
+  expect(requests[0].said("user")).toMatch(/<thread_goal>\nMake it green/);
+  expect(requests[1].output).toContain("failed to parse");
+  expect(requests[2].output).toMatch(/not complete, because the check exited with 7[\s\S]*\nmissing/);
+  expect(requests[3].body.input.at(-1).content[0].text).toMatch(/^<codex_internal_context source="goal">/);
+  expect(JSON.parse(requests[4].output)).toMatchObject({
+    goal: { status: "complete" },
+    remainingTokens: null,
+  });
+  expect(goal).toMatchObject({ status: "complete", tokensUsed: 550 });
+  expect(client.decisions("goal")).toEqual([
+    "active by user",
+    "continued by code",
+    "unmet by code",
+    "continued by code",
+    "complete by model",
+  ]);
+});
+
+test.for([
+  ["a rule", "rmdir x", "could not run"],
+  ["the sandbox", "touch ~/outside", "exited with 1"],
+])("the check is held back by %s", async ([_by, check, words], { w }) => {
+  w.write("~/.codex/rules/a.rules", 'prefix_rule(pattern=["rmdir"], decision="forbidden")\n');
+  const { requests } = await w.model([update("complete"), update("blocked")]);
+  expect(await pursue(await openClient(w), { check })).toMatchObject({ status: "blocked" });
+  expect([requests[1].output, w.exists("~/outside")]).toEqual([expect.stringContaining(words), false]);
+});
+
+const working = (made) => (_request, _response, index) => (index % 2 === 0 ? made(index) : say("OK"));
+test.for([
+  ["no call", () => say("OK"), 3, "blocked", "called no tool"],
+  ["only looks at the goal", working(() => call("get_goal", {})), 6, "blocked", "called no tool"],
+  ["failed calls", working(() => shell("ls", { workdir: "nope" })), 6, "blocked", "calls that failed"],
+  ["a success in between", [say("a"), say("b"), shell("true")], 7, "blocked", "called no tool"],
+  ["an error", [refuse(400, { message: "no way" })], 1, "blocked", "no way"],
+  ["a rate limit", () => refuse(429, { message: "slow down" }), 1, "usageLimited", "slow down"],
+])("a goal with %s stops", async ([_name, script, count, status, words], { w }) => {
+  const { requests } = await w.model(script, { provider: "request_max_retries = 0\nstream_max_retries = 0" });
+  const client = await openClient(w);
+  expect(await pursue(client)).toMatchObject({ status, reason: expect.stringContaining(words) });
+  await client.close();
+  expect(requests).toHaveLength(count);
+});
+
+test("a spent budget is told once, ends a turn that runs on, and must be raised", async ({ w }) => {
+  const { requests } = await w.model((_request, _response, index) => shell(`echo ${index}`));
+  const client = await openClient(w);
+  expect(await pursue(client, { tokenBudget: 220 })).toMatchObject({
+    status: "budgetLimited",
+    tokensUsed: 550,
+  });
+  expect(requests.map(({ text }) => text.split("<goal_budget>").length - 1)).toEqual([0, 0, 1, 1, 1]);
+  const set = (change) => client.thread.request("setGoal", change);
+  await expect(set({ status: "active" })).rejects.toThrow("Raise its budget");
+  expect(await set({ status: "active", tokenBudget: 900 })).toMatchObject({
+    status: "active",
+    tokensUsed: 550,
+  });
+});
+
+test("an interrupt pauses it, and it waits in plan mode", async ({ w }) => {
+  const { requests } = await w.model([() => undefined]);
+  const client = await openClient(w);
+  const ended = pursue(client);
+  await until(() => requests.length === 1);
+  client.thread.submit({ type: "interrupt" });
+  expect((await ended).status).toBe("paused");
+
+  await client.thread.request("configure", { mode: { name: "plan" } });
+  await client.thread.request("setGoal", { status: "active" });
+  await client.run("plan it");
+  await client.close();
+  expect(requests).toHaveLength(2);
+  expect(client.decisions("goal").at(-1)).toBe("active by user");
+});
+
+test("the model can set a goal but not replace one, and with nobody there a stored goal waits", async ({
+  w,
+}) => {
+  const create = (objective) => call("create_goal", { objective });
+  const { requests } = await w.model([create("First"), create("Easier"), update("blocked")]);
+  const first = await openClient(w);
+  first.send("set a goal");
+  expect(await stopped(first)).toMatchObject({ objective: "First", status: "blocked" });
+  expect(requests[2].output).toContain("unfinished goal");
+  await first.thread.request("setGoal", { status: "active" });
+  await first.close();
+
+  const client = await openClient(w, {}, { ...resuming(first.thread.info.id), isAttended: false });
+  await client.run("one turn");
+  expect(client.decisions("goal")).toEqual([]);
+  expect(requests[4].body.tools.map(({ name }) => name)).not.toContain("create_goal");
+});
+
+test.for([
+  [{ objective: " " }, "is empty"],
+  [{ objective: "x".repeat(4001) }, "at most 4000"],
+  [{ status: "paused" }, "has no goal"],
+  [{ objective: "x", tokenBudget: 0.5 }, "whole number"],
+  [{ objective: "x", tokenBudget: 501 }, "max_goal_token_budget"],
+  [{ objective: "x", check: "" }, "must be a command"],
+])("bad change %# is refused", async ([change, words], { w }) => {
+  await w.model([], { tables: "[goals]\nmax_goal_token_budget = 500" });
+  const { thread } = await openClient(w);
+  await expect(thread.request("setGoal", change)).rejects.toThrow(words);
+  expect(await thread.request("readGoal", {})).toBeNull();
+});
+
+test("version 1 of the stored goal is read", () => {
+  const sample =
+    '{"version":1,"goal":{"objective":"Ship","status":"active","reason":"the user set it","check":"npm test","tokenBudget":null,"tokensUsed":7,"timeUsedSeconds":1,"createdAt":1798214400,"updatedAt":1798214401}}';
+  expect(goalIn(JSON.parse(sample))).toMatchObject({ objective: "Ship", check: "npm test" });
+  expect(goalIn({ version: 1, goal: { objective: 1 } })).toBeNull();
+});

@@ -1,0 +1,123 @@
+import { expect } from "vitest";
+import { openClient, resuming } from "../support/engine.ts";
+import { sandboxTest as test } from "../support/fixtures.ts";
+import { call, patch, say, sessionIn, shell } from "../support/scripted-model.mjs";
+
+const ESCALATED = { sandbox_permissions: "require_escalated", justification: "to write" };
+const setMode = ({ thread }, name, instructions) =>
+  thread.request("configure", { mode: { name, instructions } });
+const existing = (w, ...names) => names.filter((name) => w.exists(name));
+
+test.for([
+  ["danger-full-access", "never"],
+  ["workspace-write", "on-request"],
+  ["workspace-write", "untrusted"],
+])(
+  "with %s and %s, no command, rule, patch or approval writes",
+  async ([sandbox_mode, approval_policy], { w }) => {
+    w.write("~/.codex/rules/a.rules", 'prefix_rule(pattern=["touch"], decision="allow")\n');
+    const writes = [
+      shell("touch ruled"),
+      shell("echo > plain"),
+      shell("mkdir asked", ESCALATED),
+      patch("*** Add File: patched", "+x"),
+    ];
+    const { requests } = await w.model([writes, say("ok"), shell("touch later")]);
+    const client = await openClient(w, { flags: { sandbox_mode, approval_policy } });
+    await setMode(client, "plan");
+    await client.turn();
+    expect(requests[0].said("developer")).toContain("Sandbox: read-only");
+
+    await setMode(client, "default");
+    await client.turn();
+    expect(existing(w, "ruled", "plain", "asked", "patched", "later")).toEqual(["later"]);
+    expect(requests[2].said("developer")).toContain(
+      "<collaboration_mode>\n(The earlier one no longer applies.)",
+    );
+  },
+);
+
+test("the mode outlasts a resume, and the thread's own permissions and effort come back after it", async ({
+  w,
+}) => {
+  const top = 'model_reasoning_effort = "low"\nplan_mode_reasoning_effort = "high"';
+  const { requests } = await w.model([say("a"), shell("touch early"), say("b"), shell("touch later")], {
+    top,
+  });
+  const first = await openClient(w);
+  await setMode(first, "plan");
+  await first.run("go");
+  await first.close();
+
+  const client = await openClient(w, {}, resuming(first.thread.info.id));
+  await client.run("go");
+  await setMode(client, "default");
+  await client.run("go");
+  expect(existing(w, "early", "later")).toEqual(["later"]);
+  expect(requests.map(({ body }) => body.reasoning.effort)).toEqual(["high", "high", "high", "low", "low"]);
+});
+
+test("nothing is typed into a shell that was started before", async ({ w }) => {
+  let session_id;
+  const note = (request) => {
+    session_id = sessionIn(request);
+    return say("started");
+  };
+  const typing = () => call("write_stdin", { session_id, chars: "touch typed\n" });
+  const { requests } = await w.model([shell("sh", { tty: true, yield_time_ms: 1 }), note, typing]);
+  const client = await openClient(w);
+  await client.run("go");
+  await setMode(client, "plan");
+  await client.run("go");
+  expect(requests[3].output).toContain("refused in plan mode");
+  expect([w.exists("typed"), client.decisions("plan")]).toEqual([false, ["guarded by code"]]);
+});
+
+test("the user is asked, and the plan is an item of its own, in plan mode only", async ({ w }) => {
+  const questions = [
+    { id: "db", header: "Store", question: "Which?", options: [{ label: "SQLite", description: "" }] },
+  ];
+  const answer = "Ready.\n<proposed_plan>\n1. Go\n</proposed_plan>";
+  const { requests } = await w.model([say(answer), call("request_user_input", { questions }), say(answer)]);
+  const client = await openClient(w);
+  await client.run("go");
+  expect(requests[0].text).not.toContain("request_user_input");
+  await setMode(client, "plan");
+  client.send("go");
+  const { requestId } = await client.next("inquiryRequested");
+  await client.run({
+    type: "answerInquiry",
+    requestId,
+    answer: { type: "questions", answers: { db: ["SQLite"] } },
+  });
+
+  expect(requests[2].output).toBe('{"answers":{"db":{"answers":["SQLite"]}}}');
+  const said = client.seen
+    .filter(({ type, item }) => type === "itemCompleted" && item.text)
+    .map(({ item }) => [item.type, item.text]);
+  expect(said).toEqual([
+    ["agentMessage", answer],
+    ["agentMessage", "Ready."],
+    ["plan", "1. Go"],
+  ]);
+});
+
+test("a client's text for the mode wins unchanged, and Tiro's own names only tools that exist", async ({
+  w,
+}) => {
+  const { requests } = await w.model([]);
+  const told = async (instructions, ...overrides) => {
+    const client = await openClient(w, { overrides });
+    await setMode(client, "plan", instructions);
+    await client.run("go");
+    return requests
+      .at(-1)
+      .said("developer")
+      .match(/(?<=<collaboration_mode>\n).*(?=\n<\/collaboration_mode>)/s)?.[0];
+  };
+  const noToDoList = "tools.update_plan.enabled=false";
+  expect(await told("")).toMatch(/<proposed_plan>.*update_plan/s);
+  expect(await told(undefined, noToDoList)).not.toContain("update_plan");
+  expect(await told("Use update_plan.", noToDoList)).toBe("Use update_plan.");
+  expect(await told(undefined, "include_collaboration_mode_instructions=false")).toBeUndefined();
+});
