@@ -34,10 +34,9 @@ export class ResponseItems {
     }
     const splitter = this.#splitters.get(id) ?? new SpanSplitter(this.#spans);
     this.#splitters.set(id, splitter);
-    for (const part of partsOf(id, splitter.push(delta))) {
-      const news = part.text.slice(this.#open.get(part.id)?.text.length);
-      if (news !== "") this.#extend(part.id, part.type, news);
-    }
+    // Blank space waits for what follows it, since a span may, and then it is dropped.
+    for (const part of partsOf(id, splitter.push(delta)))
+      this.#catchUp({ ...part, text: part.text.trimEnd() });
   }
 
   complete(id: string, entry: HistoryEntry): void {
@@ -71,11 +70,17 @@ export class ResponseItems {
     const splitter = new SpanSplitter(this.#spans).push(whole).end();
     for (const part of partsOf(id, splitter)) {
       const text = splitter.found.length > 0 ? part.text.trimEnd() : part.text;
+      if (this.#open.has(part.id)) this.#catchUp({ ...part, text });
       this.#finish(
         part.type === "plan" ? { type: "plan", id: part.id, text } : { type: part.type, id, text, phase },
       );
     }
     for (const { span, text } of splitter.found) span.onText?.(text);
+  }
+
+  #catchUp({ id, type, text }: Part): void {
+    const news = text.slice(this.#open.get(id)?.text.length);
+    if (news !== "") this.#extend(id, type, news);
   }
 
   #extend(id: string, type: StreamedItem["type"], delta: string): void {

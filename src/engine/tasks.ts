@@ -3,7 +3,9 @@ import { TiroError } from "../base/errors.ts";
 import { sectionUpdates } from "../context/sections.ts";
 import type { TaskKind } from "../protocol/events.ts";
 import type { ReviewTarget } from "../protocol/extensions/review.ts";
+import type { Reporter } from "../protocol/reporter.ts";
 import { WindowKeeper } from "./compaction/window-keeper.ts";
+import type { TurnRecorder } from "./recorder.ts";
 import type { TurnContext } from "./turn-context.ts";
 import { runTurnLoop, waitForUserCommands } from "./turn-loop.ts";
 import { WorldState } from "./world-state.ts";
@@ -47,8 +49,17 @@ export function reviewTask(target: ReviewTarget): Task {
       const reviewer = turn.parts.features.find(({ review }) => review);
       if (!reviewer?.review) throw new TiroError("This thread cannot review.");
       await tellStandingContext(turn);
-      await reviewer.review(target, turn.featureTurn);
+      await reviewer.review(target, { ...turn.featureTurn, report: countingUsage(turn.recorder) });
       await waitForUserCommands(turn);
     },
+  };
+}
+
+/** The usage that a review reports is that of its own thread, and is added to this one's. */
+function countingUsage(recorder: TurnRecorder): Reporter {
+  return {
+    ...recorder,
+    emit: (event) =>
+      event.type === "tokenUsage" ? recorder.countUsage(event.last, "child") : recorder.emit(event),
   };
 }

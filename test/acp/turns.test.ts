@@ -134,6 +134,7 @@ test("slash commands are listed and run, and a path is not one", async ({ w }) =
 
   expect(editor.ofKind("available_commands_update")[0].availableCommands).toMatchObject([
     { name: "compact" },
+    { name: "review" },
     { name: "shout", input: { hint: "TEXT" } },
     { name: "explain" },
   ]);

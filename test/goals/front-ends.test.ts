@@ -90,7 +90,6 @@ test("the terminal UI shows the goal, pauses it with Esc, and takes it up after 
   await first.sees("goal paused", "Interrupted");
   await first.enter("/goal resume");
   await until(() => requests.length === 3);
-  console.log(first.screen);
   first.child.kill("SIGKILL");
   await first.exited;
 

@@ -147,3 +147,13 @@ test("version 1 of the stored goal is read", () => {
   expect(goalIn(JSON.parse(sample))).toMatchObject({ objective: "Ship", check: "npm test" });
   expect(goalIn({ version: 1, goal: { objective: 1 } })).toBeNull();
 });
+
+test("a goal whose prompt a hook refuses does not reach the model", async ({ w }) => {
+  const hooks = { UserPromptSubmit: [{ hooks: [{ type: "command", command: "echo no >&2; exit 2" }] }] };
+  w.write("~/.codex/hooks.json", JSON.stringify({ hooks }));
+  const { requests } = await w.model([]);
+  const client = await openClient(w, { flags: { hooks: { bypass_trust: true } } });
+  await client.thread.request("setGoal", { objective: "Secret" });
+  client.send("Secret");
+  expect([(await stopped(client)).status, requests]).toEqual(["blocked", []]);
+});

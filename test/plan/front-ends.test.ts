@@ -3,7 +3,7 @@ import { openEditor } from "../acp/support.ts";
 import { openServer } from "../app-server/support.ts";
 import { sandboxTest as test } from "../support/fixtures.ts";
 import { say, shell } from "../support/scripted-model.mjs";
-import { openUi, READY } from "../tui/support.ts";
+import { count, openUi, READY } from "../tui/support.ts";
 import { KEYS } from "../tui/terminal.mjs";
 
 const PROPOSAL = say("Ready.\n<proposed_plan>\nAdd a cache.\n</proposed_plan>");
@@ -21,7 +21,7 @@ test("exec --plan prints the plan, and a resume carries it out", async ({ w }) =
 test("the app server streams the plan", async () => {
   const { client } = await openServer([PROPOSAL]);
   await client.turn(await client.startThread(), "go", { collaborationMode: { mode: "plan" } });
-  expect(client.heard("item/plan/delta").map(({ delta }) => delta)).toEqual(["Add a cache.\n"]);
+  expect(client.heard("item/plan/delta").map(({ delta }) => delta)).toEqual(["Add a cache."]);
   expect(client.heard("item/completed").at(-1).item).toMatchObject({ type: "plan", text: "Add a cache." });
 });
 
@@ -51,7 +51,7 @@ test.for([
   await ui.sees("plan mode ·");
   await ui.enter("speed it up");
   await ui.sees("│ Add a cache.", "Go ahead with this plan?", READY);
-  console.log(ui.screen);
+  expect(count(ui.text, "Ready.")).toBe(1);
   ui.type(...keys, KEYS.enter);
   await ui.sees("Built.");
   expect(written(w)).toEqual(["later"]);

@@ -42,21 +42,18 @@ test("a stream that breaks off shows no half tag, and marks its plan", () => {
   expect(cited).toEqual([]);
 });
 
-test("however an answer is cut, each item starts once and streams the start of its final text", () => {
+test("however an answer is cut, each item starts once and streams its final text", () => {
   const word = fc.constantFrom("<plan>", "</plan>", "<cite>", "</cite>", "<", "<pl", "`", "a", "\n", " ");
   const property = fc.property(
     fc.array(word, { size: "medium" }),
     fc.integer({ min: 1, max: 9 }),
     (words, size) => {
-      const answer = words.join("");
+      const answer = `${words.join("")}\n`;
       const cut = show(answer.match(new RegExp(`.{1,${size}}`, "gs")) ?? []);
       const whole = show([answer]);
       expect([cut.done, cut.cited]).toEqual([whole.done, whole.cited]);
       expect(cut.started.map(({ id }) => id).sort()).toEqual(cut.done.map(({ id }) => id).sort());
-      for (const { id, text } of cut.done) {
-        expect(cut.streamed(id)).toBe(whole.streamed(id));
-        expect(text.startsWith(cut.streamed(id).trimEnd())).toBe(true);
-      }
+      for (const { id, text } of cut.done) expect(cut.streamed(id)).toBe(text);
     },
   );
   fc.assert(property, { seed: 1, numRuns: 300 });

@@ -87,6 +87,5 @@ test("the terminal UI picks a branch and shows the findings", async ({ w }) => {
   await ui.sees("Against which branch?", "trunk");
   ui.type(KEYS.enter);
   await ui.sees("Review finished: 1 finding", "[P1] Off by one", "It skips the last.");
-  console.log(ui.screen);
   expect(requests[0].said("user")).toContain("would bring to trunk");
 });

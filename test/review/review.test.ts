@@ -21,7 +21,7 @@ test("the reviewer has its own model, rubric and history, and the thread learns 
   expect(await client.run(UNCOMMITTED)).toEqual({ status: "completed" });
 
   expect(requests[1].body.model).toBe("gpt-5.4");
-  expect(requests[1].body.instructions).toContain("overall_correctness");
+  expect(requests[1].text).toContain("overall_correctness");
   expect(requests[1].text).not.toContain("earlier words");
   expect(requests[1].said("user")).toMatch(/uncommitted changes[\s\S]*-one\n\+two/);
   expect(items(client).slice(2)).toMatchObject([

@@ -10,6 +10,8 @@ const SettingsSchema = table(() => ({ features: table(() => ({ goals: flag })) }
 
 /** Nothing more is loaded until the thread has a goal. */
 export const goalsFeature: Feature = async (context) => {
+  // A sub-agent works on what its parent gives it.
+  if (context.request.agent) return {};
   const isOn = readSettings(SettingsSchema, context.config.layers).features?.goals ?? true;
   let turnId: string | null = null;
   let pursuit: Pursuit | undefined;
@@ -32,6 +34,7 @@ export const goalsFeature: Feature = async (context) => {
       pursuit?.onTurnStart();
     },
     beforeStep: () => pursuit?.beforeStep(),
+    onRequest: () => pursuit?.onRequest(),
     aroundCall: (pending) => pursuit?.aroundCall(pending) ?? pending.run(pending.call),
     onTurnEnd(turn, end) {
       pursuit?.onTurnEnd(turn, end);

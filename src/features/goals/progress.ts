@@ -7,6 +7,7 @@ const MAX_FRUITLESS_TURNS = 3;
 export interface Activity {
   /** Whether the user said something, or else the turn started by itself. */
   hasInput: boolean;
+  hasRequest: boolean;
   calls: number;
   failedCalls: number;
 }
@@ -26,6 +27,8 @@ export class Progress {
       return { by: "code", outcome: kind === "throttled" ? "usageLimited" : "blocked", reason };
     }
     if (!activity) return undefined;
+    // Going on would show the model what a hook has just kept from it.
+    if (!activity.hasRequest) return { by: "code", outcome: "blocked", reason: "its input was refused" };
 
     const { hasInput, calls, failedCalls } = activity;
     this.#idleTurns = calls === 0 && !hasInput ? this.#idleTurns + 1 : 0;

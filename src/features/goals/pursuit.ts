@@ -32,7 +32,8 @@ export class Pursuit {
   /** A front end with nobody there expects one turn, unless it has asked for the goal. */
   #mayGoOn: boolean;
   #progress = new Progress();
-  #turn = newTurn();
+  /** The goal may come in the middle of a turn, whose requests have then been missed. */
+  #turn = { ...newTurn(), hasRequest: true };
 
   constructor(context: FeatureContext, turnId: () => string | null, isOn: boolean) {
     this.keeper = new GoalKeeper(context, turnId);
@@ -53,8 +54,7 @@ export class Pursuit {
     const goal = this.keeper.change(change, by);
     this.#mayGoOn = true;
     this.#progress = new Progress();
-    if (goal.status === "active")
-      this.#turn = { ...newTurn(), hasInput: true, chargedUntil: this.#turn.chargedUntil };
+    if (goal.status === "active") this.#turn = { ...this.#turn, closingSteps: undefined, news: undefined };
     return goal;
   }
 
@@ -96,6 +96,10 @@ export class Pursuit {
     throw new BudgetError(
       "The turn was stopped, because the goal's token budget is spent. Raise it to go on.",
     );
+  }
+
+  onRequest(): undefined {
+    this.#turn.hasRequest = true;
   }
 
   async aroundCall({ call, run }: PendingCall): Promise<ToolResult> {
@@ -153,5 +157,5 @@ export class Pursuit {
 }
 
 function newTurn(): TurnState {
-  return { hasInput: false, calls: 0, failedCalls: 0 };
+  return { hasInput: false, hasRequest: false, calls: 0, failedCalls: 0 };
 }

@@ -23,6 +23,7 @@ export class Planning {
   readonly #context: FeatureContext;
   /** They were started before the mode, and keep the sandbox that they had. */
   #earlierCommands: readonly number[] = [];
+  readonly #attempted = new WeakSet<object>();
 
   constructor(context: FeatureContext, keepPlan: (text: string) => void) {
     this.#context = context;
@@ -66,7 +67,10 @@ export class Planning {
 
   /** Under `untrusted` the gate still asks, but no answer makes plan mode write. */
   checkEffect(effect: Effect | { readonly type: "userShell" }): void {
-    const isEscalated = effect.type === "command" && effect.escalation !== undefined;
+    // A command is attempted again only with more than the sandbox gave it.
+    const isRetry = this.#attempted.has(effect);
+    this.#attempted.add(effect);
+    const isEscalated = effect.type === "command" && (isRetry || effect.escalation !== undefined);
     if (effect.type === "patch" || effect.type === "permissions" || isEscalated)
       throw new ToolError("Plan mode is read-only. Put this step in the plan.");
   }

@@ -39,7 +39,7 @@ export async function review(
   } finally {
     await reviewer?.close();
     const text = report ? reportText(report) : "The review did not finish.";
-    show(turn, { type: "exitedReviewMode", id: uuidV7(), review: text, report, usage: reviewer?.usage });
+    show(turn, { type: "exitedReviewMode", id: uuidV7(), review: text, report });
   }
 
   const text = reportText(report);

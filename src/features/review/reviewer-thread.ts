@@ -8,7 +8,6 @@ import type { Ruling } from "../../protocol/decisions.ts";
 import type { Event, TurnEnd } from "../../protocol/events.ts";
 import type { Item } from "../../protocol/items.ts";
 import type { ThreadHandle } from "../../protocol/thread-handle.ts";
-import type { TokenUsage } from "../../protocol/usage.ts";
 import rubric from "./rubric.md";
 
 const SettingsSchema = table(() => ({ review_model: filledText }));
@@ -16,7 +15,6 @@ const SHOWN_ITEMS: readonly Item["type"][] = ["commandExecution", "reasoning"];
 
 /** The reviewer's read-only thread. What it does on the way is shown in the turn that asked for the review. */
 export class ReviewerThread {
-  usage: TokenUsage | undefined;
   readonly #thread: ThreadHandle;
   readonly #events: AsyncIterator<Event>;
   readonly #turn: FeatureTurn;
@@ -76,7 +74,7 @@ export class ReviewerThread {
     // It was made in this process, so it is one of the known kinds.
     if (event.type === "decision" && event.decision.kind !== "turn") report.decide(event.decision as Ruling);
     if (event.type === "warning") report.warn(event.message);
-    if (event.type === "tokenUsage") this.usage = event.total;
+    if (event.type === "tokenUsage") report.emit(event);
   }
 }
 

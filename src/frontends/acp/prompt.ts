@@ -11,6 +11,7 @@ import type { TurnEnd, TurnError } from "../../protocol/events.ts";
 import type { UserInput } from "../../protocol/items.ts";
 import type { ThreadHandle } from "../../protocol/thread-handle.ts";
 import type { AttendedThread, TurnOutcome } from "../library/attended-thread.ts";
+import { REVIEW_USAGE, typedTarget } from "../review/typed-target.ts";
 import { inputOf } from "./content.ts";
 import { fenced } from "./tool-calls.ts";
 import type { Transcript } from "./transcript.ts";
@@ -18,6 +19,11 @@ import type { Transcript } from "./transcript.ts";
 const COMPACT: AvailableCommand = {
   name: "compact",
   description: "Summarise the conversation to free context",
+};
+const REVIEW: AvailableCommand = {
+  name: "review",
+  description: "Review changes; by default, the uncommitted ones",
+  input: { hint: REVIEW_USAGE },
 };
 const SLASH_COMMAND = /^\/(\S+)\s*(.*)$/s;
 
@@ -34,7 +40,7 @@ export async function availableCommands(thread: ThreadHandle): Promise<Available
     description: summary,
     input: usage ? { hint: usage } : undefined,
   }));
-  return [COMPACT, ...offered];
+  return [COMPACT, REVIEW, ...offered];
 }
 
 export async function runPrompt(
@@ -50,6 +56,11 @@ export async function runPrompt(
   if (!command) return runTurn(input);
   if (command.name === COMPACT.name)
     return responseTo(await thread.run({ type: "compact" }, signal), transcript);
+  if (command.name === REVIEW.name)
+    return responseTo(
+      await thread.run({ type: "review", target: typedTarget(command.argument) }, signal),
+      transcript,
+    );
 
   const { type, text } = await thread.handle.request("runCommand", command);
   if (type === "input") return runTurn([{ type: "text", text }, ...input.slice(1)]);

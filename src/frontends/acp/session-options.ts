@@ -7,6 +7,7 @@ import {
 } from "@agentclientprotocol/sdk/unstable";
 import type { ThreadInfo } from "../../protocol/events.ts";
 import { SANDBOX_MODES } from "../../protocol/policies.ts";
+import type { SettingsChange } from "../../protocol/thread-requests.ts";
 
 interface Mode extends SessionMode {
   readonly settings: { sandbox_mode: string; approval_policy: string; approvals_reviewer: string };
@@ -43,20 +44,27 @@ const MODES: readonly Mode[] = [
   },
 ];
 
+const PLAN: SessionMode = {
+  id: "plan",
+  name: "Plan",
+  description: "Reads, asks and proposes a plan, and changes nothing",
+};
 /** Listed only while the config's own permissions match no mode. */
 const AS_CONFIGURED: SessionMode = { id: "configured", name: "As configured" };
 const EFFORTS = ["low", "medium", "high", "xhigh"];
 
-export function modesOf({ sandbox, approvalPolicy, approvalsReviewer }: ThreadInfo): SessionModeState {
+export function modesOf({ sandbox, approvalPolicy, approvalsReviewer, mode }: ThreadInfo): SessionModeState {
   const current = MODES.find(
     ({ settings }) =>
       settings.sandbox_mode === SANDBOX_MODES[sandbox.type] &&
       settings.approval_policy === approvalPolicy &&
       settings.approvals_reviewer === approvalsReviewer,
   );
-  const availableModes = MODES.map(({ id, name, description }): SessionMode => ({ id, name, description }));
-  if (current) return { currentModeId: current.id, availableModes };
-  return { currentModeId: AS_CONFIGURED.id, availableModes: [AS_CONFIGURED, ...availableModes] };
+  const listed = [...(current ? [] : [AS_CONFIGURED]), ...MODES, PLAN];
+  return {
+    currentModeId: mode === "plan" ? PLAN.id : (current ?? AS_CONFIGURED).id,
+    availableModes: listed.map(({ id, name, description }) => ({ id, name, description })),
+  };
 }
 
 export function optionsOf(info: ThreadInfo, models: readonly string[]): SessionConfigOption[] {
@@ -77,8 +85,15 @@ export function optionsOf(info: ThreadInfo, models: readonly string[]): SessionC
   ];
 }
 
+/** Any other pick of a mode leaves plan mode. */
+export function changeFor(info: ThreadInfo, optionId: string, value: unknown): SettingsChange {
+  if (optionId !== "mode") return { settings: settingsFor(info, optionId, value) };
+  if (value === PLAN.id) return { mode: { name: "plan" } };
+  return { settings: settingsFor({ ...info, mode: "default" }, optionId, value), mode: { name: "default" } };
+}
+
 /** The keys of config.toml that a pick stands for. */
-export function settingsFor(info: ThreadInfo, optionId: string, value: unknown): Record<string, unknown> {
+function settingsFor(info: ThreadInfo, optionId: string, value: unknown): Record<string, unknown> {
   const option = optionsOf(info, []).find(({ id }) => id === optionId);
   if (!option) throw RequestError.invalidParams(undefined, "the options are mode, model and effort");
   if (value === option.currentValue) return {};

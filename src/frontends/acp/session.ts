@@ -14,9 +14,10 @@ import type { StoredThread } from "../../protocol/stored-threads.ts";
 import type { ThreadHandle } from "../../protocol/thread-handle.ts";
 import { AttendedThread } from "../library/attended-thread.ts";
 import { type Form, inquireByForm } from "./forms.ts";
+import { GoalRun } from "./goal-run.ts";
 import { askPermission } from "./permission.ts";
 import { availableCommands, runPrompt } from "./prompt.ts";
-import { modesOf, optionsOf, settingsFor } from "./session-options.ts";
+import { changeFor, modesOf, optionsOf } from "./session-options.ts";
 import { Transcript } from "./transcript.ts";
 
 export interface Editor {
@@ -35,6 +36,7 @@ export class Session {
   readonly #editor: Editor;
   readonly #thread: AttendedThread;
   readonly #transcript: Transcript;
+  readonly #goalRun: GoalRun;
   #models: readonly string[] = [];
   #cancellation = new AbortController();
   /** An editor drops the updates of a session that it does not know yet, so they wait here until `announce`. */
@@ -44,6 +46,7 @@ export class Session {
     this.id = id;
     this.#editor = editor;
     this.#transcript = new Transcript((update) => this.#send(update), handle.info.cwd, editor.capabilities);
+    this.#goalRun = new GoalRun(handle, this.#transcript);
     this.#thread = new AttendedThread(handle, {
       onEvent: (event) => this.#show(event),
       approve: (request, signal) => this.#approve(request, signal),
@@ -82,7 +85,10 @@ export class Session {
     const cancel = (): void => this.cancel();
     request.addEventListener("abort", cancel);
     try {
-      return await runPrompt(prompt, this.#thread, this.#transcript, this.#cancellation.signal);
+      const { signal } = this.#cancellation;
+      const response = await runPrompt(prompt, this.#thread, this.#transcript, signal);
+      await this.#goalRun.ended(signal);
+      return signal.aborted ? { ...response, stopReason: "cancelled" } : response;
     } finally {
       request.removeEventListener("abort", cancel);
     }
@@ -95,7 +101,7 @@ export class Session {
 
   async setOption(optionId: string, value: unknown): Promise<void> {
     const { handle } = this.#thread;
-    await handle.request("configure", { settings: settingsFor(handle.info, optionId, value) });
+    await handle.request("configure", changeFor(handle.info, optionId, value));
   }
 
   close(): Promise<void> {
@@ -104,6 +110,7 @@ export class Session {
 
   #show(event: Event): void {
     this.#transcript.show(event);
+    this.#goalRun.observe(event);
     if (event.type !== "settingsChanged") return;
     const { modes, configOptions } = this.state;
     this.#send({ sessionUpdate: "current_mode_update", currentModeId: modes.currentModeId });

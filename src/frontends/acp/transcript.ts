@@ -1,13 +1,19 @@
 import { randomUUID } from "node:crypto";
 import type { ClientCapabilities, PlanEntry, ToolCall } from "@agentclientprotocol/sdk/unstable";
 import type { Event } from "../../protocol/events.ts";
-import type { AgentMessageItem, Item, PlanStep, ReasoningItem } from "../../protocol/items.ts";
+import type { Item, PlanStep } from "../../protocol/items.ts";
 import type { ContextUsage } from "../../protocol/usage.ts";
 import { type CommandOutput, type Send, terminalOutput, textOutput } from "./command-output.ts";
 import { blockOf } from "./content.ts";
 import { toolCallOf } from "./tool-calls.ts";
 
-const CHUNKS = { agentMessage: "agent_message_chunk", reasoning: "agent_thought_chunk" } as const;
+const CHUNKS = {
+  agentMessage: "agent_message_chunk",
+  plan: "agent_message_chunk",
+  reasoning: "agent_thought_chunk",
+} as const;
+
+type TextItem = Extract<Item, { type: keyof typeof CHUNKS }>;
 
 /** Shows a thread's events to an editor, as session updates. */
 export class Transcript {
@@ -104,12 +110,12 @@ export class Transcript {
   }
 }
 
-function isText(item: Item): item is AgentMessageItem | ReasoningItem {
-  return item.type === "agentMessage" || item.type === "reasoning";
+function isText(item: Item): item is TextItem {
+  return item.type in CHUNKS;
 }
 
-function textOf(item: AgentMessageItem | ReasoningItem): string {
-  return item.type === "agentMessage" ? item.text : [...item.summary, ...item.content].join("\n\n");
+function textOf(item: TextItem): string {
+  return item.type === "reasoning" ? [...item.summary, ...item.content].join("\n\n") : item.text;
 }
 
 function entryOf({ step, status }: PlanStep): PlanEntry {

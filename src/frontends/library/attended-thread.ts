@@ -1,6 +1,6 @@
 import { describeError, TiroError } from "../../base/errors.ts";
 import type { ApprovalAnswer, ApprovalRequest } from "../../protocol/approvals.ts";
-import type { Event, InputOp, Op, TurnEnd } from "../../protocol/events.ts";
+import type { Event, Op, TurnEnd } from "../../protocol/events.ts";
 import type { Inquiry, InquiryAnswer } from "../../protocol/inquiries.ts";
 import type { ThreadHandle } from "../../protocol/thread-handle.ts";
 import { NO_USAGE, type TokenUsage } from "../../protocol/usage.ts";
@@ -47,7 +47,7 @@ export class AttendedThread {
   }
 
   /** Resolves when the turn that `op` starts or steers has ended. `signal` interrupts that turn. */
-  run(op: InputOp | { readonly type: "compact" }, signal: AbortSignal): Promise<TurnOutcome> {
+  run(op: Extract<Op, { type: "input" | "compact" | "review" }>, signal: AbortSignal): Promise<TurnOutcome> {
     if (this.#isClosing) return Promise.reject(new TiroError(CLOSED));
     if (signal.aborted) return Promise.resolve({ ...NOTHING_YET, end: { status: "interrupted" } });
 

@@ -1,7 +1,6 @@
 // `tiro review`.
 import { TiroError } from "../../base/errors.ts";
 import type { ReviewReport, ReviewTarget } from "../../protocol/extensions/review.ts";
-import type { TokenUsage } from "../../protocol/usage.ts";
 import { type Arguments, UsageError } from "../cli/arguments.ts";
 import type { Job } from "../exec/job.ts";
 import { readPrompt } from "../exec/prompt.ts";
@@ -16,19 +15,17 @@ export async function reviewJob(args: Arguments, projectRoot: string): Promise<J
   if (format !== "text" && args.has("json") && !args.has("output-last-message"))
     throw new UsageError(`--json prints events, so --format ${format} needs -o FILE with it.`);
   let report: ReviewReport | undefined;
-  let usage: TokenUsage | undefined;
 
   return {
     op: { type: "review", target: await targetOf(args) },
     observe(event) {
       if (event.type === "itemCompleted" && event.item.type === "exitedReviewMode")
-        ({ report, usage } = event.item);
+        report = event.item.report;
     },
     conclude(outcome) {
-      const counted = usage ? { ...outcome, usage, turnUsage: usage } : outcome;
-      if (!report || format === "text") return counted;
+      if (!report || format === "text") return outcome;
       const document = format === "json" ? reportJson(report) : reportSarif(report, projectRoot);
-      return { ...counted, finalMessage: JSON.stringify(document, null, 2) };
+      return { ...outcome, finalMessage: JSON.stringify(document, null, 2) };
     },
     // A finding with no priority must not slip through a gate.
     exitCode: () =>

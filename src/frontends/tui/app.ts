@@ -90,7 +90,9 @@ export class App {
       lose,
     );
     this.featureCommands = await thread.request("listCommands", {});
-    if (stored) session.context = await thread.request("readContext", {});
+    if (!stored) return;
+    session.context = await thread.request("readContext", {});
+    session.goal = await thread.request(start.type === "resume" ? "pursueGoal" : "readGoal", {});
   }
 
   async close(): Promise<void> {

@@ -2,6 +2,7 @@
 import type { TaskKind, ThreadInfo } from "../../protocol/events.ts";
 import type { App } from "./app.ts";
 import { cost, duration, plural } from "./format.ts";
+import { goalBadge } from "./goal-status.ts";
 import { dotted, excerpt, fit, safeLine, spread } from "./layout.ts";
 import type { Session } from "./session.ts";
 import { cyan, dim, magenta, red, yellow } from "./style.ts";
@@ -37,8 +38,11 @@ export function footerLine({ session, setup, transcript }: App, width: number): 
   const { backgroundCount } = transcript;
   const left = dotted([
     info.mode === "plan" && magenta("plan mode"),
+    goalBadge(session.goal),
     dim(modelName(info)),
-    (info.sandbox.type === "dangerFullAccess" ? red : dim)(permissionMode(info)),
+    (info.sandbox.type === "dangerFullAccess" ? red : dim)(
+      info.mode === "plan" ? "read-only" : permissionMode(info),
+    ),
     setup.branch && dim(safeLine(setup.branch)),
     backgroundCount > 0 && cyan(`${plural(backgroundCount, "command")} running (/ps)`),
   ]);

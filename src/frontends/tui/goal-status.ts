@@ -1,3 +1,4 @@
+import type { Event } from "../../protocol/events.ts";
 import { GOAL_STATUS_WORDS, type Goal } from "../../protocol/extensions/goals.ts";
 import { duration, tokens } from "./format.ts";
 import { cyan, yellow } from "./style.ts";
@@ -13,7 +14,8 @@ export function goalBadge(goal: Goal | null): string | false {
 }
 
 /** What to tell when the work on a goal has stopped. */
-export function goalNotice(before: Goal | null, goal: Goal | null): Cell | undefined {
+export function goalNotice(event: Event, before: Goal | null): Cell | undefined {
+  const goal = event.type === "goalChanged" && event.goal;
   if (!goal || goal.status === "active" || goal.status === before?.status) return undefined;
   const text = `The goal is ${GOAL_STATUS_WORDS[goal.status]}: ${goal.reason.replace(/\.$/, "")}.`;
   if (goal.status === "complete") return note(text);

@@ -39,6 +39,7 @@ export class MainPage implements Page {
   readonly #actions: Readonly<Record<string, () => unknown>> = {
     enter: () => this.#enter(),
     tab: () => this.#app?.session.isBusy && this.#submit(true),
+    "shift+tab": () => this.#app?.session.thread.request("runCommand", { name: "plan", argument: "" }),
     escape: () => this.#escape(),
     "ctrl+c": () => this.#cancel(),
     "alt+up": () => this.outbox.takeBack(),
@@ -85,6 +86,13 @@ export class MainPage implements Page {
     this.#app = app;
     this.outbox.open(app);
     this.#ui.refresh();
+  }
+
+  onIdle(wentWell: boolean): void {
+    this.outbox.onIdle(wentWell);
+    const app = this.#app;
+    const plan = wentWell && app?.session.proposedPlan;
+    if (plan) void this.#attempt(async () => (await import("./plan-offer.ts")).offerPlan(app, plan));
   }
 
   above(width: number, hasDialog: boolean): string[] {

@@ -56,7 +56,7 @@ export class Outbox {
   }
 
   #takeNext({ session }: App): Draft | undefined {
-    const isSteerable = session.turn?.task !== "compact";
+    const isSteerable = session.turn?.task !== "compact" && session.turn?.task !== "review";
     const index = this.held.findIndex(
       ({ draft, isQueued }) => !session.isBusy || (!isQueued && (isSteerable || parseSlash(draft.text))),
     );

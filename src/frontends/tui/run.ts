@@ -81,7 +81,7 @@ class Run {
       launch,
       transcript: this.#transcript,
       quit: (error) => this.#end.abort(error ?? 0),
-      onIdle: (wentWell) => this.#page.outbox.onIdle(wentWell),
+      onIdle: (wentWell) => this.#page.onIdle(wentWell),
     };
     const app = await this.#prepare(surroundings);
     const start = app && (await this.#chooseThread(app));

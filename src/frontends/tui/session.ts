@@ -2,12 +2,14 @@
 import { setImmediate as readKeys } from "node:timers/promises";
 import type { Decision } from "../../protocol/decisions.ts";
 import type { Event, Op, TaskKind, TurnEnd } from "../../protocol/events.ts";
+import type { Goal } from "../../protocol/extensions/goals.ts";
 import type { Item } from "../../protocol/items.ts";
 import type { StoredThread } from "../../protocol/stored-threads.ts";
 import type { ThreadHandle } from "../../protocol/thread-handle.ts";
 import { type ContextUsage, NO_USAGE } from "../../protocol/usage.ts";
 import { AgentTree } from "./agent-tree.ts";
 import { Asker } from "./asker.ts";
+import { goalNotice } from "./goal-status.ts";
 
 import type { Notify } from "./notify.ts";
 import { failure, note } from "./transcript/cell.ts";
@@ -44,6 +46,9 @@ export class Session {
   usage = NO_USAGE;
   context: ContextUsage | undefined;
   lastAnswer: string | undefined;
+  goal: Goal | null = null;
+  /** The one that the latest turn has proposed. */
+  proposedPlan: string | undefined;
   /** The request that began each turn, oldest first. */
   prompts: { readonly turnId: string; readonly text: string }[] = [];
   /** Those of the latest turn. */
@@ -135,7 +140,8 @@ export class Session {
     if (event.type === "itemStarted") this.#transcript.start(event.item);
     if (event.type === "itemCompleted") this.#complete(event.item, event.turnId);
     if (event.type === "decision") this.decisions.push(event.decision);
-    const notice = this.agents.follow(event) ?? noticeOf(event, this.turn?.retryCause);
+    const notice =
+      this.agents.follow(event) ?? goalNotice(event, this.goal) ?? noticeOf(event, this.turn?.retryCause);
     if (notice) this.#transcript.add(notice);
     this.asker.follow(event);
     this.#track(event);
@@ -145,6 +151,7 @@ export class Session {
     if (event.type === "settingsChanged") this.#transcript.cwd = event.info.cwd;
     if (event.type === "tokenUsage" || event.type === "rewound") this.context = event.context;
     if (event.type === "tokenUsage") this.usage = event.total;
+    if (event.type === "goalChanged") this.goal = event.goal;
     if (!this.turn) return;
     if (event.type === "tokenUsage") this.turn.usage = event.turn;
     if (event.type === "retrying") this.turn.retryCause = event.cause;
@@ -172,6 +179,7 @@ export class Session {
   #beginTurn(id: string, task: TaskKind): void {
     this.turn = { id, task, startedAt: performance.now(), changes: [] };
     this.decisions = [];
+    this.proposedPlan = undefined;
   }
 
   #endTurn(end: TurnEnd): void {
@@ -183,7 +191,7 @@ export class Session {
     if (plan) this.#transcript.add(({ width }) => planLines(plan, width));
     if (end.status === "failed") this.#transcript.add(failure(end.error.message));
     if (turn?.task === "regular") this.#transcript.add(turnSummary(turn, end, this.thread.info.cwd));
-    if (end.status !== "interrupted")
+    if (end.status !== "interrupted" && this.goal?.status !== "active")
       this.#listener.notify(
         "agent-turn-complete",
         end.status === "failed" ? end.error.message : (this.lastAnswer ?? "Done"),
@@ -193,7 +201,8 @@ export class Session {
 
   #complete(item: Item, turnId: string): void {
     this.#transcript.complete(item);
-    if (item.type === "agentMessage") this.lastAnswer = item.text;
+    if (item.type === "agentMessage" || item.type === "plan") this.lastAnswer = item.text;
+    if (item.type === "plan" && !item.cutShort) this.proposedPlan = item.text;
     if (item.type === "fileChange" && item.status === "completed") this.turn?.changes.push(...item.changes);
     if (item.type === "contextCompaction") this.context = item.context ?? this.context;
     if (item.type !== "userMessage") return;

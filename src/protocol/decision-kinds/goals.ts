@@ -13,7 +13,7 @@ export const GOALS_KINDS = {
       unmet: { by: ["code"], rule: "The model says that it is complete, but the check did not pass." },
       blocked: {
         by: ["model", "code", "user"],
-        rule: "The model says so; a turn failed; or three turns in a row called no tool, or had only failed calls.",
+        rule: "The model says so; a turn failed or its input was refused; or three turns in a row called no tool, or had only failed calls.",
       },
       paused: { by: ["user"], rule: "The user paused it, or interrupted its turn." },
       budgetLimited: { by: ["code", "user"], rule: "Its tokens, or the budget of the run, are spent." },

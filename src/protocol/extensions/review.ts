@@ -1,5 +1,3 @@
-import type { TokenUsage } from "../usage.ts";
-
 export type ReviewTarget =
   | { readonly type: "uncommittedChanges" }
   | { readonly type: "baseBranch"; readonly branch: string }
@@ -32,8 +30,6 @@ export type ReviewItem =
       readonly id: string;
       readonly review: string;
       readonly report?: ReviewReport;
-      /** What the reviewer spent. */
-      readonly usage?: TokenUsage;
     };
 
 export interface ReviewChoices {

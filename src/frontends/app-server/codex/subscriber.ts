@@ -4,6 +4,7 @@ import type { Connection, Reply } from "../connection.ts";
 import type { LoadedThread, Subscriber } from "../threads/loaded-thread.ts";
 import { type EventOf, type Question, questionId } from "../threads/thread-view.ts";
 import { approvalPrompt } from "./approvals.ts";
+import { goalNotification } from "./goals.ts";
 import { hookNotification } from "./hook-runs.ts";
 import { inquiryPrompt } from "./inquiries.ts";
 import { codexItem } from "./items.ts";
@@ -49,6 +50,9 @@ class CodexSubscriber implements Subscriber {
       case "inquiryResolved":
         this.#resolve(event.requestId);
         break;
+      case "goalChanged":
+        this.#notify(...goalNotification(this.#thread.id, event));
+        break;
       default: {
         const notification = plainNotification(event);
         if (notification) this.#notify(...notification);
@@ -92,6 +96,7 @@ class CodexSubscriber implements Subscriber {
   #delta({ turnId, itemId, delta }: EventOf<"itemDelta">): void {
     const type = this.#thread.view.openItem(itemId)?.type;
     if (type === "agentMessage") this.#notify("item/agentMessage/delta", { turnId, itemId, delta });
+    if (type === "plan") this.#notify("item/plan/delta", { turnId, itemId, delta });
     if (type === "commandExecution")
       this.#notify("item/commandExecution/outputDelta", { turnId, itemId, delta });
     if (type === "mcpToolCall") this.#notify("item/mcpToolCall/progress", { turnId, itemId, message: delta });

@@ -112,6 +112,7 @@ async function resume(params: v.InferOutput<typeof Resume>, call: Call): Promise
     thread = await inCodexWords(threadId, open({ ...params, cwd }, start, call));
   }
   join(thread, await readHistory(threadId, call), params, call);
+  await thread.handle.request("pursueGoal", {});
 }
 
 async function fork(params: v.InferOutput<typeof Fork>, call: Call): Promise<void> {

@@ -6,6 +6,7 @@ import type { SlashCommand } from "./command.ts";
 const KEYS = [
   ["enter", "Send; while a turn runs, steer it"],
   ["tab", "While a turn runs, queue for the next (alt+↑ takes it back)"],
+  ["shift+tab", "Plan mode, on or off"],
   ["ctrl+j", "New line; so do shift+enter, and \\ before enter"],
   ["esc", "Interrupt, or close what is open; twice, rewind"],
   ["ctrl+c", "Clear the draft, or interrupt; twice, quit"],

@@ -18,6 +18,7 @@ const model = lazy(() => import("./model.ts"));
 const permissions = lazy(() => import("./permissions.ts"));
 const threads = lazy(() => import("./threads.ts"));
 const rewind = lazy(() => import("./rewind.ts"));
+const review = lazy(() => import("./review.ts"));
 const inspect = lazy(() => import("./inspect.ts"));
 const agents = lazy(() => import("./agents.ts"));
 const work = lazy(() => import("./work.ts"));
@@ -42,6 +43,7 @@ const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> =
     },
   ],
   Changes: [
+    { name: "review", summary: "Review changes in a read-only thread", run: review("review") },
     {
       name: "rewind",
       summary: "Go back to before a turn (esc esc)",

@@ -15,6 +15,7 @@ export function reviewLines(item: ReviewItem, view: View): string[] {
   if (item.type === "enteredReviewMode") return [];
   if (!item.report) return note(item.review)(view);
   const { findings, verdict } = item.report;
+  if (findings.length === 0 && !verdict) return [];
   const judged = verdict ? `; the change looks ${verdict}` : "";
   return note(`Review finished: ${plural(findings.length, "finding")}${judged}`)(view);
 }
