@@ -1,7 +1,5 @@
 // pi-tui builds its Unicode tables as it loads, which would double the time to the first frame.
 
-import { licensedPiTui } from "./licensed-pi-tui.mjs";
-
 const LIBRARY = /[\\/]pi-tui[\\/]dist[\\/]/;
 const UTILS = /[\\/]pi-tui[\\/]dist[\\/]utils\.js$/;
 
@@ -34,7 +32,6 @@ function deferTables(code) {
 }
 
 export const tuiPlugins = [
-  licensedPiTui(),
   {
     name: "lean-pi-tui",
     transform: {
