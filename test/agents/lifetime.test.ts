@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { openClient, resuming } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
-import { call, say } from "../support/scripted-model.mjs";
+import { call, refuse, say } from "../support/scripted-model.mjs";
 import { until } from "../support/world.mjs";
 import { DEEP, family, gated, hang, mailIn, nameOf, reaches, spawn, V2, wait } from "./support.ts";
 
@@ -101,6 +101,13 @@ test("mail starts no turn in plan mode, and goes before the next input", async (
   expect(requests.map((request) => request.said("user"))).toEqual([
     expect.stringMatching(/late news.*next question/s),
   ]);
+});
+
+test("exec names the children that a failed turn leaves unfinished", async ({ w }) => {
+  await w.model(family({ root: [spawn("a"), refuse(400, { message: "broken" })], a: [hang] }).script, V2);
+  const { code, stderr } = await w.run(["exec", "--json", "go"]);
+  expect(code).toBe(1);
+  expect(stderr).toContain("Stopped before the end of their work: /root/a.");
 });
 
 test("during a drain a parent can still delegate, and nobody else starts a turn", async ({ w }) => {

@@ -94,6 +94,12 @@ export class Member implements Caller {
     this.turn = undefined;
     if (status === "completed" || (status === "failed" && this.#leavesChildrenRunning)) return;
     const reason = `${this.path} ${status === "failed" ? "failed" : "was interrupted"}`;
-    this.tree.current?.stopBelow(this.path, "code", reason);
+    const tree = this.tree.current;
+    const unfinished = tree?.below(this.path).filter(({ isBusy }) => isBusy) ?? [];
+    if (unfinished.length > 0 && this.path === ROOT && !this.#leavesChildrenRunning) {
+      const paths = unfinished.map(({ path }) => path).join(", ");
+      this.shared.report.warn(`Stopped before the end of their work: ${paths}. The thread's next turn is told.`);
+    }
+    tree?.stopBelow(this.path, "code", reason);
   }
 }

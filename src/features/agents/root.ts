@@ -21,9 +21,9 @@ export class Root implements TreeAccess {
   readonly #member: Member;
   #loading: Promise<Tree> | undefined;
   #unloading: Promise<unknown> = Promise.resolve();
-  #permissions: string;
-  /** A change holds from the next step, so until then a child can still be opened with the old permissions. */
-  #hasChangeWaiting = false;
+  /** The permissions as the front end was last told of them, and as they were at the last step. */
+  #announced: string;
+  #inForce: string;
 
   constructor(context: FeatureContext) {
     const settings = readAgentSettings(context.config);
@@ -40,7 +40,8 @@ export class Root implements TreeAccess {
     };
     this.#context = context;
     this.#member = new Member(context, ROOT, shared, this);
-    this.#permissions = permissionsIn(context.thread.info);
+    this.#announced = permissionsIn(context.thread.info);
+    this.#inForce = permissionsInForce(context);
   }
 
   load(): Promise<Tree> {
@@ -103,15 +104,16 @@ export class Root implements TreeAccess {
 
   #follow(event: Event): void {
     if (event.type === "rewound") this.#abandon();
-    if (event.type !== "settingsChanged" || permissionsIn(event.info) === this.#permissions) return;
-    this.#permissions = permissionsIn(event.info);
-    this.#hasChangeWaiting = this.#member.turn !== undefined;
+    if (event.type !== "settingsChanged" || permissionsIn(event.info) === this.#announced) return;
+    this.#announced = permissionsIn(event.info);
     void this.current?.unloadAll(PERMISSIONS_CHANGED);
   }
 
+  /** A change holds from the next step, so until then a child can still be opened with the old permissions. */
   async #settleChange(): Promise<void> {
-    if (!this.#hasChangeWaiting) return;
-    this.#hasChangeWaiting = false;
+    const inForce = permissionsInForce(this.#context);
+    if (inForce === this.#inForce) return;
+    this.#inForce = inForce;
     await this.current?.unloadAll(PERMISSIONS_CHANGED);
   }
 
@@ -127,4 +129,11 @@ export class Root implements TreeAccess {
 
 function permissionsIn({ cwd, sandbox, approvalPolicy, approvalsReviewer, mode }: ThreadInfo): string {
   return JSON.stringify([cwd, sandbox, approvalPolicy, approvalsReviewer, mode]);
+}
+
+/** The summary alone would miss a change from one permission profile to another. */
+function permissionsInForce({ thread, config }: FeatureContext): string {
+  const { profile, deniedGlobs, network, reviewer } = config.permissions;
+  const inConfig = [config.cwd, config.sandboxPolicy, config.approvalPolicy, reviewer, profile, deniedGlobs, network];
+  return JSON.stringify([permissionsIn(thread.info), ...inConfig]);
 }
