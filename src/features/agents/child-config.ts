@@ -5,10 +5,9 @@ import { TiroError } from "../../base/errors.ts";
 import type { Config, Layer } from "../../config/config.ts";
 import type { Warn } from "../../config/layer.ts";
 import { loadConfig } from "../../config/load-config.ts";
+import { readOnlyConfig } from "../../engine/read-only.ts";
 import type { AgentRecord } from "./ledger.ts";
 import type { Role } from "./roles.ts";
-
-type Access = Pick<Config, "sandboxPolicy" | "permissions">;
 
 /** Listing what a role may set keeps it from starting a program, or sending the work elsewhere. */
 const ROLE_KEYS = new Set([
@@ -37,7 +36,7 @@ export function childConfig(root: Config, record: AgentRecord, role: Role | unde
   };
   let config = Object.keys(flags).length > 0 ? withSettings(root, flags) : root;
   if (record.worktree) config = movedTo(config, record.worktree);
-  if (record.isReadOnly) config = readOnly(config);
+  if (record.isReadOnly) config = readOnlyConfig(config);
 
   // The root's checkpoints cover a shared workspace, and goals and notices are the root's alone.
   const table = {
@@ -97,26 +96,4 @@ function movedTo(config: Config, cwd: string): Config {
   checkMayMove(config);
   const root = resolve(cwd, relative(config.cwd, config.project.root));
   return { ...config, cwd, project: { ...config.project, root } };
-}
-
-function readOnly(config: Config): Config {
-  return {
-    ...config,
-    ...withoutWrites(config),
-    permissionsOn: (id, machine) => withoutWrites(config.permissionsOn(id, machine)),
-  };
-}
-
-function withoutWrites({ sandboxPolicy, permissions }: Access): Access {
-  const profile = permissions.profile && {
-    ...permissions.profile,
-    entries: permissions.profile.entries.map((entry) =>
-      entry.access === "write" ? { ...entry, access: "read" as const } : entry,
-    ),
-  };
-  return {
-    sandboxPolicy:
-      sandboxPolicy.type === "readOnly" ? sandboxPolicy : { type: "readOnly", networkAccess: false },
-    permissions: { ...permissions, profile, writableGit: false },
-  };
 }

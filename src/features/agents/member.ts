@@ -98,7 +98,9 @@ export class Member implements Caller {
     const unfinished = tree?.below(this.path).filter(({ isBusy }) => isBusy) ?? [];
     if (unfinished.length > 0 && this.path === ROOT && !this.#leavesChildrenRunning) {
       const paths = unfinished.map(({ path }) => path).join(", ");
-      this.shared.report.warn(`Stopped before the end of their work: ${paths}. The thread's next turn is told.`);
+      this.shared.report.warn(
+        `Stopped before the end of their work: ${paths}. The thread's next turn is told.`,
+      );
     }
     tree?.stopBelow(this.path, "code", reason);
   }

@@ -134,6 +134,14 @@ function permissionsIn({ cwd, sandbox, approvalPolicy, approvalsReviewer, mode }
 /** The summary alone would miss a change from one permission profile to another. */
 function permissionsInForce({ thread, config }: FeatureContext): string {
   const { profile, deniedGlobs, network, reviewer } = config.permissions;
-  const inConfig = [config.cwd, config.sandboxPolicy, config.approvalPolicy, reviewer, profile, deniedGlobs, network];
+  const inConfig = [
+    config.cwd,
+    config.sandboxPolicy,
+    config.approvalPolicy,
+    reviewer,
+    profile,
+    deniedGlobs,
+    network,
+  ];
   return JSON.stringify([permissionsIn(thread.info), ...inConfig]);
 }
