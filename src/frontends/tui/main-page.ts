@@ -114,6 +114,7 @@ export class MainPage implements Page {
       ...activityLines(app, width, hasDialog),
       ...app.session.agents.liveLines(width, app.session.isBusy || hasDialog),
       ...(waiting.length > 0 ? ["", ...waiting] : []),
+      ...(app.session.voice?.lines(width) ?? []),
     ];
   }
 
@@ -200,7 +201,8 @@ export class MainPage implements Page {
   #showState({ session, preferences }: App): void {
     const { turn, asker, thread } = session;
     const state = asker.isAsking ? "Waiting for you · " : turn && "Working · ";
-    this.#ui.terminal.setTitle(`${state ?? ""}Tiro · ${basename(thread.info.cwd)}`);
+    const microphone = session.voice?.isListening ? "Microphone on · " : "";
+    this.#ui.terminal.setTitle(`${microphone}${state ?? ""}Tiro · ${basename(thread.info.cwd)}`);
     if (!turn || this.#tick) return;
     const onTick = (): void => {
       this.#tick = undefined;

@@ -18,6 +18,7 @@ import { noticeOf } from "./transcript/notices.ts";
 import type { Transcript } from "./transcript/transcript.ts";
 import { type TurnProgress, turnSummary } from "./transcript/turn-end.ts";
 import type { Ui } from "./ui.ts";
+import type { VoiceLink } from "./voice/link.ts";
 
 /** However fast events come, keys are read this often. */
 const SLICE_MS = 4;
@@ -49,6 +50,7 @@ export class Session {
   goal: Goal | null = null;
   /** The one that the latest turn has proposed. */
   proposedPlan: string | undefined;
+  voice: VoiceLink | undefined;
   /** The request that began each turn, oldest first. */
   prompts: { readonly turnId: string; readonly text: string }[] = [];
   /** Those of the latest turn. */
@@ -115,6 +117,7 @@ export class Session {
       }
     } finally {
       this.asker.withdrawAll();
+      this.voice?.stop();
     }
   }
 
@@ -140,6 +143,7 @@ export class Session {
     if (event.type === "itemStarted") this.#transcript.start(event.item);
     if (event.type === "itemCompleted") this.#complete(event.item, event.turnId);
     if (event.type === "decision") this.decisions.push(event.decision);
+    if (event.type === "voice") this.voice?.follow(event.update);
     const notice =
       this.agents.follow(event) ?? goalNotice(event, this.goal) ?? noticeOf(event, this.turn?.retryCause);
     if (notice) this.#transcript.add(notice);

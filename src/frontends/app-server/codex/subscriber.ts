@@ -10,6 +10,7 @@ import { inquiryPrompt } from "./inquiries.ts";
 import { codexItem } from "./items.ts";
 import type { Prompt } from "./prompt.ts";
 import { codexError, codexTurn, codexUsage, threadSettings } from "./shapes.ts";
+import { voiceNotifications } from "./voice.ts";
 
 /** From now on the client hears of the thread, first of all of the questions that wait for an answer. */
 export function subscribe(thread: LoadedThread, connection: Connection): void {
@@ -52,6 +53,9 @@ class CodexSubscriber implements Subscriber {
         break;
       case "goalChanged":
         this.#notify(...goalNotification(this.#thread.id, event));
+        break;
+      case "voice":
+        for (const notification of voiceNotifications(event.update)) this.#notify(...notification);
         break;
       default: {
         const notification = plainNotification(event);

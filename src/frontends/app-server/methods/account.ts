@@ -11,8 +11,7 @@ const NEED_AN_ACCOUNT = `
   accountSession/switch userVerification/status userVerification/enroll userVerification/delete
   userVerification/verify userVerification/cancel remoteControl/enable remoteControl/disable
   remoteControl/pairing/start remoteControl/pairing/status remoteControl/client/list remoteControl/client/revoke
-  thread/realtime/start thread/realtime/stop thread/realtime/appendAudio thread/realtime/appendText
-  thread/realtime/listVoices app/read plugin/search plugin/skill/read plugin/share/list plugin/share/save
+  app/read plugin/search plugin/skill/read plugin/share/list plugin/share/save
   plugin/share/delete feedback/upload`;
 
 const SIGNED_OUT = refused(

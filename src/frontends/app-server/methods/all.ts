@@ -18,6 +18,7 @@ import { THREAD_CONTROL_METHODS } from "./thread-control.ts";
 import { THREAD_LOADING_METHODS } from "./thread-loading.ts";
 import { TIRO_METHODS } from "./tiro.ts";
 import { TURN_METHODS } from "./turns.ts";
+import { VOICE_METHODS } from "./voice.ts";
 
 export const METHODS: Methods = {
   ...ABSENT_FEATURE_METHODS,
@@ -38,4 +39,5 @@ export const METHODS: Methods = {
   ...mcpMethods(THREAD_LOADING_METHODS),
   ...TIRO_METHODS,
   ...TURN_METHODS,
+  ...VOICE_METHODS,
 };

@@ -1,6 +1,7 @@
 // How each item looks.
 import { basename } from "node:path";
 import { agentCallTitle } from "../../../protocol/extensions/agent-text.ts";
+import { withoutDelegation } from "../../../protocol/extensions/voice.ts";
 import type {
   DynamicToolCallItem,
   Item,
@@ -83,7 +84,9 @@ export function indented(lines: readonly string[]): string[] {
 /** What the user typed, without the files that went with it. */
 export function typedText(content: readonly UserInput[]): string {
   return content
-    .flatMap((part) => (part.type === "text" && !attachedName(part.text) ? [part.text] : []))
+    .flatMap((part) =>
+      part.type === "text" && !attachedName(part.text) ? [withoutDelegation(part.text)] : [],
+    )
     .join("\n");
 }
 
