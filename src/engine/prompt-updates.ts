@@ -58,9 +58,14 @@ async function askFeatures(
 ): Promise<{ add: MessageEntry[]; refuse?: string }> {
   const add: MessageEntry[] = [];
   for (const feature of parts.features) {
-    const answer = await feature.onInput?.(input, featureTurn);
-    if (answer?.refuse !== undefined) return { add: [], refuse: answer.refuse };
-    add.push(...(answer?.add ?? []));
+    try {
+      const answer = await feature.onInput?.(input, featureTurn);
+      if (answer?.refuse !== undefined) return { add: [], refuse: answer.refuse };
+      add.push(...(answer?.add ?? []));
+    } catch (error) {
+      // The turn is over, and the other features must still have their say.
+      if (!featureTurn.signal.aborted) throw error;
+    }
   }
   return { add };
 }

@@ -2,11 +2,12 @@ import { expect } from "vitest";
 import { HOOK_EVENTS } from "../../src/protocol/hook-runs.ts";
 import { openClient } from "../support/engine.ts";
 import { sandboxTest, test } from "../support/fixtures.ts";
-import { call, customCall, patch, say, shell } from "../support/scripted-model.mjs";
+import { call, customCall, patch, patchText, say, shell } from "../support/scripted-model.mjs";
 import { processesWith, until } from "../support/world.mjs";
 import { BYPASS, printing, specific, warningsOf, writeHooks } from "./support.ts";
 
-const LOG = { command: "{ cat; echo; } >> ~/log", timeout: 60 };
+// One write, since hooks run side by side.
+const LOG = { command: `printf '%s\\n' "$(cat)" >> ~/log`, timeout: 60 };
 const logged = (w) => w.read("~/log").trim().split("\n").map(JSON.parse);
 
 async function runWith(w, hooks, script, options) {
@@ -61,6 +62,13 @@ test("each event comes at its point, with Codex's fields", async ({ w }) => {
 test.for([
   ["a command under another parameter name", call("exec_command", { command: "touch made" }), "Bash", {}],
   ["a patch", patch("*** Add File: made", "+made"), "Edit", {}],
+  [
+    "a patch in a command",
+    shell(`apply_patch <<'EOF'\n${patchText("*** Add File: made", "+x")}\nEOF`),
+    "Edit",
+    {},
+  ],
+  ["what is typed", call("write_stdin", { session_id: 1, chars: "touch made\n" }), "Bash", {}],
   ["a file tool", call("write_file", { filename: "made", text: "" }), "apply_patch", { slug: "small" }],
   [
     "a cell's call",
@@ -155,6 +163,40 @@ test("a refused prompt never reaches the model, then or later", async ({ w }) =>
   expect(warningsOf(client)).toEqual([expect.stringContaining("refused the prompt: has a key")]);
   await client.run("fine");
   expect(requests[0].said("user")).toMatch(/<\/environment_context>\nfine$/);
+});
+
+test("a prompt whose hook is interrupted never reaches the model", async ({ w }) => {
+  writeHooks(w, { UserPromptSubmit: "grep -q unchecked && touch ~/started && sleep 600; true" });
+  const { requests } = await w.model([]);
+  const client = await openClient(w, BYPASS);
+  client.send("unchecked");
+  await until(() => w.exists("~/started"));
+  expect(await client.run({ type: "interrupt" })).toEqual({ status: "interrupted" });
+  expect(warningsOf(client)).toEqual([expect.stringContaining("send the prompt again")]);
+  await client.run("fine");
+  expect(requests[0].text).not.toContain("unchecked");
+});
+
+test("inline Python is told not to import from the workspace", async ({ w }) => {
+  const logging = (name) => `echo "$PYTHONSAFEPATH" > ~/${name}`;
+  const SessionStart = [`${logging("inline")}; : python3 -c pass`, `${logging("file")}; : python3 ~/a.py -c`];
+  await runWith(w, { SessionStart }, []);
+  expect([w.read("~/inline"), w.read("~/file")]).toEqual(["1\n", "\n"]);
+});
+
+test.for([
+  ['notify = "say done"', "notify is off"],
+  ['otel.trace_exporter.otlp-http.endpoint = "nowhere"', "No traces are sent"],
+  ['otel.exporter.otlp-http.endpoint = "nowhere"', "has no effect"],
+  [
+    'otel.trace_exporter.otlp-http = { endpoint = "https://127.0.0.1:1", tls.ca-certificate = "/no/such.pem" }',
+    "/no/such.pem",
+  ],
+])("%s draws a warning, and the thread runs", async ([top, warning], { w }) => {
+  await w.model([], { top });
+  const client = await openClient(w);
+  expect(await client.run("go")).toEqual({ status: "completed" });
+  expect(warningsOf(client)).toEqual([expect.stringContaining(warning)]);
 });
 
 test("Stop hooks send the model back to work, but not for ever", async ({ w }) => {

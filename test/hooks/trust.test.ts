@@ -63,7 +63,27 @@ test("trust covers a script in the workspace: once the agent changes it, it no l
   expect(warningsOf(client).at(-1)).toContain("check.sh, and its content is not trusted");
 });
 
+test.for(["echo >> guard.sh", "chmod -x guard.sh", "rm guard.sh"])(
+  "the agent does not get past a guard by %s",
+  async (change, { w }) => {
+    w.write("guard.sh", "grep -q forbidden && exit 2; true\n", 0o755);
+    writeHooks(w, { PreToolUse: "./guard.sh" });
+    const { requests } = await w.model([shell(change), shell("touch forbidden")]);
+    const client = await openClient(w, OPEN, { isAttended: false });
+    await client.thread.request("runCommand", { name: "hooks", argument: "trust all" });
+    await client.run("go");
+    expect(requests[2].output).toMatch(/^Rejected.*guard\.sh/);
+    expect(w.exists("forbidden")).toBe(false);
+  },
+);
+
 test.for([
+  ["cd tools && python3 check.py", ["check.py", "tools/check.py"]],
+  ['D="$CLAUDE_PROJECT_DIR/tools"; sh "$D/check.sh"', ["tools/check.sh"]],
+  ["timeout 5 python3 lint", ["lint"]],
+  ["if ./a; then sh b; fi", ["a", "b"]],
+  ["jq -r .cwd | xargs bin/program", ["bin/program"]],
+  ['echo "$(./bin/program)" | tee ./log', ["bin/program"]],
   ["./check.sh --fast", ["check.sh"]],
   ["FOO=1 python3 -u tools/lint", ["tools/lint"]],
   ['cat >> log.sh; node "$(git rev-parse --show-toplevel)/a b.js" 2> err.js', ["a b.js"]],
@@ -73,6 +93,7 @@ test.for([
   ["~/bin/mine.sh; sh .codex/hooks/safe.sh; /usr/bin/true", []],
 ])("the scripts of %s", ([command, names], { w }) => {
   w.configure("http://127.0.0.1:1/v1");
+  w.write("bin/program", "", 0o755);
   expect(
     exposedScripts(command, engineOf(w).readConfig({ cwd: w.cwd }), { CLAUDE_PROJECT_DIR: w.cwd }),
   ).toEqual(names.map((name) => w.path(name)));

@@ -21,7 +21,8 @@ export async function aroundCall(
   const { context, runner, tell } = hooks;
   const { call } = pending;
   // The calls that a cell makes have hooks, and the cell has none.
-  if (context.model.codeMode && (call.name === "exec" || call.name === "wait")) return pending.run(call);
+  const isCell = !call.namespace && (call.name === "exec" || call.name === "wait");
+  if (isCell && context.model.codeMode) return pending.run(call);
 
   const view = viewOf(call, pending.input);
   const { names } = view;

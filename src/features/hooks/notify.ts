@@ -17,8 +17,17 @@ const MAX_INPUTS = 5;
 
 const schema = table(() => ({ notify: texts }));
 
+function commandOf({ config, report }: FeatureContext): readonly string[] {
+  try {
+    return readSettings(schema, config.layers).notify ?? [];
+  } catch (error) {
+    report.warn(`notify is off: ${describeError(error)}`);
+    return [];
+  }
+}
+
 export function notifier(context: FeatureContext): Contribution {
-  const [program, ...args] = readSettings(schema, context.config.layers).notify ?? [];
+  const [program, ...args] = commandOf(context);
   if (program === undefined) return {};
   let inputs: string[] = [];
 

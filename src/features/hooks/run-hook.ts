@@ -16,6 +16,9 @@ const MAX_OUTPUT_CHARACTERS = 1024 * 1024;
 /** A background job can hold the output open for good. */
 const DRAIN_MS = 200;
 const HAS_PROCESS_GROUPS = process.platform !== "win32";
+const INTERRUPTED = "it was interrupted";
+/** Such a program imports from the working folder first, so the agent's `json.py` would run in it. */
+const INLINE_PYTHON = /\bpython[\d.]*(\s+-\w+)*\s+(-\w*c\b|-\s|<<)/;
 
 export type Ran =
   { readonly code: number; readonly stdout: string; readonly stderr: string } | { readonly failure: string };
@@ -44,6 +47,7 @@ export function outsideSandbox(config: Config): { cwd: string; env: Record<strin
 
 /** Never rejects. */
 export async function runHook(hook: Hook, input: object, config: Config, signal: AbortSignal): Promise<Ran> {
+  if (signal.aborted) return { failure: INTERRUPTED };
   try {
     return await run(hook, input, config, signal);
   } catch (error) {
@@ -62,7 +66,8 @@ async function run(hook: Hook, input: object, config: Config, signal: AbortSigna
     startupFiles: "usual",
     hasKeyboard: false,
   });
-  const variables = { ...env, ...hookVariables(hook, config) };
+  const forPython = INLINE_PYTHON.test(hook.command) && { PYTHONSAFEPATH: "1" };
+  const variables = { ...env, ...forPython, ...hookVariables(hook, config) };
   const child = spawn(program, args, {
     cwd,
     env: variables,
@@ -84,7 +89,7 @@ async function run(hook: Hook, input: object, config: Config, signal: AbortSigna
   for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
 
   if (!hasEnded)
-    return { failure: signal.aborted ? "it was interrupted" : `it timed out after ${hook.timeoutSeconds} s` };
+    return { failure: signal.aborted ? INTERRUPTED : `it timed out after ${hook.timeoutSeconds} s` };
   if (child.exitCode === null) return { failure: `${child.signalCode} ended it` };
   return { code: child.exitCode, stdout: stdout(), stderr: stderr() };
 }

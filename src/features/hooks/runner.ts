@@ -10,7 +10,7 @@ import { findHooks } from "./find-hooks.ts";
 import type { Hook } from "./hook.ts";
 import { hookInput } from "./input.ts";
 import { runHook } from "./run-hook.ts";
-import { trustOf } from "./trust.ts";
+import { type Trust, trustOf } from "./trust.ts";
 
 const LETS_TURN_END: readonly HookEvent[] = ["Stop", "SubagentStop", "Interrupt", "SessionEnd"];
 
@@ -60,7 +60,7 @@ export class HookRunner {
 
   /** Tells the user at once of each hook that will not run. */
   async reportSkipped(): Promise<void> {
-    for (const hook of this.hooks) await this.#mayRun(hook);
+    for (const hook of this.hooks) await this.#trustOf(hook);
   }
 
   /** They run side by side, and their answers come in the order of the config. */
@@ -68,7 +68,11 @@ export class HookRunner {
     const { event, names = [] } = occasion;
     const matching = this.hooks.filter((hook) => hook.event === event && hook.matches(names));
     const runs = matching.map(async (hook) => {
-      if (!(await this.#mayRun(hook))) return [];
+      const { status, obstacle, hasLapsed } = await this.#trustOf(hook);
+      // The agent must not get past a guard by editing its script.
+      if (hasLapsed && event === "PreToolUse")
+        return inPlaceOf(hook, "ask", `it is skipped, because ${obstacle}. See \`tiro hooks list\``);
+      if (obstacle !== undefined || status === "disabled") return [];
       if (!hook.isAsync) return this.#run(hook, occasion);
       const run = this.#run(hook, { ...occasion, signal: this.#closing.signal });
       this.#inBackground.add(run);
@@ -103,11 +107,11 @@ export class HookRunner {
   }
 
   /** Asked before each run, since the agent may have changed a script meanwhile. */
-  async #mayRun(hook: Hook): Promise<boolean> {
+  async #trustOf(hook: Hook): Promise<Trust> {
     const { config, report } = this.#context;
-    const { status, obstacle } = await trustOf(hook, config, this.trustLayers);
-    if (obstacle === undefined) return status !== "disabled";
-    if (this.#skipped.has(hook.key + obstacle)) return false;
+    const trust = await trustOf(hook, config, this.trustLayers);
+    const { obstacle } = trust;
+    if (obstacle === undefined || this.#skipped.has(hook.key + obstacle)) return trust;
     this.#skipped.add(hook.key + obstacle);
     const source = hook.source.file;
     report.decide({
@@ -121,7 +125,7 @@ export class HookRunner {
     report.warn(
       `${source}: the ${subjectOf(hook)} is skipped, because ${obstacle}. See \`tiro hooks list\`.`,
     );
-    return false;
+    return trust;
   }
 
   async #run(hook: Hook, occasion: Occasion): Promise<Said[]> {
@@ -133,6 +137,9 @@ export class HookRunner {
     const durationMs = Date.now() - run.startedAt;
     turn?.report.emit({ type: "hookRun", run: { ...run, status: statusOf(answer), durationMs } });
     if ("failure" in answer) {
+      // Otherwise the next turn would show the model a prompt that this hook might have refused.
+      if (signal.aborted && event === "UserPromptSubmit")
+        return inPlaceOf(hook, "block", "the turn ended before it answered, so send the prompt again");
       this.#reportFailure(hook, answer.failure, turn);
       return [];
     }
@@ -161,6 +168,11 @@ export class HookRunner {
     report.decide({ kind: "hook", by: "code", outcome: "failed", subject: subjectOf(hook), reason, source });
     report.warn(`${source}: the ${subjectOf(hook)} failed: ${reason}.`);
   }
+}
+
+/** What stands for the answer of a guard that could give none. */
+function inPlaceOf(hook: Hook, verdict: "ask" | "block", reason: string): Said[] {
+  return hook.isAsync ? [] : [{ verdict, reason, hook, runId: uuidV7() }];
 }
 
 function subjectOf({ event, command }: Hook): string {

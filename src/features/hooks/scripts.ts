@@ -1,4 +1,5 @@
 // Finds the scripts that a command names and that the agent could change.
+import { statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { ancestors, isInside, realPath } from "../../base/paths.ts";
@@ -9,8 +10,13 @@ import { PROTECTED_NAMES } from "../../sandbox/confinement.ts";
 const TOKEN = /\d*[<>]+&?|[;&|()\n]+|(?:"[^"]*"|'[^']*'|[^\s"';&|<>()])+/g;
 const REPOSITORY_ROOT = /\$\(git rev-parse --show-toplevel\)|`git rev-parse --show-toplevel`/g;
 const RUNS_NEXT_WORD =
-  /^(\.|source|exec|env|sudo|time|timeout|nice|npx|uv|poetry|run|(ba|z|da|k|fi)?sh|python[\d.]*|node|tsx|deno|bun|ruby|perl|php|pwsh)$/;
+  /^(\.|source|exec|env|sudo|time|timeout|[\d.]+[smh]?|nice|npx|uv|poetry|run|(ba|z|da|k|fi)?sh|python[\d.]*|node|tsx|deno|bun|ruby|perl|php|pwsh)$/;
 const SCRIPT_NAME = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1)$/;
+const WORD = /(?:"[^"]*"|'[^']*'|[^\s"';&|<>()`])+/.source;
+const ENTERED_FOLDER = new RegExp(`\\b(?:cd|pushd)\\s+(?:-\\S*\\s+)*(${WORD})`, "g");
+const ASSIGNMENT = new RegExp(`(?<![\\w-])(\\w+)=(${WORD})`, "g");
+/** After each of these a command begins. */
+const KEYWORD = /^(if|then|elif|else|while|until|do|!|\{)$/;
 
 type Position = "program" | "script" | "argument";
 
@@ -30,15 +36,37 @@ export function exposedScripts(
   variables: Readonly<Record<string, string>>,
 ): string[] {
   const home = userFolder(config.options.env);
-  const known: Record<string, string | undefined> = { ...variables, HOME: home, PWD: config.cwd };
+  const known: Record<string, string | undefined> = {
+    ...config.options.env,
+    ...variables,
+    HOME: home,
+    PWD: config.cwd,
+  };
   const expand = (word: string): string =>
     word
       .replace(/["']/g, "")
       .replace(/^~(?=\/)/, () => home)
       .replace(/\$\{?(\w+)(:-[^}]*)?\}?/g, (whole, name: string) => known[name] ?? whole);
-  const words = scriptWords(command.replace(REPOSITORY_ROOT, "${CLAUDE_PROJECT_DIR}"));
-  const paths = words.map((word) => resolve(config.cwd, expand(word)));
+  const line = command.replace(REPOSITORY_ROOT, "${CLAUDE_PROJECT_DIR}");
+  for (const [, name = "", value = ""] of line.matchAll(ASSIGNMENT)) known[name] = expand(value);
+
+  const folders = [config.cwd];
+  for (const [, folder = ""] of line.matchAll(ENTERED_FOLDER))
+    folders.push(resolve(folders.at(-1) ?? config.cwd, expand(folder)));
+  const pathsOf = (word: string): string[] => folders.map((folder) => resolve(folder, expand(word)));
+  // A program can be started in more ways than a parser knows: by `xargs`, by `find`, in backticks.
+  const mentioned = line.split(/[\s;&|<>()`]+/).filter((word) => word.includes("/"));
+  const paths = [...scriptWords(line).flatMap(pathsOf), ...mentioned.flatMap(pathsOf).filter(isProgram)];
   return [...new Set(paths)].filter((path) => isExposed(path, config));
+}
+
+function isProgram(path: string): boolean {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() && (stats.mode & 0o111) !== 0;
+  } catch {
+    return false;
+  }
 }
 
 /** A word counts if it is run, or has a script's ending. What is only redirected to does not. */
@@ -50,7 +78,7 @@ function scriptWords(command: string): string[] {
     const word = token.replace(/["']/g, "");
     const isTarget: boolean = isRedirected;
     isRedirected = /^\d*>/.test(token);
-    if (/^[;&|()\n]/.test(token)) position = "program";
+    if (/^[;&|()\n]/.test(token) || (position === "program" && KEYWORD.test(token))) position = "program";
     else if (!(isTarget || /^(\d*[<>]|-|\w+=)/.test(token))) {
       words.push(...scriptsIn(token, position));
       position = position !== "argument" && RUNS_NEXT_WORD.test(basename(word)) ? "script" : "argument";

@@ -34,7 +34,15 @@ export function viewOf(call: CallEntry, checked: unknown): ToolView {
     rewritten: ({ command }) => withArguments({ ...args, [key]: command ?? args[key] }),
   });
 
-  if (isOwn && call.name === "exec_command") return asCommand(["Bash"], "cmd");
+  if (isOwn && call.name === "exec_command") return asCommand(["Bash", ...patchNames(args.cmd)], "cmd");
+  // What is typed into a shell is a command too.
+  if (isOwn && call.name === "write_stdin" && args.chars) {
+    return {
+      names: [call.name, "Bash", ...patchNames(args.chars)],
+      input: { ...args, command: args.chars },
+      rewritten: (fields) => withArguments({ ...args, ...fields }),
+    };
+  }
   if (isOwn && call.name === "apply_patch") return asCommand(PATCH_NAMES, "input");
   const fileNames = isOwn ? FILE_TOOLS.get(call.name) : undefined;
   if (!fileNames)
@@ -45,6 +53,12 @@ export function viewOf(call: CallEntry, checked: unknown): ToolView {
     };
   const { path, ...rest } = args;
   return { names: fileNames, input: { file_path: path, ...rest }, rewritten: withArguments };
+}
+
+function patchNames(script: unknown): readonly string[] {
+  const isPatch =
+    typeof script === "string" && /apply_?patch/.test(script) && script.includes("*** Begin Patch");
+  return isPatch ? PATCH_NAMES : [];
 }
 
 /** `script` is a command without the shell that runs it. */

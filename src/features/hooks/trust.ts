@@ -1,5 +1,5 @@
 // Whether a hook is what the user once agreed to.
-import { readFileSync, statSync } from "node:fs";
+import { constants, readFileSync, statSync } from "node:fs";
 import type { Config } from "../../config/config.ts";
 import { mergeLayers } from "../../config/layer.ts";
 import { valueAt } from "../../config/toml.ts";
@@ -16,6 +16,8 @@ export interface Trust {
   readonly status: HookInfo["trust"];
   /** Why it does not run, if it does not. */
   readonly obstacle?: string;
+  /** The user trusted it with its scripts, so it may be the agent that has put it out of action. */
+  readonly hasLapsed?: boolean;
 }
 
 export function scriptsOf(hook: Hook, config: Config): string[] {
@@ -40,9 +42,9 @@ export async function trustOf(hook: Hook, config: Config, layers = config.layers
   const changed = scriptsOf(hook, config).find(
     (path) => hashOfFile(path) !== (stored("trusted_scripts", path) ?? ABSENT),
   );
-  if (changed !== undefined)
-    return modified(`the agent could write ${changed}, and its content is not trusted`);
-  return { status: "trusted" };
+  if (changed === undefined) return { status: "trusted" };
+  const obstacle = `the agent could write ${changed}, and its content is not trusted`;
+  return { ...modified(obstacle), hasLapsed: stored("trusted_scripts") !== undefined };
 }
 
 export async function editsToTrust(hook: Hook, config: Config): Promise<SettingEdit[]> {
@@ -63,7 +65,9 @@ const ABSENT = "absent";
 function hashOfFile(path: string): string {
   try {
     const stats = statSync(path);
-    if (stats.isFile() && stats.size <= MAX_SCRIPT_BYTES) return sha256(readFileSync(path));
+    // `chmod -x` would put a guard out of action just as well as an edit.
+    const mark = stats.mode & constants.S_IXUSR ? ", executable" : "";
+    if (stats.isFile() && stats.size <= MAX_SCRIPT_BYTES) return sha256(readFileSync(path)) + mark;
     return `unread, changed at ${stats.isDirectory() ? stats.birthtimeMs : stats.ctimeMs}`;
   } catch {
     return ABSENT;

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { SpanExporter } from "@opentelemetry/sdk-trace-base";
-import { describeError } from "../../base/errors.ts";
+import { describeError, TiroError } from "../../base/errors.ts";
 import type { Warn } from "../../config/layer.ts";
 import type { TraceSettings } from "./settings.ts";
 
@@ -15,8 +15,6 @@ export async function openExporter(
   const { OTLPTraceExporter } = await (isJson
     ? import("@opentelemetry/exporter-trace-otlp-http")
     : import("@opentelemetry/exporter-trace-otlp-proto"));
-  const read = (path: string | undefined): Buffer | undefined =>
-    path === undefined ? undefined : readFileSync(path);
   const httpAgentOptions = {
     ca: read(tls["ca-certificate"]),
     cert: read(tls["client-certificate"]),
@@ -37,4 +35,12 @@ export async function openExporter(
       }),
     shutdown: () => exporter.shutdown(),
   };
+}
+
+function read(path: string | undefined): Buffer | undefined {
+  try {
+    return path === undefined ? undefined : readFileSync(path);
+  } catch (error) {
+    throw new TiroError(`Cannot read ${path}: ${describeError(error)}.`);
+  }
 }

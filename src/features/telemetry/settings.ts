@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path";
 import * as v from "valibot";
 import type { Config } from "../../config/config.ts";
 import { describeSetting, type Warn } from "../../config/layer.ts";
@@ -18,11 +19,13 @@ export interface TraceSettings {
   readonly withAnswers: boolean;
 }
 
+// A relative one would lie in the workspace.
+const file = v.pipe(text, v.check(isAbsolute, "an absolute path"));
 const overHttp = table(() => ({
   endpoint: v.pipe(text, v.check(isHttpUrl, "a URL that starts with http:// or https://")),
   protocol: oneOf(["binary", "json"]),
   headers: mapOf(v.pipe(text, v.check(isHeaderValue, "one line of plain text"))),
-  tls: table(() => ({ "ca-certificate": text, "client-certificate": text, "client-private-key": text })),
+  tls: table(() => ({ "ca-certificate": file, "client-certificate": file, "client-private-key": file })),
 }));
 const byName = v.pipe(
   text,
@@ -30,12 +33,13 @@ const byName = v.pipe(
 );
 const byTable = table(() => ({ "otlp-http": overHttp, "otlp-grpc": anyTable }));
 const exporter = v.lazy((input) => (isTable(input) ? byTable : byName)) as typeof byTable;
+const unusedExporter = v.lazy((input) => (isTable(input) ? anyTable : byName));
 
 const schema = table(() => ({
   otel: table(() => ({
     trace_exporter: exporter,
-    exporter,
-    metrics_exporter: exporter,
+    exporter: unusedExporter,
+    metrics_exporter: unusedExporter,
     environment: text,
     span_attributes: mapOf(text),
     log_user_prompt: flag,
