@@ -42,6 +42,11 @@ export class Budget {
     this.#steps++;
   }
 
+  /** Whether `check` would throw. */
+  get isSpent(): boolean {
+    return this.#spentMeter() !== undefined || this.#cannotCountCost();
+  }
+
   /** Throws if no further request may be made. */
   check(report: Reporter): void {
     const stop = (key: string, reason: string, advice: string): never => {
@@ -49,10 +54,10 @@ export class Budget {
       report.decide({ kind: "budget", by: "code", outcome: "stopped", subject: key, reason, source });
       throw new BudgetError(`The turn was stopped, because ${reason}. ${advice}`);
     };
-    const spent = this.#meters().find((meter) => meter.isEnforced && meter.spent >= meter.limit);
+    const spent = this.#spentMeter();
     if (spent)
       stop(spent.key, `the budget of ${spent.describe(spent.limit)} is spent`, "Resume the thread to go on.");
-    if (this.#isCostUnknown && this.#config.maxCost !== undefined)
+    if (this.#cannotCountCost())
       stop("max_cost", "the model's price is unknown", "Give the budget with --max-tokens instead.");
   }
 
@@ -74,6 +79,14 @@ export class Budget {
       reason: "little is left",
     });
     return `<budget>\nLeft for this work: ${left}. Finish what matters most, and keep enough to tell the user where things stand.\n</budget>`;
+  }
+
+  #spentMeter(): Meter | undefined {
+    return this.#meters().find((meter) => meter.isEnforced && meter.spent >= meter.limit);
+  }
+
+  #cannotCountCost(): boolean {
+    return this.#isCostUnknown && this.#config.maxCost !== undefined;
   }
 
   #meters(): Meter[] {

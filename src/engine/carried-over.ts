@@ -6,6 +6,7 @@ import { loadConfig } from "../config/load-config.ts";
 import { SANDBOX_MODES } from "../protocol/policies.ts";
 import type { ThreadRequest } from "../protocol/requests.ts";
 import type { LastTurn } from "../store/replay.ts";
+import type { FormerModel } from "./compaction/state.ts";
 
 const WIDTHS = new Map<string | undefined, number>([
   ["read-only", 0],
@@ -15,6 +16,18 @@ const LOCAL_PROVIDERS = ["local", ...BUILT_IN_PROVIDERS.filter(({ isLocal }) => 
 
 export function isLocalProvider(id: string | undefined): boolean {
   return LOCAL_PROVIDERS.includes(id ?? "");
+}
+
+export function formerModel(model: string, provider: string | undefined, config: Config): FormerModel {
+  return {
+    slug: model,
+    config() {
+      if (isLocalProvider(config.model.provider.id) && !isLocalProvider(provider))
+        throw new TiroError("This run stays on this machine.");
+      const flags = { ...config.options.flags, model, model_provider: provider ?? config.model.provider.id };
+      return loadConfig({ ...config.options, flags, local: false, oss: undefined }).model;
+    },
+  };
 }
 
 /** The config, with the last turn's sandbox if going on would widen that unasked. */

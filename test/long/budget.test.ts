@@ -41,6 +41,20 @@ test("tokens are counted without the cached ones, with reminders at a quarter an
   expect(requests).toHaveLength(10);
 });
 
+test("no step follows a summary that spent the budget", async ({ w }) => {
+  const top = "model_auto_compact_token_limit = 50000";
+  const { requests } = await w.model([costing(60_000, busy(0)), costing(60_000, say("summary"))], { top });
+  const client = await openClient(w, { flags: { budget: { max_tokens: 100_000 } } });
+  expect([(await client.run("go")).error?.kind, requests.length]).toEqual(["budget", 2]);
+});
+
+test("no summary follows a turn that spent the budget", async ({ w }) => {
+  const top = "model_post_turn_compact_threshold_percent = 20";
+  const { requests } = await w.model([costing(60_000, say("ok"))], { top });
+  const client = await openClient(w, { flags: { budget: { max_tokens: 1000 } } });
+  expect([(await client.run("go")).status, requests.length]).toEqual(["completed", 1]);
+});
+
 test("money is counted at list prices", async ({ w }) => {
   const { url, requests } = await w.model(endless(100_000));
   const table = `base_url = "${url}"\nsupports_websockets = false`;

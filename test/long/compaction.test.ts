@@ -214,6 +214,42 @@ test("the provider's item stands for the history, and becomes words before anoth
   expect(requests[4].text).not.toContain("opaque-bytes");
 });
 
+test("a hand-over that was cut short is taken up again after a resume", async ({ w }) => {
+  const script = [costing(FULL, shell("true")), ITEM, say("one"), say("THE-SUMMARY"), say("two")];
+  const { requests } = await w.model(script, REMOTE);
+  const first = await openClient(w);
+  await first.run("first-ask");
+  await first.thread.request("configure", { settings: { model: "other" } });
+  await first.close();
+
+  await (await openClient(w, { flags: { model: "other" } }, resuming(first.thread.info.id))).run("next");
+  expect(requests.slice(3).map(({ body }) => body.model)).toEqual(["gpt-5.5", "other"]);
+  expect(requests[4].text).not.toContain("opaque-bytes");
+});
+
+test("a switch back to the summary's writer needs no hand-over", async ({ w }) => {
+  const { requests } = await w.model([costing(FULL, shell("true")), ITEM], REMOTE);
+  const first = await openClient(w);
+  await first.run("first-ask");
+  await first.thread.request("configure", { settings: { model: "other" } });
+  await first.close();
+
+  await (await openClient(w, {}, resuming(first.thread.info.id))).run("next");
+  expect(requests).toHaveLength(4);
+  expectExtends(requests[3], requests[2]);
+});
+
+test("a refused key costs no history", async ({ w }) => {
+  const script = [costing(FULL, say("kept-answer")), refuse(401, { message: "bad key" }), say("THE-SUMMARY")];
+  const { requests } = await w.model(script, { top: LIMIT });
+  const client = await openClient(w);
+  await client.run("first-ask");
+  expect((await client.run("second-ask")).error.status).toBe(401);
+  expect(await client.run("again")).toEqual(COMPLETED);
+  expectExtends(requests[2], requests[0]);
+  expect(requests[3].said("user")).toMatch(/second-ask[\s\S]*THE-SUMMARY/);
+});
+
 test("a provider that refuses its own compaction is asked for words", async ({ w }) => {
   const script = [costing(FULL, shell("true")), refuse(400, { message: "unknown item" }), say("THE-SUMMARY")];
   const { requests } = await w.model(script, REMOTE);

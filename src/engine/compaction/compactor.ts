@@ -16,6 +16,10 @@ import { newWindow } from "./new-window.ts";
 import { type Room, roomOf, summaryFrom } from "./orders.ts";
 import { Progress } from "./progress.ts";
 import type { FormerModel, Summary } from "./state.ts";
+import { storeSummaryWriter } from "./summary-writer.ts";
+
+/** A wrong key, or a spent quota. */
+const LOCKED_OUT: readonly (number | undefined)[] = [401, 402, 429];
 
 interface Cause {
   readonly by: "code" | "user" | "model";
@@ -135,6 +139,8 @@ export class Compactor {
     try {
       return await this.#summary(room, options);
     } catch (error) {
+      // The next step would fail as well, so the history waits whole for a real summary.
+      if (isLockedOut(error)) throw error;
       this.#downgrade(error, "the model's summary");
       const { parts, recorder } = this.#turn;
       recorder.warn(
@@ -195,6 +201,7 @@ export class Compactor {
       });
       this.#noteCutRequests(entries, history);
       recorder.replaceHistory(history, summary.text);
+      if (isOpaqueSummary(summary.entry)) storeSummaryWriter(parts);
       isReplaced = true;
     } finally {
       const status = isReplaced ? "completed" : "failed";
@@ -204,4 +211,10 @@ export class Compactor {
     recorder.decide({ kind: "compaction", by, outcome: "compacted", subject, reason });
     for (const feature of parts.features) await feature.onCompaction?.("after", trigger, featureTurn);
   }
+}
+
+function isLockedOut(error: unknown): boolean {
+  return (
+    error instanceof ModelError && error.failure.kind === "rejected" && LOCKED_OUT.includes(error.status)
+  );
 }

@@ -7,6 +7,7 @@ import { isFromModel } from "../../model/request-body.ts";
 import type { TurnContext } from "../turn-context.ts";
 import type { WorldState } from "../world-state.ts";
 import type { Compactor } from "./compactor.ts";
+import { formerOf } from "./summary-writer.ts";
 
 export class WindowKeeper {
   readonly #turn: TurnContext;
@@ -23,26 +24,31 @@ export class WindowKeeper {
     const { parts, featureTurn, recorder } = this.#turn;
     const { window, settings, toolbox, compaction } = parts;
     window.declare((await toolbox.forStep(settings.current, featureTurn)).specs);
+    compaction.former = formerOf(parts);
     await this.#makeRoom();
+    // A summary is the dearest request of all.
+    parts.budget.check(recorder);
     if (compaction.former) recorder.record(modelSwitchNote(settings.current.model.info.slug));
     compaction.former = undefined;
   }
 
   async afterOverflow(error: ModelError): Promise<void> {
     if (!this.#hasWork()) throw error;
+    this.#turn.parts.budget.check(this.#turn.recorder);
     await (await this.#load()).afterOverflow(error);
   }
 
   async afterTurn(): Promise<void> {
-    const { window, settings, compaction } = this.#turn.parts;
+    const { window, settings, compaction, budget } = this.#turn.parts;
     const percent = settings.current.config.compaction.afterTurnPercent;
     const isDue = window.used >= Math.min((window.usable * percent) / 100, window.limit);
-    if (percent > 0 && (isDue || compaction.candidate?.summary))
+    if (percent > 0 && !budget.isSpent && (isDue || compaction.candidate?.summary))
       await (await this.#load()).afterTurn(percent);
   }
 
   async onDemand(): Promise<void> {
-    const { window, settings, toolbox } = this.#turn.parts;
+    const { window, settings, toolbox, compaction } = this.#turn.parts;
+    compaction.former = formerOf(this.#turn.parts);
     window.declare((await toolbox.forStep(settings.current, this.#turn.featureTurn)).specs);
     await (await this.#load()).onDemand();
   }
