@@ -1,5 +1,6 @@
 // The items that Tiro stores. Fields that a later release adds are let through.
 import * as v from "valibot";
+import { AGENT_TOOLS } from "../protocol/extensions/agents.ts";
 import type { Item } from "../protocol/items.ts";
 
 const id = v.string();
@@ -68,6 +69,17 @@ const ItemSchema = v.variant("type", [
   v.object({ type: v.literal("webSearch"), id, query: text }),
   v.object({ type: v.literal("imageGeneration"), id, status, prompt: text, savedPath: maybeText }),
   v.object({ type: v.literal("contextCompaction"), id }),
+  v.object({
+    type: v.literal("collabAgentToolCall"),
+    id,
+    tool: v.picklist(AGENT_TOOLS),
+    status,
+    senderThreadId: text,
+    receiverThreadIds: v.array(text),
+    receiverPaths: v.array(text),
+    prompt: maybeText,
+    agentsStates: v.record(text, v.object({ status: text, message: maybeText })),
+  }),
 ]);
 
 export function isItem(value: unknown): value is Item {

@@ -113,12 +113,14 @@ test("a child that the reviewer stopped is not to be tried again", async ({ w })
     JSON.stringify({ risk_level: "high", user_authorization: "low", outcome: "deny", rationale: "no" }),
   );
   const isReview = (request) => nameOf(request) === "root" && !request.text.includes("spawn_agent");
-  await w.model((request) => (isReview(request) ? denial : script(request)), {
+  const { requests } = await w.model((request) => (isReview(request) ? denial : script(request)), {
     ...V2,
     top: 'approvals_reviewer = "auto_review"',
   });
   await (await openClient(w, {}, { isAttended: false })).run("go");
   expect(mailIn(asked.root.at(-1))).toEqual([expect.stringContaining("Tell the user. Do not resume it")]);
+  // A parent's words authorise nothing.
+  expect(requests.find(isReview).said("user")).toContain('{"from":"context","text":"<agent_task>');
 });
 
 test("a child fires its own hooks, and none of the session's", async ({ w }) => {

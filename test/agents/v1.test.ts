@@ -37,6 +37,7 @@ test("exec prints Codex's events, waits for the child, and counts its usage", as
   ]);
   expect(asked.alder[0].body).toMatchObject({ model: "other-model", reasoning: { effort: "high" } });
   expect(w.decisions().find(({ outcome }) => outcome === "spawned").turnId).toEqual(expect.any(String));
+  expect((await w.run(["export", threadId])).stdout).toContain("Start /root/alder");
   expect(events.at(-1).usage.input_tokens).toBe(100 * requests.length);
   const meta = JSON.parse(w.read(w.rollouts().find((path) => path.includes(id))).split("\n")[0]).payload;
   expect(meta.source.subagent.thread_spawn).toMatchObject({

@@ -6,7 +6,8 @@ const OTHER_TOKENS = 500;
 const RECENT_USER_ENTRIES = 5;
 const RECENT_OTHER_ENTRIES = 30;
 /** Tiro sends these in the user's role, but the user did not write them. */
-const INJECTED = /^(# AGENTS\.md instructions|<environment_context>|<turn_aborted>)/;
+const INJECTED =
+  /^(# AGENTS\.md instructions|<environment_context>|<turn_aborted>|<agent_task>|<subagent_notification>)/;
 
 interface Line {
   readonly from: "user" | "context" | "agent" | "call" | "result";

@@ -59,6 +59,7 @@ export class Threads {
         tools: tools?.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
         ephemeral: options.ephemeral ?? false,
         isAttended: options.onApproval !== undefined || options.onQuestion !== undefined,
+        hearsOnlyTurns: true,
         source: "library",
       },
     );

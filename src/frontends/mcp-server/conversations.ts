@@ -64,6 +64,7 @@ export class Conversations {
       start,
       isAttended,
       ephemeral: false,
+      hearsOnlyTurns: true,
       source: "mcp",
     });
     const conversation = new Conversation(handle);
