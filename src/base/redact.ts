@@ -72,7 +72,8 @@ export function redactorFor({ env, tables, homes }: SecretSources): Redact {
 /** Settings, with every value hidden that its key marks as a secret, however short it is. */
 export function withoutSecretValues(value: unknown, isSecret = false): unknown {
   if (Array.isArray(value)) return value.map((inner) => withoutSecretValues(inner, isSecret));
-  if (typeof value !== "object" || value === null || value instanceof Date) return isSecret ? REDACTED : value;
+  if (typeof value !== "object" || value === null || value instanceof Date)
+    return isSecret ? REDACTED : value;
   const entries = Object.entries(value).map(([key, inner]) => {
     const isCount = typeof inner === "number" || typeof inner === "boolean";
     return [key, withoutSecretValues(inner, isSecret || (!isCount && roleOf(key) === "secret"))];

@@ -8,10 +8,9 @@ import { makePrivateFolder, PRIVATE_FILE } from "../../base/private-files.ts";
 import { decodeText } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
 import {
-  FEEDBACK_PARTS,
+  partsOnOffer,
   type FeedbackChoice,
   type FeedbackPart,
-  type FeedbackPartName,
   type SavedFeedback,
 } from "../../protocol/extensions/feedback.ts";
 import { asJson, collect } from "./parts.ts";
@@ -22,7 +21,7 @@ const BUNDLE_FORMAT = 1;
 const MAX_EXTRA_MB = 8;
 
 export function preview(scene: Scene): Promise<FeedbackPart[]> {
-  return collect(scene, Object.keys(FEEDBACK_PARTS) as FeedbackPartName[]);
+  return collect(scene, partsOnOffer(scene.thread !== undefined));
 }
 
 export async function save(scene: Scene, choice: FeedbackChoice): Promise<SavedFeedback> {
@@ -31,7 +30,9 @@ export async function save(scene: Scene, choice: FeedbackChoice): Promise<SavedF
   const parts = await collect(scene, [...new Set(choice.parts)]);
   const contents = new Map([
     ...parts.map(({ file, text }) => [file, text] as const),
-    ...extraFiles.map((path, index) => [`logs/${index + 1}-${basename(path)}`, scene.redact(readLog(path))] as const),
+    ...extraFiles.map(
+      (path, index) => [`logs/${index + 1}-${basename(path)}`, scene.redact(readLog(path))] as const,
+    ),
   ]);
   const report = {
     version: BUNDLE_FORMAT,

@@ -32,7 +32,9 @@ export function asJson(value: unknown, redact: Redact, indent = 2): string {
   const clean = (key: string, inner: unknown): unknown => {
     if (typeof inner === "bigint") return String(inner);
     if (typeof inner === "string")
-      return OPAQUE_KEYS.includes(key) || OPAQUE_VALUE.test(inner) ? LEFT_OUT : redactUnder(key, inner, redact);
+      return OPAQUE_KEYS.includes(key) || OPAQUE_VALUE.test(inner)
+        ? LEFT_OUT
+        : redactUnder(key, inner, redact);
     if (typeof inner !== "object" || inner === null || Array.isArray(inner)) return inner;
     return Object.fromEntries(Object.entries(inner).map(([name, child]) => [redact(name), child]));
   };
@@ -52,7 +54,11 @@ async function textOf(name: FeedbackPartName, scene: Scene): Promise<string | un
     case "doctor":
       return asJson({ checks: await checksOf(scene) }, redact);
     case "config": {
-      const shown = layers.map(({ kind, source, table }) => ({ kind, source, settings: withoutSecretValues(table) }));
+      const shown = layers.map(({ kind, source, table }) => ({
+        kind,
+        source,
+        settings: withoutSecretValues(table),
+      }));
       return asJson({ layers: shown }, redact);
     }
     case "decisions": {
@@ -89,7 +95,8 @@ function threadText({ path }: RolloutFile, redact: Redact): string {
     const line = asJson(parseLine(text) ?? { damaged: text }, redact, 0);
     lines.push(line);
     size += line.length;
-    for (; size > MAX_THREAD_CHARACTERS && lines.length > 2; dropped++) size -= lines.splice(1, 1).join().length;
+    for (; size > MAX_THREAD_CHARACTERS && lines.length > 2; dropped++)
+      size -= lines.splice(1, 1).join().length;
   }
   if (dropped > 0) lines.splice(1, 0, asJson({ lines_left_out: dropped }, redact, 0));
   return lines.join("");

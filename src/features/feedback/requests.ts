@@ -10,7 +10,11 @@ const subject = { config: ConfigRequestSchema, query: v.optional(ThreadQuerySche
 async function sceneFor({ config, query }: FeedbackSubject, context: RequestContext): Promise<Scene> {
   const { findThread } = await import("../../store/find-thread.ts");
   const { sceneOf } = await import("./scene.ts");
-  return sceneOf(context, () => context.readConfig(config), query && (await findThread(context.homes, query)));
+  return sceneOf(
+    context,
+    () => context.readConfig(config),
+    query && (await findThread(context.homes, query)),
+  );
 }
 
 export const feedbackHandlers: Handlers<FeedbackRequests, RequestContext> = {
@@ -28,6 +32,7 @@ export const feedbackHandlers: Handlers<FeedbackRequests, RequestContext> = {
       extraFiles: v.optional(v.pipe(v.array(v.string()), v.maxLength(32))),
       tags: v.optional(v.record(v.string(), v.string())),
     }),
-    run: async (params, context) => (await import("./bundle.ts")).save(await sceneFor(params, context), params),
+    run: async (params, context) =>
+      (await import("./bundle.ts")).save(await sceneFor(params, context), params),
   },
 };

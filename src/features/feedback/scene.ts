@@ -26,7 +26,11 @@ export interface Scene extends Surroundings {
   readonly redact: Redact;
 }
 
-export function sceneOf(around: Surroundings, readConfig: () => Config, thread: RolloutFile | undefined): Scene {
+export function sceneOf(
+  around: Surroundings,
+  readConfig: () => Config,
+  thread: RolloutFile | undefined,
+): Scene {
   const { env, homes, installation } = around;
   const folders = [...new Set([homes.codex, homes.tiro])];
   const config = orProblem(readConfig);

@@ -29,7 +29,12 @@ export function zip(files: ReadonlyMap<string, string>): Buffer {
     offset += entry.length;
   }
   const listing = Buffer.concat(directory);
-  const end = [longs(SIGNATURES.end), shorts(0, 0, files.size, files.size), longs(listing.length, offset), shorts(0)];
+  const end = [
+    longs(SIGNATURES.end),
+    shorts(0, 0, files.size, files.size),
+    longs(listing.length, offset),
+    shorts(0),
+  ];
   return Buffer.concat([...entries, listing, ...end]);
 }
 

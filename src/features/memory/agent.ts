@@ -29,7 +29,11 @@ export async function runAgent(run: Run, task: string): Promise<void> {
   if (problem !== undefined) throw new TiroError(problem);
 }
 
-async function takeTurn(thread: ThreadHandle, text: string, signal: AbortSignal): Promise<string | undefined> {
+async function takeTurn(
+  thread: ThreadHandle,
+  text: string,
+  signal: AbortSignal,
+): Promise<string | undefined> {
   const shutDown = (): void => void thread.submit({ type: "shutdown" });
   let problem: string | undefined = "the agent was interrupted";
   signal.addEventListener("abort", shutDown);
@@ -60,7 +64,9 @@ async function requireSandbox(config: Config, { env, installation }: Host): Prom
 
 /** The agent's sandbox knows nothing of the user's workspace, so it would take programs from there. */
 function trustedEnv({ host, confinement }: Run): ProcessEnv {
-  const set = Object.entries(host.env).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]]));
+  const set = Object.entries(host.env).flatMap(([name, value]) =>
+    value === undefined ? [] : [[name, value]],
+  );
   return withoutWritable(Object.fromEntries(set), confinement ? writableRoots(confinement) : []);
 }
 

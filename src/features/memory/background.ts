@@ -17,7 +17,10 @@ export function isRunDue(last: MemoryRun | undefined, now: number): boolean {
   return !(Math.abs(now - Date.parse(last.startedAt)) < pause);
 }
 
-export function startRun({ config, env, distFolder, threadId }: FeatureContext, onError: (error: Error) => void): void {
+export function startRun(
+  { config, env, distFolder, threadId }: FeatureContext,
+  onError: (error: Error) => void,
+): void {
   const { env: _env, systemFolder: _systemFolder, ...request } = config.options;
   const extraWritableRoots = request.extraWritableRoots?.map((root) => resolve(root));
   const job: MemoryJob = {

@@ -27,7 +27,10 @@ export function list(files: Tree, input: Paging): object {
   const place = tidy(input.path);
   const depth = place === "" ? 1 : place.split("/").length + 1;
   const paths = [...below(files, place).keys()].map((path) => path.split("/").slice(0, depth).join("/"));
-  const all = [...new Set(paths)].map((path) => ({ path, entry_type: files.has(path) ? "file" : "directory" }));
+  const all = [...new Set(paths)].map((path) => ({
+    path,
+    entry_type: files.has(path) ? "file" : "directory",
+  }));
   const { items, ...rest } = pageOf(all, input);
   return { path: input.path ?? null, entries: items, ...rest };
 }
@@ -92,7 +95,8 @@ function pageOf<Item>(
   all: readonly Item[],
   { cursor = "0", max_results: count = DEFAULT_RESULTS }: Paging,
 ): { items: Item[]; next_cursor: string | null; truncated: boolean } {
-  if (!/^\d+$/.test(cursor)) throw new ToolError("That is not a cursor. Use the one that the last page gave.");
+  if (!/^\d+$/.test(cursor))
+    throw new ToolError("That is not a cursor. Use the one that the last page gave.");
   const end = Number(cursor) + count;
   const truncated = end < all.length;
   return { items: all.slice(Number(cursor), end), next_cursor: truncated ? String(end) : null, truncated };

@@ -2,7 +2,11 @@
 import * as v from "valibot";
 import { TiroError } from "../../base/errors.ts";
 import type { FeatureContext } from "../../engine/feature.ts";
-import { describeForgotten, describeMemory, type MemoryThreadRequests } from "../../protocol/extensions/memory.ts";
+import {
+  describeForgotten,
+  describeMemory,
+  type MemoryThreadRequests,
+} from "../../protocol/extensions/memory.ts";
 import type { Handlers } from "../../protocol/requester.ts";
 import type { CommandResult } from "../../protocol/thread-requests.ts";
 import { Memory, newNoteName, redactorOf } from "./memory.ts";
@@ -24,14 +28,22 @@ async function act(context: FeatureContext, verb: string, rest: string): Promise
     throw new TiroError("Use /memory, or /memory with note TEXT, forget NAME, off or on.");
 
   if (!isMemoryOn(config.layers))
-    throw new TiroError("Memory is off. Set features.memories = true in config.toml, and start a new thread.");
+    throw new TiroError(
+      "Memory is off. Set features.memories = true in config.toml, and start a new thread.",
+    );
   if (verb === "on") {
     await memory.folder.change(() => memory.ledger.setExcluded(threadId, false));
     return "This thread is no longer ruled out of memory.";
   }
   const name = newNoteName();
   await memory.addNote(name, rest, redactorOf(config));
-  context.report.decide({ kind: "memory", by: "user", outcome: "noted", subject: name, reason: "/memory note" });
+  context.report.decide({
+    kind: "memory",
+    by: "user",
+    outcome: "noted",
+    subject: name,
+    reason: "/memory note",
+  });
   return `Saved ${name}. The next run takes it into the summary.`;
 }
 

@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { TiroError } from "../../base/errors.ts";
 import { runAgent } from "./agent.ts";
-import { isConsolidated, type Manifest, NOTES, THREADS, threadPath } from "./folder.ts";
+import { isConsolidated, type Manifest, NOTES, threadPath } from "./folder.ts";
 import type { Run } from "./run.ts";
 import { pick, readTree, type Tree, writeTree } from "./tree.ts";
 import { acceptResult } from "./validate.ts";
@@ -96,9 +96,8 @@ function publish({ memory: { folder, ledger } }: Run, plan: Plan, result: Tree):
   if (!isUntouched || ![...plan.sources.keys()].every(isStillThere))
     throw new TiroError("the memory was edited or forgotten meanwhile, so the agent's result was set aside");
 
-  // The notes, those that came meanwhile too, and the user's own files.
-  const kept = pick(now, (path) => !isConsolidated(path) && !path.startsWith(THREADS));
-  folder.replace(new Map([...plan.sources, ...kept, ...result]), plan.manifest);
+  const threads = pick(plan.sources, (path) => !path.startsWith(NOTES));
+  folder.replace(new Map([...threads, ...result]), plan.manifest);
 }
 
 function hashOf(text: string): string {

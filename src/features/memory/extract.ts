@@ -103,13 +103,24 @@ async function extract(run: Run, model: Model, head: Head, mark: Mark): Promise<
     folder.change(() => ledger.isExcluded(mark.lineage) || ledger.save(record()));
   try {
     const memory = memoryOf(run, head, await ask(run, model, head));
-    await save(() => ({ ...base, sourceUpdatedAt: head.updatedAt, extractedAt: Date.now(), failures: 0, memory }));
+    await save(() => ({
+      ...base,
+      sourceUpdatedAt: head.updatedAt,
+      extractedAt: Date.now(),
+      failures: 0,
+      memory,
+    }));
     if (memory) run.record("extracted", threadId, "the model found something to keep");
     else run.record("empty", threadId, "the model found nothing to keep");
   } catch (error) {
     if (run.signal.aborted || isProviderTrouble(error)) throw error;
     await save(() => {
-      const earlier = ledger.record(threadId) ?? { sourceUpdatedAt: 0, extractedAt: 0, failures: 0, memory: null };
+      const earlier = ledger.record(threadId) ?? {
+        sourceUpdatedAt: 0,
+        extractedAt: 0,
+        failures: 0,
+        memory: null,
+      };
       return { ...base, ...earlier, failures: earlier.failures + 1 };
     });
     run.record("failed", threadId, describeError(error));
@@ -139,7 +150,9 @@ function memoryOf({ redact }: Run, head: Head, answer: string): ThreadRecord["me
   if (!parsed.success) throw new TiroError("the model's answer was not the JSON that it was asked for");
   const { raw_memory: memory, rollout_summary: summary, rollout_slug: slug } = parsed.output;
   if (memory === "" || summary === "") return null;
-  const title = redact(slug || "untitled").replace(/\s+/g, " ").slice(0, 80);
+  const title = redact(slug || "untitled")
+    .replace(/\s+/g, " ")
+    .slice(0, 80);
   const facts = `thread_id: ${head.id}\nupdated_at: ${new Date(head.updatedAt).toISOString()}\ncwd: ${head.cwd}`;
   const markdown = redact(`# ${title}\n\n${facts}\n\n${summary}\n\n${memory}\n`);
   return { title, markdown: truncateMiddle(markdown, MAX_MEMORY_TOKENS) };

@@ -1,5 +1,5 @@
 // The Markdown that models and the user read: `memories` in Tiro's home.
-import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
@@ -15,7 +15,7 @@ import { readTree, type Tree, writeTree } from "./tree.ts";
 export const SUMMARY = "memory_summary.md";
 export const HANDBOOK = "MEMORY.md";
 export const NOTES = "notes/";
-export const THREADS = "rollout_summaries/";
+const THREADS = "rollout_summaries/";
 const MANIFEST = ".manifest.json";
 const LOCK_ATTEMPTS = 100;
 const LOCK_PAUSE_MS = 50;
@@ -40,7 +40,7 @@ export function threadPath(threadId: string): string {
   return `${THREADS}${threadId}.md`;
 }
 
-export function summaryIn(folder: string): string | undefined {
+function summaryIn(folder: string): string | undefined {
   try {
     return decodeUserText(readFileSync(join(folder, SUMMARY))).trim() || undefined;
   } catch (error) {
@@ -61,12 +61,12 @@ export class MemoryFolder {
 
   constructor(homes: Homes) {
     const home = realPath(homes.tiro);
-    this.path = join(home, "memories");
-    this.codexPath = join(realPath(homes.codex), "memories");
+    this.path = realPath(join(home, "memories"));
+    this.codexPath = realPath(join(homes.codex, "memories"));
     this.statePath = join(home, "memory-state");
     this.stagePath = join(home, "worktrees", "memory");
-    this.#next = join(this.statePath, "next");
-    this.#previous = join(this.statePath, "previous");
+    this.#next = `${this.path}.next`;
+    this.#previous = `${this.path}.previous`;
   }
 
   /** Between the two renames of `replace`, the old files stand in. */
@@ -120,9 +120,16 @@ export class MemoryFolder {
     throw new TiroError(`Another process keeps writing ${this.path}. Try again when it has ended.`);
   }
 
-  /** Within `change`. A kill at any point leaves either the old files or the new ones. */
+  /**
+   * Within `change`. Swaps in the agent's files and the threads' memories. Notes and the user's own files stay. A
+   * kill at any point leaves either the old files or the new ones.
+   */
   replace(files: Tree, manifest: Manifest): void {
+    if (existsSync(this.path)) cpSync(this.path, this.#next, { recursive: true, verbatimSymlinks: true });
+    for (const path of [...[...this.files().keys()].filter(isConsolidated), SUMMARY, HANDBOOK, THREADS])
+      rmSync(join(this.#next, path), { recursive: true, force: true });
     writeTree(this.#next, new Map([...files, [MANIFEST, storedText(manifest)]]));
+    chmodSync(this.#next, 0o700);
     if (existsSync(this.path)) renameSync(this.path, this.#previous);
     renameSync(this.#next, this.path);
     this.#recover();
@@ -142,6 +149,10 @@ export class MemoryFolder {
   removeConsolidated(): void {
     for (const path of [SUMMARY, HANDBOOK, "skills", MANIFEST]) this.remove(path);
     this.removeStage();
+  }
+
+  isStaged(path: string): boolean {
+    return existsSync(join(this.stagePath, path));
   }
 
   removeStage(): void {

@@ -70,7 +70,9 @@ export class Ledger {
   /** When it was cited. */
   uses(threadId: string): number[] {
     const lines = readIfThere(this.#usesPath(threadId))?.split("\n") ?? [];
-    return lines.map((line) => v.safeParse(UseSchema, line)).flatMap((use) => (use.success ? use.output.at : []));
+    return lines
+      .map((line) => v.safeParse(UseSchema, line))
+      .flatMap((use) => (use.success ? use.output.at : []));
   }
 
   setExcluded(threadId: string, isExcluded: boolean): void {

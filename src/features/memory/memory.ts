@@ -74,7 +74,10 @@ export class Memory {
   /** `name` is a note's name, or a thread's id or name. */
   async forget(name: string): Promise<Forgotten> {
     if (this.#notes().some((note) => note.name === name))
-      return { subject: name, needsRebuild: await this.folder.change(() => this.#removeSources([NOTES + name])) };
+      return {
+        subject: name,
+        needsRebuild: await this.folder.change(() => this.#removeSources([NOTES + name])),
+      };
     if (name.endsWith(".md"))
       throw new TiroError(`There is no note named ${name}. \`tiro memory show\` lists them.`);
 
@@ -117,7 +120,7 @@ export class Memory {
       this.folder.removeConsolidated();
       this.ledger.dropLastRun();
     }
-    this.folder.removeStage();
+    if (paths.some((path) => this.folder.isStaged(path))) this.folder.removeStage();
     for (const path of paths) this.folder.remove(path);
     return wasUsed;
   }

@@ -48,7 +48,9 @@ function prepare(job: MemoryJob, host: RequestContext, steps: MemoryStep[]): Run
   const config = host.readConfig(job.config);
   const settings = memorySettings(config.layers);
   if (!isMemoryOn(config.layers))
-    throw new TiroError("Memory is off. Set features.memories = true in config.toml, or add --enable memories.");
+    throw new TiroError(
+      "Memory is off. Set features.memories = true in config.toml, or add --enable memories.",
+    );
   if (!settings.generates)
     throw new TiroError("memories.generate_memories is false, so no memories are made. Set it to true.");
   const redact = redactorOf(config);
@@ -62,7 +64,12 @@ function prepare(job: MemoryJob, host: RequestContext, steps: MemoryStep[]): Run
     memory: new Memory(config.homes),
     signal: AbortSignal.timeout(TIME_LIMIT_MINUTES * 60_000),
     record(outcome, subject, reason) {
-      steps.push({ outcome, by: BY_MODEL.includes(outcome) ? "model" : "code", subject, reason: redact(reason) });
+      steps.push({
+        outcome,
+        by: BY_MODEL.includes(outcome) ? "model" : "code",
+        subject,
+        reason: redact(reason),
+      });
     },
   };
 }

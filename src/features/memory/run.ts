@@ -25,7 +25,11 @@ export interface Run {
 }
 
 /** The model that `-m NAME` would give, or else the config's own. */
-export async function modelNamed({ job, host, config }: Run, name: string | undefined): Promise<Config["model"]> {
+export async function modelNamed(
+  { job, host, config }: Run,
+  name: string | undefined,
+): Promise<Config["model"]> {
   const flags = { ...job.config.flags, model: name };
-  return (await host.findModel(name === undefined ? config : host.readConfig({ ...job.config, flags }))).model;
+  return (await host.findModel(name === undefined ? config : host.readConfig({ ...job.config, flags })))
+    .model;
 }

@@ -17,11 +17,12 @@ import { noteTool, readTools } from "./tools.ts";
 const CITATION_TAGS = ["memory_citation", "oai-mem-citation"];
 const THREAD_ID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 
-/** Items that bring in content from neither the user nor the workspace. */
+/** Items that may bring in content from neither the user nor the workspace. */
 const OUTSIDE_ITEMS: Readonly<Record<string, string>> = {
   webSearch: "a web search",
   mcpToolCall: "an MCP call",
   dynamicToolCall: "a client's tool",
+  collabAgentToolCall: "a sub-agent",
 };
 
 export function threadMemory(context: FeatureContext): Contribution {
@@ -62,7 +63,7 @@ class ThreadMemory {
     this.#context = context;
     this.#settings = settings;
     this.#memory = memory;
-    this.isRemembered = settings.generates && !context.request.ephemeral && context.request.source !== "subagent";
+    this.isRemembered = settings.generates && !context.request.ephemeral && !context.request.agent;
   }
 
   get #mark(): Mark | undefined {
@@ -92,7 +93,13 @@ class ThreadMemory {
     const summaries = this.#settings.uses ? this.#attempt(() => summariesOf(folder)) : undefined;
     if (summaries && summaries !== this.#lastShown) {
       const reason = "memory is on, and there is a summary";
-      this.#context.report.decide({ kind: "memory", by: "code", outcome: "shown", subject: "summary", reason });
+      this.#context.report.decide({
+        kind: "memory",
+        by: "code",
+        outcome: "shown",
+        subject: "summary",
+        reason,
+      });
     }
     this.#lastShown = summaries;
     this.#sections = memorySections(summaries, this.#settings.version);
@@ -139,7 +146,8 @@ class ThreadMemory {
   #markThread(): void {
     const { threadId } = this.#context;
     const mark = this.#mark;
-    if (mark && !mark.lineage.includes(threadId)) this.#save({ ...mark, lineage: [...mark.lineage, threadId] });
+    if (mark && !mark.lineage.includes(threadId))
+      this.#save({ ...mark, lineage: [...mark.lineage, threadId] });
     else if (!mark && this.#context.turnIds().length <= 1)
       this.#save({ version: FORMAT, lineage: [threadId], places: [], taint: null });
     this.notePlace();
@@ -168,6 +176,8 @@ class ThreadMemory {
   }
 
   #warn(error: unknown): void {
-    this.#context.report.warn(`Cannot use the memory in ${this.#memory.folder.path}: ${describeError(error)}`);
+    this.#context.report.warn(
+      `Cannot use the memory in ${this.#memory.folder.path}: ${describeError(error)}`,
+    );
   }
 }

@@ -42,7 +42,9 @@ const NoteInput = v.object({
 
 export function readTools(folder: MemoryFolder): Tool[] {
   const files = (): Tree => {
-    const ofCodex = [...readTree(folder.codexPath).files].map(([path, text]) => [`codex/${path}`, text] as const);
+    const ofCodex = [...readTree(folder.codexPath).files].map(
+      ([path, text]) => [`codex/${path}`, text] as const,
+    );
     return new Map([...folder.files(), ...ofCodex]);
   };
   return [
@@ -53,7 +55,8 @@ export function readTools(folder: MemoryFolder): Tool[] {
 }
 
 export function noteTool(context: FeatureContext, memory: Memory, taint: () => string | undefined): Tool {
-  const description = "Saves a note for later threads. Use it only when the user asks you to remember something.";
+  const description =
+    "Saves a note for later threads. Use it only when the user asks you to remember something.";
   return memoryTool("add_ad_hoc_note", description, NoteInput, async ({ filename, note }) => {
     if (taint()) throw new Error(`After ${taint()}, only the user can save a note here, with /memory note.`);
     await memory.addNote(filename, note, redactorOf(context.config));
@@ -85,5 +88,9 @@ function memoryTool<Schema extends v.GenericSchema>(
       },
     }),
   });
-  return { ...tool, namespace: NAMESPACE.name, spec: (model) => ({ ...tool.spec(model), namespace: NAMESPACE }) };
+  return {
+    ...tool,
+    namespace: NAMESPACE.name,
+    spec: (model) => ({ ...tool.spec(model), namespace: NAMESPACE }),
+  };
 }

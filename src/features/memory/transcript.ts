@@ -12,7 +12,8 @@ export function transcriptOf({ summary, turns }: StoredThread, redact: Redact, t
   const entries = turns.flatMap(({ items, status }) => [
     ...items.flatMap((item) => {
       const text = describe(item);
-      const limit = item.type === "userMessage" || item.type === "agentMessage" ? MESSAGE_TOKENS : ACTION_TOKENS;
+      const limit =
+        item.type === "userMessage" || item.type === "agentMessage" ? MESSAGE_TOKENS : ACTION_TOKENS;
       return text === undefined ? [] : truncateMiddle(redact(text), limit);
     }),
     `[turn ${status}]`,

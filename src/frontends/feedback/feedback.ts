@@ -10,6 +10,7 @@ import {
   type FeedbackPart,
   type FeedbackSubject,
   partsNamed,
+  partsOnOffer,
 } from "../../protocol/extensions/feedback.ts";
 import { type Arguments, UsageError } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
@@ -18,26 +19,40 @@ import { printJsonLine } from "../terminal-text.ts";
 
 export async function feedback(args: Arguments, client: Client): Promise<number> {
   const subject = await subjectOf(args, client);
+  if (args.has("include") && !args.has("preview")) return save(args, client, subject, choiceOf(args, subject));
+
   const offered = await client.request("previewFeedback", subject);
-  if (args.has("preview")) {
-    const part = offered.find(({ name }) => name === args.value("preview"));
-    if (!part) throw new TiroError("This folder has no thread. Name one: `tiro threads --all` lists them.");
-    process.stdout.write(printable(part.text));
+  if (args.has("preview")) return printPart(offered, args.value("preview"));
+  if (args.has("json")) {
+    const parts = offered.map(({ text, ...part }) => ({ ...part, bytes: Buffer.byteLength(text) }));
+    printJsonLine({ parts });
     return 0;
   }
 
-  const isJson = args.has("json");
-  if (!isJson) process.stdout.write(`${describeParts(offered)}\n\n`);
-  const choice = await choose(args, offered);
-  if (!choice) {
-    if (isJson) printJsonLine({ parts: offered.map(({ text, ...part }) => ({ ...part, bytes: Buffer.byteLength(text) })) });
-    else process.stdout.write("Nothing was saved. Read a part with --preview, and choose with --include.\n");
-    return 0;
-  }
+  process.stdout.write(`${describeParts(offered)}\n\n`);
+  const given = { category: args.value("category"), note: args.value("note") };
+  const canAsk = process.stdin.isTTY && process.stdout.isTTY;
+  const choice = canAsk && (await (await import("./interview.ts")).interview(offered, given));
+  if (choice) return save(args, client, subject, choice);
+  process.stdout.write("Nothing was saved. Read a part with --preview, and choose with --include.\n");
+  return 0;
+}
 
+function printPart(offered: readonly FeedbackPart[], wanted: string | undefined): number {
+  const part = offered.find(({ name }) => name === wanted);
+  if (!part) throw new TiroError("This folder has no thread. Name one: `tiro threads --all` lists them.");
+  process.stdout.write(printable(part.text));
+  return 0;
+}
+
+async function save(args: Arguments, client: Client, subject: FeedbackSubject, choice: FeedbackChoice): Promise<number> {
   const target = args.value("save-to");
-  const saved = await client.request("saveFeedback", { ...subject, ...choice, path: target && resolve(target) });
-  if (isJson) printJsonLine(saved);
+  const saved = await client.request("saveFeedback", {
+    ...subject,
+    ...choice,
+    path: target && resolve(target),
+  });
+  if (args.has("json")) printJsonLine(saved);
   else process.stdout.write(`${printable(describeSaved(saved))}\n`);
   return 0;
 }
@@ -55,13 +70,9 @@ async function subjectOf(args: Arguments, client: Client): Promise<FeedbackSubje
   }
 }
 
-async function choose(args: Arguments, offered: readonly FeedbackPart[]): Promise<FeedbackChoice | undefined> {
-  const given = { category: args.value("category"), note: args.value("note") };
-  if (args.has("include")) {
-    const parts = partsNamed(args.values("include").join(), offered);
-    if (parts) return { ...given, category: given.category ?? "other", parts };
-    throw new UsageError(`--include takes all, none, or some of ${offered.map(({ name }) => name).join()}.`);
-  }
-  if (!process.stdin.isTTY || !process.stdout.isTTY || args.has("json")) return undefined;
-  return (await import("./interview.ts")).interview(offered, given);
+function choiceOf(args: Arguments, { query }: FeedbackSubject): FeedbackChoice {
+  const names = partsOnOffer(query !== undefined);
+  const parts = partsNamed(args.values("include").join(), names);
+  if (!parts) throw new UsageError(`--include takes all, none, or some of ${names.join()}.`);
+  return { category: args.value("category") ?? "other", note: args.value("note"), parts };
 }

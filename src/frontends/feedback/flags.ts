@@ -1,7 +1,10 @@
 import type { Flag } from "../cli/flag.ts";
 
 export const FEEDBACK_FLAGS = {
-  category: { value: ["bug", "bad-result", "good-result", "safety-check", "other"], help: "What it is about" },
+  category: {
+    value: ["bug", "bad-result", "good-result", "safety-check", "other"],
+    help: "What it is about",
+  },
   note: { value: "TEXT", help: "Say what happened" },
   include: { value: "PARTS", help: "all, none, or some of doctor,config,decisions,thread" },
   preview: { value: ["doctor", "config", "decisions", "thread"], help: "Print one part, and save nothing" },

@@ -6,7 +6,13 @@ const SETTINGS: readonly FlagName[] = ["config", "profile", "enable", "disable",
 const load = () => import("./memory.ts");
 
 export const MEMORY_COMMANDS: readonly Command[] = [
-  { path: ["memory"], usage: "COMMAND", summary: "Work with what is remembered across threads", flags: [], operands: 0 },
+  {
+    path: ["memory"],
+    usage: "COMMAND",
+    summary: "Work with what is remembered across threads",
+    flags: [],
+    operands: 0,
+  },
   {
     path: ["memory", "show"],
     usage: "",

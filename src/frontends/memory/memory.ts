@@ -3,7 +3,12 @@ import { json } from "node:stream/consumers";
 import { TiroError } from "../../base/errors.ts";
 import { printable } from "../../base/printable.ts";
 import type { Client } from "../../protocol/client.ts";
-import { describeForgotten, describeMemory, describeRun, type MemoryJob } from "../../protocol/extensions/memory.ts";
+import {
+  describeForgotten,
+  describeMemory,
+  describeRun,
+  type MemoryJob,
+} from "../../protocol/extensions/memory.ts";
 import { type Arguments, UsageError } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
 import { printJsonLine } from "../terminal-text.ts";
@@ -46,7 +51,11 @@ async function jobOf(args: Arguments): Promise<MemoryJob> {
   }
 }
 
-function print<Result extends object>(args: Arguments, result: Result, describe: (result: Result) => string): void {
+function print<Result extends object>(
+  args: Arguments,
+  result: Result,
+  describe: (result: Result) => string,
+): void {
   if (args.has("json")) printJsonLine(result);
   else process.stdout.write(`${printable(describe(result))}\n`);
 }

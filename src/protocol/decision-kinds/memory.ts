@@ -8,7 +8,10 @@ export const MEMORY_KINDS = {
         by: ["code"],
         rule: "A stored root thread began a turn with memory on, and no run has started lately.",
       },
-      shown: { by: ["code"], rule: "There is a summary, and `use_memories` is on. It is cut to 2,500 tokens." },
+      shown: {
+        by: ["code"],
+        rule: "There is a summary, and `use_memories` is on. It is cut to 2,500 tokens.",
+      },
       tainted: {
         by: ["code"],
         rule: "The thread took in outside content, and `disable_on_external_context` is on.",
@@ -25,8 +28,14 @@ export const MEMORY_KINDS = {
         by: ["code"],
         rule: "A memory was not used lately or ranks too low; or its thread was deleted or tainted.",
       },
-      consolidated: { by: ["model"], rule: "The agent's files were valid, and took the place of the old ones." },
-      failed: { by: ["code"], rule: "A step failed, or its result was not valid. The earlier memory is whole." },
+      consolidated: {
+        by: ["model"],
+        rule: "The agent's files were valid, and took the place of the old ones.",
+      },
+      failed: {
+        by: ["code"],
+        rule: "A step failed, or its result was not valid. The earlier memory is whole.",
+      },
     },
   },
 } as const satisfies Record<string, Kind>;

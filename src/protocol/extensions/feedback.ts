@@ -9,7 +9,7 @@ export const FEEDBACK_CATEGORIES = {
 } as const;
 
 /** What a bundle may hold besides its report. */
-export const FEEDBACK_PARTS = {
+const FEEDBACK_PARTS = {
   doctor: "checks of the config and the sandbox",
   config: "your settings",
   decisions: "who allowed or refused what, with the commands",
@@ -71,9 +71,12 @@ export function describeSaved({ path, files }: SavedFeedback): string {
   return `Saved ${path} with ${files.join(", ")}.\nNothing was sent. Read it before you share it: redaction can miss a secret.`;
 }
 
+export function partsOnOffer(hasThread: boolean): FeedbackPartName[] {
+  return hasThread ? ["doctor", "config", "decisions", "thread"] : ["doctor", "config"];
+}
+
 /** `list` is `all`, `none`, or names joined by commas. Undefined if it names what is not on offer. */
-export function partsNamed(list: string, offered: readonly FeedbackPart[]): FeedbackPartName[] | undefined {
-  const names = offered.map(({ name }) => name);
+export function partsNamed(list: string, names: FeedbackPartName[]): FeedbackPartName[] | undefined {
   if (list === "all" || list === "none") return list === "all" ? names : [];
   const asked = new Set(list.split(",").map((word) => word.trim()));
   const found = names.filter((name) => asked.has(name));

@@ -2,6 +2,8 @@ import { ABSENT_FEATURE_METHODS } from "./absent-features.ts";
 import { ACCOUNT_METHODS } from "./account.ts";
 import { COMMAND_METHODS } from "./commands.ts";
 import { CONFIG_METHODS } from "./config.ts";
+import { FEEDBACK_METHODS } from "./feedback.ts";
+import { MEMORY_METHODS } from "./memory.ts";
 import { FILE_SEARCH_METHODS } from "./file-search.ts";
 import { GOAL_METHODS } from "./goals.ts";
 import { HISTORY_METHODS } from "./history.ts";
@@ -25,10 +27,12 @@ export const METHODS: Methods = {
   ...ACCOUNT_METHODS,
   ...COMMAND_METHODS,
   ...CONFIG_METHODS,
+  ...FEEDBACK_METHODS,
   ...FILE_SEARCH_METHODS,
   ...GOAL_METHODS,
   ...HISTORY_METHODS,
   ...HOOK_METHODS,
+  ...MEMORY_METHODS,
   ...MODEL_METHODS,
   ...PLUGIN_METHODS,
   ...REVIEW_METHODS,

@@ -33,14 +33,21 @@ export async function feedback(app: App, argument: string): Promise<void> {
   if (category === undefined) return;
   const parts = await chooseParts(ui, offered);
   if (parts === undefined) return;
-  const note = await askText(ui, { title: "What happened?", detail: "You can leave this empty.", initial: argument });
+  const note = await askText(ui, {
+    title: "What happened?",
+    detail: "You can leave this empty.",
+    initial: argument,
+  });
   if (note === undefined) return;
 
   const saved = await client.request("saveFeedback", { ...subject, category, parts, note });
   transcript.add(({ width }) => hang("  ", safe(describeSaved(saved)), width));
 }
 
-async function chooseParts(ui: Ui, offered: readonly FeedbackPart[]): Promise<FeedbackPartName[] | undefined> {
+async function chooseParts(
+  ui: Ui,
+  offered: readonly FeedbackPart[],
+): Promise<FeedbackPartName[] | undefined> {
   const chosen = new Set<FeedbackPartName>();
   const optionOf = (part: FeedbackPart): Option<Picked> => ({
     label: `[${chosen.has(part.name) ? "x" : " "}] ${part.name}`,
@@ -50,7 +57,8 @@ async function chooseParts(ui: Ui, offered: readonly FeedbackPart[]): Promise<Fe
   for (let selected = 0; ; ) {
     const pick: Picked | undefined = await choose<Picked>(ui, {
       title: "What goes in the bundle?",
-      body: (width) => hang("  ", dim(`${REPORT_CONTENTS} Secrets are redacted, and nothing is sent.`), width),
+      body: (width) =>
+        hang("  ", dim(`${REPORT_CONTENTS} Secrets are redacted, and nothing is sent.`), width),
       options: [...offered.map(optionOf), { label: "Go on", value: {} }],
       selected,
       variant: { hint: "view", of: (value) => ({ ...value, views: true }) },

@@ -22,6 +22,7 @@ const review = lazy(() => import("./review.ts"));
 const inspect = lazy(() => import("./inspect.ts"));
 const agents = lazy(() => import("./agents.ts"));
 const voice = lazy(() => import("../voice/talk.ts"));
+const feedback = lazy(() => import("./feedback.ts"));
 const work = lazy(() => import("./work.ts"));
 
 function compact(app: App): void {
@@ -76,6 +77,7 @@ const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> =
   More: [
     { name: "init", summary: "Write an AGENTS.md for this project", run: work("init") },
     { name: "voice", summary: "Talk to Tiro, or turn the microphone off", run: voice("toggleVoice") },
+    { name: "feedback", summary: "Save a redacted bundle for a bug report", run: feedback("feedback") },
     { name: "help", summary: "Show the keys and the commands", run: help },
     { name: "quit", aliases: ["exit"], summary: "Leave Tiro", run: (app) => app.quit() },
   ],
