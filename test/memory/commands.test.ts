@@ -15,8 +15,8 @@ sandboxTest(
   async ({ w }) => {
     let tellOfExit = () => {};
     const hasExited = new Promise((resolve) => {
- tellOfExit = resolve;
-});
+      tellOfExit = resolve;
+    });
     const { thread, seen } = await withMemory(w, { extract: () => hasExited.then(() => found("Use pnpm.")) });
     const id = await thread("install it");
     fs.rmSync(w.path(`${STATE}/last-run.json`));

@@ -8,9 +8,9 @@ import { makePrivateFolder, PRIVATE_FILE } from "../../base/private-files.ts";
 import { decodeText } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
 import {
-  partsOnOffer,
   type FeedbackChoice,
   type FeedbackPart,
+  partsOnOffer,
   type SavedFeedback,
 } from "../../protocol/extensions/feedback.ts";
 import { asJson, collect } from "./parts.ts";

@@ -19,7 +19,8 @@ export async function feedbackCommand(context: FeatureContext, argument: string)
   const { config, env, distFolder, path, threadId } = context;
   const thread = path !== undefined && existsSync(path) ? { id: threadId, path, isOwn: true } : undefined;
   const scene = sceneOf({ env, homes: config.homes, installation: { distFolder } }, () => config, thread);
-  if (argument.trim() === "") return { type: "text", text: `${describeParts(await preview(scene))}\n${USAGE}` };
+  if (argument.trim() === "")
+    return { type: "text", text: `${describeParts(await preview(scene))}\n${USAGE}` };
 
   const [, category = "", list = "", note] = /^(\S+)\s+(\S+)\s*(.*)$/s.exec(argument.trim()) ?? [];
   const parts = partsNamed(list, partsOnOffer(thread !== undefined));

@@ -19,7 +19,8 @@ import { printJsonLine } from "../terminal-text.ts";
 
 export async function feedback(args: Arguments, client: Client): Promise<number> {
   const subject = await subjectOf(args, client);
-  if (args.has("include") && !args.has("preview")) return save(args, client, subject, choiceOf(args, subject));
+  if (args.has("include") && !args.has("preview"))
+    return save(args, client, subject, choiceOf(args, subject));
 
   const offered = await client.request("previewFeedback", subject);
   if (args.has("preview")) return printPart(offered, args.value("preview"));
@@ -45,7 +46,12 @@ function printPart(offered: readonly FeedbackPart[], wanted: string | undefined)
   return 0;
 }
 
-async function save(args: Arguments, client: Client, subject: FeedbackSubject, choice: FeedbackChoice): Promise<number> {
+async function save(
+  args: Arguments,
+  client: Client,
+  subject: FeedbackSubject,
+  choice: FeedbackChoice,
+): Promise<number> {
   const target = args.value("save-to");
   const saved = await client.request("saveFeedback", {
     ...subject,
