@@ -1,5 +1,6 @@
 import fs from "node:fs";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
+import { TrustedPrograms } from "../../src/sandbox/trusted-programs.ts";
 import { sandboxTest, test } from "../support/fixtures.ts";
 import { patch, refuse, say, shell } from "../support/scripted-model.mjs";
 import { until } from "../support/world.mjs";
@@ -76,12 +77,17 @@ sandboxTest(
 );
 
 test("without a sandbox the agent does not run", async ({ w }) => {
-  const { seen } = await withMemory(w);
+  const { run, seen } = await withMemory(w);
   const before = withEarlier(w);
-  for (const name of ["bwrap", "perl"]) w.write(`~/bin/${name}`, "#!/bin/sh\nexit 1\n", 0o755);
-  const hidden = await w.run(["memory", "run"], { env: { PATH: `${w.path("~/bin")}:${w.env.PATH}` } });
+  const { find } = TrustedPrograms.prototype;
+  const hiding = vi.spyOn(TrustedPrograms.prototype, "find").mockImplementation(function (name) {
+    return ["bwrap", "perl"].includes(name) ? undefined : find.call(this, name);
+  });
+  w.defer(() => hiding.mockRestore());
 
-  expect(hidden).toMatchObject({ code: 1, stdout: expect.stringContaining("it runs only in a sandbox") });
+  expect(
+    (await run({ config: { flags: { sandbox_mode: "danger-full-access" } } })).why("consolidation"),
+  ).toContain("it runs only in a sandbox");
   expect(seen.consolidate).toEqual([]);
   expect(filesIn(w, MEMORIES)).toEqual(before);
 });
@@ -167,3 +173,15 @@ sandboxTest("what the user edits or forgets during a run stays so", async ({ w }
   expect((await show()).summary).toBe("v1\nmine");
   expect(allKept(w)).not.toContain("apples");
 });
+
+sandboxTest(
+  "the agent does not run on a sandbox that the user's own commands could have replaced",
+  async ({ w }) => {
+    w.env.PATH = "/usr/bin";
+    const { run, seen } = await withMemory(w);
+    withEarlier(w);
+    const result = await run({ config: { extraWritableRoots: ["/usr", "/bin"] } });
+    expect(result.why("consolidation")).toContain("not found outside the writable folders");
+    expect(seen.consolidate).toEqual([]);
+  },
+);

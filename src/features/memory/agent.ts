@@ -22,6 +22,8 @@ export async function runAgent(run: Run, task: string): Promise<void> {
   (await openThreadModel(model, run.host.env, run.confinement)).model.close();
   const config = agentConfig(run, model);
   const host = { env: trustedEnv(run), installation: run.host.installation, features: [] };
+  // This fails if the user's own commands could have replaced the sandbox's programs.
+  if (run.confinement) await requireSandbox(run.config, host);
   await requireSandbox(config, host);
 
   const thread = await openThread(host, config, REQUEST, {});
