@@ -1,7 +1,9 @@
 import { expect } from "vitest";
+import { box } from "../remote/support.ts";
 import { openClient, resuming } from "../support/engine.ts";
 import { sandboxTest as test } from "../support/fixtures.ts";
 import { call, patch, say, sessionIn, shell } from "../support/scripted-model.mjs";
+import { World } from "../support/world.mjs";
 
 const ESCALATED = { sandbox_permissions: "require_escalated", justification: "to write" };
 const setMode = ({ thread }, name, instructions) =>
@@ -120,4 +122,50 @@ test("a client's text for the mode wins unchanged, and Tiro's own names only too
   expect(await told(undefined, noToDoList)).not.toContain("update_plan");
   expect(await told("Use update_plan.", noToDoList)).toBe("Use update_plan.");
   expect(await told(undefined, "include_collaboration_mode_instructions=false")).toBeUndefined();
+});
+
+test("another machine is read-only too, for a plan and for a review of its changes", async ({ w }) => {
+  const far = new World();
+  w.defer(() => far.close());
+  far.write("far.js", "1\n");
+  const script = [
+    shell("touch planned"),
+    say("ok"),
+    shell("touch reviewed"),
+    say('{"findings":[]}'),
+    shell("touch later"),
+  ];
+  const { requests } = await w.model(script, { tables: box(far) });
+  const client = await openClient(w, {
+    environments: ["box"],
+    flags: { sandbox_mode: "danger-full-access" },
+  });
+  await setMode(client, "plan");
+  await client.run("go");
+  await setMode(client, "default");
+  await client.run({ type: "review", target: { type: "uncommittedChanges" } });
+  await client.run("go");
+  await client.close();
+  expect(requests[2].said("user")).toContain("?? far.js");
+  expect(existing(far, "planned", "reviewed", "later")).toEqual(["later"]);
+});
+
+test("no sub-agent is put to work", async ({ w }) => {
+  const { requests } = await w.model([call("spawn_agent", { message: "edit it", task_name: "edit" })]);
+  const client = await openClient(w);
+  await setMode(client, "plan");
+  await client.run("go");
+  expect([requests.length, requests[1].output]).toEqual([2, expect.stringContaining("refused in plan mode")]);
+});
+
+test("what was granted for the thread does not hold in the mode, and holds again after it", async ({ w }) => {
+  const granted = () => [shell("echo x >> ~/log", ESCALATED), say("ok")];
+  await w.model([...granted(), ...granted(), ...granted()]);
+  const client = await openClient(w);
+  await client.turn(({ choices }) => choices.find(({ scope }) => scope === "thread"));
+  for (const name of ["plan", "default"]) {
+    await setMode(client, name);
+    expect(await client.turn()).toEqual([]);
+  }
+  expect(w.read("~/log")).toBe("x\nx\n");
 });

@@ -4,7 +4,6 @@ import type { Feature } from "../../engine/feature.ts";
 import type { LoadHandlers } from "../../engine/host.ts";
 import { createGoalTool } from "./create-tool.ts";
 import type { Pursuit } from "./pursuit.ts";
-import { goalThreadRequests } from "./thread-requests.ts";
 
 const SettingsSchema = table(() => ({ features: table(() => ({ goals: flag })) }));
 
@@ -19,7 +18,7 @@ export const goalsFeature: Feature = async (context) => {
     pursuit = new (await import("./pursuit.ts")).Pursuit(context, () => turnId, isOn);
     return pursuit;
   });
-  const requests = () => goalThreadRequests(() => pursuit, load);
+  const requests = async () => (await import("./thread-requests.ts")).goalThreadRequests(() => pursuit, load);
   if (!isOn) return { requests };
   if (context.readState("goal") !== undefined) await load();
   // With nobody there to stop it, a model must not set itself going.
