@@ -50,7 +50,7 @@ test.for([
   ui.type(SHIFT_TAB);
   await ui.sees("plan mode ·");
   await ui.enter("speed it up");
-  await ui.sees("│ Add a cache.", "Go ahead with this plan?", READY);
+  await ui.sees("Proposed plan", "Add a cache.", "Go ahead with this plan?", READY);
   expect(count(ui.text, "Ready.")).toBe(1);
   ui.type(...keys, KEYS.enter);
   await ui.sees("Built.");

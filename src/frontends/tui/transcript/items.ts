@@ -18,7 +18,7 @@ import { moreLines, note, type View, warning } from "./cell.ts";
 import { commandLines, lookOf, outputLines, scriptOf } from "./command.ts";
 import { changeLines } from "./diff.ts";
 import { markdownLines } from "./markdown.ts";
-import { proposalLines, reviewLines } from "./plan-and-review.ts";
+import { reviewLines } from "./review.ts";
 
 const SHOWN_LINES = { prompt: 20, thought: 3, result: 4 };
 const MARKS: Record<ItemStatus, string> = {
@@ -34,8 +34,6 @@ export function itemLines(item: Item, view: View): string[] {
       return promptLines(item.content, view);
     case "agentMessage":
       return indented(markdownLines(item.text, view.width - 2));
-    case "plan":
-      return proposalLines(item, view);
     case "enteredReviewMode":
     case "exitedReviewMode":
       return reviewLines(item, view);
