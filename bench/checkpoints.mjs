@@ -6,7 +6,7 @@ import { OFFLINE_CONFIG, times, verify } from "./turn.mjs";
 const FILE_BYTES = 4096;
 const FILES_IN_FOLDER = 100;
 const EDITED_FILES = 5;
-const ROUNDS = 3;
+const IGNORE_RULES = "node_modules/\ndist/\ncoverage/\n.env\n*.log\n*.pyc\n.DS_Store\n";
 
 const fileName = (index) => `folder${Math.floor(index / FILES_IN_FOLDER)}/file${index}.txt`;
 
@@ -39,25 +39,35 @@ function gitStatusMs(world) {
   return performance.now() - startedAt;
 }
 
-async function measure(world, fileCount) {
+function makeRepository(world, fileCount) {
   for (let index = 0; index < fileCount; index++)
-    world.write(fileName(index), `line of file ${index}\n`.repeat(FILE_BYTES).slice(0, FILE_BYTES));
+    world.write(fileName(index), Buffer.alloc(FILE_BYTES, `line of file ${index}\n`));
+  // As in any real repository, something is ignored, so a snapshot has to read the rules and git's index.
+  world.write(".gitignore", IGNORE_RULES);
+  world.write("node_modules/package/index.js", "");
   // Only the index is needed, and objects for 50,000 files would take a minute to write.
-  const names = times(fileCount, fileName);
+  const names = [".gitignore", ...times(fileCount, fileName)];
   while (names.length > 0) world.git("update-index", "--add", "--info-only", ...names.splice(0, 5000));
   world.git(
     "update-ref",
     "HEAD",
     world.git("commit-tree", "-m", "base", world.git("write-tree", "--missing-ok").trim()).trim(),
   );
+  // The first one refreshes the index, and would flatter the comparison.
+  world.git("status", "--porcelain");
+}
 
+async function measure(world, fileCount, rounds) {
+  makeRepository(world, fileCount);
   const first = await editingTurn(world, true);
   const [off, on, status] = [[], [], []];
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let round = 0; round < rounds; round++) {
     status.push(gitStatusMs(world));
     off.push(await editingTurn(world, false));
     on.push(await editingTurn(world, true));
   }
+  const { stdout } = await world.run(["diff", "--stat"]);
+  verify(stdout.includes(`${EDITED_FILES} files changed`), "the last turn's diff would have each edit");
   const edited = world.read(fileName(0));
   verify((await world.run(["undo"])).code === 0, "the last turn could be undone");
   verify(`${world.read(fileName(0))}more\n` === edited, "the undo would take back its edit");
@@ -72,9 +82,9 @@ async function measure(world, fileCount) {
   };
 }
 
-function workload(fileCount, boundOf) {
+function workload(fileCount, rounds, boundOf) {
   async function run(world) {
-    const { firstMs, beforeMs, afterMs, launch, statusMs } = await measure(world, fileCount);
+    const { firstMs, beforeMs, afterMs, launch, statusMs } = await measure(world, fileCount, rounds);
     const files = `${fileCount.toLocaleString("en")} files`;
     return [
       { name: `launch with checkpoints, against without, ${files}`, unit: "ms", ...launch },
@@ -87,6 +97,6 @@ function workload(fileCount, boundOf) {
 }
 
 export const checkpointsWorkloads = {
-  checkpoints: workload(1000, () => ({ limit: 30 })),
-  "checkpoints-large": workload(50_000, (statusMs) => ({ baseline: statusMs, target: 3 })),
+  checkpoints: workload(1000, 11, () => ({ limit: 30 })),
+  "checkpoints-large": workload(50_000, 5, (statusMs) => ({ baseline: statusMs, target: 3 })),
 };

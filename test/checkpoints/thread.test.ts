@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { describe, expect } from "vitest";
+import { describe, expect, vi } from "vitest";
 import { forgetCheckpoints } from "../../src/features/checkpoints/forget.ts";
 import { engineOf, openClient } from "../support/engine.ts";
 import { sandboxTest, test } from "../support/fixtures.ts";
@@ -67,6 +67,17 @@ describe("in an open thread", () => {
     expect(w.read("a")).toBe("three");
   });
 
+  test("/redo brings back the files of rewound turns", async ({ w }) => {
+    const { thread, ofType, command } = await afterTurns(w, [shell("printf one > a")]);
+    await thread.request("rewind", {
+      beforeTurnId: ofType("turnStarted")[0].turnId,
+      files: true,
+      conversation: true,
+    });
+    await command("redo");
+    expect(w.read("a")).toBe("one");
+  });
+
   test("a failed snapshot warns, and no older tree is restored in its place", async ({ w }) => {
     await afterTurns(w, [shell("printf one > a")]);
     const mirrors = w.path("~/.tiro/checkpoints/v1/mirrors");
@@ -80,6 +91,26 @@ describe("in an open thread", () => {
     expect([w.read("a"), w.read("b")]).toEqual(["one", "two"]);
     await engineOf(w).request("undoTurns", { ...latest(w), toTurn: 1, force: true });
     expect([w.exists("a"), w.read("b")]).toEqual([false, "two"]);
+  });
+
+  test("an interrupt stops the first copy, and the turn leaves no checkpoint", async ({ w }) => {
+    const { thread, next, ofType } = await afterTurns(w, []);
+    for (let index = 0; index < 50; index++) w.write(`file${index}`, "one");
+    // On this clock the copy is slow, and pauses after each file.
+    let now = Date.now();
+    const clock = vi.spyOn(Date, "now").mockImplementation(() => {
+      now += 20;
+      return now;
+    });
+    w.defer(() => clock.mockRestore());
+    const mirrors = w.path("~/.tiro/checkpoints/v1/mirrors");
+    const watch = () => (fs.existsSync(mirrors) ? thread.submit({ type: "interrupt" }) : setImmediate(watch));
+    thread.submit({ type: "shell", command: "touch ran" });
+    watch();
+    await next("turnCompleted");
+    const heads = fs.readdirSync(mirrors, { recursive: true }).filter((name) => name.endsWith("head"));
+    expect([heads, ofType("warning"), w.exists("ran")]).toEqual([[], [], false]);
+    await expect(engineOf(w).request("undoTurns", latest(w))).rejects.toThrow("nothing to undo");
   });
 
   test("an ephemeral thread can undo, and leaves nothing", async ({ w }) => {

@@ -9,11 +9,12 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { errorCode, isMissing } from "../../base/errors.ts";
+import { isMissing } from "../../base/errors.ts";
 import { randomHex } from "../../base/ids.ts";
 import { PRIVATE_FILE } from "../../base/private-files.ts";
-import { OpenTurnSchema } from "./records.ts";
-import { asName, readRecord, type Store } from "./store.ts";
+import { isAlive, isRunning } from "./liveness.ts";
+import { isHalfway, OpenTurnSchema, UndoSchema } from "./records.ts";
+import { asName, readIfSound, type Store } from "./store.ts";
 
 const BLOCK_BYTES = 4096;
 const GROWTH_UNIT_BYTES = 64 * 1024;
@@ -72,14 +73,6 @@ export function sweepScratches(store: Store): void {
       rmSync(join(store.scratches, name), { recursive: true, force: true });
 }
 
-export function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === "EPERM";
-  }
-}
-
 function recordFiles(store: Store): Map<string, string[]> {
   const byName = new Map<string, string[]>();
   for (const file of namesIn(store.records)) {
@@ -99,18 +92,26 @@ function recordHolding(store: Store, name: string, files: readonly string[], isL
     writeFileSync(join(store.records, `${name}.changes`), "", { mode: PRIVATE_FILE });
     for (const path of contents) if (!path.endsWith(".changes")) rmSync(path, { force: true });
   };
-  return { bytes, usedAt, isNeeded: isLatest || (isUnsettled && Date.now() - usedAt < IN_USE_MS), drop };
+  const isBusy = isUnsettled && Date.now() - usedAt < IN_USE_MS;
+  return { bytes, usedAt, isNeeded: isLatest || isBusy || files.some(isUnfinished), drop };
+}
+
+/** A turn that runs, or an undo that was cut short and can only be finished from its record. */
+function isUnfinished(path: string): boolean {
+  if (path.endsWith(".open")) return useOf(path).isRunning;
+  const undo = path.endsWith(".phase") ? readIfSound(path, UndoSchema) : undefined;
+  return undo !== undefined && isHalfway(undo);
 }
 
 function mirrorHoldings(store: Store, openTurns: readonly string[]): Holding[] {
-  const users = openTurns.map((path) => ({ ...measure([path]), mirrors: mirrorsOf(path) }));
+  const users = openTurns.map(useOf);
   return namesIn(store.mirrors).flatMap((key) =>
     namesIn(join(store.mirrors, key)).map((generation, index, generations): Holding => {
       const folder = join(store.mirrors, key, generation);
       const own = measure(namesIn(folder).map((name) => join(folder, name)));
       const turnTimes = users
         .filter(({ mirrors }) => mirrors.includes(`${key}/${generation}`))
-        .map(({ usedAt }) => usedAt);
+        .map((user) => (user.isRunning ? Date.now() : user.usedAt));
       const hasHead = existsSync(join(folder, "head"));
       const isLast = index === generations.length - 1;
       const isSpent = turnTimes.length === 0 && !(hasHead && isLast);
@@ -127,12 +128,11 @@ function mirrorHoldings(store: Store, openTurns: readonly string[]): Holding[] {
   );
 }
 
-function mirrorsOf(openTurn: string): string[] {
-  try {
-    return readRecord(openTurn, OpenTurnSchema)?.snapshots.map(({ mirror }) => mirror) ?? [];
-  } catch {
-    return [];
-  }
+function useOf(openTurn: string): { usedAt: number; isRunning: boolean; mirrors: string[] } {
+  const { usedAt } = measure([openTurn]);
+  const turn = readIfSound(openTurn, OpenTurnSchema);
+  const mirrors = turn?.snapshots.map(({ mirror }) => mirror) ?? [];
+  return { usedAt, isRunning: turn !== undefined && isRunning(turn.pid, usedAt), mirrors };
 }
 
 /** No snapshot may build on a mirror that is half gone. */

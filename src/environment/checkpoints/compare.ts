@@ -1,9 +1,9 @@
 // Turns the snapshots around a turn into its changes, and says which of them no undo can take back.
 import { constants } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { join, relative } from "node:path";
 import { isInside } from "../../base/paths.ts";
 import { isSame, stateAt, statsAt } from "./disk.ts";
-import { type Entry, entriesIn, GAPS, type Gap, NO_STAMP, stateOf } from "./listing.ts";
+import { type Entry, entryOf, find, GAPS, type Gap, listingOf, stateOf } from "./listing.ts";
 import { DamageError, type PackReader, type PackWriter } from "./packs.ts";
 import type { Change, ChangeSet, OpenTurn, Snapshot, State } from "./records.ts";
 
@@ -48,9 +48,11 @@ export class Comparison {
       ...differences({ path: before.root, before: entryOf(before), after: after && entryOf(after), packs }),
     ]);
     const formerFiles = new Map(
-      all.flatMap(({ before }) => (before?.[7] ? [[before[7], before] as const] : [])),
+      all.flatMap(({ before }) => (before ? [[identityOf(before), before] as const] : [])),
     );
     for (const difference of all) this.#add(difference, formerFiles);
+    // An outer root takes a root that it ignores for a gap.
+    for (const { before } of pairs) this.#notes.delete(before.root);
     for (const named of this.#turn.named) this.#addNamed(named, pairs);
     for (const { root, reason } of this.#turn.skipped)
       this.#notes.set(root, {
@@ -68,7 +70,7 @@ export class Comparison {
     };
   }
 
-  #add({ path, before, after, packs }: Difference, formerFiles: ReadonlyMap<number, Entry>): void {
+  #add({ path, before, after, packs }: Difference, formerFiles: ReadonlyMap<number | string, Entry>): void {
     const [was, is] = [stateOf(before), stateOf(after)];
     if (was === undefined || is === undefined) {
       const reason = (was === undefined ? before : after)?.[2] as Gap;
@@ -79,7 +81,7 @@ export class Comparison {
         `was ${verb}, and is not covered: ${GAPS[reason]}`,
         before !== undefined && !staysFolder,
       );
-    } else if (!was && after?.[1] === "file" && this.#wasMovedIn(path, after, formerFiles.get(after[7]))) {
+    } else if (!was && after && this.#wasMovedIn(path, after, formerFiles.get(identityOf(after)))) {
       this.#note(path, "stays: it was moved there from a place that is not covered", true);
     } else if (!isSame(was, is)) {
       this.#keep(path, () => ({ before: this.#copy(was, packs), after: this.#copy(is, packs) }));
@@ -88,7 +90,7 @@ export class Comparison {
 
   /** Such a file may be the only copy of one that existed before the turn. */
   #wasMovedIn(path: string, file: Entry, sameInode: Entry | undefined): boolean {
-    if (sameInode?.[1] === "file") return false;
+    if (file[1] === "folder" || sameInode?.[1] === file[1]) return false;
     if (sameInode?.[5] === file[5] && sameInode[6] === file[6]) return true;
     const stats = statsAt(path);
     return (
@@ -98,7 +100,7 @@ export class Comparison {
 
   /** A path that a patch wrote counts only where the snapshots have a gap, since they are the older witness. */
   #addNamed({ path, state, ctime }: OpenTurn["named"][number], pairs: readonly SnapshotPair[]): void {
-    const pair = pairs.find(({ before }) => isInside(path, before.root));
+    const pair = pairs.findLast(({ before }) => isInside(path, before.root));
     const first = pair && find(pair.before, path, pair.packs);
     const last = pair?.after && find(pair.after, path, pair.packs);
     const wasCovered = first !== undefined && stateOf(first.entry) !== undefined;
@@ -138,8 +140,9 @@ export class Comparison {
   }
 }
 
-function entryOf({ listing, mode }: Snapshot): Entry {
-  return ["", "folder", listing, mode, ...NO_STAMP];
+/** What stays the same through a move: the inode, or for a link, which has no stamp, its target. */
+function identityOf(entry: Entry): number | string {
+  return entry[1] === "link" ? entry[2] : entry[7];
 }
 
 function isFolder(entry: Entry | undefined): boolean {
@@ -151,24 +154,13 @@ function* differences(at: Difference): Generator<Difference> {
   yield at;
   if (before?.[1] === "gap" || after?.[1] === "gap") return;
   if (before?.[1] === after?.[1] && before?.[2] === after?.[2]) return;
-  const [was, is] = [entriesIn(packs, before), entriesIn(packs, after)];
-  for (const name of new Set([...was.keys(), ...is.keys()])) {
-    const [from, to] = [was.get(name), is.get(name)];
-    if (from && to && from.every((field, index) => field === to[index])) continue;
+  const [was, is] = [listingOf(packs, before), listingOf(packs, after)];
+  const names = [...new Set([...(was?.names ?? []), ...(is?.names ?? [])])];
+  for (let index = 0; index < names.length; index++) {
+    const name = names[index] ?? "";
+    if (is && was?.sharesFileWith(is, index)) continue;
+    const [from, to] = [was?.get(name, index), is?.get(name, index)];
+    if (from && to && from.every((field, at) => field === to[at])) continue;
     yield* differences({ path: join(path, name), before: from, after: to, packs });
   }
-}
-
-/** The entry at `path`, or else the gap that it lies in. */
-function find(
-  snapshot: Snapshot,
-  path: string,
-  packs: PackReader,
-): { entry: Entry | undefined; isExact: boolean } {
-  let entry: Entry | undefined = entryOf(snapshot);
-  for (const name of relative(snapshot.root, path).split(sep).filter(Boolean)) {
-    if (entry?.[1] === "gap") return { entry, isExact: false };
-    entry = entriesIn(packs, entry).get(name);
-  }
-  return { entry, isExact: true };
 }

@@ -25,6 +25,16 @@ export function isGitPath(path: string): boolean {
   return /(^|[\\/])\.git([\\/]|$)/i.test(path);
 }
 
+/** Whether relative paths start at `folder`. The process's own may have been moved or removed. */
+export function isWorkingFolder(folder: string): boolean {
+  try {
+    const [own, given] = [lstatSync(".", { bigint: true }), lstatSync(folder, { bigint: true })];
+    return own.ino > 0 && own.ino === given.ino && own.dev === given.dev;
+  } catch {
+    return false;
+  }
+}
+
 export function modeOf(stats: Stats): number {
   return stats.mode & 0o7777;
 }

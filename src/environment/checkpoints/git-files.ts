@@ -1,15 +1,25 @@
 // What a snapshot reads of git's own files. Nothing here runs git, or writes.
-import { dirname, join } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { ancestors, isInside, realPath } from "../../base/paths.ts";
 import { findGitFolders, type GitFolders } from "../../config/git-folders.ts";
 import { readBytes } from "./disk.ts";
-import type { IgnoreFile } from "./ignore.ts";
+import type { Hiding } from "./hiding.ts";
+import { type IgnoreFile, IgnoreRules } from "./ignore.ts";
 
 const MAX_IGNORE_BYTES = 256 * 1024;
 const MAX_INDEX_BYTES = 256 * 1024 * 1024;
 const INDEX_HEADER_BYTES = 12;
 const ENTRY_STAT_BYTES = 40;
 const EXTENDED_FLAG = 0x4000;
+
+export interface UserGitFiles {
+  readonly home: string;
+  /** The weakest first. */
+  readonly configs: readonly string[];
+  /** Holds unless a config names another. */
+  readonly ignoreFile: string;
+}
 
 export function ignoreFileAt(base: string, path = join(base, ".gitignore")): IgnoreFile[] {
   const text = readOrNothing(path, MAX_IGNORE_BYTES)?.toString();
@@ -18,10 +28,23 @@ export function ignoreFileAt(base: string, path = join(base, ".gitignore")): Ign
 
 function readOrNothing(path: string, maxBytes: number): Buffer | undefined {
   try {
-    return readBytes(path, maxBytes);
+    // Most are missing, and an error is slow to make.
+    return existsSync(path) ? readBytes(path, maxBytes) : undefined;
   } catch {
     return undefined;
   }
+}
+
+/** The last `core.excludesFile` in the text of a git config. */
+function excludesFileIn(config: string): string | undefined {
+  let section: string | undefined;
+  let found: string | undefined;
+  for (const line of config.split("\n")) {
+    section = /^\s*\[([^\]]*)\]/.exec(line)?.[1] ?? section;
+    const value = /^\s*excludesfile\s*=\s*(?:"((?:\\.|[^"\\])*)"|([^#;]*))/i.exec(line);
+    if (value && section?.toLowerCase() === "core") found = value[1] ?? value[2]?.trim();
+  }
+  return found?.replace(/\\(.)/g, "$1");
 }
 
 export class Repository {
@@ -37,15 +60,34 @@ export class Repository {
     this.#folders = folders;
   }
 
-  /** The ignore files that hold in `folder` and do not lie in it, the weakest first. */
-  ignoreFilesAbove(folder: string, userIgnoreFile: string): IgnoreFile[] {
+  /**
+   * The ignore files that hold in `folder` and do not lie in it, the weakest first. None do if they ignore the
+   * folder itself, which is then no part of this repository.
+   */
+  ignoreFilesAbove(folder: string, user: UserGitFiles, hiding: Hiding): IgnoreFile[] {
     const { workTree, commonDir } = this.#folders;
-    const above = ancestors(dirname(folder)).filter((path) => isInside(path, workTree));
-    return [
-      ...ignoreFileAt(workTree, realPath(userIgnoreFile)),
+    const way = ancestors(folder).filter((path) => isInside(path, workTree));
+    const excludesFile = realPath(this.#excludesFile(user));
+    const files = [
+      ...(hiding.hides(excludesFile) ? [] : ignoreFileAt(workTree, excludesFile)),
       ...ignoreFileAt(workTree, join(commonDir, "info", "exclude")),
-      ...above.reverse().flatMap((path) => ignoreFileAt(path)),
+      ...way
+        .slice(1)
+        .reverse()
+        .flatMap((path) => ignoreFileAt(path)),
     ];
+    const isIgnored = (path: string): boolean =>
+      new IgnoreRules(files.filter(([base]) => isInside(dirname(path), base))).ignores(
+        path,
+        basename(path),
+        true,
+      );
+    return way.slice(0, -1).some(isIgnored) ? [] : files;
+  }
+
+  /** A `.git` file can point to a folder of any name. */
+  keepsDataIn(path: string): boolean {
+    return path === this.#folders.gitDir || path === this.#folders.commonDir;
   }
 
   /** Whether the index has this file, or anything in this folder. No pattern makes git ignore those. */
@@ -55,6 +97,17 @@ export class Repository {
     const start = isFolder ? `${wanted}/` : wanted;
     const found = firstNotBefore(this.#tracked, start);
     return isFolder ? (found?.startsWith(start) ?? false) : found === start;
+  }
+
+  #excludesFile({ home, configs, ignoreFile }: UserGitFiles): string {
+    const named = [...configs, join(this.#folders.commonDir, "config")]
+      .filter((path) => existsSync(path))
+      .flatMap(
+        (path) => excludesFileIn(readOrNothing(realPath(path), MAX_IGNORE_BYTES)?.toString() ?? "") ?? [],
+      )
+      .at(-1);
+    if (named === undefined) return ignoreFile;
+    return named.startsWith("~/") ? join(home, named.slice(2)) : resolve(this.#folders.workTree, named);
   }
 
   #readIndex(): string[] {

@@ -2,19 +2,24 @@
 import { lstatSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { randomHex, uuidV7 } from "../../base/ids.ts";
+import { isInside } from "../../base/paths.ts";
 import { makePrivateFolder } from "../../base/private-files.ts";
 import { noteGrowth } from "./cap.ts";
 import { modeOf, statsAt } from "./disk.ts";
+import { find } from "./listing.ts";
+import { touch } from "./liveness.ts";
 import { closing, DamageError, hashOf, PackReader, PackWriter } from "./packs.ts";
 import { HeadSchema, type Snapshot } from "./records.ts";
 import { Scan, type ScanSetup } from "./scan.ts";
-import { readRecord, type Store, writeQuickly } from "./store.ts";
+import { readIfSound, type Store, writeQuickly } from "./store.ts";
 
 // Old contents pile up in a mirror, so past these a new generation starts.
 const MAX_PACKS = 2000;
 const MAX_WASTE_BYTES = 64 * 1024 * 1024;
 
-export type Surveyor = Pick<ScanSetup, "limits" | "hiding" | "userIgnoreFile"> & { readonly store: Store };
+export type Surveyor = Pick<ScanSetup, "limits" | "hiding" | "userGitFiles" | "signal"> & {
+  readonly store: Store;
+};
 
 export function folderOf(store: Store, { mirror }: Pick<Snapshot, "mirror">): string {
   return join(store.mirrors, mirror);
@@ -27,6 +32,8 @@ export async function snapshotBefore(root: string, surveyor: Surveyor): Promise<
     .at(-1);
   const mirror = `${key}/${latest}`;
   const head = latest === undefined ? undefined : readHead(folderOf(surveyor.store, { mirror }));
+  // No record says yet that this turn needs it, so it must be the last that the cap would drop.
+  if (head) touch(join(folderOf(surveyor.store, { mirror }), "head"));
   try {
     if (head) return await snapshot({ root, mirror, listing: head.listing }, surveyor, false);
   } catch (error) {
@@ -44,6 +51,17 @@ export async function snapshotBefore(root: string, surveyor: Surveyor): Promise<
 /** Undefined if the turn has removed the root itself. */
 export async function snapshotAfter(before: Snapshot, surveyor: Surveyor): Promise<Snapshot | undefined> {
   return statsAt(before.root)?.isDirectory() ? snapshot(before, surveyor, true) : undefined;
+}
+
+/** A root inside another needs a snapshot of its own if the outer one leaves it out, as when it is ignored there. */
+export function covers(store: Store, outer: Snapshot, root: string): boolean {
+  if (!isInside(root, outer.root)) return false;
+  const packs = new PackReader(folderOf(store, outer));
+  try {
+    return find(outer, root, packs).entry?.[1] === "folder";
+  } finally {
+    packs.close();
+  }
 }
 
 /** The next turn starts a new generation. Turns under way go on with this one. */
@@ -78,9 +96,5 @@ async function snapshot(
 }
 
 function readHead(folder: string): { listing: string; storedBytes: number; packCount: number } | undefined {
-  try {
-    return readRecord(join(folder, "head"), HeadSchema);
-  } catch {
-    return undefined;
-  }
+  return readIfSound(join(folder, "head"), HeadSchema);
 }

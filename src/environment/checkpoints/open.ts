@@ -9,13 +9,26 @@ import type { TurnKeeper } from "./turns.ts";
 /** The checkpoints of this machine's files, kept under `tiroHome`. It holds nothing open, and loads on demand. */
 export function openCheckpoints(tiroHome: string, env: ProcessEnv): Checkpoints {
   const home = userFolder(env);
-  const user = { home, ignoreFile: join(env.XDG_CONFIG_HOME || join(home, ".config"), "git", "ignore") };
+  const gitFolder = join(env.XDG_CONFIG_HOME || join(home, ".config"), "git");
+  const configs = env.GIT_CONFIG_GLOBAL
+    ? [env.GIT_CONFIG_GLOBAL]
+    : [join(gitFolder, "config"), join(home, ".gitconfig")];
+  const user = { home, configs, ignoreFile: join(gitFolder, "ignore") };
+  const beginning = new Map<string, AbortController>();
   const storeOf = ({ scratch }: Scope): Store => new Store(tiroHome, scratch);
   const keeper = async (scope: Scope): Promise<TurnKeeper> =>
     new (await import("./turns.ts")).TurnKeeper(storeOf(scope), user, scope);
 
   return {
-    begin: async (start) => (await keeper(start)).begin(start),
+    async begin(start) {
+      const controller = new AbortController();
+      beginning.set(start.turnId, controller);
+      try {
+        return await (await keeper(start)).begin(start, controller.signal);
+      } finally {
+        beginning.delete(start.turnId);
+      }
+    },
     async cover(request) {
       await (await keeper(request)).cover(request.turnId, request.paths);
       return null;
@@ -32,8 +45,10 @@ export function openCheckpoints(tiroHome: string, env: ProcessEnv): Checkpoints 
     redo: async (request) => (await import("./restore.ts")).redo(storeOf(request), request),
     undos: async (turns) => storeOf(turns).undosOf(turns.turnIds),
     async drop(turns) {
-      if (turns.scratch === undefined) (await import("./cap.ts")).forgetTurns(storeOf(turns), turns.turnIds);
-      else rmSync(storeOf(turns).folder, { recursive: true, force: true });
+      for (const turnId of turns.turnIds) beginning.get(turnId)?.abort();
+      if (turns.scratch !== undefined && turns.turnIds.length === 0)
+        rmSync(storeOf(turns).folder, { recursive: true, force: true });
+      else (await import("./cap.ts")).forgetTurns(storeOf(turns), turns.turnIds);
       return null;
     },
   };

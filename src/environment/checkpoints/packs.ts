@@ -69,6 +69,7 @@ export class PackReader {
   read(address: Address): Buffer {
     const [hash, pack = "", offset, length] = address.split(":");
     const path = join(this.#folder, pack);
+    // Node aligns it to eight bytes, so a listing can read its numbers in place.
     const bytes = Buffer.allocUnsafe(Number(length));
     const count = readSync(this.#descriptor(path), bytes, 0, bytes.length, Number(offset));
     if (count !== bytes.length || hashOf(bytes) !== hash) throw new DamageError(path);

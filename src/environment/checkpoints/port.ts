@@ -81,6 +81,6 @@ export interface Checkpoints {
   redo(request: RestoreRequest): Promise<Restoration>;
   /** The latest undo of each of these turns, oldest first. */
   undos(turns: Turns): Promise<Undo[]>;
-  /** Forgets these turns; with `scratch`, that whole store. */
+  /** Forgets these turns, and stops a `begin` of theirs. With `scratch` and no turns, removes that whole store. */
   drop(turns: Turns): Promise<null>;
 }

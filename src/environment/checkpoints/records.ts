@@ -56,6 +56,10 @@ export const UndoSchema = v.object({
   pathCount: v.number(),
 });
 
+export function isHalfway({ phase }: Pick<v.InferOutput<typeof UndoSchema>, "phase">): boolean {
+  return phase === "undoing" || phase === "redoing";
+}
+
 export type State = v.InferOutput<typeof StateSchema>;
 export type Change = v.InferOutput<typeof ChangeSchema>;
 export type ChangeSet = v.InferOutput<typeof ChangeSetSchema>;

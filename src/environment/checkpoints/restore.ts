@@ -12,7 +12,7 @@ import { isSame, LARGEST_FILE_BYTES, readBytes, stateAt } from "./disk.ts";
 import { closing, PackReader, PackWriter } from "./packs.ts";
 import { combined, type Plan, planRestore, reversed, type Step } from "./plan.ts";
 import type { RestoreRequest, Undo } from "./port.ts";
-import { type Change, type ChangeSet, ChangeSetSchema } from "./records.ts";
+import { type Change, type ChangeSet, ChangeSetSchema, isHalfway } from "./records.ts";
 import { readRecord, type Store } from "./store.ts";
 
 const MAX_LISTED_PATHS = 50;
@@ -21,7 +21,7 @@ type Direction = "undo" | "redo";
 
 export async function undo(store: Store, request: RestoreRequest): Promise<Restoration> {
   const unfinished = store.undosOf(request.turnIds).findLast(isHalfway);
-  if (unfinished) return replay(store, unfinished, "undo", request);
+  if (unfinished) return finishUndo(store, unfinished, request);
 
   const turns = request.turnIds.flatMap((id) => {
     const record = readRecord(store.pathOf(id, "changes"), ChangeSetSchema);
@@ -48,11 +48,18 @@ export async function undo(store: Store, request: RestoreRequest): Promise<Resto
     pathCount: paths.length,
   };
   const changes = await keepBothSides(store, record.id, plan.steps);
-  const changeSet: ChangeSet = { cwd, changes, notes: [], hasLosses: false };
+  const changeSet: ChangeSet = { cwd, changes, notes: [...preview.notes], hasLosses: false };
   writePrivateFile(store.pathOf(record.id, "changes"), JSON.stringify(changeSet));
   // These take effect together, when the undo's phase is first written.
   for (const turnId of turnIds) writePrivateFile(store.pathOf(turnId, "undo"), JSON.stringify(record.id));
   return carryOut(store, record, "undo", plan, preview);
+}
+
+async function finishUndo(store: Store, record: Undo, request: RestoreRequest): Promise<Restoration> {
+  const result = await replay(store, record, "undo", request);
+  const isAll = request.turnIds.every((id) => record.turnIds.includes(id));
+  const rest = "This only finishes the undo that was cut short. Run it again for the other turns.";
+  return isAll ? result : { ...result, notes: [...result.notes, rest] };
 }
 
 export async function redo(store: Store, request: RestoreRequest): Promise<Restoration> {
@@ -60,10 +67,6 @@ export async function redo(store: Store, request: RestoreRequest): Promise<Resto
   const latest = undos.findLast(isHalfway) ?? undos.findLast(({ phase }) => phase === "undone");
   if (!latest) throw new TiroError("There is no undo to take back in this thread.");
   return replay(store, latest, "redo", request);
-}
-
-function isHalfway({ phase }: Undo): boolean {
-  return phase === "undoing" || phase === "redoing";
 }
 
 function mayGoOn({ conflicts }: Plan, { force, dryRun }: RestoreRequest): boolean {
@@ -82,7 +85,7 @@ async function replay(
   const { cwd, changes } = stored;
   if (isHalfway(record) && !request.dryRun) removeStaging(changes.map(({ path }) => path));
   const plan = planRestore(direction === "undo" ? changes : changes.map(reversed), cwd, isHalfway(record));
-  const preview = previewOf(plan, record.turnIds, cwd, []);
+  const preview = previewOf(plan, record.turnIds, cwd, direction === "undo" ? stored.notes : []);
   if (!mayGoOn(plan, request)) return preview;
 
   await closing(new PackReader(store.records), (packs) => {

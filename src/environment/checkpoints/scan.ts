@@ -1,65 +1,54 @@
 // Walks a root, and copies into a pack whatever differs from the snapshot before.
 import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { sep } from "node:path";
-import { setImmediate as yieldToEvents } from "node:timers/promises";
-import { once } from "../../base/async.ts";
-import { LARGEST_FILE_BYTES, readBytes } from "./disk.ts";
+import { isWorkingFolder, LARGEST_FILE_BYTES, readBytes } from "./disk.ts";
 import { attempt, gap, hasStamp, isPlaceholder, link, stampOf } from "./entries.ts";
-import { ignoreFileAt, Repository } from "./git-files.ts";
-import type { Hiding } from "./hiding.ts";
-import { type IgnoreFile, IgnoreRules } from "./ignore.ts";
-import { type Entry, type Gap, type Listing, readListing } from "./listing.ts";
+import { type Entry, encodeListing, Listing } from "./listing.ts";
 import type { Address, PackReader, PackWriter } from "./packs.ts";
 import type { Limits } from "./port.ts";
+import {
+  aroundRoot,
+  aroundSubfolder,
+  type Coverage,
+  enter,
+  reasonToSkip,
+  type Surroundings,
+} from "./surroundings.ts";
 import { Tally, TooLarge } from "./tally.ts";
 
 const SLICE_MS = 15;
+const FILES_BETWEEN_CLOCK_READS = 256;
 
-export interface ScanSetup {
+export interface ScanSetup extends Coverage {
   readonly reader: PackReader;
   /** Without one, the root is only measured. */
   readonly writer: PackWriter | undefined;
   readonly limits: Limits;
-  readonly hiding: Hiding;
-  readonly userIgnoreFile: string;
-  /**
-   * After a turn, what is covered is decided as it was before the turn. Otherwise an edit of `.gitignore` would
-   * make an old `.env` look new, and an undo would delete it.
-   */
-  readonly isAfterTurn: boolean;
+  readonly signal: AbortSignal | undefined;
 }
 
-interface Surroundings {
-  readonly rules: IgnoreRules;
-  readonly rulesChanged: boolean;
-  readonly repository: Repository | undefined;
-  /** The folder is ignored, and is entered only for its tracked files. */
-  readonly isIgnored: boolean;
-  readonly tally: Tally;
-}
+/** A number stands for the entry that the listing from before has at that index. */
+type Row = Entry | number;
 
 export class Scan {
   readonly tally: Tally;
   readonly #setup: ScanSetup;
   readonly #root: string;
+  /** What can be cut from the start of a path. The kernel finds a short path a fifth faster. */
+  readonly #workingFolderLength: number;
   readonly #startedAt = Date.now();
   #sliceEnd = this.#startedAt + SLICE_MS;
 
   constructor(root: string, setup: ScanSetup) {
     this.#root = root;
     this.#setup = setup;
+    this.#workingFolderLength = isWorkingFolder(root) ? (root + sep).length : 0;
     this.tally = Tally.ofRoot(setup.limits, setup.isAfterTurn);
   }
 
   /** Returns the address of the root's listing. */
   run(previous: Address | undefined): Promise<Address> {
-    const around = {
-      rules: new IgnoreRules([]),
-      rulesChanged: false,
-      repository: undefined,
-      isIgnored: false,
-    };
-    return this.#folder(this.#root, readdirSync(this.#root), previous, { ...around, tally: this.tally });
+    return this.#folder(this.#root, readdirSync(this.#root), previous, aroundRoot(this.tally));
   }
 
   /** With no `names`, the folder has the same ones as its listing at `address`. */
@@ -69,70 +58,64 @@ export class Scan {
     address: Address | undefined,
     outer: Surroundings,
   ): Promise<Address> {
-    const previous = address === undefined ? undefined : readListing(this.#setup.reader, address);
-    const known = previous?.entries ?? [];
-    const names = given ?? (previous?.isWhole ? known.map((entry) => entry[0]) : readdirSync(path));
-    const { ignoreFiles, inner } = this.#enter(path, names, previous, outer);
-    const entries = await this.#entries(path, names, known, inner);
-    const isWhole = entries.length === names.length;
+    const previous = address === undefined ? undefined : new Listing(this.#setup.reader, address);
+    const names = given ?? (previous?.facts.isWhole ? previous.names : readdirSync(path));
+    const { ignoreFiles, inner } = enter(
+      { path, names },
+      previous?.facts.ignoreFiles ?? [],
+      outer,
+      this.#setup,
+    );
+    const rows = await this.#rows(path, names, previous, inner);
+    const isWhole = rows.length === names.length;
     const isUnchanged =
-      ignoreFiles === previous?.ignoreFiles &&
-      isWhole === previous.isWhole &&
-      entries.length === known.length &&
-      entries.every((entry, index) => entry === known[index]);
+      ignoreFiles === previous?.facts.ignoreFiles &&
+      isWhole === previous.facts.isWhole &&
+      rows.length === previous.names.length &&
+      rows.every((row, index) => row === index);
     if (address !== undefined && isUnchanged) return address;
-    const listing: Listing = { ignoreFiles, entries, isWhole };
-    return this.#setup.writer?.add(Buffer.from(JSON.stringify(listing)), address) ?? "";
+    const entries = rows.map((row) => (typeof row === "number" ? previous?.entry(row) : row) as Entry);
+    return this.#setup.writer?.add(encodeListing({ ignoreFiles, isWhole }, entries), address) ?? "";
   }
 
-  async #entries(
+  async #rows(
     folder: string,
     names: readonly string[],
-    known: readonly Entry[],
+    previous: Listing | undefined,
     around: Surroundings,
-  ): Promise<Entry[]> {
-    const byName = once(() => new Map(known.map((entry) => [entry[0], entry])));
-    const entries: Entry[] = [];
+  ): Promise<Row[]> {
+    const coversAsBefore = !around.rulesChanged && !this.#setup.hiding.hidesByNameIn(folder);
+    const trusted = coversAsBefore ? previous : undefined;
+    const quickPrefix = (folder + sep).slice(this.#workingFolderLength);
+    const rows: Row[] = [];
     for (const name of names) {
-      const inPlace = known[entries.length];
-      const before = inPlace?.[0] === name ? inPlace : byName().get(name);
-      const found = this.#entry(folder + sep + name, name, before, around);
-      // Only a folder is awaited: a promise for each file would cost as much as its `lstat`.
-      const entry = typeof found === "function" ? await found() : found;
-      if (entry) entries.push(entry);
+      const index = previous?.indexOf(name, rows.length) ?? -1;
+      if (this.#isUnchangedFile(trusted, index, quickPrefix + name, around.tally)) {
+        if (rows.push(index) % FILES_BETWEEN_CLOCK_READS > 0) continue;
+      } else {
+        const before = previous?.entry(index);
+        const found = this.#entry(folder + sep + name, name, before, around);
+        // Only a folder is awaited: a promise for each file would cost as much as its `lstat`.
+        addRow(rows, typeof found === "function" ? await found() : found, before, index);
+      }
       if (Date.now() > this.#sliceEnd) await this.#pause();
     }
-    return entries;
+    return rows;
+  }
+
+  /** Nearly every entry is one, so this is all that is done for it. */
+  #isUnchangedFile(previous: Listing | undefined, index: number, path: string, tally: Tally): boolean {
+    const size = previous?.sizeIfUnchanged(index, path);
+    if (size === undefined || size > this.#setup.limits.maxFileBytes) return false;
+    tally.addEntry();
+    tally.addBytes(size);
+    return true;
   }
 
   async #pause(): Promise<void> {
-    await yieldToEvents();
+    await new Promise((resolve) => setImmediate(resolve));
+    this.#setup.signal?.throwIfAborted();
     this.#sliceEnd = Date.now() + SLICE_MS;
-  }
-
-  #enter(
-    path: string,
-    names: readonly string[],
-    previous: Listing | undefined,
-    outer: Surroundings,
-  ): { ignoreFiles: readonly IgnoreFile[]; inner: Surroundings } {
-    const { isAfterTurn, userIgnoreFile } = this.#setup;
-    const own = path === this.#root || names.includes(".git") ? Repository.around(path) : undefined;
-    const stored = previous?.ignoreFiles ?? [];
-    const current = isAfterTurn
-      ? stored
-      : [
-          ...(own?.ignoreFilesAbove(path, userIgnoreFile) ?? []),
-          ...(names.includes(".gitignore") ? ignoreFileAt(path) : []),
-        ];
-    const hasChanged = JSON.stringify(current) !== JSON.stringify(stored);
-    const inner = {
-      ...outer,
-      rules: current.length > 0 ? new IgnoreRules(current, outer.rules) : outer.rules,
-      rulesChanged: outer.rulesChanged || hasChanged,
-      repository: own ?? outer.repository,
-    };
-    return { ignoreFiles: hasChanged ? current : stored, inner };
   }
 
   #entry(
@@ -146,30 +129,16 @@ export class Scan {
     if (stats === "unreadable") return gap(name, stats, before);
     if (isPlaceholder(path, name, stats)) return undefined;
     around.tally.addEntry();
-    if (name.length === 4 && name.toLowerCase() === ".git") return gap(name, "git", before);
+    if (name.toLowerCase() === ".git" || around.repository?.keepsDataIn(path))
+      return gap(name, "git", before);
     if (this.#setup.hiding.hidesByName(path)) return gap(name, "hidden", before);
 
-    const reason = this.#reasonToSkip(path, name, stats, before, around);
+    const reason = reasonToSkip({ path, name, stats }, before, around, this.#setup.isAfterTurn);
     if (reason) return gap(name, reason, before, stats);
     if (stats.isDirectory()) return () => this.#subfolder(path, name, stats, before, around);
     if (!stats.isFile())
       return stats.isSymbolicLink() ? link(path, name, before) : gap(name, "special", before);
     return this.#file(path, name, stats, before, around.tally);
-  }
-
-  #reasonToSkip(
-    path: string,
-    name: string,
-    stats: Stats,
-    before: Entry | undefined,
-    around: Surroundings,
-  ): Gap | undefined {
-    const wasCovered = before !== undefined && before[1] !== "gap";
-    if (this.#setup.isAfterTurn && before) return wasCovered ? undefined : (before[2] as Gap);
-    const isFolder = stats.isDirectory();
-    if (wasCovered && !around.rulesChanged && isFolder === (before[1] === "folder")) return undefined;
-    const matches = around.isIgnored || around.rules.ignores(path, name, isFolder);
-    return matches && !around.repository?.tracks(path, isFolder) ? "ignored" : undefined;
   }
 
   async #subfolder(
@@ -187,9 +156,8 @@ export class Scan {
     const previous = before?.[1] === "folder" ? before[2] : undefined;
     const tally =
       this.#setup.isAfterTurn && previous === undefined ? around.tally.forNewFolder() : around.tally;
-    const isIgnored = around.isIgnored || around.rules.ignores(path, name, true);
     try {
-      const address = await this.#folder(path, names, previous, { ...around, isIgnored, tally });
+      const address = await this.#folder(path, names, previous, aroundSubfolder(path, name, around, tally));
       return address === previous && isKnown
         ? before
         : [name, "folder", address, stats.mode, ...stampOf(stats, this.#startedAt)];
@@ -220,4 +188,8 @@ export class Scan {
     if (bytes === "unreadable" || !bytes) return gap(name, "unreadable", before, stats);
     return [name, "file", writer.add(bytes, previous), stats.mode, ...stampOf(stats, this.#startedAt)];
   }
+}
+
+function addRow(rows: Row[], entry: Entry | undefined, before: Entry | undefined, index: number): void {
+  if (entry) rows.push(entry === before ? index : entry);
 }

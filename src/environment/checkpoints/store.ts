@@ -4,7 +4,7 @@
 //   records/ID.changes        what a turn or an undo changed, with contents in ID.*.pack; empty once dropped
 //   records/ID.undo           for a turn, the id of its latest undo
 //   records/ID.phase          for an undo, how far it has got
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, fsync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { isMissing, TiroError } from "../../base/errors.ts";
@@ -69,6 +69,18 @@ export function readRecord<Output>(
   throw new TiroError(`The checkpoint record ${path} is damaged. Empty that file to go on without it.`);
 }
 
+/** Undefined too if it is damaged. */
+export function readIfSound<Output>(
+  path: string,
+  schema: v.GenericSchema<unknown, Output>,
+): Output | undefined {
+  try {
+    return readRecord(path, schema);
+  } catch {
+    return undefined;
+  }
+}
+
 function readIfThere(path: string): string | undefined {
   try {
     return existsSync(path) ? readFileSync(path, "utf8") : undefined;
@@ -78,9 +90,19 @@ function readIfThere(path: string): string | undefined {
   }
 }
 
-/** The record appears whole or not at all. It does not wait for the disk, since a command waits for it. */
-export function writeQuickly(path: string, record: unknown): void {
+/** The record appears whole or not at all. It does not wait for the disk, since a turn waits for it. Returns its length. */
+export function writeQuickly(path: string, record: unknown): number {
   const staging = `${path}.${randomHex(8)}.tmp`;
-  writeFileSync(staging, JSON.stringify(record), { mode: PRIVATE_FILE });
+  const text = JSON.stringify(record);
+  writeFileSync(staging, text, { mode: PRIVATE_FILE });
   renameSync(staging, path);
+  return text.length;
+}
+
+/** Nobody waits for this. What a power cut damages first fails its hash, and is never restored. */
+export function flushInBackground(paths: readonly string[]): void {
+  for (const path of paths) {
+    const fd = openSync(path, "r+");
+    fsync(fd, () => closeSync(fd));
+  }
 }

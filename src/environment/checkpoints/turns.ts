@@ -1,44 +1,41 @@
 // A turn's checkpoint, from the snapshot before it to the record of what it changed.
-import { existsSync, rmSync, statSync, utimesSync } from "node:fs";
+import { existsSync, rmSync, statSync } from "node:fs";
 import { TiroError } from "../../base/errors.ts";
 import { ancestors, isInside, realPath } from "../../base/paths.ts";
 import { makePrivateFolder, writePrivateFile } from "../../base/private-files.ts";
 import type { TurnDiff } from "../../protocol/checkpoints.ts";
-import { enforceCap, isAlive, noteGrowth, sweepScratches } from "./cap.ts";
+import { enforceCap, noteGrowth, sweepScratches } from "./cap.ts";
 import { Comparison, type SnapshotPair } from "./compare.ts";
 import { isGitPath, stateAt, statsAt } from "./disk.ts";
+import type { UserGitFiles } from "./git-files.ts";
 import { Hiding } from "./hiding.ts";
-import { folderOf, retire, type Surveyor, snapshotAfter, snapshotBefore } from "./mirror.ts";
+import { isRunning, keepTouching } from "./liveness.ts";
+import { covers, folderOf, retire, type Surveyor, snapshotAfter, snapshotBefore } from "./mirror.ts";
 import { closing, DamageError, PackReader, PackWriter } from "./packs.ts";
 import type { Limits, Scope, SkippedRoot, TurnCheckpoint, TurnStart } from "./port.ts";
 import { type ChangeSet, ChangeSetSchema, type OpenTurn, OpenTurnSchema, type Snapshot } from "./records.ts";
-import { readRecord, type Store, writeQuickly } from "./store.ts";
+import { flushInBackground, readRecord, type Store, writeQuickly } from "./store.ts";
 import { TooLarge } from "./tally.ts";
 
-// An open turn's record is touched all along, so its time tells when a killed turn was last alive.
-const HEARTBEAT_MS = 1000;
+/** What a killed turn may have written after its last heartbeat. */
 const LAST_WRITES_MS = 3000;
-/** After this long with no heartbeat, a live process with the turn's id is taken for another one. */
-const SILENCE_MS = 60_000;
-
-export interface User {
-  readonly home: string;
-  readonly ignoreFile: string;
-}
 
 export class TurnKeeper {
   readonly #store: Store;
-  readonly #user: User;
+  readonly #user: UserGitFiles;
   readonly #scope: Scope;
   #hidden: Hiding | undefined;
 
-  constructor(store: Store, user: User, scope: Scope) {
+  constructor(store: Store, user: UserGitFiles, scope: Scope) {
     this.#store = store;
     this.#user = user;
     this.#scope = scope;
   }
 
-  async begin({ turnId, cwd, roots, limits, skipped: known }: TurnStart): Promise<SkippedRoot[]> {
+  async begin(
+    { turnId, cwd, roots, limits, skipped: known }: TurnStart,
+    signal: AbortSignal,
+  ): Promise<SkippedRoot[]> {
     sweepScratches(this.#store);
     makePrivateFolder(this.#store.records);
     const snapshots: Snapshot[] = [];
@@ -46,8 +43,8 @@ export class TurnKeeper {
     const startedAt = Date.now();
     for (const root of [...new Set(roots.map((path) => realPath(path)))].sort()) {
       if (isGitPath(root) || !statsAt(root)?.isDirectory() || this.#hiding.hides(root)) continue;
-      if (snapshots.some((outer) => isInside(root, outer.root))) continue;
-      const taken = known.find((one) => one.root === root) ?? (await this.#snapshot(root, limits));
+      if (snapshots.some((outer) => covers(this.#store, outer, root))) continue;
+      const taken = known.find((one) => one.root === root) ?? (await this.#snapshot(root, limits, signal));
       if ("reason" in taken) skipped.push(taken);
       else snapshots.push(taken);
     }
@@ -133,14 +130,14 @@ export class TurnKeeper {
     return this.#hidden;
   }
 
-  #surveyor(limits: Limits): Surveyor {
-    return { store: this.#store, limits, hiding: this.#hiding, userIgnoreFile: this.#user.ignoreFile };
+  #surveyor(limits: Limits, signal?: AbortSignal): Surveyor {
+    return { store: this.#store, limits, hiding: this.#hiding, userGitFiles: this.#user, signal };
   }
 
-  async #snapshot(root: string, limits: Limits): Promise<Snapshot | SkippedRoot> {
+  async #snapshot(root: string, limits: Limits, signal: AbortSignal): Promise<Snapshot | SkippedRoot> {
     if (isInside(realPath(this.#user.home), root)) return { root, reason: "it holds the whole home folder" };
     try {
-      return await snapshotBefore(root, this.#surveyor(limits));
+      return await snapshotBefore(root, this.#surveyor(limits, signal));
     } catch (error) {
       if (error instanceof TooLarge) return { root, reason: error.message };
       throw error;
@@ -159,7 +156,7 @@ export class TurnKeeper {
     const aliveAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
     if (aliveAt === undefined) return undefined;
     const turn = readRecord(path, OpenTurnSchema);
-    if (turn && isAlive(turn.pid) && Date.now() - aliveAt < SILENCE_MS) return turn;
+    if (turn && isRunning(turn.pid, aliveAt)) return turn;
     try {
       if (turn) await this.#seal(turnId, turn, aliveAt + LAST_WRITES_MS);
       else this.#giveUp(turnId);
@@ -171,20 +168,13 @@ export class TurnKeeper {
   }
 
   async #seal(turnId: string, turn: OpenTurn, killedAt: number | undefined): Promise<ChangeSet> {
-    const contents = new PackWriter(this.#store.newPack(turnId));
-    const record = await closing(contents, async () => {
-      const found = await this.#compare(turn, contents);
-      contents.flush();
-      return found;
-    });
-    for (const change of killedAt === undefined ? [] : record.changes) {
-      const isFile = change.after !== null && change.after.type !== "folder";
-      if (isFile && (statsAt(change.path)?.ctimeMs ?? 0) > Number(killedAt)) change.isDoubtful = true;
-    }
+    const [pack, path] = [this.#store.newPack(turnId), this.#store.pathOf(turnId, "changes")];
+    const contents = new PackWriter(pack);
+    const record = await closing(contents, () => this.#compare(turn, contents));
+    if (killedAt !== undefined) doubtLaterChanges(record, killedAt);
     if (record.changes.length > 0 || record.notes.length > 0) {
-      const text = JSON.stringify(record);
-      writePrivateFile(this.#store.pathOf(turnId, "changes"), text);
-      noteGrowth(this.#store, contents.size + text.length);
+      noteGrowth(this.#store, contents.size + writeQuickly(path, record));
+      flushInBackground(contents.size > 0 ? [pack, path] : [path]);
     }
     rmSync(this.#store.pathOf(turnId, "open"), { force: true });
     enforceCap(this.#store, turn.limits.maxStoreBytes, turnId);
@@ -221,13 +211,10 @@ export class TurnKeeper {
   }
 }
 
-/** Stops by itself once the file is gone. */
-function keepTouching(path: string): void {
-  const timer = setInterval(() => {
-    try {
-      utimesSync(path, new Date(), new Date());
-    } catch {
-      clearInterval(timer);
-    }
-  }, HEARTBEAT_MS).unref();
+/** A file keeps its times when its folder is renamed, so a new folder's count too. */
+function doubtLaterChanges({ changes }: ChangeSet, killedAt: number): void {
+  for (const change of changes) {
+    const staysFolder = change.before?.type === "folder" && change.after?.type === "folder";
+    if (!staysFolder && (statsAt(change.path)?.ctimeMs ?? 0) > killedAt) change.isDoubtful = true;
+  }
 }

@@ -20,6 +20,8 @@ interface Running {
   readonly turnId: string;
   /** The work for this turn so far, in order. It never rejects. */
   queue: Promise<void>;
+  hasBegun: boolean;
+  /** It failed or was given up, so no more work is done for it. */
   hasFailed: boolean;
   isQuick: boolean;
   hasNewPatch: boolean;
@@ -33,6 +35,8 @@ export class ThreadCheckpoints {
   #running: Running | undefined;
   #skipped: readonly SkippedRoot[] = [];
   readonly #uncoveredEnvironments = new Set<string>();
+  /** Includes those that a rewind has dropped since. */
+  readonly #knownTurns = new Set<string>();
   #hasSettledEarlierRun = false;
   #news: { readonly text: string; readonly told: Memory["told"] } | undefined;
 
@@ -78,14 +82,16 @@ export class ThreadCheckpoints {
     const running = this.#running;
     this.#running = undefined;
     if (!running) return;
+    // Every effect waits for the first snapshot, so a turn that ends before it has changed nothing.
+    if (!running.hasBegun) {
+      running.hasFailed = true;
+      await this.#drop(turn);
+    }
     await this.#enqueue(running, turn, async (port) =>
       show(await port.finish({ ...this.#scope, turnId: turn.id }), running, turn),
     );
     // Whatever is left of it must not be taken for a turn that still runs.
-    if (running.hasFailed && this.#scratch === undefined)
-      await this.#port()
-        .then((port) => port.drop({ turnIds: [turn.id] }))
-        .catch(() => undefined);
+    if (running.hasFailed) await this.#drop(turn);
   }
 
   async carryOver(): Promise<string | undefined> {
@@ -105,7 +111,10 @@ export class ThreadCheckpoints {
   async turns(): Promise<ThreadTurns> {
     const { ThreadTurns } = await import("./thread-turns.ts");
     const { config, turnIds } = this.#context;
-    const thread = { turnIds: turnIds(), failed: this.#memory.failed };
+    const current = turnIds();
+    const rewound = [...this.#knownTurns].filter((id) => !current.includes(id));
+    for (const id of current) this.#knownTurns.add(id);
+    const thread = { turnIds: current, rewound, failed: this.#memory.failed };
     return new ThreadTurns(await this.#port(), this.#scope, thread, config.homes.tiro);
   }
 
@@ -125,6 +134,12 @@ export class ThreadCheckpoints {
     return this.#context.environment.checkpoints();
   }
 
+  async #drop(turn: FeatureTurn): Promise<void> {
+    await this.#port()
+      .then((port) => port.drop({ scratch: this.#scratch, turnIds: [turn.id] }))
+      .catch(() => undefined);
+  }
+
   #remember(change: Partial<Memory>): void {
     this.#context.saveState(STATE_KEY, { ...this.#memory, ...change });
   }
@@ -142,11 +157,18 @@ export class ThreadCheckpoints {
   }
 
   #begin(turn: FeatureTurn): Running {
-    const flags = { hasFailed: false, isQuick: false, hasNewPatch: false, hasShownDiff: false };
+    const flags = {
+      hasBegun: false,
+      hasFailed: false,
+      isQuick: false,
+      hasNewPatch: false,
+      hasShownDiff: false,
+    };
     const running = { turnId: turn.id, queue: Promise.resolve(), ...flags };
     if (this.#context.readState(STATE_KEY) === undefined) this.#remember({});
     void this.#enqueue(running, turn, async (port) => {
       await this.#settleEarlierRun(port, turn);
+      if (running.hasFailed) return;
       const [{ config, confinement }] = this.#context.sites;
       const { cwd, sandboxPolicy } = config;
       const roots = [
@@ -164,6 +186,7 @@ export class ThreadCheckpoints {
         limits: this.#limits,
       };
       this.#noteSkipped(await port.begin(start), turn);
+      running.hasBegun = true;
       running.isQuick = Date.now() - startedAt < QUICK_SNAPSHOT_MS;
     });
     return running;
@@ -203,6 +226,7 @@ export class ThreadCheckpoints {
       try {
         if (!running.hasFailed) await work(await this.#port());
       } catch (error) {
+        if (running.hasFailed) return;
         running.hasFailed = true;
         const reason = describeError(error).replace(/\.$/, "");
         report.warn(`This turn cannot be undone, because its checkpoint failed: ${reason}.`);
