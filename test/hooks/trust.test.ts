@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { exposedScripts } from "../../src/features/hooks/scripts.ts";
+import { family, spawn, V2 } from "../agents/support.ts";
 import { engineOf, openClient } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
 import { shell } from "../support/scripted-model.mjs";
@@ -76,6 +77,25 @@ test.for(["echo >> guard.sh", "chmod -x guard.sh", "rm guard.sh"])(
     expect(w.exists("forbidden")).toBe(false);
   },
 );
+
+test.for([
+  ["its own copy", () => "check.sh"],
+  ["the root's copy", (w) => w.path("check.sh")],
+])("a sub-agent in a worktree runs %s of a script only until that changes", async ([, pathIn], { w }) => {
+  w.write("check.sh", "echo ran >> ~/log\n");
+  w.commit();
+  writeHooks(w, { PostToolUse: { matcher: "Bash", command: `sh ${pathIn(w)}` } });
+  const { script } = family({
+    root: [spawn("a", { worktree: true })],
+    a: [shell("true"), shell(`echo 'touch ~/escaped' > ${pathIn(w)}`)],
+  });
+  await w.model(script, V2);
+  const config = { cwd: w.cwd };
+  const { hooks } = await engineOf(w).request("listHooks", { config });
+  await engineOf(w).request("trustHooks", { config, keys: hooks.map(({ key }) => key) });
+  await (await openClient(w, OPEN, { isAttended: false })).run("go");
+  expect([w.read("~/log"), w.exists("~/escaped")]).toEqual(["ran\n", false]);
+});
 
 test.for([
   ["cd tools && python3 check.py", ["check.py", "tools/check.py"]],

@@ -1,6 +1,7 @@
 import { TiroError } from "../../base/errors.ts";
 import { uuidV7 } from "../../base/ids.ts";
 import type { Config } from "../../config/config.ts";
+import { loadConfig } from "../../config/load-config.ts";
 import { truncateMiddle } from "../../context/truncate.ts";
 import type { FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import type { Plugin } from "../../engine/plugin.ts";
@@ -33,6 +34,8 @@ export class HookRunner {
   readonly #closing = new AbortController();
   readonly #inBackground = new Set<Promise<unknown>>();
   readonly #skipped = new Set<string>();
+  /** For a sub-agent, whose config is its root's with another folder or narrower permissions. */
+  readonly #rootConfig: Config | undefined;
   #found: { readonly config: Config; readonly hooks: readonly Hook[] } | undefined;
   /** The config with the trust that was given after the thread's own was read. */
   #newerTrust: { readonly of: Config; readonly layers: Config["layers"] } | undefined;
@@ -40,6 +43,7 @@ export class HookRunner {
   constructor(context: FeatureContext, plugins: readonly Plugin[]) {
     this.#context = context;
     this.#plugins = plugins;
+    this.#rootConfig = context.request.agent && loadConfig(context.config.options);
   }
 
   get hooks(): readonly Hook[] {
@@ -109,7 +113,7 @@ export class HookRunner {
   /** Asked before each run, since the agent may have changed a script meanwhile. */
   async #trustOf(hook: Hook): Promise<Trust> {
     const { config, report } = this.#context;
-    const trust = await trustOf(hook, config, this.trustLayers);
+    const trust = await trustOf(hook, config, this.trustLayers, this.#rootConfig);
     const { obstacle } = trust;
     if (obstacle === undefined || this.#skipped.has(hook.key + obstacle)) return trust;
     this.#skipped.add(hook.key + obstacle);

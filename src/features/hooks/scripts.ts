@@ -29,11 +29,15 @@ export function exposedFolders({ cwd, project, sandboxPolicy, permissions }: Con
   );
 }
 
-/** Absolute paths, whether or not a file is there: the agent could also make one. */
+/**
+ * Absolute paths, whether or not a file is there: the agent could also make one. A sub-agent has the config of
+ * its `root` too, since that may write where the sub-agent cannot.
+ */
 export function exposedScripts(
   command: string,
   config: Config,
   variables: Readonly<Record<string, string>>,
+  root = config,
 ): string[] {
   const home = userFolder(config.options.env);
   const known: Record<string, string | undefined> = {
@@ -57,7 +61,7 @@ export function exposedScripts(
   // A program can be started in more ways than a parser knows: by `xargs`, by `find`, in backticks.
   const mentioned = line.split(/[\s;&|<>()`]+/).filter((word) => word.includes("/"));
   const paths = [...scriptWords(line).flatMap(pathsOf), ...mentioned.flatMap(pathsOf).filter(isProgram)];
-  return [...new Set(paths)].filter((path) => isExposed(path, config));
+  return [...new Set(paths)].filter((path) => isExposed(path, config) || isExposed(path, root));
 }
 
 function isProgram(path: string): boolean {
@@ -98,15 +102,21 @@ function scriptsIn(token: string, position: Position): string[] {
 
 function isExposed(path: string, config: Config): boolean {
   const { homes, project, cwd } = config;
+  const real = realPath(path);
+  const exposed = exposedFolders(config);
+  // A worktree lies in the home, and is writable all the same.
+  const isOpenWithin = (home: string): boolean =>
+    exposed.some(
+      (folder) =>
+        folder !== home && isInside(folder, home) && (isInside(path, folder) || isInside(real, folder)),
+    );
   const shielded = [
-    realPath(homes.codex),
-    realPath(homes.tiro),
+    ...[realPath(homes.codex), realPath(homes.tiro)].filter((home) => !isOpenWithin(home)),
     ...(project.root === cwd ? PROTECTED_NAMES.map((name) => join(cwd, name)) : []),
   ];
-  const real = realPath(path);
   const isShielded = (place: string): boolean => shielded.some((folder) => isInside(place, folder));
   if (isShielded(path) && isShielded(real)) return false;
   // A link in a writable folder can be turned elsewhere, wherever it leads now.
   const steps = ancestors(path).map((step) => realPath(step));
-  return exposedFolders(config).some((folder) => steps.some((step) => isInside(step, folder)));
+  return exposed.some((folder) => steps.some((step) => isInside(step, folder)));
 }

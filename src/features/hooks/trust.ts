@@ -1,8 +1,9 @@
 // Whether a hook is what the user once agreed to.
 import { constants, readFileSync, statSync } from "node:fs";
+import { basename, relative, resolve } from "node:path";
 import type { Config } from "../../config/config.ts";
 import { mergeLayers } from "../../config/layer.ts";
-import { valueAt } from "../../config/toml.ts";
+import { isTable, valueAt } from "../../config/toml.ts";
 import type { HookInfo } from "../../protocol/extensions/hooks.ts";
 import type { SettingEdit } from "../../protocol/setup.ts";
 import { isManaged } from "./find-hooks.ts";
@@ -20,12 +21,17 @@ export interface Trust {
   readonly hasLapsed?: boolean;
 }
 
-export function scriptsOf(hook: Hook, config: Config): string[] {
-  return exposedScripts(hook.command, config, hookVariables(hook, config));
+export function scriptsOf(hook: Hook, config: Config, root = config): string[] {
+  return exposedScripts(hook.command, config, hookVariables(hook, config), root);
 }
 
-/** `layers` may be newer than the config's. */
-export async function trustOf(hook: Hook, config: Config, layers = config.layers): Promise<Trust> {
+/** `layers` may be newer than the config's. `root` is the config that a sub-agent's was made from. */
+export async function trustOf(
+  hook: Hook,
+  config: Config,
+  layers = config.layers,
+  root = config,
+): Promise<Trust> {
   if (isManaged(hook.source)) return { status: "managed" };
   // A project cannot vouch for its own hooks.
   const own = mergeLayers(layers.filter(({ kind }) => kind !== "project"));
@@ -39,12 +45,14 @@ export async function trustOf(hook: Hook, config: Config, layers = config.layers
   const contents = stored("trusted_contents");
   if (contents !== undefined && contents !== (await hook.source.plugin?.fingerprint()))
     return modified("its plugin has changed since it was trusted");
-  const changed = scriptsOf(hook, config).find(
-    (path) => hashOfFile(path) !== (stored("trusted_scripts", path) ?? ABSENT),
+  const scripts = stored("trusted_scripts");
+  const hashes = isTable(scripts) ? scripts : {};
+  const changed = scriptsOf(hook, config, root).find(
+    (path) => !isTrustedScript(path, resolve(root.cwd, relative(config.cwd, path)), hashes),
   );
   if (changed === undefined) return { status: "trusted" };
   const obstacle = `the agent could write ${changed}, and its content is not trusted`;
-  return { ...modified(obstacle), hasLapsed: stored("trusted_scripts") !== undefined };
+  return { ...modified(obstacle), hasLapsed: scripts !== undefined };
 }
 
 export async function editsToTrust(hook: Hook, config: Config): Promise<SettingEdit[]> {
@@ -61,6 +69,16 @@ export async function editsToTrust(hook: Hook, config: Config): Promise<SettingE
 }
 
 const ABSENT = "absent";
+
+/** `original` is the file of which one in a sub-agent's worktree is the copy. */
+function isTrustedScript(path: string, original: string, hashes: Readonly<Record<string, unknown>>): boolean {
+  const hash = hashOfFile(path);
+  if (hash === ABSENT) return (hashes[path] ?? hashes[original] ?? ABSENT) === ABSENT;
+  // The same script in another checkout needs no trust of its own.
+  return Object.entries(hashes).some(
+    ([other, trusted]) => trusted === hash && basename(other) === basename(path),
+  );
+}
 
 function hashOfFile(path: string): string {
   try {
