@@ -1,5 +1,6 @@
 // The state of the world as the model knows it. Each section is told once, and again only when it changes.
 import { type HistoryEntry, type MessageEntry, textMessage } from "../protocol/history.ts";
+import type { ContextTag } from "./compaction/kinds.ts";
 
 export interface Section {
   readonly role: "developer" | "user";
@@ -15,7 +16,11 @@ const REPLACES = "\n(This replaces the earlier one.)";
 const WITHDRAWN = "\n(The earlier one no longer applies.)";
 
 /** A section whose text stands between `<tag>` and `</tag>`. */
-export function taggedSection(role: Section["role"], tag: string, body: string | undefined): Section {
+export function taggedSection<Role extends Section["role"]>(
+  role: Role,
+  tag: Role extends "user" ? ContextTag : string,
+  body: string | undefined,
+): Section {
   return { role, marker: `<${tag}>`, text: body ? `<${tag}>\n${body}\n</${tag}>` : undefined };
 }
 

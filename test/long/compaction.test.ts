@@ -239,6 +239,20 @@ test("a switch back to the summary's writer needs no hand-over", async ({ w }) =
   expectExtends(requests[3], requests[2]);
 });
 
+test("a goal and the rules beside it are told afresh, and not kept as a request", async ({ w }) => {
+  w.write("AGENTS.md", "house-rule");
+  const steps = [
+    call("create_goal", { objective: "my-goal" }),
+    costing(FULL, shell("true")),
+    costing(FULL, shell("echo")),
+    call("update_goal", { status: "complete" }),
+  ];
+  const { requests } = await w.model(summarising(steps), { top: LIMIT, tables: "[features]\ngoals = true" });
+  await (await openClient(w)).run("first-ask");
+  const after = requests[requests.findLastIndex(asksForSummary) + 1].said("user");
+  expect(["<thread_goal>", "house-rule", "first-ask"].map((text) => count(after, text))).toEqual([1, 1, 1]);
+});
+
 test("a refused key costs no history", async ({ w }) => {
   const script = [costing(FULL, say("kept-answer")), refuse(401, { message: "bad key" }), say("THE-SUMMARY")];
   const { requests } = await w.model(script, { top: LIMIT });

@@ -5,8 +5,24 @@ export const SUMMARY_TAG = "<conversation_summary>";
 /** How Codex begins the summaries in its threads. */
 const CODEX_SUMMARY = "Another language model started";
 
-const INJECTED =
-  /^(# AGENTS\.md instructions|<(environment_context|turn_aborted|user_shell_command|user_instructions|thread_instructions|client_context|carried_over|skill|hook_prompt|subagent_notification|codex_internal_context)[ >])/;
+const CONTEXT_TAGS = [
+  "carried_over",
+  "client_context",
+  "codex_internal_context",
+  "environment_context",
+  "hook_prompt",
+  "skill",
+  "subagent_notification",
+  "thread_goal",
+  "thread_instructions",
+  "turn_aborted",
+  "user_instructions",
+  "user_shell_command",
+] as const;
+const INJECTED = new RegExp(`^(# AGENTS\\.md instructions|<(${CONTEXT_TAGS.join("|")})[ >])`);
+
+/** Text in the user's role under any other tag would outlive a compaction as one of their requests. */
+export type ContextTag = (typeof CONTEXT_TAGS)[number];
 
 function firstText(entry: HistoryEntry): string | undefined {
   if (entry.type !== "message" || entry.role !== "user") return undefined;
