@@ -36,6 +36,7 @@ export class Engine implements Client {
       env,
       installation,
       homes: findHomes(env),
+      modelFeatures: this.#host.modelFeatures,
       forgetTurns: this.#host.forgetTurns,
       readConfig: (request) => this.readConfig(request),
       findModel: (config) => this.#findModel(config),

@@ -10,6 +10,8 @@ export interface RequestContext {
   readonly env: ProcessEnv;
   readonly homes: Homes;
   readonly installation: Installation;
+  /** For a thread that the handler opens itself. */
+  readonly modelFeatures: Host["modelFeatures"];
   readonly forgetTurns: Host["forgetTurns"];
   readConfig(request: ConfigRequest): Config;
   /** Settles the model where that depends on which local server is running. */

@@ -21,7 +21,8 @@ export async function runAgent(run: Run, task: string): Promise<void> {
   // The same check as a thread of the user's gets: a token command must not come from their workspace.
   (await openThreadModel(model, run.host.env, run.confinement)).model.close();
   const config = agentConfig(run, model);
-  const host = { env: trustedEnv(run), installation: run.host.installation, features: [] };
+  const { installation, modelFeatures } = run.host;
+  const host = { env: trustedEnv(run), installation, features: [], modelFeatures };
   // This fails if the user's own commands could have replaced the sandbox's programs.
   if (run.confinement) await requireSandbox(run.config, host);
   await requireSandbox(config, host);
