@@ -26,8 +26,12 @@ export async function serve(args: Arguments, engine: Engine): Promise<number> {
   const { chooseGuard } = await import("./transport/guard.ts");
   const guard = chooseGuard(args, address, process.env);
   const listener = await listen(server, address, guard);
+  const { claimPort } = await import("./transport/own-ports.ts");
+  const claim =
+    guard.takesHomeToken && listener.bound ? await claimPort(listener.bound, process.env) : undefined;
   process.stderr.write(`Listening on ${listener.url}\n${guard.description}\n`);
   await server.stopped;
+  claim?.release();
   await listener.close();
   return 0;
 }

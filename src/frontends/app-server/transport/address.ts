@@ -10,7 +10,7 @@ export type Address =
 const MAX_SOCKET_PATH_BYTES = 103;
 
 /** Sandboxed commands cannot see into it. */
-function controlFolder(env: ProcessEnv): string {
+export function controlFolder(env: ProcessEnv): string {
   return join(findHomes(env).tiro, "app-server-control");
 }
 

@@ -5,13 +5,13 @@ import { describeError, TiroError } from "../../../base/errors.ts";
 import type { ProcessEnv } from "../../../config/config.ts";
 import { readUserFile } from "../../../config/toml.ts";
 import { type Address, defaultTokenFile, isLoopback, parseAddress } from "./address.ts";
+import { claimedUrl } from "./own-ports.ts";
 
 const HANDSHAKE_MS = 10_000;
 
-/** Opens a WebSocket to an app server. With no token, one on this machine gets the token in Tiro's home. */
+/** Opens a WebSocket to an app server. With no token, one that runs from this home gets the token there. */
 export async function dial(url: string, given: string | undefined, env: ProcessEnv): Promise<WebSocket> {
-  const address = parseAddress(url, env);
-  const token = tokenFor(address, given, env);
+  const { address, token } = withToken(parseAddress(url, env), given?.trim(), env);
   const headers = token ? { authorization: `Bearer ${token}` } : {};
   // A stored thread comes as one message, however long it is.
   const options = { headers, handshakeTimeout: HANDSHAKE_MS, maxPayload: 0, perMessageDeflate: false };
@@ -31,13 +31,17 @@ export async function dial(url: string, given: string | undefined, env: ProcessE
   }
 }
 
-function tokenFor(address: Address, given: string | undefined, env: ProcessEnv): string | undefined {
-  const token = given?.trim();
+function withToken(
+  address: Address,
+  token: string | undefined,
+  env: ProcessEnv,
+): { address: Address; token: string | undefined } {
   if (token && !/^[!-~]+$/.test(token))
     throw new TiroError("The token holds a space or a character that no header can carry. Check it.");
-  if (address.type === "unix") return token;
-  if (isLoopback(address.url)) return token || readUserFile(defaultTokenFile(env))?.trim();
-  if (token && address.url.protocol === "ws:")
+  if (address.type === "unix") return { address, token };
+  if (token && address.url.protocol === "ws:" && !isLoopback(address.url))
     throw new TiroError("ws:// would send the token unencrypted. Use wss://, or a tunnel such as `ssh -L`.");
-  return token;
+  const own = token ? undefined : claimedUrl(address.url, env);
+  if (!own) return { address, token };
+  return { address: { type: "tcp", url: own }, token: readUserFile(defaultTokenFile(env))?.trim() };
 }

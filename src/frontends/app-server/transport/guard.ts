@@ -3,15 +3,18 @@ import { createHash, createHmac, randomBytes, timingSafeEqual } from "node:crypt
 import { existsSync } from "node:fs";
 import * as v from "valibot";
 import { TiroError } from "../../../base/errors.ts";
+import { realPath } from "../../../base/paths.ts";
 import { writePrivateFile } from "../../../base/private-files.ts";
 import type { ProcessEnv } from "../../../config/config.ts";
 import { readUserFile } from "../../../config/toml.ts";
 import { type Arguments, UsageError } from "../../cli/arguments.ts";
 import { type Address, defaultTokenFile, isLoopback } from "./address.ts";
+import { checkOutsideProjects, exposureOf } from "./exposure.ts";
 
 export interface Guard {
   /** For whoever starts the server. It holds no secret. */
   readonly description: string;
+  readonly takesHomeToken?: boolean;
   admits(token: string | undefined): boolean;
 }
 
@@ -36,7 +39,8 @@ export function chooseGuard(args: Arguments, address: Address, env: ProcessEnv):
     if (stray) throw new UsageError(`--${stray} needs --ws-auth ${owner}.`);
   }
   if (mode === "capability-token") return tokenGuard(args, env);
-  if (mode === "signed-bearer-token") return signatureGuard(args);
+  if (mode === "signed-bearer-token") return signatureGuard(args, env);
+  if (address.type === "unix" && !args.has("ws-auth")) checkOutsideProjects(address.path, env);
   if (address.type === "unix") return { description: "Only your user can connect.", admits: () => true };
   if (!isLoopback(address.url))
     throw new UsageError("--ws-auth none would let the network run commands as you. Listen on 127.0.0.1.");
@@ -53,14 +57,16 @@ function tokenGuard(args: Arguments, env: ProcessEnv): Guard {
   const file = args.value("ws-token-file") ?? defaultTokenFile(env);
   if (!args.has("ws-token-file") && !existsSync(file))
     writePrivateFile(file, `${randomBytes(MIN_SECRET_BYTES).toString("base64url")}\n`);
-  return digestGuard(sha256(readSecret(file)), `Clients need the token in ${file}`);
+  const description = `Clients need the token in ${file}${exposureOf(file, env)}`;
+  const takesHomeToken = realPath(file) === realPath(defaultTokenFile(env));
+  return { ...digestGuard(sha256(readSecret(file)), description), takesHomeToken };
 }
 
 function digestGuard(digest: Buffer, description: string): Guard {
   return { description, admits: (token) => token !== undefined && timingSafeEqual(sha256(token), digest) };
 }
 
-function signatureGuard(args: Arguments): Guard {
+function signatureGuard(args: Arguments, env: ProcessEnv): Guard {
   const file = args.value("ws-shared-secret-file");
   if (file === undefined)
     throw new UsageError("--ws-auth signed-bearer-token needs --ws-shared-secret-file.");
@@ -73,7 +79,7 @@ function signatureGuard(args: Arguments): Guard {
   const audience = args.value("ws-audience");
 
   return {
-    description: `Clients need a token signed with the secret in ${file}`,
+    description: `Clients need a token signed with the secret in ${file}${exposureOf(file, env)}`,
     admits(token = "") {
       const claims = signedClaims(token, secret);
       if (!claims) return false;

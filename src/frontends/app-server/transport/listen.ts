@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { lstatSync, rmSync } from "node:fs";
 import { createServer, type Server as HttpServer, type IncomingMessage, STATUS_CODES } from "node:http";
-import { connect } from "node:net";
+import { type AddressInfo, connect } from "node:net";
 import { dirname } from "node:path";
 import { type WebSocket, WebSocketServer } from "ws";
 import { waitAtMost } from "../../../base/async.ts";
@@ -20,6 +20,8 @@ const KEEP_ALIVE_MS = 30_000;
 export interface Listener {
   /** With the real port, if the system chose it. */
   readonly url: string;
+  /** Undefined for a unix socket. */
+  readonly bound: AddressInfo | undefined;
   close(): Promise<void>;
 }
 
@@ -36,8 +38,10 @@ export async function listen(server: Server, address: Address, guard: Guard): Pr
   });
 
   const url = await (address.type === "unix" ? bindSocket(http, address.path) : bindPort(http, address.url));
+  const bound = http.address();
   return {
     url,
+    bound: typeof bound === "string" ? undefined : (bound ?? undefined),
     async close() {
       http.close();
       for (const socket of sockets.clients) socket.close(GOING_AWAY, "The server is shutting down.");

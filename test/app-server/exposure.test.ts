@@ -1,0 +1,43 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { expect, onTestFinished, test } from "vitest";
+import { connectClient } from "../../src/frontends/app-server/remote-client.ts";
+import { until } from "../support/world.mjs";
+import { newWorld } from "./support.ts";
+
+async function startListener(w, ...args) {
+  const run = w.start(["app-server", "--listen", ...args]);
+  await until(() => run.stderr.includes("Clients need"));
+  return Object.assign(run, { url: new URL(/Listening on (\S+)/.exec(run.stderr)[1]) });
+}
+
+test("the home's token goes to a live server of that home, and not to whoever has its port next", async () => {
+  const w = newWorld();
+  const run = await startListener(w, "ws://127.0.0.1:0");
+  await (await connectClient(`ws://localhost:${run.url.port}`, undefined, w.env)).close();
+  expect(run.stderr).not.toContain("warning");
+  run.child.kill("SIGKILL");
+  await run.done;
+
+  const shown = [];
+  const stranger = createServer((request, response) => {
+    shown.push(request.headers.authorization);
+    response.writeHead(401).end();
+  });
+  onTestFinished(() => void stranger.close());
+  await once(stranger.listen(Number(run.url.port), "127.0.0.1"), "listening");
+  await expect(connectClient(run.url.href, undefined, w.env)).rejects.toThrow("needs its token");
+  expect(shown).toEqual([undefined]);
+});
+
+test("a socket in a project needs a token, and a token in the open draws a warning", async () => {
+  const w = newWorld();
+  const refused = await w.run(["app-server", "--listen", "unix://s"]);
+  expect(refused.stderr).toContain("could connect to that socket");
+  expect(w.exists("s")).toBe(false);
+
+  const flags = ["--ws-auth", "capability-token", "--ws-token-file", w.write("~/token", "secret")];
+  const run = await startListener(w, "unix://s", ...flags);
+  expect(run.stderr).toContain("sandboxed commands can read that file");
+  await expect(connectClient(run.url.href, undefined, w.env)).rejects.toThrow("needs its token");
+});
