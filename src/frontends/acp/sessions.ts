@@ -4,6 +4,7 @@ import {
   RequestError,
 } from "@agentclientprotocol/sdk/unstable";
 import { waitAtMost } from "../../base/async.ts";
+import { TiroError } from "../../base/errors.ts";
 import type { Client } from "../../protocol/client.ts";
 import type { ConfigRequest, ThreadQuery, ThreadRequest } from "../../protocol/requests.ts";
 import { type Editor, Session, type SessionState } from "./session.ts";
@@ -20,6 +21,8 @@ export class Sessions {
   readonly #client: Client;
   readonly #defaults: ConfigRequest;
   readonly #open = new Map<string, Session>();
+  readonly #starting = new Set<Promise<unknown>>();
+  #isClosed = false;
 
   constructor(client: Client, defaults: ConfigRequest) {
     this.#client = client;
@@ -81,6 +84,8 @@ export class Sessions {
   }
 
   async closeAll(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.allSettled(this.#starting);
     await Promise.all([...this.#open.keys()].map((sessionId) => this.close(sessionId)));
   }
 
@@ -98,9 +103,14 @@ export class Sessions {
     // One that is open starts afresh, since the editor may bring other folders and servers.
     if (knownId !== undefined) await this.close(knownId);
     const request = { start, ephemeral: false, isAttended: true, hearsOnlyTurns: true, source: "acp" };
-    const handle = await this.#client.startThread(config, request);
-    const session = new Session(knownId ?? handle.info.id, handle, editor);
-    this.#open.set(session.id, session);
+    if (this.#isClosed) throw new TiroError("Tiro is shutting down.");
+    const starting = this.#client.startThread(config, request).then((handle) => {
+      const session = new Session(knownId ?? handle.info.id, handle, editor);
+      this.#open.set(session.id, session);
+      return session;
+    });
+    this.#starting.add(starting);
+    const session = await starting.finally(() => this.#starting.delete(starting));
     // Without a list the picker still has the current model.
     const listed = this.#models(config).then((models) => session.offerModels(models));
     await waitAtMost(MODEL_LIST_WAIT_MS, listed);

@@ -1,3 +1,4 @@
+import { TiroError } from "../../base/errors.ts";
 import type { Client } from "../../protocol/client.ts";
 import type { ConfigRequest, ThreadQuery, ThreadRequest } from "../../protocol/requests.ts";
 import { Conversation } from "./conversation.ts";
@@ -13,6 +14,8 @@ export class Conversations {
   readonly #open = new Map<string, Conversation>();
   readonly #closed = new Map<string, Promise<void>>();
   readonly #configs = new Map<string, ConfigRequest>();
+  readonly #starting = new Set<Promise<unknown>>();
+  #isClosed = false;
 
   constructor(client: Client, defaults: ConfigRequest) {
     this.#client = client;
@@ -46,6 +49,8 @@ export class Conversations {
   }
 
   async closeAll(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.allSettled(this.#starting);
     for (const conversation of this.#open.values()) this.#close(conversation);
     await Promise.all(this.#closed.values());
   }
@@ -60,16 +65,15 @@ export class Conversations {
     config: ConfigRequest,
     isAttended: boolean,
   ): Promise<Conversation> {
-    const handle = await this.#client.startThread(config, {
-      start,
-      isAttended,
-      ephemeral: false,
-      hearsOnlyTurns: true,
-      source: "mcp",
+    if (this.#isClosed) throw new TiroError("Tiro is shutting down.");
+    const request = { start, isAttended, ephemeral: false, hearsOnlyTurns: true, source: "mcp" };
+    const starting = this.#client.startThread(config, request).then((handle) => {
+      const conversation = new Conversation(handle);
+      this.#open.set(conversation.id, conversation);
+      this.#configs.set(conversation.id, config);
+      return conversation;
     });
-    const conversation = new Conversation(handle);
-    this.#open.set(conversation.id, conversation);
-    this.#configs.set(conversation.id, config);
-    return conversation;
+    this.#starting.add(starting);
+    return starting.finally(() => this.#starting.delete(starting));
   }
 }
