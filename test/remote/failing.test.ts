@@ -84,6 +84,18 @@ test.for([
   ["no Tiro", sh("no-such-tiro exec-server"), /Cannot reach.*code 127.*not found/],
   ["endless chatter", sh("yes"), /no greeting/],
   ["nonsense", sh("echo tiro-exec-server protocol 1 version 1; echo '{'; cat >/dev/null"), /cannot read/],
+  [
+    "calls whose replies are never read",
+    sh(`echo tiro-exec-server protocol 1 version 1; yes '{"id":1,"method":"x"}'`),
+    /faster than it takes their replies/,
+  ],
+  [
+    "an endless complaint",
+    sh(
+      `echo tiro-exec-server protocol 1 version 1; read -r call; printf '{"id":1,"error":"%099999d"}\\n' 0; cat`,
+    ),
+    /: 0{4000}…$/,
+  ],
   ["terminal escapes", sh("printf '\\033[2J' >&2"), /it said: \\x1b\[2J/],
   ["a missing program", environmentTable(["no-such-ssh"], "/"), /needs the program no-such-ssh/],
   ["a relative program", environmentTable(["./connect"], "/"), /relative path/],
@@ -112,7 +124,13 @@ test("a missing folder, and a name given twice, are refused", async ({ w, far })
 test("nothing in the workspace can supply the command", async ({ w }) => {
   const planted = w.write("bin/connect", `#!/bin/sh\ntouch ${w.path("~/ran")}\n`, 0o755);
   w.env.PATH = `${w.path("bin")}:${w.env.PATH}`;
-  for (const command of [[planted], ["connect"], ["sh", planted]]) {
+  for (const command of [
+    [planted],
+    ["connect"],
+    ["sh", planted],
+    ["sh", `-F${planted}`],
+    ["sh", `--rcfile=${planted}`],
+  ]) {
     await w.model([], { tables: environmentTable(command, "/") });
     await expect(openClient(w, ON_BOX)).rejects.toThrow("lies where sandboxed commands can write");
   }

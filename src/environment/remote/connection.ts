@@ -18,6 +18,8 @@ const LAST_WORDS_LENGTH = 500;
 // Something that the command left in the background, as ssh does with a shared connection, can hold its streams.
 const LAST_OUTPUT_MS = 200;
 const FAREWELL_MS = 3000;
+// Far more than the connections that its commands can have waiting for a ruling.
+const MAX_OPEN_CALLS = 16_384;
 const CHECK_COMMAND = "Check that its command starts `tiro exec-server` there, and asks for no password.";
 
 export class Connection {
@@ -107,6 +109,7 @@ export class Connection {
       theirs: SERVER_METHODS,
       handlers: this.processes.handlers,
       output: this.#child.stdin,
+      maxOpenCalls: MAX_OPEN_CALLS,
       onSilence: () => this.#fail(`it was silent for ${SILENCE_SECONDS} seconds`),
       // It may have been the reply to a call, which would then wait for ever.
       onFault: (problem) => this.#fail(`it sent what Tiro cannot read: ${problem}`),

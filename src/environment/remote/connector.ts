@@ -27,7 +27,7 @@ export function connectorLaunch(
   const found = candidates.filter(isExecutable);
   if (found.length === 0) throw refusal(`needs the program ${name}. Install it, or correct the command.`);
   const program = found.find((path) => isOutOfReach(path, roots));
-  const script = args.find((word) => confinement && isReplaceableFile(word, confinement));
+  const script = args.flatMap(pathsIn).find((word) => confinement && isReplaceableFile(word, confinement));
   if (program === undefined || script !== undefined) {
     const file = script ?? found[0];
     throw refusal(`uses ${file}, which lies where sandboxed commands can write. Move it elsewhere.`);
@@ -41,6 +41,12 @@ function candidatesFor(name: string, env: ProcessEnv): string[] {
   if (name.includes("/")) return [name];
   const folders = (env.PATH ?? "").split(delimiter).filter(isAbsolute);
   return folders.map((folder) => join(folder, name));
+}
+
+/** A path may be joined to its option, as in `-F/path` and `--kubeconfig=/path`. */
+function pathsIn(word: string): string[] {
+  const joined = /^(?:-[A-Za-z]+|[\w-]+=)(\/.*)$/s.exec(word)?.[1];
+  return joined === undefined ? [word] : [word, joined];
 }
 
 /** A script or a config file among the arguments is as good as the program. Tiro's own files are protected. */

@@ -16,6 +16,8 @@ import {
   PathPermissionsSchema,
   PermissionsSchema,
   path,
+  remark,
+  remarks,
   SandboxPolicySchema,
   text,
 } from "./schemas.ts";
@@ -23,7 +25,7 @@ import {
 const id = v.number();
 const nothing = v.void();
 const confinement = maybe(ConfinementSchema);
-const resolvedPolicy = v.object({ confinement, warnings: list(text) });
+const resolvedPolicy = v.object({ confinement, warnings: remarks });
 
 export const SERVER_METHODS = {
   /** The first call. */
@@ -50,7 +52,7 @@ export const SERVER_METHODS = {
     params: v.object({ confinement: ConfinementSchema }),
     result: v.variant("level", [
       v.object({ level: v.literal("full") }),
-      v.object({ level: v.picklist(["weaker", "none"]), detail: text }),
+      v.object({ level: v.picklist(["weaker", "none"]), detail: remark }),
     ]),
   },
   widen: {
@@ -65,7 +67,7 @@ export const SERVER_METHODS = {
       confinement: ConfinementSchema,
       writesFailAsPermission: flag,
     }),
-    result: maybe(v.object({ what: text, remedy: maybe(PermissionsSchema) })),
+    result: maybe(v.object({ what: remark, remedy: maybe(PermissionsSchema) })),
   },
 
   spawn: {
@@ -90,7 +92,7 @@ export const SERVER_METHODS = {
   setHostLists: { params: v.object({ process: id, hostLists: HostListsSchema }), result: nothing },
 
   appendOutput: { params: v.object({ file: id, bytes }), result: nothing },
-  describeOutput: { params: v.object({ file: id }), result: text },
+  describeOutput: { params: v.object({ file: id }), result: remark },
   discardOutput: { params: v.object({}), result: nothing },
 
   ...CHECKPOINT_METHODS,
@@ -98,7 +100,7 @@ export const SERVER_METHODS = {
 
 export const CLIENT_METHODS = {
   output: { params: v.object({ process: id, bytes }), result: nothing },
-  exited: { params: v.object({ process: id, code: v.number(), repairs: list(text) }), result: nothing },
+  exited: { params: v.object({ process: id, code: v.number(), repairs: remarks }), result: nothing },
   askAboutHost: {
     params: v.object({ process: id, destination: DestinationSchema }),
     result: HostRulingSchema,

@@ -3,6 +3,7 @@ import type { Writable } from "node:stream";
 import * as v from "valibot";
 import { describeError, TiroError } from "../../base/errors.ts";
 import { LineSplitter } from "../../base/lines.ts";
+import { remark } from "./schemas.ts";
 
 // Room for an edit to the largest file that can be read: its old and its new content, in base64.
 const MAX_MESSAGE_MIB = 192;
@@ -27,7 +28,7 @@ const MessageSchema = v.object({
   method: v.optional(v.string()),
   params: v.optional(v.unknown()),
   result: v.optional(v.unknown()),
-  error: v.optional(v.string()),
+  error: v.optional(remark),
 });
 type Message = v.InferOutput<typeof MessageSchema>;
 
@@ -36,6 +37,8 @@ export interface PeerSetup<Own extends Methods, Theirs extends Methods> {
   readonly handlers: Handlers<Own>;
   readonly theirs: Theirs;
   readonly output: Writable;
+  /** How many of the other end's calls may be under way, or have a reply that it has not read. More is a fault. */
+  readonly maxOpenCalls?: number;
   /** Nothing has arrived for `SILENCE_SECONDS`, not even a heartbeat. */
   onSilence(): void;
   /** Something arrived that cannot be used, and has no id to answer to. */
@@ -53,6 +56,7 @@ export class Peer<Own extends Methods, Theirs extends Methods> {
   readonly #heartbeat = setInterval(() => this.#beat(), HEARTBEAT_MS).unref();
   #silentBeats = 0;
   #lastId = 0;
+  #openCalls = 0;
   #drained: Promise<void> | undefined;
   #ending: Error | undefined;
 
@@ -113,11 +117,11 @@ export class Peer<Own extends Methods, Theirs extends Methods> {
     else this.#setup.output.write("\n");
   }
 
-  #send(message: Message): void {
+  #send(message: Message, onSent?: () => void): void {
     if (this.#ending) return;
     const line = Buffer.from(`${JSON.stringify(message, bytesAsText)}\n`);
     if (line.length > MAX_MESSAGE_BYTES) throw new TiroError(TOO_LARGE);
-    this.#setup.output.write(line);
+    this.#setup.output.write(line, onSent);
   }
 
   #onLine(line: string): void {
@@ -125,6 +129,8 @@ export class Peer<Own extends Methods, Theirs extends Methods> {
     try {
       const message = checked(MessageSchema, JSON.parse(line), "A message");
       if (message.method === undefined) this.#settle(message);
+      else if (this.#openCalls >= (this.#setup.maxOpenCalls ?? Number.POSITIVE_INFINITY))
+        throw new TiroError("It makes calls faster than it takes their replies.");
       else void this.#answer(message.method, message);
     } catch (error) {
       this.#setup.onFault(describeError(error));
@@ -142,14 +148,18 @@ export class Peer<Own extends Methods, Theirs extends Methods> {
   /** The handler starts at once, so messages take effect in the order in which they were sent. */
   async #answer(method: keyof Own & string, { id, params }: Message): Promise<void> {
     const { own, handlers, onFault } = this.#setup;
+    const close = (): void => void this.#openCalls--;
+    this.#openCalls++;
     try {
       const schemas = Object.hasOwn(own, method) ? own[method] : undefined;
       if (!schemas) throw new TiroError(`There is no method ${JSON.stringify(method.slice(0, 100))}.`);
       const result = await handlers[method](checked(schemas.params, params, `The call of ${method}`));
-      if (typeof id === "number") this.#send({ id, result });
+      if (typeof id === "number") this.#send({ id, result }, close);
+      else close();
     } catch (error) {
-      if (typeof id === "number") this.#send({ id, error: describeError(error) });
-      else onFault(describeError(error));
+      if (typeof id === "number") return this.#send({ id, error: describeError(error) }, close);
+      close();
+      onFault(describeError(error));
     }
   }
 }

@@ -10,7 +10,25 @@ import type { FileEdit } from "../environment.ts";
 
 export type Schema<Type> = v.GenericSchema<unknown, Type>;
 
+const MAX_REMARK_LENGTH = 4000;
+const MAX_REMARKS = 100;
+
 export const text = v.string();
+/** Words that the other end may have shown or stored here, so that their length is not its to choose. */
+export const remark: Schema<string> = v.pipe(
+  text,
+  v.transform((words) =>
+    words.length > MAX_REMARK_LENGTH ? `${words.slice(0, MAX_REMARK_LENGTH)}…` : words,
+  ),
+);
+export const remarks: Schema<readonly string[]> = v.pipe(
+  v.array(remark),
+  v.transform((all) =>
+    all.length > MAX_REMARKS
+      ? [...all.slice(0, MAX_REMARKS), `${all.length - MAX_REMARKS} more are left out.`]
+      : all,
+  ),
+);
 export const path = v.pipe(text, v.startsWith("/", "expected an absolute path"));
 export const flag = v.boolean();
 export const bytes: Schema<Buffer> = v.pipe(
@@ -129,13 +147,13 @@ export const FileEditSchema: Schema<FileEdit> = v.variant("type", [
 ]);
 
 export const DestinationSchema: Schema<Destination> = v.object({
-  host: text,
+  host: remark,
   port: v.number(),
   protocol: v.picklist(["http", "https", "socks5"]),
 });
 
 export const HostRulingSchema: Schema<HostRuling> = v.object({
   isAllowed: flag,
-  reason: text,
-  source: v.optional(text),
+  reason: remark,
+  source: v.optional(remark),
 });
