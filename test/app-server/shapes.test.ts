@@ -51,9 +51,10 @@ test("a tool's approval is an empty form", () => {
   const results = [
     { action: "accept" },
     { action: "accept", _meta: { persist: "session" } },
+    { action: "accept", _meta: { persist: "once" } },
     { action: "decline" },
   ];
-  expect(results.map(read)).toEqual([ONCE, THREAD, DECLINE]);
+  expect(results.map(read)).toEqual([ONCE, THREAD, ONCE, DECLINE]);
 });
 
 test("answers to questions lose Codex's wrapping", () => {

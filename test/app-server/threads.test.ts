@@ -119,3 +119,29 @@ test("a turn tells of its diff, and reverting it restores the files only when as
   await client.call("thread/revert", { threadId, beforeTurnId: first.id });
   expect([w.exists("a.txt"), w.exists("b.txt")]).toEqual([true, false]);
 });
+
+test("a resumed thread goes on with its last model, unless the client names one or its provider is gone", async () => {
+  const { client, threadId, model } = await threadOf("a");
+  async function reopen(params) {
+    await client.call("thread/unsubscribe", { threadId });
+    return client.call("thread/resume", { threadId, ...params });
+  }
+  const usual = await reopen();
+  await client.turn(threadId, "b", { model: "second" });
+  expect((await reopen({ modelProvider: usual.modelProvider })).model).toBe("second");
+  expect((await reopen({ config: { model: "third" } })).model).toBe("third");
+  expect((await reopen()).model).toBe("second");
+
+  const config = { "model_providers.passing": { name: "passing", base_url: model.url } };
+  await reopen({ config, modelProvider: "passing", model: "fourth" });
+  await client.turn(threadId, "c");
+  expect(await reopen({ config })).toMatchObject({ model: "fourth", modelProvider: "passing" });
+  expect(await reopen()).toMatchObject({ model: usual.model, modelProvider: usual.modelProvider });
+});
+
+test("methods for what Tiro does not have say so", async () => {
+  const { client, threadId } = await threadOf();
+  const enablement = { apps: true };
+  expect(await client.call("experimentalFeature/enablement/set", { enablement })).toEqual({ enablement: {} });
+  await expect(client.call("thread/metadata/update", { threadId })).rejects.toThrow("stores no Git details");
+});

@@ -31,10 +31,13 @@ export class Connection {
   client: { readonly mutedMethods: ReadonlySet<string> } | undefined;
   readonly #link: Link;
   readonly #handle: (request: Request) => unknown;
-  readonly #open = new Set<Promise<void>>();
+  /** Each request that is under way, and how to fail it. */
+  readonly #open = new Map<Promise<void>, (error: unknown) => void>();
   readonly #asked = new Map<unknown, (reply: Reply) => void>();
   readonly #closing = new AbortController();
   #askedCount = 0;
+  /** The bytes of the longest message since the client last had nothing left to read. */
+  #longestUnread = 0;
 
   constructor(link: Link, handle: (request: Request) => unknown) {
     this.#link = link;
@@ -83,7 +86,12 @@ export class Connection {
 
   /** Resolves when every request so far has its answer. */
   async answered(): Promise<void> {
-    await Promise.all(this.#open);
+    await Promise.all(this.#open.keys());
+  }
+
+  /** Answers every request that has no answer yet. */
+  refuseOpen(error: Error): void {
+    for (const fail of this.#open.values()) fail(error);
   }
 
   close(): void {
@@ -114,21 +122,30 @@ export class Connection {
       if (!isAnswered) this.#send({ id, result: result ?? null });
       isAnswered = true;
     };
+    const fail = (error: unknown): void => {
+      if (!isAnswered) this.refuse(error, id);
+      isAnswered = true;
+    };
     const work = new Promise((resolve) => resolve(this.#handle({ method, params, reply })))
       .then(reply)
-      .catch((error: unknown) => (isAnswered ? undefined : this.refuse(error, id)))
+      .catch(fail)
       .finally(() => this.#open.delete(work));
-    this.#open.add(work);
+    this.#open.set(work, fail);
   }
 
   #send(message: object): void {
     if (this.closed.aborted) return;
-    if (this.#link.backlogBytes() <= MAX_BACKLOG_BYTES) {
-      this.#link.send(JSON.stringify(message));
+    const backlog = this.#link.backlogBytes();
+    if (backlog === 0) this.#longestUnread = 0;
+    // A long message is no sign of a slow client, and an item comes twice: when it starts and when it ends.
+    if (backlog > MAX_BACKLOG_BYTES + 2 * this.#longestUnread) {
+      this.close();
+      this.#link.drop();
       return;
     }
-    this.close();
-    this.#link.drop();
+    const text = JSON.stringify(message);
+    this.#longestUnread = Math.max(this.#longestUnread, Buffer.byteLength(text));
+    this.#link.send(text);
   }
 }
 

@@ -1,10 +1,13 @@
 import { setMaxListeners } from "node:events";
-import { once } from "../../base/async.ts";
+import { once, waitAtMost } from "../../base/async.ts";
 import { TiroError } from "../../base/errors.ts";
 import { Connection, type Link, type Request } from "./connection.ts";
 import { METHODS } from "./methods/all.ts";
 import type { Services } from "./methods/method.ts";
 import { LoadedThreads } from "./threads/loaded-threads.ts";
+
+// A request can wait for what may never come, such as a login in the browser.
+const LAST_ANSWERS_MS = 2000;
 
 /** What all clients share, whichever way they came in. */
 export class Server {
@@ -57,7 +60,10 @@ export class Server {
     this.#isDraining = true;
     this.#stopping.abort();
     await this.#services.threads.closeAll();
-    await Promise.all([...this.#connections].map((connection) => connection.answered()));
+    const answers = [...this.#connections].map((connection) => connection.answered());
+    await waitAtMost(LAST_ANSWERS_MS, Promise.all(answers));
+    const cutShort = new TiroError("The server shut down before this was done. It may have taken effect.");
+    for (const connection of this.#connections) connection.refuseOpen(cutShort);
     this.#onStopped();
   });
 

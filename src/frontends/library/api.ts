@@ -69,6 +69,7 @@ export interface Tool {
 }
 
 export interface Approval {
+  /** Later releases may add types, and move actions out of `other` into them. Refuse a type that you do not know. */
   readonly action:
     | { readonly type: "command"; readonly command: string; readonly cwd: string }
     | {
@@ -81,7 +82,7 @@ export interface Approval {
   /** The action in words. This, `reason` and each label are safe to print. */
   readonly summary: string;
   readonly reason: string;
-  /** The narrowest grant comes first. */
+  /** The narrowest grant comes first. An id stands for its choice in this approval only. */
   readonly choices: readonly { readonly id: string; readonly label: string }[];
 }
 

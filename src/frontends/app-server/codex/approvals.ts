@@ -33,6 +33,7 @@ const Elicited = v.object({
   action: v.picklist(["accept", "decline", "cancel"]),
   _meta: v.nullish(v.object({ persist: v.optional(v.unknown()) })),
 });
+const Lasting = v.picklist(["session", "always"]);
 
 type Decision = v.InferOutput<typeof Decided>["decision"];
 
@@ -161,7 +162,10 @@ function toolPrompt(action: ActionOf<"tool">, request: ApprovalRequest): Prompt<
       },
     },
     read: reader(Elicited, ({ action: verdict, _meta }) =>
-      answerFor(verdict === "accept" && _meta?.persist ? "acceptForSession" : verdict, request),
+      answerFor(
+        verdict === "accept" && v.is(Lasting, _meta?.persist) ? "acceptForSession" : verdict,
+        request,
+      ),
     ),
   };
 }

@@ -69,6 +69,11 @@ export const CONFIG_METHODS: Methods = {
 
   // Tiro has no features on trial. Its switches are in `[features]`, which `config/read` shows.
   "experimentalFeature/list": () => ({ data: [], nextCursor: null }),
+  // The result lists the features that were set, which is none.
+  "experimentalFeature/enablement/set": method(
+    v.object({ enablement: v.record(v.string(), v.boolean()) }),
+    () => ({ enablement: {} }),
+  ),
 };
 
 async function tableNamed(key: string, cwd: string | null | undefined, call: Call): Promise<Table> {

@@ -13,6 +13,7 @@ import {
   maybeText,
   maybeTexts,
   method,
+  refused,
 } from "./method.ts";
 import { byId, inCodexWords } from "./thread-summary.ts";
 
@@ -54,6 +55,10 @@ export const STORED_THREAD_METHODS: Methods = {
       reply({});
       broadcast("thread/name/updated", { threadId, threadName: named.name });
     },
+  ),
+
+  "thread/metadata/update": refused(
+    "Tiro stores no Git details or project with a thread, so there is none to update.",
   ),
 
   "thread/archive": closingMethod("archiveThread", "thread/archived"),

@@ -3,13 +3,7 @@ import * as v from "valibot";
 import { TiroError } from "../../../base/errors.ts";
 import type { ClientTool, ThreadRequest } from "../../../protocol/requests.ts";
 import type { StoredTurn } from "../../../protocol/stored-threads.ts";
-import {
-  changeOf,
-  configWith,
-  ignoredSettings,
-  type Overrides,
-  OverridesSchema,
-} from "../codex/overrides.ts";
+import { changeOf, configWith, ignoredSettings, OverridesSchema } from "../codex/overrides.ts";
 import { codexThread, codexTurn, SOURCE, startSettings } from "../codex/shapes.ts";
 import { subscribe } from "../codex/subscriber.ts";
 import { anyTable } from "../schemas.ts";
@@ -44,7 +38,7 @@ const Start = v.object({
 const Resume = v.object({ ...Start.entries, threadId: v.string(), excludeTurns: maybeFlag });
 const Fork = v.object({ ...Resume.entries, lastTurnId: maybeText, beforeTurnId: maybeText });
 
-type Joining = Overrides & { readonly excludeTurns?: boolean | null };
+type Joining = v.InferOutput<typeof Start> & { readonly excludeTurns?: boolean | null };
 
 export const THREAD_LOADING_METHODS: Methods = {
   "thread/start": method(Start, async (params, call) => {
@@ -107,9 +101,12 @@ async function resume(params: v.InferOutput<typeof Resume>, call: Call): Promise
     const change = changeOf(params);
     if (change) await thread.handle.request("configure", change);
   } else {
-    const cwd = params.cwd ?? (await readSummary(threadId, call)).cwd;
+    const summary = await readSummary(threadId, call);
+    const placed = { ...params, cwd: params.cwd ?? summary.cwd };
+    const { lastModelOf } = await import("./last-model.ts");
+    const last = lastModelOf(summary, configWith(call.config, placed), call);
     const start = { type: "resume", query: byId(threadId) } as const;
-    thread = await inCodexWords(threadId, open({ ...params, cwd }, start, call));
+    thread = await inCodexWords(threadId, open({ ...placed, ...last }, start, call));
   }
   join(thread, await readHistory(threadId, call), params, call);
   await thread.handle.request("pursueGoal", {});
@@ -148,6 +145,7 @@ function join(thread: LoadedThread, history: History, params: Joining, call: Cal
     ...startSettings(info),
     ...backwardsCursors(turns),
   });
+  if (params.dynamicTools.length > 0) thread.toolOwner = call.connection;
   subscribe(thread, call.connection);
   for (const message of ignoredSettings(params))
     call.connection.notify("warning", { threadId: thread.id, message });

@@ -29,6 +29,8 @@ export class LoadedThread {
   #unheard: Event[] | undefined = [];
   #status: ThreadStatus = { type: "idle" };
   #isClosing = false;
+  /** The client that brought the thread's tools. While it is subscribed, no other is asked to run them. */
+  toolOwner: Connection | undefined;
 
   constructor(handle: ThreadHandle, onStatus: (status: ThreadStatus) => void) {
     this.id = handle.info.id;
@@ -47,16 +49,20 @@ export class LoadedThread {
 
   /** `backlog` is what the client must hear first. */
   subscribe(connection: Connection, subscriber: Subscriber, backlog: readonly Event[]): void {
-    this.unsubscribe(connection);
     if (connection.closed.aborted) return;
+    this.#subscribers.get(connection)?.end();
     this.#subscribers.set(connection, subscriber);
-    for (const event of [...(this.#unheard ?? []), ...backlog]) subscriber.event(event);
+    for (const event of [...(this.#unheard ?? []), ...backlog])
+      if (this.#isFor(connection, event)) subscriber.event(event);
     this.#unheard = undefined;
   }
 
   unsubscribe(connection: Connection): boolean {
     this.#subscribers.get(connection)?.end();
-    return this.#subscribers.delete(connection);
+    if (!this.#subscribers.delete(connection)) return false;
+    if (connection === this.toolOwner)
+      for (const call of this.view.questions.filter(isToolCall)) this.#tell(call);
+    return true;
   }
 
   /** `onOutcome` runs before any client hears of a later event. Some ops have an outcome only if refused. */
@@ -100,8 +106,19 @@ export class LoadedThread {
     // As in Codex, a change of status precedes its cause, unless that is an answer.
     const isAnswer = event.type === "approvalResolved" || event.type === "inquiryResolved";
     if (!isAnswer && event.type !== "itemDelta") this.#updateStatus();
-    for (const subscriber of this.#subscribers.values()) subscriber.event(event);
+    this.#tell(event);
     if (isAnswer) this.#updateStatus();
+  }
+
+  #tell(event: Event): void {
+    // Chosen first, since a send can drop the owner, which hands its calls on.
+    const hearers = [...this.#subscribers].filter(([connection]) => this.#isFor(connection, event));
+    for (const [, subscriber] of hearers) subscriber.event(event);
+  }
+
+  #isFor(connection: Connection, event: Event): boolean {
+    const owner = this.toolOwner;
+    return !isToolCall(event) || !owner || connection === owner || !this.#subscribers.has(owner);
   }
 
   #updateStatus(): void {
@@ -110,4 +127,8 @@ export class LoadedThread {
     this.#status = status;
     this.#onStatus(status);
   }
+}
+
+function isToolCall(event: Event): boolean {
+  return event.type === "inquiryRequested" && event.inquiry.type === "toolCall";
 }
