@@ -1,12 +1,14 @@
 // Many threads at once in one app server.
 import { spawnServer } from "../test/app-server/client.mjs";
 import { say, shell } from "../test/support/scripted-model.mjs";
-import { peakMemoryMb } from "./memory.mjs";
+import { watchTreeMemory } from "./tree-memory.mjs";
 import { OFFLINE_CONFIG, times, verify } from "./turn.mjs";
 
 const THREADS = 100;
 const STEPS = 10;
 const TIME_LIMIT_MS = 600_000;
+// Among so many, a command can outlast the default wait, and would then end after the next one has begun.
+const PATIENT = { yield_time_ms: 30_000 };
 
 const outputOf = (job, step) => `job ${job} step ${step}`;
 const answerOf = (job) => `job ${job} is done`;
@@ -15,7 +17,7 @@ const answerOf = (job) => `job ${job} is done`;
 function nextStep(request) {
   const [, job] = request.said("user").match(/do job (\d+)/);
   const step = request.outputs.length + 1;
-  return step < STEPS ? shell(`echo ${outputOf(job, step)}`) : say(answerOf(job));
+  return step < STEPS ? shell(`echo ${outputOf(job, step)}`, PATIENT) : say(answerOf(job));
 }
 
 async function runJob(client, cwd, job) {
@@ -55,12 +57,13 @@ async function manyThreads(world) {
   const client = await spawnServer(world);
   const timer = setTimeout(() => client.child.kill("SIGKILL"), TIME_LIMIT_MS);
 
+  const peakMemoryMb = watchTreeMemory(client.child.pid);
   const startedAt = performance.now();
   const finished = Promise.all(times(THREADS, (job) => runJob(client, world.cwd, job)));
   const jobs = await Promise.race([finished, client.exited]).finally(() => clearTimeout(timer));
   const elapsedMs = performance.now() - startedAt;
+  const memoryMb = peakMemoryMb();
   verify(Array.isArray(jobs), "the server would outlive the turns");
-  const memoryMb = peakMemoryMb(client.child.pid);
   client.child.stdin.end();
   await client.exited;
 

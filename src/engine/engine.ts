@@ -2,6 +2,7 @@ import { once } from "../base/async.ts";
 import type { Config } from "../config/config.ts";
 import { findHomes } from "../config/homes.ts";
 import { loadConfig } from "../config/load-config.ts";
+import { Commons } from "../environment/local/commons.ts";
 import type { Check } from "../environment/local/diagnose.ts";
 import { openLocalEnvironment } from "../environment/local/local-environment.ts";
 import { ThreadRules } from "../permissions/thread-rules.ts";
@@ -22,7 +23,7 @@ export class Engine implements Client {
   readonly #drain = new AbortController();
 
   constructor(host: Host) {
-    this.#host = host;
+    this.#host = { ...host, installation: { commons: new Commons(), ...host.installation } };
   }
 
   async request<Name extends keyof EngineRequests>(

@@ -1,3 +1,4 @@
+import type { KnownSetups } from "./linux/probe.ts";
 import type { SandboxProbe } from "./sandbox.ts";
 import type { TrustedPrograms } from "./trusted-programs.ts";
 
@@ -5,10 +6,11 @@ import type { TrustedPrograms } from "./trusted-programs.ts";
 export async function openSandbox(
   programs: TrustedPrograms,
   platform: NodeJS.Platform,
+  known: KnownSetups = new Map(),
 ): Promise<SandboxProbe> {
   switch (platform) {
     case "linux":
-      return (await import("./linux/probe.ts")).probeLinux(programs);
+      return (await import("./linux/probe.ts")).probeLinux(programs, known);
     case "darwin":
       return (await import("./macos/seatbelt.ts")).probeSeatbelt(programs);
     case "win32":

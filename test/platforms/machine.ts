@@ -21,7 +21,7 @@ export function configOf(w, mode = "workspace-write") {
 }
 
 /** `replaced` maps a program's name to another path, or to undefined to hide it. */
-export function openMachine(w, replaced = {}) {
+export function openMachine(w, replaced = {}, commons = undefined) {
   class Programs extends TrustedPrograms {
     find(name) {
       return name in replaced ? replaced[name] : super.find(name);
@@ -29,7 +29,7 @@ export function openMachine(w, replaced = {}) {
   }
   const config = configOf(w);
   const { confinement: usual } = resolvePolicy(config, w.env, []);
-  const launcher = new UnixLauncher(new Programs(w.env.PATH, []), config.homes.tiro, w.env);
+  const launcher = new UnixLauncher(new Programs(w.env.PATH, []), config.homes.tiro, w.env, commons);
   onTestFinished(() => launcher.close());
 
   /** The other options are laid over the confinement. */

@@ -1,10 +1,13 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ancestors, isInside } from "../../base/paths.ts";
+import type { Commons } from "./commons.ts";
 
 export interface Installation {
   /** The folder of the running bundle. */
   readonly distFolder: string;
+  /** The helpers that run beside it. Without this, each environment has its own. */
+  readonly commons?: Commons;
 }
 
 /** Where Node would find a package that the bundle asks for. */

@@ -10,7 +10,7 @@ import type { Enforcement, ProcessRequest, RunningProcess, ShellCommand } from "
 import { refuseWritableShell, withoutWritable } from "./distrust.ts";
 import { bundledProgramFolders, type Installation } from "./installation.ts";
 import type { Launcher } from "./launcher.ts";
-import { captureLoginEnvironment } from "./login-environment.ts";
+import { captureLoginEnvironment, captureTogether } from "./login-environment.ts";
 import { isPowerShell, type ShellStart, shellArguments, windowsProgram } from "./shells.ts";
 import { UnixLauncher } from "./unix-launcher.ts";
 import { WindowsLauncher } from "./windows-launcher.ts";
@@ -38,13 +38,13 @@ export class LocalProcesses {
   readonly #bundledFolders = once(() => bundledProgramFolders(this.#setup.installation));
 
   constructor(setup: LocalSetup) {
-    const { config, env, confinement } = setup;
+    const { config, env, installation, confinement } = setup;
     this.#setup = setup;
     this.#writableRoots = confinement ? writableRoots(confinement) : [];
     const programs = new TrustedPrograms(env.PATH, this.#writableRoots);
     this.#launcher = IS_WINDOWS
       ? new WindowsLauncher(programs, windowsProgram(env, "taskkill.exe"))
-      : new UnixLauncher(programs, config.homes.tiro, env);
+      : new UnixLauncher(programs, config.homes.tiro, env, installation.commons);
     const inherited = config.shell.filterEnvironment(env);
     this.#inherited = IS_WINDOWS ? withUpperCasePath(inherited) : inherited;
   }
@@ -120,13 +120,28 @@ export class LocalProcesses {
     // Version managers in a profile act on the files of the folder where it runs.
     const cwd = distrustsWorkspace ? "/" : this.#setup.config.cwd;
     const start = { env: this.#trusted(this.#inherited, request), cwd };
-    const captured = captureLoginEnvironment(this.#launcher, shell, start, confinement).then(
+    const captured = this.#capture(shell, start, confinement).then(
       (variables) => variables && this.#withoutExcluded(variables),
       // The command itself will meet the same failure, and report it.
       () => undefined,
     );
     this.#logins.set(key, captured);
     return captured;
+  }
+
+  async #capture(
+    shell: string,
+    start: Omit<Launch, "argv">,
+    confinement: Confinement | undefined,
+  ): Promise<Variables | undefined> {
+    const capture = (): Promise<Variables | undefined> =>
+      captureLoginEnvironment(this.#launcher, shell, start, confinement);
+    const running = this.#setup.installation.commons?.logins;
+    // Elsewhere a profile can leave a process behind, such as an ssh-agent, which ends with its own thread.
+    const leavesNothing = confinement && (await this.probe()).sandbox?.name === "bubblewrap";
+    return running && leavesNothing
+      ? captureTogether(running, [shell, start, confinement], capture)
+      : capture();
   }
 
   /** A profile can export a key that the policy had removed. The merged PATH stands, whatever the policy says. */

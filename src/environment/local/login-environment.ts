@@ -12,6 +12,24 @@ const OF_ONE_PROCESS = /^(PWD|OLDPWD|SHLVL|_)$/;
 
 type Variables = Readonly<Record<string, string>>;
 
+/** The captures that are running now, by all that goes into each. */
+export type LoginCaptures = Map<string, Promise<Variables | undefined>>;
+
+/** Joins a capture with the same inputs. One that has ended is not used again, since the profile may change. */
+export async function captureTogether(
+  running: LoginCaptures,
+  inputs: readonly unknown[],
+  capture: () => Promise<Variables | undefined>,
+): Promise<Variables | undefined> {
+  const key = JSON.stringify(inputs);
+  const joined = running.get(key);
+  // It fails if its thread is closed meanwhile.
+  if (joined !== undefined) return (await joined.catch(() => undefined)) ?? capture();
+  const captured = capture().finally(() => running.delete(key));
+  running.set(key, captured);
+  return captured;
+}
+
 /**
  * The variables that `shell` has after its login profile; undefined if it does not tell. The profile runs under
  * the confinement of the commands that will get them, since it may start programs from the workspace.

@@ -12,8 +12,9 @@ import type { Launch, SandboxProbe } from "../../sandbox/sandbox.ts";
 import type { TrustedPrograms } from "../../sandbox/trusted-programs.ts";
 import type { RunningProcess } from "../environment.ts";
 import type { CommandProxy } from "./command-proxy.ts";
+import { Commons, type Lease } from "./commons.ts";
 import { FifoPool } from "./fifo-pool.ts";
-import { Janitor, signalGroup } from "./janitor.ts";
+import { Janitor, signalGroup, threadEndedError } from "./janitor.ts";
 import { type Launcher, type LaunchOptions, sandboxFor } from "./launcher.ts";
 import { placePlaceholders, restoreLinks } from "./protected-names.ts";
 import { startChild } from "./start-child.ts";
@@ -22,21 +23,24 @@ export class UnixLauncher implements Launcher {
   readonly #programs: TrustedPrograms;
   readonly #home: string;
   readonly #env: ProcessEnv;
-  readonly #fifos: FifoPool;
+  readonly #commons: Commons;
+  readonly #fifos: Lease<FifoPool>;
   #janitor: Janitor | undefined;
   #probe: Promise<SandboxProbe> | undefined;
   #isClosed = false;
 
   /** `env` is Tiro's own, which may name the user's proxy. */
-  constructor(programs: TrustedPrograms, tiroHome: string, env: ProcessEnv) {
+  constructor(programs: TrustedPrograms, tiroHome: string, env: ProcessEnv, commons = new Commons()) {
     this.#programs = programs;
     this.#home = tiroHome;
     this.#env = env;
-    this.#fifos = new FifoPool(tiroHome, programs);
+    this.#commons = commons;
+    const mkfifo = programs.find("mkfifo");
+    this.#fifos = commons.fifos.take([tiroHome, mkfifo], () => new FifoPool(tiroHome, mkfifo));
   }
 
   probe(): Promise<SandboxProbe> {
-    this.#probe ??= openSandbox(this.#programs, process.platform);
+    this.#probe ??= openSandbox(this.#programs, process.platform, this.#commons.setups);
     return this.#probe;
   }
 
@@ -59,12 +63,13 @@ export class UnixLauncher implements Launcher {
     }
   }
 
-  async close(): Promise<void> {
+  // A second close would hit descriptors that are another thread's by then.
+  readonly close = once(async (): Promise<void> => {
     this.#isClosed = true;
     await this.#janitor?.close();
-    this.#fifos.close();
+    await this.#fifos.release();
     (await this.#probe)?.sandbox?.close();
-  }
+  });
 
   /** A sandbox can mask the home, and show the saved output in it, only if they exist when it starts. */
   readonly #prepareHome = once(() => {
@@ -83,9 +88,9 @@ export class UnixLauncher implements Launcher {
   }
 
   #liveJanitor(): Janitor {
-    if (this.#isClosed) throw new TiroError("The thread has ended, and runs no more commands.");
+    if (this.#isClosed) throw threadEndedError();
     if (!this.#janitor || this.#janitor.isGone) {
-      this.#janitor = new Janitor(this.#bash(), this.#programs.environment);
+      this.#janitor = new Janitor(this.#bash(), this.#programs.environment, this.#commons.janitors);
     }
     return this.#janitor;
   }
@@ -113,7 +118,7 @@ export class UnixLauncher implements Launcher {
     const janitor = this.#liveJanitor();
     const commandId = randomHex(12);
     const env = { ...launch.env, ...janitor.mark(commandId) };
-    const child = await startChild({ ...launch, env }, io, this.#fifos);
+    const child = await startChild({ ...launch, env }, io, this.#fifos.value);
     if (child.leadsGroup) janitor.watch(child.pid, child.exited);
 
     let isRunning = true;

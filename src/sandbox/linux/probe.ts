@@ -14,8 +14,48 @@ interface Basics {
   readonly landlock: Promise<Landlock | undefined>;
 }
 
+/** All of a setup but its network, which no two threads share. */
+type KnownSetup = Omit<BubblewrapSetup, "sharedNetwork">;
+
+/** What probes have found, or are finding, by the paths of the programs that they ran. */
+export type KnownSetups = Map<string, Promise<KnownSetup | undefined>>;
+
+type Findings = SandboxProbe & { readonly setup?: BubblewrapSetup };
+
+const PROBED_PROGRAMS = ["bash", "bwrap", "nsenter", "env", "perl"];
+
+/** A sandbox with a network of its own. The trial is left out if the same programs have passed it. */
+export async function probeLinux(programs: TrustedPrograms, known: KnownSetups): Promise<SandboxProbe> {
+  const key = JSON.stringify(PROBED_PROGRAMS.map((name) => programs.find(name)));
+  const earlier = known.get(key);
+  if (earlier !== undefined) return (await reuse(await earlier, programs)) ?? probeAfresh(programs);
+
+  const findings = probeAfresh(programs);
+  const shareable = findings.then(withoutNetwork, () => undefined);
+  known.set(key, shareable);
+  // What was missing may be there for a later thread.
+  if (!(await shareable)?.landlock) known.delete(key);
+  return findings;
+}
+
+function withoutNetwork({ setup }: Findings): KnownSetup | undefined {
+  if (!setup) return undefined;
+  const { sharedNetwork, ...rest } = setup;
+  return sharedNetwork && rest;
+}
+
+async function reuse(
+  setup: KnownSetup | undefined,
+  programs: TrustedPrograms,
+): Promise<SandboxProbe | undefined> {
+  const nsenter = programs.find("nsenter");
+  if (!setup || !nsenter) return undefined;
+  const sharedNetwork = await NetworkNamespace.create({ ...setup, nsenter });
+  return sharedNetwork && { sandbox: bubblewrapSandbox({ ...setup, sharedNetwork }) };
+}
+
 /** Bubblewrap if it works, or else Landlock alone. */
-export async function probeLinux(programs: TrustedPrograms): Promise<SandboxProbe> {
+async function probeAfresh(programs: TrustedPrograms): Promise<Findings> {
   const processor = process.arch;
   if (!isSupportedProcessor(processor)) {
     const cause = `the sandbox does not support ${processor} processors`;
@@ -25,8 +65,10 @@ export async function probeLinux(programs: TrustedPrograms): Promise<SandboxProb
   if (!bash) return { obstacle: notFound("bash", "bash") };
 
   const basics = { bash, processor, landlock: findLandlock(programs.find("perl")) };
-  const { sandbox, obstacle } = await probeBubblewrap(programs, basics);
-  return sandbox ? { sandbox } : { sandbox: await probeLandlock(basics), obstacle };
+  const { setup, obstacle } = await probeBubblewrap(programs, basics);
+  return setup
+    ? { sandbox: bubblewrapSandbox(setup), setup }
+    : { sandbox: await probeLandlock(basics), obstacle };
 }
 
 function notFound(program: string, packageName: string): Obstacle {
@@ -40,7 +82,7 @@ function notFound(program: string, packageName: string): Obstacle {
 async function probeBubblewrap(
   programs: TrustedPrograms,
   basics: Basics,
-): Promise<{ sandbox: Sandbox; obstacle?: undefined } | { sandbox?: undefined; obstacle: Obstacle }> {
+): Promise<{ setup: BubblewrapSetup; obstacle?: undefined } | { setup?: undefined; obstacle: Obstacle }> {
   const { bash, processor } = basics;
   const bwrap = programs.find("bwrap");
   if (!bwrap) return { obstacle: notFound("bwrap", "bubblewrap") };
@@ -64,7 +106,7 @@ async function probeBubblewrap(
   for (;;) {
     const sandbox = bubblewrapSandbox(setup);
     const { succeeded, complaint } = await runTrial(sandbox, bash);
-    if (succeeded) return { sandbox };
+    if (succeeded) return { setup };
 
     const simpler = withoutCulprit(setup, complaint);
     if (!simpler) {
