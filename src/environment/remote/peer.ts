@@ -59,6 +59,7 @@ export class Peer<Own extends Methods, Theirs extends Methods> {
   #openCalls = 0;
   #drained: Promise<void> | undefined;
   #ending: Error | undefined;
+  #stall: Error | undefined;
 
   constructor(setup: PeerSetup<Own, Theirs>) {
     this.#setup = setup;
@@ -66,6 +67,7 @@ export class Peer<Own extends Methods, Theirs extends Methods> {
 
   receive(chunk: Buffer): void {
     this.#silentBeats = 0;
+    this.#stall = undefined;
     this.#lines.push(chunk);
   }
 
@@ -76,6 +78,7 @@ export class Peer<Own extends Methods, Theirs extends Methods> {
     const id = ++this.#lastId;
     const result = await new Promise((resolve, reject) => {
       if (this.#ending) throw this.#ending;
+      if (this.#stall) throw this.#stall;
       this.#send({ id, method, params });
       this.#pending.set(id, { resolve, reject });
     });
@@ -102,6 +105,11 @@ export class Peer<Own extends Methods, Theirs extends Methods> {
       });
     });
     return this.#drained;
+  }
+
+  /** New calls fail at once, unsent, until something arrives again. */
+  stall(reason: Error): void {
+    this.#stall = reason;
   }
 
   /** Fails every call that waits, and every later one. */

@@ -1,7 +1,12 @@
 import { abortable } from "../../base/async.ts";
 import { TiroError } from "../../base/errors.ts";
 import type { Destination, HostRuling, ProxyPolicy } from "../../sandbox/proxy/proxy-policy.ts";
-import type { ProcessExit, ProcessRequest, RunningProcess } from "../environment.ts";
+import {
+  type ProcessExit,
+  type ProcessRequest,
+  type RunningProcess,
+  UnreachableError,
+} from "../environment.ts";
 import type { ClientMethods, ServerMethods } from "./methods.ts";
 import type { Handlers, Peer } from "./peer.ts";
 
@@ -9,6 +14,7 @@ import type { Handlers, Peer } from "./peer.ts";
 const LOST_EXIT_CODE = 255;
 const KILL_WAIT_MS = 5000;
 const UNCONFIRMED = "A command on another machine was told to end, and that machine has not confirmed it.";
+const STALLED = "The other machine is not answering, so this was not sent. Try again in a moment.";
 
 type Server = Peer<ClientMethods, ServerMethods>;
 
@@ -71,11 +77,14 @@ export class RemoteProcesses {
       this.#finish(process, { code: LOST_EXIT_CODE, repairs: [], lost: explanation });
   }
 
-  /** An interrupt does not wait until a silent connection counts as lost. */
+  /** An interrupt does not wait until a silent connection counts as lost, nor does what ends the turn after it. */
   #kill(server: Server, process: number): void {
     server.notify("kill", { process });
-    const giveUp = (): void =>
+    const giveUp = (): void => {
+      if (!this.#running.has(process)) return;
+      server.stall(new UnreachableError(STALLED));
       this.#finish(process, { code: LOST_EXIT_CODE, repairs: [], lost: UNCONFIRMED });
+    };
     setTimeout(giveUp, KILL_WAIT_MS).unref();
   }
 
