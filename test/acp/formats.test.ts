@@ -2,9 +2,9 @@ import { PassThrough } from "node:stream";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { shellJoin } from "../../src/base/text.ts";
-import { commandWords, scriptOf } from "../../src/frontends/acp/command-words.ts";
 import { diffsOf } from "../../src/frontends/acp/diffs.ts";
-import { JsonRpcLines } from "../../src/frontends/acp/json-rpc-lines.ts";
+import { commandWords, scriptOf } from "../../src/frontends/common/command-words.ts";
+import { JsonRpcLines } from "../../src/frontends/common/json-rpc-lines.ts";
 import { unifiedHunks } from "../../src/patch/unified-diff.ts";
 import { until } from "../support/world.mjs";
 

@@ -2,8 +2,8 @@ import { dirname } from "node:path";
 import { PassThrough, Readable, Writable } from "node:stream";
 import { client, ndJsonStream } from "@agentclientprotocol/sdk/unstable";
 import { onTestFinished } from "vitest";
-import { JsonRpcLines } from "../../src/frontends/acp/json-rpc-lines.ts";
 import { serveEditor } from "../../src/frontends/acp/serve.ts";
+import { JsonRpcLines } from "../../src/frontends/common/json-rpc-lines.ts";
 import { createEngine } from "../../src/wiring.ts";
 import { TIRO } from "../support/world.mjs";
 

@@ -6,7 +6,7 @@ import type {
   ToolCall,
 } from "@agentclientprotocol/sdk/unstable";
 import type { ApprovalAnswer, ApprovalRequest } from "../../protocol/approvals.ts";
-import { answerNamed, namedChoices } from "../library/choices.ts";
+import { answerNamed, namedChoices } from "../common/choices.ts";
 import type { Send } from "./command-output.ts";
 import { diffsOf } from "./diffs.ts";
 import { verbatim } from "./tool-calls.ts";

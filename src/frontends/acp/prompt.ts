@@ -10,7 +10,7 @@ import { printable } from "../../base/printable.ts";
 import type { TurnEnd, TurnError } from "../../protocol/events.ts";
 import type { UserInput } from "../../protocol/items.ts";
 import type { ThreadHandle } from "../../protocol/thread-handle.ts";
-import type { AttendedThread, TurnOutcome } from "../library/attended-thread.ts";
+import type { AttendedThread, TurnOutcome } from "../common/attended-thread.ts";
 import { REVIEW_USAGE, typedTarget } from "../review/typed-target.ts";
 import { inputOf } from "./content.ts";
 import { fenced } from "./tool-calls.ts";

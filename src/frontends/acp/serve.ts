@@ -4,8 +4,8 @@ import type { Client } from "../../protocol/client.ts";
 import type { ConfigRequest } from "../../protocol/requests.ts";
 import type { Arguments } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
+import { type JsonRpcLines, standardLines } from "../common/json-rpc-lines.ts";
 import { acpAgent } from "./agent.ts";
-import { type JsonRpcLines, standardLines } from "./json-rpc-lines.ts";
 import { Sessions } from "./sessions.ts";
 
 export async function serveAcp(args: Arguments, client: Client): Promise<number> {

@@ -7,8 +7,8 @@ import { isInside } from "../../base/paths.ts";
 import { printableLine } from "../../base/printable.ts";
 import { agentCallTitle } from "../../protocol/extensions/agent-text.ts";
 import type { FileUpdate, Item, ItemStatus } from "../../protocol/items.ts";
+import { scriptOf } from "../common/command-words.ts";
 import { printableOutput } from "../terminal-text.ts";
-import { scriptOf } from "./command-words.ts";
 import { diffsOf, locationOf } from "./diffs.ts";
 
 type Look = Omit<ToolCall, "toolCallId" | "status">;

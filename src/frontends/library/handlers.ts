@@ -2,9 +2,9 @@
 import * as v from "valibot";
 import type { ApprovalAnswer, ApprovalRequest } from "../../protocol/approvals.ts";
 import type { Inquiry, InquiryAnswer, UserQuestion } from "../../protocol/inquiries.ts";
+import { checked } from "../common/check.ts";
+import { answerNamed, DECLINE, narrowestGrant } from "../common/choices.ts";
 import type * as api from "./api.ts";
-import { checked } from "./check.ts";
-import { answerNamed, DECLINE, narrowestGrant } from "./choices.ts";
 import { publicApproval } from "./public-shapes.ts";
 
 const VerdictSchema = v.union(

@@ -4,8 +4,8 @@ import * as v from "valibot";
 import { TiroError } from "../../base/errors.ts";
 import type { InputOp } from "../../protocol/events.ts";
 import type { UserInput } from "../../protocol/items.ts";
+import { checked, JsonObjectSchema } from "../common/check.ts";
 import type * as api from "./api.ts";
-import { checked, JsonObjectSchema } from "./check.ts";
 
 const text = v.optional(v.string());
 

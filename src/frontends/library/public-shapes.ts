@@ -2,8 +2,8 @@
 import type { Action, ApprovalRequest } from "../../protocol/approvals.ts";
 import type { FileUpdate, Item } from "../../protocol/items.ts";
 import type { TokenUsage } from "../../protocol/usage.ts";
+import { namedChoices } from "../common/choices.ts";
 import type * as api from "./api.ts";
-import { namedChoices } from "./choices.ts";
 
 /** Undefined for an item that the library does not show. */
 export function publicItem(item: Item): api.Item | undefined {

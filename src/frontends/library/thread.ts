@@ -1,8 +1,8 @@
 import { TiroError } from "../../base/errors.ts";
 import type { Inquiry, InquiryAnswer } from "../../protocol/inquiries.ts";
 import type { ThreadHandle } from "../../protocol/thread-handle.ts";
+import { AttendedThread } from "../common/attended-thread.ts";
 import type * as api from "./api.ts";
-import { AttendedThread } from "./attended-thread.ts";
 import { askApproval, askQuestions, callTool, UNANSWERED } from "./handlers.ts";
 import { inputOp } from "./options.ts";
 import { TurnRecord } from "./turn.ts";

@@ -2,10 +2,10 @@ import * as v from "valibot";
 import { TiroError } from "../../base/errors.ts";
 import type { Client } from "../../protocol/client.ts";
 import type { ThreadRequest } from "../../protocol/requests.ts";
+import { checked } from "../common/check.ts";
+import { mergeSettings } from "../common/settings.ts";
 import type * as api from "./api.ts";
-import { checked } from "./check.ts";
 import { checkThreadOptions } from "./options.ts";
-import { mergeSettings } from "./settings.ts";
 import { Thread } from "./thread.ts";
 
 /** The threads of one `Tiro`. */

@@ -1,7 +1,7 @@
 import { AsyncQueue } from "../../base/async.ts";
 import type { Event } from "../../protocol/events.ts";
+import type { TurnOutcome } from "../common/attended-thread.ts";
 import type * as api from "./api.ts";
-import type { TurnOutcome } from "./attended-thread.ts";
 import { TurnError } from "./errors.ts";
 import { publicItem, publicUsage } from "./public-shapes.ts";
 

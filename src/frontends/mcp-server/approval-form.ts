@@ -1,9 +1,9 @@
 // An approval as an elicitation: a standard form, with the fields that Codex's clients look for.
 import * as v from "valibot";
 import type { Action, ApprovalAnswer, ApprovalRequest } from "../../protocol/approvals.ts";
-import { commandWords } from "../acp/command-words.ts";
-import { type Form, FormReplySchema } from "../acp/forms.ts";
-import { answerNamed, DECLINE, namedChoices, narrowestGrant } from "../library/choices.ts";
+import { answerNamed, DECLINE, namedChoices, narrowestGrant } from "../common/choices.ts";
+import { commandWords } from "../common/command-words.ts";
+import { type Form, FormReplySchema } from "../common/forms.ts";
 import { codexChanges } from "./codex-events.ts";
 
 const CodexReplySchema = v.object({ action: v.optional(v.literal("accept")), decision: v.unknown() });

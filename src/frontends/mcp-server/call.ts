@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { CallToolResult, InputRequiredResult, ServerContext } from "@modelcontextprotocol/server";
 import * as v from "valibot";
 import { AsyncQueue, abortable } from "../../base/async.ts";
-import type { Form } from "../acp/forms.ts";
+import type { Form } from "../common/forms.ts";
 
 /** A person may take long to answer, but a client that never does must not hold a turn for ever. */
 const ANSWER_WAIT_MS = 24 * 60 * 60 * 1000;

@@ -1,8 +1,8 @@
 // The `codex/event` messages by which Codex's clients follow a turn.
 import type { Event, ThreadInfo } from "../../protocol/events.ts";
 import type { FileUpdate, Item } from "../../protocol/items.ts";
-import { commandWords } from "../acp/command-words.ts";
-import type { TurnOutcome } from "../library/attended-thread.ts";
+import type { TurnOutcome } from "../common/attended-thread.ts";
+import { commandWords } from "../common/command-words.ts";
 
 export function sessionConfigured({ id, model, cwd, path }: ThreadInfo): object {
   return { type: "session_configured", session_id: id, model, cwd, rollout_path: path };

@@ -3,9 +3,9 @@ import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from "@model
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Client } from "../../protocol/client.ts";
 import type { ConfigRequest } from "../../protocol/requests.ts";
-import { INVALID_REQUEST, type JsonRpcLines, standardLines } from "../acp/json-rpc-lines.ts";
 import type { Arguments } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
+import { INVALID_REQUEST, type JsonRpcLines, standardLines } from "../common/json-rpc-lines.ts";
 import { Conversations } from "./conversations.ts";
 import { mcpServer } from "./server.ts";
 

@@ -5,9 +5,9 @@ import * as v from "valibot";
 import { TiroError } from "../../base/errors.ts";
 import type { ConfigRequest } from "../../protocol/requests.ts";
 import { optional, parametersOf } from "../../tools/function-tool.ts";
-import type { TurnOutcome } from "../library/attended-thread.ts";
-import { checked } from "../library/check.ts";
-import { mergeSettings } from "../library/settings.ts";
+import type { TurnOutcome } from "../common/attended-thread.ts";
+import { checked } from "../common/check.ts";
+import { mergeSettings } from "../common/settings.ts";
 
 const prompt = v.pipe(v.string(), v.description("What the agent is to do."));
 
