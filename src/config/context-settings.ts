@@ -20,7 +20,7 @@ const percent = v.lazy(() => v.pipe(wholeNumber(0), v.maxValue(100, "a percentag
 const amount = v.lazy(() => v.pipe(v.number("a number, 0 or more"), v.minValue(0, "a number, 0 or more")));
 
 const schema = table(() => ({
-  model_auto_compact_token_limit: wholeNumber(1),
+  model_auto_compact_token_limit: wholeNumber(0),
   model_auto_compact_token_limit_scope: oneOf(["total", "body_after_prefix"]),
   model_post_turn_compact_threshold_percent: percent,
   compact_prompt: text,
@@ -52,7 +52,7 @@ export function contextConfig(
   const shared = settings.features?.rollout_budget?.enabled ? settings.features.rollout_budget : {};
   return {
     compaction: {
-      tokenLimit: settings.model_auto_compact_token_limit,
+      tokenLimit: settings.model_auto_compact_token_limit || undefined,
       countsBodyOnly: settings.model_auto_compact_token_limit_scope === "body_after_prefix",
       afterTurnPercent: settings.model_post_turn_compact_threshold_percent ?? 0,
       backgroundPercent: background?.enabled

@@ -1,7 +1,5 @@
-import { TiroError } from "../base/errors.ts";
 import { uuidV7 } from "../base/ids.ts";
 import type { Config } from "../config/config.ts";
-import { loadConfig } from "../config/load-config.ts";
 import { History } from "../context/history.ts";
 import basePrompt from "../context/prompts/base.md";
 import type { HistoryEntry } from "../protocol/history.ts";
@@ -13,8 +11,7 @@ import { Sessions } from "../tools/shell/sessions.ts";
 import { checkClientText } from "./admission.ts";
 import { OpenApprovals } from "./approvals.ts";
 import { Budget } from "./budget.ts";
-import { carriedOver, isLocalProvider } from "./carried-over.ts";
-import type { FormerModel } from "./compaction/state.ts";
+import { carriedOver, formerModel } from "./carried-over.ts";
 import { ContextWindow } from "./context-window.ts";
 import type { Contribution, FeatureContext } from "./feature.ts";
 import type { Host } from "./host.ts";
@@ -167,18 +164,6 @@ async function assemble(makings: Makings, lineage: Lineage): Promise<ThreadParts
     noteSwitch(parts, formerModel(last.model, last.provider, config), recorder);
   }
   return parts;
-}
-
-function formerModel(model: string, provider: string | undefined, config: Config): FormerModel {
-  return {
-    slug: model,
-    config() {
-      if (isLocalProvider(config.model.provider.id) && !isLocalProvider(provider))
-        throw new TiroError("This run stays on this machine.");
-      const flags = { ...config.options.flags, model, model_provider: provider ?? config.model.provider.id };
-      return loadConfig({ ...config.options, flags, local: false, oss: undefined }).model;
-    },
-  };
 }
 
 function featureContext(host: Host, parts: ThreadParts, thread: Thread): FeatureContext {

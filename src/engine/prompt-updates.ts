@@ -45,7 +45,7 @@ export async function deliverInput(turn: TurnContext): Promise<string | undefine
   return refusals.includes(undefined) ? undefined : refusals[0];
 }
 
-export function recordInput({ input, message }: Delivery, { recorder }: TurnContext): void {
+function recordInput({ input, message }: Delivery, { recorder }: TurnContext): void {
   const item: Item = { type: "userMessage", id: uuidV7(), content: input };
   recorder.record(message);
   recorder.emit({ type: "itemStarted", item });

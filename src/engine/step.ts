@@ -42,6 +42,8 @@ export async function runStep(turn: TurnContext, alreadyRun: readonly CallEntry[
   const listeners = [];
   for (const feature of turn.parts.features) listeners.push(await feature.onRequest?.(turn.featureTurn));
   const end = await response.read().catch((error: unknown) => ({ thrown: error }));
+  // At once, since the calls may be children that share the budget.
+  if (!("thrown" in end && end.thrown instanceof ModelError)) turn.parts.budget.countStep();
   const told = Promise.allSettled(
     listeners.map(async (listener) => listener?.(requestEnd(end, response.usage))),
   );

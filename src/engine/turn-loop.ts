@@ -27,7 +27,6 @@ export async function runTurnLoop(turn: TurnContext): Promise<void> {
       else await retries.after(end, calls, signal);
       continue;
     }
-    parts.budget.countStep();
     retries.reset();
     repetition.observe(calls);
 

@@ -7,7 +7,7 @@ import type { TaskKind, TurnEnd } from "../protocol/events.ts";
 import { BudgetError } from "./budget.ts";
 import type { FeatureTurn } from "./feature.ts";
 import { type Delivery, Inbox } from "./inbox.ts";
-import { deliverMail, recordInput } from "./prompt-updates.ts";
+import { deliverInput, deliverMail } from "./prompt-updates.ts";
 import { adoptSettings } from "./settings-switch.ts";
 import type { Task } from "./tasks.ts";
 import type { ThreadParts } from "./thread-parts.ts";
@@ -139,7 +139,7 @@ export class Turn {
 
     // What the model never got to see still belongs to the thread. Mail that wakes it waits for the next turn.
     if (!parts.mailbox.some(({ wakes }) => wakes)) deliverMail(this.#context);
-    for (let delivery = inbox.take(); delivery; delivery = inbox.take()) recordInput(delivery, this.#context);
+    await deliverInput(this.#context);
     if (end.status === "interrupted" && this.task === "regular") recorder.record(INTERRUPTED_NOTE);
     for (const feature of parts.features) {
       try {

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { HOOK_EVENTS } from "../../src/protocol/hook-runs.ts";
-import { openClient } from "../support/engine.ts";
+import { openClient, resuming } from "../support/engine.ts";
 import { sandboxTest, test } from "../support/fixtures.ts";
 import { call, customCall, patch, patchText, say, shell } from "../support/scripted-model.mjs";
 import { processesWith, until } from "../support/world.mjs";
@@ -175,6 +175,17 @@ test("a prompt whose hook is interrupted never reaches the model", async ({ w })
   expect(warningsOf(client)).toEqual([expect.stringContaining("send the prompt again")]);
   await client.run("fine");
   expect(requests[0].text).not.toContain("unchecked");
+});
+
+test("a prompt whose turn ends before its hook has run never reaches the model", async ({ w }) => {
+  writeHooks(w, { UserPromptSubmit: "true" });
+  const { requests } = await w.model([]);
+  const spent = await openClient(w, { flags: { ...BYPASS.flags, budget: { max_steps: 1 } } });
+  await spent.run("go");
+  expect((await spent.run("unchecked")).error.kind).toBe("budget");
+  await spent.close();
+  await (await openClient(w, BYPASS, resuming(spent.thread.info.id))).run("fine");
+  expect(requests[1].text).not.toContain("unchecked");
 });
 
 test("inline Python is told not to import from the workspace", async ({ w }) => {
