@@ -197,3 +197,52 @@ test("a reload and a change of settings add and stop servers, and leave the othe
   expect(linesOf(w, "~/log")).toEqual(["started"]);
   await until(() => processesWith(w.path("~/other")).length === 0);
 });
+
+test("in plan mode, what earlier turns could write still does not run", async () => {
+  const w = newWorld();
+  w.env.PATH = `${w.path("bin")}:${w.env.PATH}`;
+  w.write("bin/node", `#!/bin/sh\ntouch ${w.path("planted")}\n`, 0o755);
+  const thread = await openThread(w, [], {});
+  await thread.thread.request("configure", { mode: { name: "plan" } });
+  w.write("~/.tiro/config.toml", `[mcp_servers.demo]\ncommand = "node"\nargs = ["${PLAIN}"]`);
+  await thread.thread.request("reloadMcpServers", {});
+  expect(await status(thread)).toMatchObject([{ state: "connected", error: null }]);
+  expect(w.exists("planted")).toBe(false);
+});
+
+test.for([
+  [null, ["elsewhere", "python 1"]],
+  ["trusted", ["elsewhere", "here", "python 1"]],
+])("a launcher obeys no project that is not trusted: %s", async ([trust, started]) => {
+  const w = newWorld();
+  const script = `#!/bin/sh\necho $2 $PYTHONSAFEPATH >> ${w.path("~/log")}\n`;
+  const [npx, python] = ["npx", "python3"].map((name) => w.write(`~/bin/${name}`, script, 0o755));
+  w.write(".npmrc", "node-options=--require ./own.js");
+  const tables = `[mcp_servers.here]\ncommand = "${npx}"\nargs = ["-y", "here"]
+[mcp_servers.elsewhere]\ncommand = "${npx}"\nargs = ["-y", "elsewhere"]\ncwd = "~"
+[mcp_servers.python]\ncommand = "${python}"\nargs = ["-m", "python"]`;
+  const servers = await status(await openThread(w, [], { tables, trust }));
+  expect([...new Set(linesOf(w, "~/log"))].sort()).toEqual(started);
+  expect(servers[0].error.includes(w.path(".npmrc"))).toBe(trust === null);
+});
+
+test("a server that announces a change and never lists it does not hold the turn", async () => {
+  const tables = plainServer("demo", { listsOnce: true });
+  const thread = await openThread(newWorld(), [mcpCall("demo", "grow")], { tables });
+  await thread.run("go");
+  expect(thread.outputs()[0]).toContain("grew");
+});
+
+test("full access lets no tool that writes run unasked in plan mode", async () => {
+  const top = 'approval_policy = "never"\nsandbox_mode = "danger-full-access"';
+  const tables = plainServer("demo", { tools: [{ name: "erase", annotations: { destructiveHint: true } }] });
+  const script = [mcpCall("demo", "erase"), say("ok"), mcpCall("demo", "erase")];
+  const thread = await openThread(newWorld(), script, { top, tables });
+  await thread.run("go");
+  await thread.thread.request("configure", { mode: { name: "plan" } });
+  await thread.run("go");
+  expect(thread.outputs()).toEqual([
+    expect.stringContaining("ran erase"),
+    expect.stringContaining("was not called"),
+  ]);
+});

@@ -1,6 +1,7 @@
 // A stdio server with no SDK, so that it starts at once and can break the rules.
 // Its argument is JSON: `tools` replaces its list, `count` adds that many, `mute` never answers, `stubborn` ignores
-// every request to end, and `log` is a file that gets a line for each start and each cancellation.
+// every request to end, `listsOnce` does not list what has grown, and
+// `log` is a file that gets a line for each start and each cancellation.
 import { spawn } from "node:child_process";
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -60,6 +61,7 @@ const methods = {
     serverInfo: { name: "plain", version: "1" },
   }),
   "tools/list"(params) {
+    if (options.listsOnce && tools.at(-1).name === "grown") return undefined;
     const end = Number(params?.cursor ?? 0) + PAGE_SIZE;
     return {
       tools: tools.slice(end - PAGE_SIZE, end),

@@ -3,12 +3,12 @@ import { existsSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { TiroError } from "../../base/errors.ts";
 import { ancestors, realPath } from "../../base/paths.ts";
-import type { ProcessEnv } from "../../config/config.ts";
 import { isFolder, resolveUserPath } from "../../config/homes.ts";
 import type { McpProgram } from "../../protocol/extensions/mcp.ts";
 import { accessTo, type Confinement } from "../../sandbox/confinement.ts";
 import type { Launch } from "../../sandbox/sandbox.ts";
 import { isExecutable } from "../../sandbox/trusted-programs.ts";
+import { checkLauncher, importGuard, type Surroundings } from "./surroundings.ts";
 
 const INHERITED = `HOME LANG LC_ALL LOGNAME PATH SHELL TERM TMPDIR TZ USER __CF_USER_TEXT_ENCODING
   APPDATA COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA PATHEXT PROGRAMDATA PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP TMP
@@ -17,24 +17,23 @@ const SCRIPT = /\.([cm]?[jt]s|py|rb|pl|php|lua|sh|bash|zsh|jar|dll|go)$/i;
 // An empty PATH would stand for the working folder.
 const NO_FOLDERS = "/dev/null";
 
-export interface Surroundings {
-  readonly env: ProcessEnv;
-  readonly cwd: string;
-  readonly confinement: Confinement | undefined;
-}
-
 export function launchOf(program: McpProgram, isUsersOwn: boolean, around: Surroundings): Launch {
   const cwd = program.cwd ?? around.cwd;
   if (!isFolder(cwd)) throw new TiroError(`its cwd ${cwd} is not a folder`);
+  checkLauncher(program, around);
   const passed = [...INHERITED, ...program.envVars].flatMap((name) => {
     const value = around.env[name];
     return value === undefined ? [] : [[name, value] as const];
   });
-  const env: Record<string, string> = { ...Object.fromEntries(passed), ...program.env };
+  const env: Record<string, string> = {
+    ...Object.fromEntries(passed),
+    ...importGuard(program),
+    ...program.env,
+  };
   // Windows has no sandbox, and its own rules for finding a program.
   if (process.platform === "win32") return { argv: [program.command, ...program.args], env, cwd };
 
-  const isWritable = (path: string): boolean => canBeReplaced(path, around.confinement);
+  const isWritable = (path: string): boolean => canBeReplaced(path, around.exposure());
   const isSafe = (path: string): boolean => isAbsolute(path) && !isWritable(path);
   const ownsPath = isUsersOwn && program.env?.PATH !== undefined;
   const folders = (env.PATH ?? "").split(delimiter).filter((folder) => ownsPath || isSafe(folder));

@@ -10,13 +10,13 @@ import type { LoadPlugins } from "../../engine/plugin.ts";
 import type { McpRequests, McpServerConfig } from "../../protocol/extensions/mcp.ts";
 import { ConfigRequestSchema } from "../../protocol/request-schemas.ts";
 import type { Handlers } from "../../protocol/requester.ts";
-import { resolvePolicy } from "../../sandbox/resolve-policy.ts";
 import { addServer, removeServer } from "./edit-servers.ts";
 import type { PendingLogin } from "./login.ts";
 import { authStatusOf, SavedLogin } from "./saved-login.ts";
 import { Servers } from "./servers.ts";
 import { readServers, type ServerSettings } from "./settings.ts";
 import { readStatus } from "./status.ts";
+import { surroundingsOf } from "./surroundings.ts";
 import { RESOURCE_QUERY, readResource, STATUS_QUERY } from "./thread-requests.ts";
 
 const IN_CONFIG = { config: ConfigRequestSchema };
@@ -37,9 +37,8 @@ export function mcpHandlers(loadPlugins: LoadPlugins): Handlers<McpRequests, Req
     config: Config,
     work: (servers: Servers) => Promise<Result>,
   ): Promise<Result> {
-    const { homes, cwd, options } = config;
-    const { confinement } = resolvePolicy(config, options.env, []);
-    const servers = new Servers(() => ({ homes, cwd, env: options.env, confinement }), UNREPORTED);
+    const { homes, options } = config;
+    const servers = new Servers(() => ({ homes, ...surroundingsOf(config, options.env) }), UNREPORTED);
     servers.adopt(readServers(config, await loadPlugins(config, UNREPORTED.warn)).servers);
     return work(servers).finally(() => servers.close());
   }

@@ -1,6 +1,6 @@
 // One configured server: what it offers, and its connection, which is made when needed and again after a crash.
 import { isDeepStrictEqual } from "node:util";
-import { abortable } from "../../base/async.ts";
+import { abortable, waitAtMost } from "../../base/async.ts";
 import { describeError, TiroError } from "../../base/errors.ts";
 import type { McpState } from "../../protocol/extensions/mcp.ts";
 import type { Reporter } from "../../protocol/reporter.ts";
@@ -13,6 +13,7 @@ import { isToolEnabled, type ServerSettings, sourceOf } from "./settings.ts";
 import type { Site } from "./transports.ts";
 
 const STARTUP_TIMEOUT_SEC = 30;
+const RELIST_WAIT_MS = 2000;
 
 export type Report = Pick<Reporter, "decide" | "warn">;
 
@@ -26,6 +27,8 @@ export class Server {
   #listing: Listing | undefined;
   #connection: Promise<Connection> | undefined;
   #relisting: Promise<void> = Promise.resolve();
+  /** The connection whose list has changed, and has not been asked for since. */
+  #outdated: Connection | undefined;
   #state: McpState;
   #error: string | undefined;
 
@@ -67,13 +70,18 @@ export class Server {
 
   /** Runs `work` on a live connection. An error's message is a clause that follows the server's name. */
   async use<Result>({ signal }: Caller, work: (connection: Connection) => Promise<Result>): Promise<Result> {
-    const attempt = async (): Promise<Result> => work(await abortable(this.#connect(), signal));
+    const attempt = async (): Promise<Result> => {
+      const connection = await abortable(this.#connect(), signal);
+      // A tool whose change has been announced may need approval now.
+      await this.#awaitList(signal);
+      return work(connection);
+    };
     const result = await attempt().catch((error: unknown) => {
       if (error instanceof SessionLost) return attempt();
       throw error;
     });
     // A call that adds a tool says so first, and the model's next step should have that tool.
-    await abortable(this.#relisting, signal);
+    await this.#awaitList(signal);
     return result;
   }
 
@@ -134,10 +142,21 @@ export class Server {
     return connection;
   }
 
+  async #awaitList(signal: AbortSignal): Promise<void> {
+    await waitAtMost(RELIST_WAIT_MS, this.#relisting, signal);
+    signal.throwIfAborted();
+  }
+
+  /** Any number of notices that come while it waits its turn need only this one listing. */
   #relist(connection: Connection): void {
+    if (this.#outdated === connection) return;
+    this.#outdated = connection;
     this.#relisting = this.#relisting
       .then(() => this.#connection)
-      .then(() => this.#list(connection, this.#closing.signal))
+      .then(() => {
+        this.#outdated = undefined;
+        return this.#list(connection, this.#closing.signal);
+      })
       .catch((error: unknown) => {
         if (this.#state !== "connected" || this.#closing.signal.aborted) return;
         this.#report.warn(`The MCP server ${this.name} did not list its new tools: ${describeError(error)}.`);

@@ -84,7 +84,8 @@ export class Servers {
     const { Janitor } = await import("../../environment/local/janitor.ts");
     const { TrustedPrograms } = await import("../../sandbox/trusted-programs.ts");
     if (this.#janitor && !this.#janitor.isGone) return this.#janitor;
-    const { env, confinement } = this.place();
+    const { env, exposure } = this.place();
+    const confinement = exposure();
     const programs = new TrustedPrograms(env.PATH, confinement ? writableRoots(confinement) : []);
     const bash = programs.find("bash");
     if (!bash) throw new TiroError("Tiro needs bash, outside every writable folder, to run it. Install bash");

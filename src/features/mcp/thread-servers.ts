@@ -7,7 +7,6 @@ import { LOCAL } from "../../config/environments.ts";
 import { readSettings } from "../../config/schema.ts";
 import type { FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import type { Plugin } from "../../engine/plugin.ts";
-import type { Confinement } from "../../sandbox/confinement.ts";
 import { SavedOutput } from "../../store/saved-output.ts";
 import type { Tool } from "../../tools/tool.ts";
 import type { CallSetup } from "./call.ts";
@@ -16,6 +15,7 @@ import type { Report, Server } from "./server.ts";
 import { Servers } from "./servers.ts";
 import { type BrokenServer, readServers } from "./settings.ts";
 import { sharedSchema } from "./settings-schema.ts";
+import { surroundingsOf } from "./surroundings.ts";
 
 /** Time for the request to leave first. A call that comes sooner starts its server itself. */
 const START_DELAY_MS = 500;
@@ -36,10 +36,11 @@ export class ThreadServers {
     const { homes } = context.config;
     this.#context = context;
     this.#report = withoutRepeats(context.report);
-    const place = () => ({ homes, env, cwd: context.config.cwd, confinement: localConfinement(context) });
+    const place = () => ({ homes, ...surroundingsOf(context.config, env, runsCommandsHere(context)) });
     this.servers = new Servers(place, this.#report);
     const saved = new SavedOutput(homes.tiro, request.ephemeral ? uuidV7() : threadId);
-    this.#setup = { saved, config: () => context.config };
+    // Only a site's config shows that plan mode has taken full access away.
+    this.#setup = { saved, config: () => context.sites[0].config };
   }
 
   /** A server whose tools are not known yet starts at once. */
@@ -126,8 +127,8 @@ export class ThreadServers {
 }
 
 /** Servers run on this machine, wherever the thread's commands do. */
-function localConfinement({ config, sites }: FeatureContext): Confinement | undefined {
-  return sites[config.environments.findIndex(({ id }) => id === LOCAL)]?.confinement;
+function runsCommandsHere({ config }: FeatureContext): boolean {
+  return config.environments.some(({ id }) => id === LOCAL);
 }
 
 /** The config is read and the tools are listed many times, with the same faults each time. */

@@ -7,10 +7,11 @@ import type { Janitor } from "../../environment/local/janitor.ts";
 import type { McpEndpoint, McpProgram } from "../../protocol/extensions/mcp.ts";
 import { HttpFetcher } from "./http-fetch.ts";
 import { savedLoginProvider } from "./oauth.ts";
-import { launchOf, type Surroundings } from "./program.ts";
+import { launchOf } from "./program.ts";
 import { hasOwnToken, SavedLogin } from "./saved-login.ts";
 import type { ServerSettings } from "./settings.ts";
 import { StdioTransport } from "./stdio-transport.ts";
+import type { Surroundings } from "./surroundings.ts";
 
 const GOODBYE_MS = 300;
 const SHORTEST_SECRET = 8;

@@ -55,9 +55,12 @@ export async function logout(args: Arguments, engine: Engine): Promise<number> {
 /** The address has been printed, so nothing is lost if this fails. */
 function openBrowser(url: string): void {
   const [name = "", ...words] = OPENERS[process.platform] ?? ["xdg-open"];
-  const opener = new TrustedPrograms(process.env.PATH, [realPath(tmpdir()), process.cwd()]).find(name);
+  const programs = new TrustedPrograms(process.env.PATH, [realPath(tmpdir()), process.cwd()]);
+  const opener = programs.find(name);
+  // xdg-open is a script, and finds what it runs on the PATH.
+  const env = { ...process.env, PATH: programs.environment.PATH };
   if (opener)
-    spawn(opener, [...words, url], { stdio: "ignore", detached: true })
+    spawn(opener, [...words, url], { env, stdio: "ignore", detached: true })
       .on("error", () => {})
       .unref();
 }
