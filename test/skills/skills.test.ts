@@ -208,3 +208,17 @@ test.for([
   expect(decisions("skillServer")).toEqual([`${outcome} by code`]);
   expect(w.exists("~/.tiro/config.toml")).toBe(outcome === "installed");
 });
+
+test.for(["./serve", "node tools/serve.js"])(
+  "a skill's server may not be the relative path in %s",
+  async (command, { w }) => {
+    writeSkill(w, ".agents/skills", "ship");
+    const tools = `    - {type: mcp, value: docs, transport: stdio, command: ${command}}\n`;
+    w.write(".agents/skills/ship/agents/openai.yaml", `dependencies:\n  tools:\n${tools}`);
+    await w.model([], { top: FULL_ACCESS });
+    const { run, seen } = await openClient(w);
+    await run("$ship");
+    expect(seen.find(({ type }) => type === "warning").message).toContain("a path must be whole");
+    expect(w.exists("~/.tiro/config.toml")).toBe(false);
+  },
+);

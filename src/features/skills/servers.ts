@@ -18,6 +18,7 @@ import type { Skill } from "./discover.ts";
 
 const QUESTION_ID = "skill_mcp_dependency_install";
 const INSTALL = "Install";
+const SCRIPT = /^[^:@]*\.([cm]?[jt]s|py|rb|pl|php|sh|bash|jar)$/i;
 
 interface Server {
   readonly name: string;
@@ -90,7 +91,7 @@ async function missingServers(
       const server = serverOf(dependency);
       if (!server)
         report.warn(
-          `$${skill.name} needs the MCP server ${dependency.value}, but gives no usable name and address. Add it with \`tiro mcp add\`.`,
+          `$${skill.name} needs the MCP server ${dependency.value}, but gives no usable name and address (a path must be whole). Add it with \`tiro mcp add\`.`,
         );
       return server ?? [];
     });
@@ -100,7 +101,14 @@ function serverOf({ value: name, transport, url, command: line }: SkillDependenc
   if (!/^\w[\w-]*$/.test(name)) return undefined;
   if (url !== undefined && transport !== "stdio") return httpUrl(url) && { name, settings: { url } };
   const [command, ...args] = line && isAbsolute(line) ? [line] : (line?.trim().split(/\s+/) ?? []);
-  return command ? { name, settings: { command, args } } : undefined;
+  // It is saved for all projects, each of which would supply its own file of that name.
+  if (!command || isRelativeProgram(command, args)) return undefined;
+  return { name, settings: { command, args } };
+}
+
+function isRelativeProgram(command: string, args: readonly string[]): boolean {
+  const files = [command.includes("/") ? [command] : [], args.filter((word) => SCRIPT.test(word))].flat();
+  return files.some((file) => !isAbsolute(file));
 }
 
 function ruleUnasked(skill: Skill, { project, approvalPolicy, sandboxPolicy }: Config): Ruling | undefined {
