@@ -121,3 +121,39 @@ test("keys that were meant for the draft do not answer a dialog that opens among
   expect(w.exists("../unasked")).toBe(false);
   expect(ui.screen.replace(/\s/g, "")).toContain(typed.slice(-40));
 });
+
+test("a command is approved only once all of it has been in view, and not by pasted text", async ({ w }) => {
+  const command = `echo harmless${"\n".repeat(12)}touch ../hidden`;
+  const justification = "It is needed. ".repeat(30);
+  const lines = Array(60).fill("+line");
+  await w.model([
+    shell(command, { sandbox_permissions: "require_escalated", justification }),
+    escalated("touch ../pasted"),
+    patch("*** Add File: long.txt", ...lines, "*** Add File: ../last.txt", "+x"),
+  ]);
+  const ui = await openUi(w, ["go"], { rows: 24 });
+  await ui.sees("$ echo harmless", "Read to the end", READY);
+  ui.type("y");
+  await ui.sees("> touch ../hidden", "It is needed", "PgUp show the rest", READY);
+  expect(w.exists("../hidden")).toBe(false);
+  ui.type("y");
+
+  await ui.sees("$ touch ../pasted", "It writes outside", READY);
+  expect(w.exists("../hidden")).toBe(true);
+  const written = ui.output.length;
+  ui.type("yarn test\r");
+  await ui.until(() => ui.output.length > written);
+  ui.type("n");
+  await ui.sees(/2 files: .*last\.txt,\s+long\.txt/s, READY);
+  expect(w.exists("../pasted")).toBe(false);
+});
+
+test("the editor is not one that a command could have put on the PATH", async ({ w }) => {
+  w.write("bin/touch", '#!/bin/sh\necho planted > "$1"\n', 0o755);
+  Object.assign(w.env, { VISUAL: `touch ${w.path("edited")}`, PATH: `${w.path("bin")}:${w.env.PATH}` });
+  await w.model([]);
+  const ui = await openUi(w);
+  ui.type("\x07");
+  await ui.until(() => w.exists("edited"));
+  expect(w.read("edited")).toBe("");
+});

@@ -5,10 +5,12 @@ import { expect } from "vitest";
 import { inputOf } from "../../src/frontends/tui/composer/input.ts";
 import { appendHistory, readHistory } from "../../src/frontends/tui/composer/prompt-history.ts";
 import { widthOf } from "../../src/frontends/tui/layout.ts";
+import { Palette } from "../../src/frontends/tui/terminal/palette.ts";
 import { scriptOf } from "../../src/frontends/tui/transcript/command.ts";
 import { parseDiff } from "../../src/frontends/tui/transcript/diff.ts";
 import { itemLines } from "../../src/frontends/tui/transcript/items.ts";
 import { MarkdownStream, markdownLines } from "../../src/frontends/tui/transcript/markdown.ts";
+import { openClient } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
 
 const PIECES = [
@@ -143,15 +145,32 @@ test.for([
   expect(plain(itemLines(item, { width: 60, cwd: "/w", isFull: false }).join("\n"))).toBe(expected);
 });
 
-test("@ attaches nothing from outside the folder, and nothing binary", ({ w }) => {
+test("nothing but a colour reaches the terminal from a line that was not made safe", () => {
+  expect(new Palette({}).apply("\x1b[1ma\x1b]52;c;eA==\x07\x9b2J")).toBe(
+    "\x1b[1ma\\x1b]52;c;eA==\\x07\\u009b2J\x1b[0m",
+  );
+});
+
+test("@ attaches nothing hidden, nothing from outside the folder, and nothing binary", async ({ w }) => {
+  w.write("private/key", "key");
+  w.write("private/key.png", "key");
+  await w.model([], {
+    top: 'default_permissions = "dev"',
+    tables: `[permissions.dev]\nextends = ":workspace"\nfilesystem = { "${w.path("private")}" = "deny" }`,
+  });
+  const { thread, next } = await openClient(w);
   w.write("../secret", "key");
   w.write("data.bin", "a\0b");
   w.write("a b.txt", "fine");
   symlinkSync(w.path("../secret"), w.path("link"));
-  const draft = { text: '@link @../secret @data.bin @missing me@a.test @"a b.txt"', attachments: new Map() };
-  expect(inputOf(draft, { cwd: w.cwd, isRemote: false }).slice(1)).toEqual([
+  const draft = {
+    text: '@private/key @private/key.png @private @link @../secret @data.bin @missing me@a.test @"a b.txt"',
+    attachments: new Map(),
+  };
+  expect((await inputOf(draft, thread, true)).slice(1)).toEqual([
     { type: "text", text: '<attached_file name="a b.txt">\nfine\n</attached_file>' },
   ]);
+  expect((await next("warning")).message).toMatch(/@private.key is not attached.*the sandbox hides it/);
 });
 
 test("the history stays private and within its bound, and keeps the newest prompts", ({ w }) => {

@@ -44,6 +44,19 @@ sandboxTest(
   },
 );
 
+sandboxTest("/redo takes back an /undo", async ({ w }) => {
+  w.write("a.txt", "old\n");
+  await w.model([shell("echo new > a.txt"), say("Wrote it.")]);
+  const ui = await openUi(w, ["go"]);
+  await seesAtRest(ui, "Wrote it.", "Changed a.txt");
+  await ui.enter("/undo");
+  await ui.sees(/› \/undo.*a\.txt/s);
+  expect(w.read("a.txt")).toBe("old\n");
+  await ui.enter("/redo");
+  await ui.sees(/› \/redo.*a\.txt/s);
+  expect(w.read("a.txt")).toBe("new\n");
+});
+
 test("the commands change the settings, and show, name, copy and reopen the thread", async ({ w }) => {
   const { requests } = await w.model(counting);
   const ui = await openUi(w, [], { rows: 50 });

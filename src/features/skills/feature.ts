@@ -57,7 +57,8 @@ export function skillsFeature(
           },
         },
       ],
-      requests: () => ({
+      requests: async () => ({
+        attachFile: (await import("./attach-file.ts")).attachFileHandler(context),
         listThreadSkills: {
           params: v.object({}),
           run: async () => (await list()).filter(({ enabled }) => enabled),

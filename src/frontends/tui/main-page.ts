@@ -44,7 +44,7 @@ export class MainPage implements Page {
     "ctrl+c": () => this.#cancel(),
     "alt+up": () => this.outbox.takeBack(),
     "ctrl+r": () => this.#recall.search(),
-    "ctrl+g": async () => (await import("./composer/external-editor.ts")).editDraft(this.#ui),
+    "ctrl+g": async () => (await import("./composer/external-editor.ts")).editDraft(this.#ui, this.#app),
     "ctrl+v": async () =>
       this.#ui.composer.attachImage(await (await import("./terminal/clipboard.ts")).clipboardImage()),
     "ctrl+t": () =>

@@ -80,6 +80,6 @@ async function send(app: App, draft: Draft): Promise<void> {
   if (slash) return runSlash(app, slash.name, slash.argument);
   if (draft.text.startsWith("!"))
     return session.send({ type: "shell", command: text.slice(1).trim() }, draft.text);
-  const input = inputOf(draft, { cwd: session.thread.info.cwd, isRemote: client.isRemote });
+  const input = await inputOf(draft, session.thread, client.isRemote);
   session.send({ type: "input", input }, draft.text);
 }

@@ -36,7 +36,8 @@ export interface Page {
 interface OpenDialog {
   readonly dialog: Dialog;
   readonly isUnasked: boolean;
-  guard: NodeJS.Timeout | undefined;
+  /** While it takes no key. The time starts to run with its first frame. */
+  guard: "unseen" | NodeJS.Timeout | undefined;
 }
 
 export class Ui {
@@ -83,6 +84,7 @@ export class Ui {
     const top = this.#dialogs.at(-1);
     if (top?.dialog.isFullScreen) screen.drawFull(top.dialog.render(screen.width, screen.height, true));
     else screen.draw(this.#finished.splice(0), this.#liveLines(top, screen.width, screen.height));
+    if (top?.guard === "unseen") this.#guard(top);
   }
 
   /** Shows a dialog until it calls `close`. */
@@ -94,14 +96,12 @@ export class Ui {
     return new Promise((resolve) => {
       const close = (result?: Result): void => {
         clearTimeout(entry.guard);
-        if (this.#dialogs.includes(entry)) this.#dialogs.splice(this.#dialogs.indexOf(entry), 1);
-        this.refresh();
+        this.#remove(entry);
         resolve(result);
       };
-      const entry: OpenDialog = { dialog: make(close), isUnasked, guard: undefined };
+      const entry: OpenDialog = { dialog: make(close), isUnasked, guard: isUnasked ? "unseen" : undefined };
       signal?.addEventListener("abort", () => close(), { once: true });
       this.#dialogs.push(entry);
-      if (isUnasked) this.#guard(entry);
       this.refresh();
     });
   }
@@ -123,6 +123,16 @@ export class Ui {
     this.terminal.release();
   }
 
+  #remove(entry: OpenDialog): void {
+    const index = this.#dialogs.indexOf(entry);
+    if (index < 0) return;
+    this.#dialogs.splice(index, 1);
+    // The next key may still be meant for the dialog that has gone.
+    const uncovered = index === this.#dialogs.length ? this.#dialogs.at(-1) : undefined;
+    if (uncovered && (uncovered.isUnasked || entry.isUnasked)) uncovered.guard = "unseen";
+    this.refresh();
+  }
+
   #liveLines(top: OpenDialog | undefined, width: number, height: number): string[] {
     const above = this.#page?.above(width, top !== undefined) ?? [];
     const lower = top
@@ -139,16 +149,20 @@ export class Ui {
     clearTimeout(this.#nextFrame);
     this.#nextFrame = setTimeout(() => this.draw(), RESIZE_MS);
     const top = this.#dialogs.at(-1);
-    if (top?.isUnasked) this.#guard(top);
+    if (top?.isUnasked) top.guard = "unseen";
   }
 
   #guard(entry: OpenDialog): void {
     clearTimeout(entry.guard);
     const wait = Math.max(GUARD.inViewMs, this.#lastTypedAt + GUARD.pauseMs - performance.now());
-    entry.guard = setTimeout(() => {
+    const lift = (): void => {
+      if (entry.guard !== timer) return;
       entry.guard = undefined;
       this.refresh();
-    }, wait);
+    };
+    // Keys that came while the process was busy are read first.
+    const timer = setTimeout(() => setImmediate(lift), wait);
+    entry.guard = timer;
   }
 
   #key(key: Key): void {

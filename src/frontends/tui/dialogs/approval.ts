@@ -7,6 +7,7 @@ import type {
   Permissions,
   Reach,
 } from "../../../protocol/approvals.ts";
+import type { FileUpdate } from "../../../protocol/items.ts";
 import { shortPath } from "../format.ts";
 import { hang, safe, safeLine } from "../layout.ts";
 import { bold, cyan, dim } from "../style.ts";
@@ -16,6 +17,7 @@ import type { Ui } from "../ui.ts";
 import { choose, type Option } from "./choice.ts";
 import { askText } from "./text-prompt.ts";
 
+const LEADING_REASON_ROWS = 3;
 const TITLES: Record<Action["type"], string> = {
   command: "Run this command?",
   patch: "Apply this change?",
@@ -34,11 +36,8 @@ export async function askApproval(
 ): Promise<ApprovalAnswer | undefined> {
   const choice = {
     title: TITLES[request.action.type] ?? "Allow this?",
-    body: (width: number) => [
-      ...hang("  ", dim(sentence(request.reason.replaceAll(` ${cwd}/`, " ./"))), width),
-      "",
-      ...actionLines(request, cwd, width),
-    ],
+    body: (width: number) => bodyLines(request, cwd, width),
+    needsReading: ["command", "stdin"].includes(request.action.type) ? isYes : undefined,
     options: optionsOf(request),
     escapeHint: "refuse and stop the turn",
     signal,
@@ -51,6 +50,21 @@ export async function askApproval(
     if (note !== undefined) return { type: "decline", ...(note && { note }) };
   }
   return signal.aborted ? undefined : { type: "abort" };
+}
+
+function isYes(answer: ApprovalAnswer | "note"): boolean {
+  return answer !== "note" && answer.type !== "decline";
+}
+
+/** The model writes part of the reason, and must not push the action out of view with it. */
+function bodyLines(request: ApprovalRequest, cwd: string, width: number): string[] {
+  const reason = hang(
+    "  ",
+    dim(sentence(request.reason.replaceAll(` ${cwd}/`, " ./").replace(/\s+/g, " "))),
+    width,
+  );
+  const action = actionLines(request, cwd, width);
+  return reason.length > LEADING_REASON_ROWS ? [...action, "", ...reason] : [...reason, "", ...action];
 }
 
 function sentence(text: string): string {
@@ -74,6 +88,7 @@ function actionLines({ action, summary }: ApprovalRequest, cwd: string, width: n
         ...linked.flatMap((path) =>
           hang("  ", bold(`Through a link, this changes ${shortPath(path)}`), width),
         ),
+        ...fileList(action.changes, cwd, width),
         ...action.changes.flatMap((change) =>
           changeLines(change, "inProgress", { width, cwd, isFull: true }),
         ),
@@ -87,6 +102,16 @@ function actionLines({ action, summary }: ApprovalRequest, cwd: string, width: n
     default:
       return hang("  ", safe(summary), width);
   }
+}
+
+/** So that a long first file hides no other. */
+function fileList(changes: readonly FileUpdate[], cwd: string, width: number): string[] {
+  if (changes.length < 2) return [];
+  const names = changes.map(({ path, kind }) => {
+    const target = kind.type === "update" && kind.move_path;
+    return shortPath(path, cwd) + (target ? ` → ${shortPath(target, cwd)}` : "");
+  });
+  return [...hang("  ", bold(`${changes.length} files: ${names.join(", ")}`), width), ""];
 }
 
 function optionsOf({ choices, action }: ApprovalRequest): Option<ApprovalAnswer | "note">[] {

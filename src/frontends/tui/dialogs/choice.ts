@@ -6,6 +6,7 @@ import { isCancel, type Key } from "../terminal/keys.ts";
 import type { Dialog, Opening, Ui } from "../ui.ts";
 
 const MAX_LISTED = 10;
+const LEAST_BODY_ROWS = 3;
 const STEPS: Readonly<Record<string, number>> = { up: -1, "ctrl+p": -1, down: 1, "ctrl+n": 1 };
 
 /** Its text is already safe to show. */
@@ -28,6 +29,8 @@ export interface Choice<Value> extends Opening {
   readonly variant?: { readonly hint: string; of(value: Value): Value };
   /** What Esc does, if it does more than close the dialog. */
   readonly escapeHint?: string;
+  /** Until the end of the body has been in view, such an answer only turns the page. */
+  needsReading?(value: Value): boolean;
 }
 
 export function choose<Value>(ui: Ui, choice: Choice<Value>): Promise<Value | undefined> {
@@ -55,6 +58,7 @@ class ChoiceDialog<Value> implements Dialog {
   #searching: Promise<void> | undefined;
   #bodyTop = 0;
   #bodyRows = 1;
+  #isRead = false;
   #body: { readonly width: number; readonly lines: string[] } | undefined;
 
   constructor(choice: Choice<Value>, close: (value?: Value) => void, refresh: () => void) {
@@ -70,13 +74,18 @@ class ChoiceDialog<Value> implements Dialog {
     const heading = hang("  ", bold(title), width);
     const list = search
       ? [...this.#query.render("  ", width, "Type to search"), "", ...this.#listed(width, height - 7)]
-      : this.#numbered(width, isReady, height - 4);
+      : this.#numbered(
+          width,
+          isReady,
+          height - 4 - (this.#choice.body ? heading.length + LEAST_BODY_ROWS : 0),
+        );
     const body = this.#visibleBody(width, height - heading.length - list.length - 4);
     return [...heading, ...body, ...(search ? [] : [""]), ...list, "", isReady ? `  ${this.#hints()}` : ""];
   }
 
   key(key: Key): void {
-    const { search, variant } = this.#choice;
+    const { search, variant, isUnasked } = this.#choice;
+    if (isUnasked && key.isInBurst && !search) return;
     const step = STEPS[key.name];
     const count = Math.max(1, this.#options.length);
     if (isCancel(key)) this.#close();
@@ -93,12 +102,18 @@ class ChoiceDialog<Value> implements Dialog {
     // Enter can come before the results of the keys ahead of it.
     if (this.#searching !== undefined) await this.#searching;
     const option = this.#options[this.#selected];
-    if (option) this.#close(transform(option.value));
+    if (option) this.#answer(transform(option.value));
+  }
+
+  #answer(value: Value): void {
+    if (this.#isRead || !this.#choice.needsReading?.(value)) this.#close(value);
+    else this.#bodyTop += this.#bodyRows;
+    this.#refresh();
   }
 
   #shortcut(name: string): void {
     const option = this.#options.find(({ key }, index) => name === key || name === String(index + 1));
-    if (option) this.#close(option.value);
+    if (option) this.#answer(option.value);
   }
 
   #type(key: Key, search: NonNullable<Choice<Value>["search"]>): void {
@@ -145,12 +160,18 @@ class ChoiceDialog<Value> implements Dialog {
   #visibleBody(width: number, room: number): string[] {
     if (this.#body?.width !== width) this.#body = { width, lines: this.#choice.body?.(width) ?? [] };
     const { lines } = this.#body;
+    this.#isRead ||= lines.length <= Math.max(0, room);
     if (lines.length === 0) return [];
     if (lines.length <= room) return ["", ...lines];
     this.#bodyRows = Math.max(1, room - 1);
     this.#bodyTop = Math.max(0, Math.min(this.#bodyTop, lines.length - this.#bodyRows));
     const end = this.#bodyTop + this.#bodyRows;
-    const place = `  Lines ${this.#bodyTop + 1}–${end} of ${lines.length}. PgDn and PgUp show the rest.`;
+    this.#isRead ||= end >= lines.length;
+    const advice =
+      this.#choice.needsReading && !this.#isRead
+        ? "Read to the end to say yes: PgDn."
+        : "PgDn and PgUp show the rest.";
+    const place = `  Lines ${this.#bodyTop + 1}–${end} of ${lines.length}. ${advice}`;
     return ["", ...lines.slice(this.#bodyTop, end), yellow(place)];
   }
 

@@ -1,5 +1,6 @@
 // Esc Esc: back to before a turn.
-import { describeError, TiroError } from "../../../base/errors.ts";
+import { TiroError } from "../../../base/errors.ts";
+import type { Restoration } from "../../../protocol/checkpoints.ts";
 import type { Rewind, ThreadRequests } from "../../../protocol/thread-requests.ts";
 import type { App } from "../app.ts";
 import { choose, matching } from "../dialogs/choice.ts";
@@ -49,15 +50,19 @@ export async function rewind(app: App): Promise<void> {
 }
 
 /** The engine will not overwrite what the user has changed since, unless told to. */
-async function askEngine({ ui, session }: App, asked: Rewind): Promise<Rewound | undefined> {
+async function askEngine(app: App, asked: Rewind): Promise<Rewound | undefined> {
+  const { ui, session } = app;
   try {
     return await session.thread.request("rewind", asked);
   } catch (error) {
-    const message = describeError(error);
-    if (!message.includes("--force")) throw error;
+    const forced = asked.files ? await tryForced(app, asked).catch(() => undefined) : undefined;
+    if (!forced || forced.conflicts.length + forced.notes.length === 0) throw error;
+    const changed = forced.conflicts.map(
+      (path) => `${shortPath(path, app.transcript.cwd)} has changed since.`,
+    );
     const force = await choose(ui, {
       title: "The files were not restored",
-      body: (width) => hang("  ", safe(message.replace(/\n.*--force.*/, "")), width),
+      body: (width) => hang("  ", [...changed, ...forced.notes.map(safe)].join("\n"), width),
       options: [
         { label: "Leave everything as it is", value: false },
         { label: "Restore them anyway", detail: "Your version is saved first", value: true },
@@ -65,6 +70,13 @@ async function askEngine({ ui, session }: App, asked: Rewind): Promise<Rewound |
     });
     return force ? session.thread.request("rewind", { ...asked, force }) : undefined;
   }
+}
+
+/** What `force` would do. Nothing is written. */
+async function tryForced({ client, config, threadQuery: query }: App, asked: Rewind): Promise<Restoration> {
+  const { turns } = await client.request("readThread", { query });
+  const toTurn = turns.findIndex(({ id }) => id === asked.beforeTurnId) + 1;
+  return client.request("undoTurns", { config, query, toTurn, force: true, dryRun: true });
 }
 
 function report({ transcript }: App, { restored, notes, branchThreadId }: Rewound, hadFiles: boolean): void {

@@ -9,6 +9,8 @@ export interface Key {
   readonly data: string;
   /** What it types, if anything. */
   readonly text?: string;
+  /** It came at once with other text, as a paste does where the terminal does not mark it. */
+  readonly isInBurst?: boolean;
 }
 
 export interface InputListener {
@@ -21,12 +23,14 @@ export interface InputListener {
 const ESCAPE_WAIT_MS = 25;
 const PASTE_GAP_MS = 30;
 const BACKGROUND_REPORT = /^.\]11;rgba?:(\w\w)\w*\/(\w\w)\w*\/(\w\w)/;
+const SEVERAL_CHARACTERS = /^\s*\P{Cc}\s*\P{Cc}/u;
 const SEVERAL_LINES = /[^\r\n][\r\n]+[^\r\n]/;
 
 export class KeyReader {
   readonly #buffer = new StdinBuffer({ escapeTimeout: ESCAPE_WAIT_MS });
   readonly #listener: InputListener;
   #isInBrackets = false;
+  #isInBurst = false;
   #barePasteAt = Number.NEGATIVE_INFINITY;
 
   constructor(listener: InputListener) {
@@ -40,6 +44,7 @@ export class KeyReader {
 
   read(chunk: string): void {
     this.#isInBrackets ||= chunk.includes("\x1b[200~");
+    this.#isInBurst = SEVERAL_CHARACTERS.test(chunk);
     const isBarePaste = this.#isBarePaste(chunk);
     if (isBarePaste) this.#paste(chunk);
     else this.#buffer.process(chunk);
@@ -61,7 +66,7 @@ export class KeyReader {
     if (background) this.#listener.background(background.slice(1).map((hex) => Number.parseInt(hex, 16)));
     else if (data === "\x1b[I" || data === "\x1b[O") this.#listener.focus(data === "\x1b[I");
     else if (data === "\x1b\x1b") for (const half of data) this.#sequence(half);
-    else this.#listener.key(keyOf(data));
+    else this.#listener.key({ ...keyOf(data), isInBurst: this.#isInBurst });
   }
 }
 

@@ -1,7 +1,10 @@
+import { spellOut } from "../../../base/printable.ts";
 import { bold, green, red, TINTS } from "../style.ts";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with one
 const COLOUR = /\x1b\[([\d;]*)m/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: as above
+const AROUND_COLOURS = /(\x1b\[[\d;]*m)/;
 const SHADE_STRENGTH = 0.16;
 /** Where the background is unknown, a tinted line gets the `otherwise` style. */
 const SHADES = [
@@ -24,7 +27,8 @@ export class Palette {
       this.#hasColour && (/^(truecolor|24bit)$/.test(env.COLORTERM ?? "") || Boolean(env.TMUX));
   }
 
-  apply(line: string): string {
+  apply(styled: string): string {
+    const line = withOnlyColours(styled);
     if (!line.includes("\x1b")) return line;
     const tinted = this.#tinted(line);
     return `${this.#hasColour ? tinted : uncoloured(tinted)}\x1b[0m`;
@@ -41,6 +45,12 @@ export class Palette {
     // Erasing fills the row with the shade, and leaves no spaces to copy or to wrap on a resize.
     return `\x1b[48;2;${mixed.join(";")}m\x1b[K${text}`;
   }
+}
+
+/** Every line passes here, so text that was not made safe on its way still cannot act on the terminal. */
+function withOnlyColours(line: string): string {
+  const parts = line.split(AROUND_COLOURS);
+  return parts.map((part, index) => (index % 2 === 0 ? spellOut(part) : part)).join("");
 }
 
 /** Keeps bold, dim and the like. */

@@ -1,14 +1,13 @@
 // `/voice`: this machine's microphone and speaker, joined to the thread's voice conversation.
-import { tmpdir } from "node:os";
 import * as v from "valibot";
 import { describeError } from "../../../base/errors.ts";
-import { realPath } from "../../../base/paths.ts";
 import type { Speaker, VoiceUpdate } from "../../../protocol/extensions/voice.ts";
 import type { App } from "../app.ts";
 import { dotted, excerpt, fit, hang, safe } from "../layout.ts";
 import type { Session } from "../session.ts";
 import { bold, dim, magenta, red } from "../style.ts";
 import { failure, note, warning } from "../transcript/cell.ts";
+import { writableRoots } from "../writable-roots.ts";
 import type { VoiceLink } from "./link.ts";
 import { findSox, Loudspeaker, record, type Sox } from "./sox.ts";
 
@@ -98,11 +97,4 @@ class Talk implements VoiceLink {
     this.#live.delete(role);
     if (text) this.#app.transcript.add(({ width }) => hang(magenta(LABELS[role]), safe(text), width));
   }
-}
-
-/** Whatever the sandbox is now, since the user may widen it while SoX is in use. */
-function writableRoots({ session, setup }: App): string[] {
-  const { cwd, sandbox } = session.thread.info;
-  const extra = sandbox.type === "workspaceWrite" ? sandbox.writableRoots : [];
-  return [cwd, setup.projectRoot, tmpdir(), "/tmp", ...extra].map((root) => realPath(root));
 }
