@@ -1,6 +1,14 @@
 // Estimates of what entries cost. The server's own count replaces them after each response.
 import { estimateTokens } from "../base/text.ts";
-import { type ContentPart, callInput, type HistoryEntry, isCall, textOf } from "../protocol/history.ts";
+import {
+  type CallOutputEntry,
+  type ContentPart,
+  callInput,
+  type HistoryEntry,
+  isCall,
+  textOf,
+  toolsIn,
+} from "../protocol/history.ts";
 
 export const IMAGE_TOKENS = 1500;
 const FRAMING_TOKENS = 4;
@@ -24,12 +32,16 @@ export function tokensOfEntries(entries: readonly HistoryEntry[]): number {
   return entries.reduce((sum, entry) => sum + tokensOfEntry(entry), 0);
 }
 
+function tokensOfFoundTools(entry: CallOutputEntry): number {
+  return toolsIn(entry).reduce((sum, tool) => sum + tokensOfText(JSON.stringify(tool)), 0);
+}
+
 function tokensOfBody(entry: HistoryEntry): number {
   if (isCall(entry)) return tokensOfText(entry.name + callInput(entry));
   if (entry.type === "message") return tokensOfContent(entry.content);
   if (entry.type === "opaque")
     return estimateTokens(JSON.stringify(entry.item).length / CIPHER_BYTES_PER_BYTE);
-  if (entry.type !== "reasoning") return tokensOfContent(entry.output);
+  if (entry.type !== "reasoning") return tokensOfContent(entry.output) + tokensOfFoundTools(entry);
   const plain = tokensOfText((entry.content ?? []).map(({ text }) => text).join(""));
   return plain || estimateTokens((entry.encrypted_content?.length ?? 0) / CIPHER_BYTES_PER_BYTE);
 }

@@ -1,6 +1,7 @@
 // What a front end can ask of an open thread.
 import type { ThreadInfo } from "./events.ts";
 import type { ExtensionThreadRequests } from "./extensions.ts";
+import type { UserInput } from "./items.ts";
 import type { ContextUsage, TokenUsage } from "./usage.ts";
 
 export interface Mode {
@@ -58,7 +59,15 @@ export interface FilesRewound {
   readonly notes: readonly string[];
 }
 
+/** `@name`, or `@name:first-last`. */
+export interface FileMention {
+  readonly name: string;
+  readonly lines?: readonly [number, number];
+}
+
 export interface CoreThreadRequests {
+  /** Nothing unless it is a small file in the thread's folder that a sandboxed command could read. */
+  attachFile: { params: FileMention; result: UserInput[] };
   /** In a running turn, the change holds from its next step. */
   configure: { params: SettingsChange; result: ThreadInfo };
   readContext: { params: object; result: ContextReport };

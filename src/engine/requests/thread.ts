@@ -7,6 +7,7 @@ import { checkRequest } from "../dispatch.ts";
 import type { FeatureCommand } from "../feature.ts";
 import { adoptSettings } from "../settings-switch.ts";
 import type { ThreadParts } from "../thread-parts.ts";
+import { attachFile } from "./attach-file.ts";
 import { readContext, readPrompt } from "./inspect.ts";
 import { rewind } from "./rewind.ts";
 
@@ -43,6 +44,10 @@ const HANDLERS: Handlers<CoreThreadRequests, Asked> = {
       if (JSON.stringify(info) !== before) parts.recorder.send({ type: "settingsChanged", info });
       return info;
     },
+  },
+  attachFile: {
+    params: v.object({ name: v.string(), lines: v.optional(v.tuple([v.number(), v.number()])) }),
+    run: (mention, { parts }) => attachFile(mention, parts),
   },
   readContext: { params: NOTHING, run: (_params, { parts, isMidTurn }) => readContext(parts, isMidTurn()) },
   readPrompt: {

@@ -58,7 +58,6 @@ export function skillsFeature(
         },
       ],
       requests: async () => ({
-        attachFile: (await import("./attach-file.ts")).attachFileHandler(context),
         listThreadSkills: {
           params: v.object({}),
           run: async () => (await list()).filter(({ enabled }) => enabled),

@@ -48,7 +48,8 @@ export async function offerServers(
   const ruling = await install(
     missing,
     config,
-    ruleUnasked(skill, config) ?? (await ask(skill, missing, turn)),
+    ruleUnasked(skill, { ...config, sandboxPolicy: context.sites[0].config.sandboxPolicy }) ??
+      (await ask(skill, missing, turn)),
   );
   for (const server of missing) {
     settled.add(server.name);

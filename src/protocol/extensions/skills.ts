@@ -1,4 +1,3 @@
-import type { UserInput } from "../items.ts";
 import type { ConfigRequest } from "../requests.ts";
 
 export type SkillScope = "repo" | "user" | "admin" | "system";
@@ -57,15 +56,7 @@ export interface SkillRequests {
   };
 }
 
-/** `@name`, or `@name:first-last`. */
-export interface FileMention {
-  readonly name: string;
-  readonly lines?: readonly [number, number];
-}
-
 export interface SkillThreadRequests {
-  /** Nothing unless it is a small file in the thread's folder that a sandboxed command could read. */
-  attachFile: { params: FileMention; result: UserInput[] };
   /** The skills that `$name` can load in this thread. */
   listThreadSkills: { params: object; result: SkillInfo[] };
 }

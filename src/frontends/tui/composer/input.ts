@@ -2,9 +2,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { extname, isAbsolute } from "node:path";
-import type { FileMention } from "../../../protocol/extensions/skills.ts";
 import type { UserInput } from "../../../protocol/items.ts";
 import type { ThreadHandle } from "../../../protocol/thread-handle.ts";
+import type { FileMention } from "../../../protocol/thread-requests.ts";
 import { type Draft, unfolded } from "./composer.ts";
 
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i;

@@ -1,31 +1,25 @@
 // What `@path` adds to the user's input.
 import { extname, resolve } from "node:path";
-import * as v from "valibot";
 import { describeError } from "../../base/errors.ts";
 import { isInside } from "../../base/paths.ts";
-import type { FeatureContext } from "../../engine/feature.ts";
-import type { FileMention, SkillThreadRequests } from "../../protocol/extensions/skills.ts";
 import type { UserInput } from "../../protocol/items.ts";
-import type { Handlers } from "../../protocol/requester.ts";
+import type { FileMention } from "../../protocol/thread-requests.ts";
+import type { Site } from "../site.ts";
+import type { ThreadParts } from "../thread-parts.ts";
 
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i;
 const MAX_FILE_BYTES = 5_000_000;
 const MAX_ATTACHED_LENGTH = 40_000;
 
-export function attachFileHandler(
-  context: FeatureContext,
-): Handlers<SkillThreadRequests, unknown>["attachFile"] {
-  return {
-    params: v.object({ name: v.string(), lines: v.optional(v.tuple([v.number(), v.number()])) }),
-    run: (mention) =>
-      attach(mention, context).catch((error: unknown) => {
-        context.report.warn(`@${mention.name} is not attached. ${describeError(error)}.`);
-        return [];
-      }),
-  };
+/** A file that cannot be read draws a warning, and the input goes without it. */
+export function attachFile(mention: FileMention, { settings, recorder }: ThreadParts): Promise<UserInput[]> {
+  return attach(mention, settings.current.rig.sites[0]).catch((error: unknown) => {
+    recorder.warn(`@${mention.name} is not attached. ${describeError(error)}.`);
+    return [];
+  });
 }
 
-async function attach(mention: FileMention, { sites: [site] }: FeatureContext): Promise<UserInput[]> {
+async function attach(mention: FileMention, site: Site): Promise<UserInput[]> {
   const { files } = site.environment;
   const folder = (await files.locate(site.config.cwd)).target;
   const path = (await files.locate(resolve(folder, mention.name))).target;
