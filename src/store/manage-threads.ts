@@ -1,5 +1,5 @@
 // Names, archives and deletes threads. Codex's home is only read, so its threads get a label in Tiro's.
-import { renameSync, rmSync } from "node:fs";
+import { existsSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { TiroError } from "../base/errors.ts";
 import { isUuid } from "../base/ids.ts";
@@ -7,7 +7,7 @@ import { makePrivateFolder } from "../base/private-files.ts";
 import type { Homes } from "../config/config.ts";
 import type { ThreadQuery } from "../protocol/requests.ts";
 import type { ThreadSummary } from "../protocol/stored-threads.ts";
-import { renewIndex } from "./catalog.ts";
+import { heads, renewIndex } from "./catalog.ts";
 import { type FoundThread, findThread } from "./find-thread.ts";
 import { Labels, type Standing } from "./labels.ts";
 import { describeThread, headOf } from "./list-threads.ts";
@@ -62,6 +62,13 @@ export function deleteThread(homes: Homes, query: ThreadQuery): Promise<ThreadSu
     if (hadImages) await removeUnusedImages(homes.tiro);
     return summary;
   });
+}
+
+/** The threads of the sub-agents that a thread has started in Tiro. */
+export function agentsOf(homes: Homes, id: string): string[] {
+  return [...heads(homes, id)]
+    .filter(({ parentThreadId, isOwn, path }) => parentThreadId === id && isOwn && existsSync(path))
+    .map((head) => head.id);
 }
 
 function shelve(homes: Homes, thread: FoundThread, standing: Standing, path: string): ThreadSummary {

@@ -3,7 +3,7 @@ import type { Homes } from "../../config/config.ts";
 import { ThreadQuerySchema } from "../../protocol/request-schemas.ts";
 import type { Handlers } from "../../protocol/requester.ts";
 import type { ThreadQuery } from "../../protocol/requests.ts";
-import type { StoredThread, StoredThreadRequests } from "../../protocol/stored-threads.ts";
+import type { StoredThread, StoredThreadRequests, ThreadSummary } from "../../protocol/stored-threads.ts";
 import { findThread } from "../../store/find-thread.ts";
 import type { RequestContext } from "../host.ts";
 
@@ -78,12 +78,18 @@ export const storedThreadHandlers: Handlers<StoredThreadRequests, RequestContext
   },
   deleteThread: {
     params: About,
-    async run({ query }, { homes, forgetTurns }) {
-      // A thread that cannot be read can still be deleted.
-      const turnIds = await turnIdsOf(homes, query).catch(() => []);
-      const deleted = await (await managing()).deleteThread(homes, query);
-      await forgetTurns?.(homes.tiro, turnIds);
-      return deleted;
-    },
+    run: ({ query }, context) => deleteWithAgents(query, context),
   },
 };
+
+async function deleteWithAgents(query: ThreadQuery, context: RequestContext): Promise<ThreadSummary> {
+  const { homes, forgetTurns } = context;
+  const { deleteThread, agentsOf } = await managing();
+  // A thread that cannot be read can still be deleted.
+  const turnIds = await turnIdsOf(homes, query).catch(() => []);
+  const deleted = await deleteThread(homes, query);
+  await forgetTurns?.(homes.tiro, turnIds);
+  for (const idOrName of agentsOf(homes, deleted.id))
+    await deleteWithAgents({ type: "named", idOrName }, context);
+  return deleted;
+}
