@@ -1,7 +1,7 @@
 // The one place that wires the engine and its features together, for the command and the library alike.
 import { Engine } from "./engine/engine.ts";
 import type { Host } from "./engine/host.ts";
-import { agentsFeature, agentsRequests } from "./features/agents/feature.ts";
+import { agentsFeature } from "./features/agents/feature.ts";
 import { checkpointRequests, checkpointsFeature } from "./features/checkpoints/feature.ts";
 import { clientToolsFeature } from "./features/client-tools/feature.ts";
 import { clockFeature } from "./features/clock/feature.ts";
@@ -16,7 +16,7 @@ import { mcpFeature, mcpRequests } from "./features/mcp/feature.ts";
 import { memoryFeature, memoryRequests } from "./features/memory/feature.ts";
 import { planFeature } from "./features/plan/feature.ts";
 import { loadPlugins, pluginRequests, pluginsFeature } from "./features/plugins/feature.ts";
-import { reviewFeature, reviewRequests } from "./features/review/feature.ts";
+import { reviewFeature } from "./features/review/feature.ts";
 import { reviewerFeature } from "./features/reviewer/feature.ts";
 import { skillsFeature, skillsRequests } from "./features/skills/feature.ts";
 import { telemetryFeature } from "./features/telemetry/feature.ts";
@@ -66,8 +66,6 @@ export function createEngine(env: Host["env"], distFolder: string): Engine {
       feedbackRequests,
       memoryRequests,
       goalsRequests,
-      reviewRequests,
-      agentsRequests,
       skillsRequests(loadPlugins, skillRoots),
       mcpRequests(loadPlugins),
       hooksRequests(loadPlugins),

@@ -1,5 +1,7 @@
+import { setImmediate } from "node:timers/promises";
 import { expect } from "vitest";
-import { openClient, resuming } from "../support/engine.ts";
+import { Residency } from "../../src/features/agents/residency.ts";
+import { engineOf, openClient, resuming } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
 import { call, refuse, say } from "../support/scripted-model.mjs";
 import { until } from "../support/world.mjs";
@@ -143,4 +145,51 @@ test("a fork takes copies of its agents, and a rewind drops those of the turns t
   const beforeTurnId = original.seen.find(({ type }) => type === "turnStarted").turnId;
   await original.thread.request("rewind", { beforeTurnId, files: false, conversation: true });
   expect(await list(original)).toEqual([]);
+});
+
+test("a call that waits for its place in the queue does not hold up the unloading of its own agent", async () => {
+  const residency = new Residency({});
+  const turn = new AbortController();
+  const done = [];
+  void residency.inOrder(async () => {
+    turn.abort();
+    await queued.catch(() => done.push("call aborted"));
+    await setImmediate();
+    done.push("unloaded");
+  });
+  const queued = residency.inOrder(async () => done.push("call ran"), turn.signal);
+  await residency.inOrder(async () => done.push("next"));
+  expect(done).toEqual(["call aborted", "unloaded", "next"]);
+});
+
+test("deleting a root deletes its agents and theirs, and no other root's", async ({ w }) => {
+  const { script } = family({
+    root: [spawn("a"), wait(), say("ok"), spawn("c")],
+    a: [spawn("b")],
+  });
+  await w.model(script, { tables: `${V2.tables}\n${DEEP}` });
+  const runTree = async () => {
+    const client = await openClient(w, {}, { isAttended: false });
+    await client.run("go");
+    const agents = await client.thread.request("listAgents", {});
+    await client.close();
+    return [client.thread.info.id, ...agents.map(({ threadId }) => threadId)];
+  };
+  const [deleted, kept] = [await runTree(), await runTree()];
+  const ask = (name, idOrName) => engineOf(w).request(name, { query: { type: "named", idOrName } });
+  await ask("deleteThread", deleted[0]);
+  const reads = await Promise.allSettled([...deleted, ...kept].map((id) => ask("readThread", id)));
+  expect(reads.map(({ status }) => status === "fulfilled")).toEqual([false, false, false, true, true]);
+});
+
+test("a goal's spent budget stops the agents that work on it", async ({ w }) => {
+  const { script, asked } = family({
+    root: [spawn("a"), () => until(() => asked.a.length > 0).then(() => say("waiting"))],
+    a: [hang],
+  });
+  await w.model(script, V2);
+  const client = await openClient(w, {}, { isAttended: false });
+  await client.thread.request("setGoal", { objective: "Make it green", tokenBudget: 200 });
+  await client.run("go");
+  expect(mailIn(asked.root.at(-1))).toEqual([expect.stringContaining("the goal's token budget is spent")]);
 });

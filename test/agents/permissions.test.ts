@@ -144,3 +144,22 @@ test("a child fires its own hooks, and none of the session's", async ({ w }) => 
   ]);
   expect(new Set(inputs.map((input) => input.session_id))).toEqual(new Set([threadId]));
 });
+
+test("a narrower profile stops a child while the root is idle", async ({ w }) => {
+  const write = gated(addFile("kept/late"));
+  const profiles = `[permissions.wide]\nextends = ":workspace"\n[permissions.narrow]\nextends = ":workspace"
+[permissions.narrow.filesystem]\n"${w.path("kept")}" = "read"`;
+  w.write("kept/file", "text");
+  const top = 'default_permissions = "wide"\napproval_policy = "never"';
+  const { client } = await open(
+    w,
+    { root: [spawn("a")], a: [write] },
+    { request: {}, top, tables: `${V2.tables}\n${profiles}` },
+  );
+  await client.run("go");
+  await client.thread.request("configure", { settings: { default_permissions: "narrow" } });
+  write.open();
+  while (!client.decisions("agent").includes("reported by code")) await client.next("decision");
+  expect(w.exists("kept/late")).toBe(false);
+  expect(client.decisions("agent")).toContain("stopped by code");
+});

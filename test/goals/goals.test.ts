@@ -157,3 +157,15 @@ test("a goal whose prompt a hook refuses does not reach the model", async ({ w }
   client.send("Secret");
   expect([(await stopped(client)).status, requests]).toEqual(["blocked", []]);
 });
+
+test.for([
+  ["in a turn that started by itself", pursue, null],
+  ["once the budget is spent", (client) => client.run("go"), 1],
+])("the model cannot follow a goal with one of its own %s", async ([_when, start, tokenBudget], { w }) => {
+  const { requests } = await w.model([update("complete"), call("create_goal", { objective: "Endless" })]);
+  const client = await openClient(w);
+  await client.thread.request("setGoal", { objective: "Make it green", tokenBudget });
+  await start(client);
+  expect(requests[2].output).toContain("Only the user can ask for the next goal");
+  expect(await client.thread.request("readGoal", {})).toMatchObject({ objective: "Make it green" });
+});

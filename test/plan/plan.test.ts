@@ -1,9 +1,10 @@
 import { expect } from "vitest";
+import { CURRENT, js, wait } from "../code-mode/support.ts";
 import { box } from "../remote/support.ts";
 import { openClient, resuming } from "../support/engine.ts";
 import { sandboxTest as test } from "../support/fixtures.ts";
 import { call, patch, say, sessionIn, shell } from "../support/scripted-model.mjs";
-import { World } from "../support/world.mjs";
+import { until, World } from "../support/world.mjs";
 
 const ESCALATED = { sandbox_permissions: "require_escalated", justification: "to write" };
 const setMode = ({ thread }, name, instructions) =>
@@ -168,4 +169,27 @@ test("what was granted for the thread does not hold in the mode, and holds again
     expect(await client.turn()).toEqual([]);
   }
   expect(w.read("~/log")).toBe("x\nx\n");
+});
+
+test("a cell that was started before the mode writes nothing in it", async ({ w }) => {
+  const run = (cmd) => `await tools.exec_command(${JSON.stringify({ cmd, yield_time_ms: 30_000 })});`;
+  const cell = js(
+    `yield_control(); ${run("touch began; until [ -e go ]; do sleep 0.1; done")} ${run("touch late")}`,
+  );
+  const enterMode = async () => {
+    await until(() => w.exists("began"));
+    await setMode(client, "plan");
+    return js("1");
+  };
+  const release = () => {
+    w.write("go", "");
+    return wait(1);
+  };
+  const { requests } = await w.model([cell, enterMode, release], CURRENT);
+  const client = await openClient(w, { flags: { sandbox_mode: "danger-full-access" } });
+  await client.run("go");
+  expect([w.exists("late"), requests[3].output]).toEqual([
+    false,
+    expect.stringContaining("rejected"),
+  ]);
 });

@@ -91,15 +91,16 @@ export class Call {
   async assign(agent: Agent, task: Task): Promise<void> {
     const { tree, caller } = this;
     const own = tree.at(caller.path)?.record;
-    const { isReadOnly, worktree, state } = agent.record;
+    const { isReadOnly, worktree } = agent.record;
     if (own && ((own.isReadOnly && !isReadOnly) || (own.worktree && own.worktree !== worktree)))
       throw this.refusal(agent.path, `${agent.path} may do more than you may, so you cannot give it tasks.`);
-    if (state.status === "shutdown") throw new ToolError(`${agent.path} is closed. Resume it first.`);
     this.countMessage();
     await tree.residency.inOrder(async () => {
+      if (agent.record.state.status === "shutdown")
+        throw new ToolError(`${agent.path} is closed. Resume it first.`);
       await tree.residency.load(agent);
       this.start(agent, task);
-    });
+    }, this.signal);
   }
 
   /** The agent must be loaded. */

@@ -1,4 +1,5 @@
 // Which agents are in memory.
+import { abortable } from "../../base/async.ts";
 import type { Contribution, FeatureContext } from "../../engine/feature.ts";
 import type { HistoryEntry } from "../../protocol/history.ts";
 import type { ThreadRequest } from "../../protocol/requests.ts";
@@ -28,10 +29,20 @@ export class Residency {
     this.#tree = tree;
   }
 
-  /** Whatever loads or unloads goes through here, so that two calls cannot take one place. */
-  inOrder<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => undefined);
+  /**
+   * Whatever loads or unloads goes through here, so that two calls cannot take one place. A call gives its `signal`,
+   * because the work ahead of it may be waiting for its own agent to end.
+   */
+  inOrder<Result>(work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    const ahead = this.#queue;
+    const result = (signal ? abortable(ahead, signal) : ahead).then(() => {
+      signal?.throwIfAborted();
+      return work();
+    });
+    this.#queue = result.then(
+      () => undefined,
+      () => ahead,
+    );
     return result;
   }
 

@@ -5,7 +5,9 @@ import type { Contribution, FeatureContext } from "../../engine/feature.ts";
 import type { Event, ThreadInfo } from "../../protocol/events.ts";
 import { agentLine } from "../../protocol/extensions/agent-text.ts";
 import type { AgentSummary } from "../../protocol/extensions/agents.ts";
+import { isSpent } from "../../protocol/extensions/goals.ts";
 import type { CommandResult } from "../../protocol/thread-requests.ts";
+import { ToolError } from "../../tools/tool.ts";
 import { Member, type TreeAccess } from "./member.ts";
 import { ROOT } from "./paths.ts";
 import { readRoles } from "./roles.ts";
@@ -50,8 +52,7 @@ export class Root implements TreeAccess {
       const { shared } = this.#member;
       this.current = new Tree(this.#context, shared, {
         onMail: () => this.#wake(),
-        join: (context, path, tree) =>
-          new Member(context, path, shared, { current: tree, load: async () => tree }).contribution(),
+        join: (context, path, tree) => this.#join(context, path, tree),
       });
       return this.current;
     });
@@ -83,6 +84,20 @@ export class Root implements TreeAccess {
     };
   }
 
+  #join(context: FeatureContext, path: string, tree: Tree): Contribution {
+    const member = new Member(context, path, this.#member.shared, { current: tree, load: async () => tree });
+    const inherited = permissionsInForce(this.#context);
+    return {
+      ...member.contribution(),
+      // No event tells of a change of profile, and an idle root takes no step that would notice it.
+      beforeEffect: () => {
+        if (permissionsInForce(this.#context) === inherited) return;
+        void tree.unloadAll(PERMISSIONS_CHANGED);
+        throw new ToolError(`Not done, because ${PERMISSIONS_CHANGED}.`);
+      },
+    };
+  }
+
   async #loadIfUsed(): Promise<Tree | undefined> {
     return this.#context.readState("agents") === undefined ? this.current : this.load();
   }
@@ -104,6 +119,8 @@ export class Root implements TreeAccess {
 
   #follow(event: Event): void {
     if (event.type === "rewound") this.#abandon();
+    if (event.type === "goalChanged" && event.goal?.status === "budgetLimited" && isSpent(event.goal))
+      this.current?.stopBelow(ROOT, "code", "the goal's token budget is spent");
     if (event.type !== "settingsChanged" || permissionsIn(event.info) === this.#announced) return;
     this.#announced = permissionsIn(event.info);
     void this.current?.unloadAll(PERMISSIONS_CHANGED);
@@ -133,13 +150,14 @@ function permissionsIn({ cwd, sandbox, approvalPolicy, approvalsReviewer, mode }
 
 /** The summary alone would miss a change from one permission profile to another. */
 function permissionsInForce({ thread, config }: FeatureContext): string {
-  const { profile, deniedGlobs, network, reviewer } = config.permissions;
+  const { profile, deniedPaths, deniedGlobs, network, reviewer } = config.permissions;
   const inConfig = [
     config.cwd,
     config.sandboxPolicy,
     config.approvalPolicy,
     reviewer,
     profile,
+    deniedPaths,
     deniedGlobs,
     network,
   ];

@@ -47,7 +47,6 @@ export function spawnAgent(call: Call, order: Order): Promise<Agent> {
   const history = order.forks ? settledHistory(caller.context.history()) : [];
 
   return tree.residency.inOrder(async () => {
-    call.signal.throwIfAborted();
     const draft = draftOf(call, order, role);
     if (tree.at(draft.path)) throw new ToolError(`agent path \`${draft.path}\` already exists`);
     await tree.residency.makeRoom(draft.path);
@@ -68,7 +67,7 @@ export function spawnAgent(call: Call, order: Order): Promise<Agent> {
     if (call.signal.aborted) agent.update({ state: { status: "interrupted", message: "it never began" } });
     call.start(agent, order.task);
     return agent;
-  });
+  }, call.signal);
 }
 
 function roleNamed(name: string | undefined, roles: readonly Role[]): Role | undefined {

@@ -79,7 +79,7 @@ export async function close(call: Call, { target }: { target: string }): Promise
         reason,
       });
     }
-  });
+  }, call.signal);
   return { previous_status: wireStatus(previous) };
 }
 
@@ -87,7 +87,7 @@ export async function resume(call: Call, { id }: { id: string }): Promise<object
   const { residency } = call.tree;
   const agent = call.other(id);
   call.show("resumeAgent", [agent]);
-  await residency.inOrder(() => residency.load(agent));
+  await residency.inOrder(() => residency.load(agent), call.signal);
   if (agent.record.state.status === "shutdown")
     agent.update({ state: { status: "completed", message: null } });
   return { status: wireStatus(agent.record.state) };

@@ -8,6 +8,7 @@ import {
   type Goal,
   type GoalChange,
   type GoalStatus,
+  isSpent,
 } from "../../protocol/extensions/goals.ts";
 
 export const STATE_KEY = "goal";
@@ -141,10 +142,6 @@ export class GoalKeeper {
     this.announce();
     return goal;
   }
-}
-
-function isSpent({ tokenBudget, tokensUsed }: Goal): boolean {
-  return tokenBudget !== null && tokensUsed >= tokenBudget;
 }
 
 function now(): number {

@@ -3,7 +3,7 @@ import type { Section } from "../../context/sections.ts";
 import { BudgetError } from "../../engine/budget.ts";
 import type { FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import type { Event, TurnEnd } from "../../protocol/events.ts";
-import type { Goal, GoalChange } from "../../protocol/extensions/goals.ts";
+import { type Goal, type GoalChange, isSpent } from "../../protocol/extensions/goals.ts";
 import { type PendingCall, type Tool, ToolError, type ToolResult } from "../../tools/tool.ts";
 import { CHECK_CALL_PREFIX } from "./check.ts";
 import { GoalKeeper } from "./goal-keeper.ts";
@@ -62,6 +62,10 @@ export class Pursuit {
     const { goal } = this.keeper;
     if (goal && goal.status !== "complete")
       throw new ToolError("This thread has an unfinished goal, which only the user can replace.");
+    // Otherwise it could go on for ever, and leave a budget behind by calling its goal complete.
+    const { hasInput, chargedUntil } = this.#turn;
+    if (goal && (!hasInput || (chargedUntil !== undefined && isSpent(goal))))
+      throw new ToolError("Only the user can ask for the next goal. End your turn.");
     return goalResult(this.set({ objective, tokenBudget }, "model"), this.#context.threadId);
   }
 

@@ -1,6 +1,5 @@
 import * as v from "valibot";
 import type { Feature } from "../../engine/feature.ts";
-import type { LoadHandlers } from "../../engine/host.ts";
 
 export const reviewFeature: Feature = (context) => ({
   review: async (target, turn) => (await import("./review-turn.ts")).review(context, target, turn),
@@ -11,5 +10,3 @@ export const reviewFeature: Feature = (context) => ({
     },
   }),
 });
-
-export const reviewRequests: LoadHandlers = async () => ({});

@@ -65,3 +65,7 @@ export interface GoalThreadRequests {
   /** Whether there was one. */
   clearGoal: { params: object; result: boolean };
 }
+
+export function isSpent({ tokenBudget, tokensUsed }: Goal): boolean {
+  return tokenBudget !== null && tokensUsed >= tokenBudget;
+}
