@@ -117,6 +117,7 @@ test("send_input can interrupt first, and wait_agent checks its arguments", asyn
     status: { [idIn(last)]: { completed: "second answer" } },
     timed_out: false,
   });
+  expect(mailIn(last)[0]).toContain("gave it another task");
   expect(last.outputs.slice(3)).toEqual([
     "`timeout_ms` must be greater than zero.",
     expect.stringContaining("`targets` is empty"),

@@ -1,4 +1,5 @@
 import { describe, expect } from "vitest";
+import { Agent } from "../../src/features/agents/agent.ts";
 import { openClient } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
 import { call, finish, refuse, say, streamItems } from "../support/scripted-model.mjs";
@@ -161,6 +162,16 @@ describe("what the parent hears", () => {
     const [report] = mailIn(last);
     expect(report).toMatch(/Agent failed: .*broken.*\nGive it a new task to try again/s);
     expect(report.length).toBeLessThan(4000);
+  });
+
+  test("an error that is not the provider's is cut too", async () => {
+    const reports = [];
+    const onEnd = (_agent, state) => reports.push(state.message);
+    const agent = new Agent({}, { onEnd, save() {}, onChange() {} });
+    const end = { status: "failed", error: { message: "x".repeat(20_000) } };
+    agent.attach({ events: [{ type: "turnCompleted", end }], submit() {} });
+    await agent.unload();
+    expect(reports[0].length).toBeLessThan(4000);
   });
 
   test("a child that hangs is stopped", async ({ w }) => {

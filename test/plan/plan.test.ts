@@ -188,8 +188,5 @@ test("a cell that was started before the mode writes nothing in it", async ({ w 
   const { requests } = await w.model([cell, enterMode, release], CURRENT);
   const client = await openClient(w, { flags: { sandbox_mode: "danger-full-access" } });
   await client.run("go");
-  expect([w.exists("late"), requests[3].output]).toEqual([
-    false,
-    expect.stringContaining("rejected"),
-  ]);
+  expect([w.exists("late"), requests[3].output]).toEqual([false, expect.stringContaining("rejected")]);
 });

@@ -25,6 +25,7 @@ function show(pieces, { completes = true, streams = true } = {}) {
 test.each([
   ["Done.\n<cite>a</cite>", ["agentMessage: Done."], ["a"]],
   ["Here.\n<plan>\n1. Go<cite>a</cite>\n</plan>", ["agentMessage: Here.", "plan: 1. Go"], ["a"]],
+  ["One<cite>a</cite>, two.", ["agentMessage: One, two."], ["a"]],
   ["<plan>\nOnly\n</plan>\n", ["plan: Only"], []],
   ["Done.<cite>never closed", ["agentMessage: Done."], ["never closed"]],
   ["<plan>never closed", ["plan: never closed"], []],
