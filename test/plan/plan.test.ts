@@ -1,5 +1,7 @@
 import { expect } from "vitest";
 import { CURRENT, js, wait } from "../code-mode/support.ts";
+import { plainServer } from "../mcp/servers.mjs";
+import { mcpCall } from "../mcp/support.ts";
 import { box } from "../remote/support.ts";
 import { openClient, resuming } from "../support/engine.ts";
 import { sandboxTest as test } from "../support/fixtures.ts";
@@ -189,4 +191,25 @@ test("a cell that was started before the mode writes nothing in it", async ({ w 
   const client = await openClient(w, { flags: { sandbox_mode: "danger-full-access" } });
   await client.run("go");
   expect([w.exists("late"), requests[3].output]).toEqual([false, expect.stringContaining("rejected")]);
+});
+
+test("full access spares an MCP tool its approval, but not in the mode", async ({ w }) => {
+  const tools = ["write", "read"].map((name) => ({
+    name,
+    annotations: { readOnlyHint: name === "read" },
+    inputSchema: { type: "object" },
+  }));
+  const calls = tools.map(({ name }) => mcpCall("demo", name));
+  await w.model([...calls, say("ok"), ...calls], {
+    tables: plainServer("demo", { tools }, "required = true"),
+  });
+  const client = await openClient(w, {
+    flags: { sandbox_mode: "danger-full-access", approval_policy: "never" },
+  });
+  for (const name of ["plan", "default"]) {
+    await setMode(client, name);
+    await client.run("go");
+  }
+  const made = client.seen.filter(({ type, item }) => type === "itemCompleted" && item.result);
+  expect(made.map(({ item }) => item.tool)).toEqual(["read", "write", "read"]);
 });
