@@ -51,6 +51,9 @@ const KEY_PLACES: readonly RegExp[] = [
   new RegExp(String.raw`(${ASSIGNED}\\?["'])[^\s"'\\$<{[]{8,}`, "gi"),
   // With no quotes it takes a letter and a digit, which spares most code and all counts.
   new RegExp(String.raw`(${ASSIGNED})(?=[\w+/-]{0,100}\d)(?=\d{0,100}[a-z])[\w+/=-]{8,}`, "gi"),
+  // In a `.env` file any characters may follow, but a path or a variable is no secret.
+  /((?:_KEY|_KEY_BASE|_PASS|SECRET|TOKEN|PASSWORD)=\\?["']?)[^\s"'\\$<{[/~][^\s"'\\]{7,}/g,
+  /([?&]key=|--(?:api-key|token|secret|password) )(?=[\w+/-]{0,100}\d)[\w+/=-]{8,}/g,
 ];
 
 export function redactorFor({ env, tables, homes }: SecretSources): Redact {
@@ -71,7 +74,10 @@ export function redactorFor({ env, tables, homes }: SecretSources): Redact {
 
 /** Settings, with every value hidden that its key marks as a secret, however short it is. */
 export function withoutSecretValues(value: unknown, isSecret = false): unknown {
-  if (Array.isArray(value)) return value.map((inner) => withoutSecretValues(inner, isSecret));
+  if (Array.isArray(value))
+    return value.map((inner, index) =>
+      withoutSecretValues(inner, isSecret || isSecretFlag(value[index - 1])),
+    );
   if (typeof value !== "object" || value === null || value instanceof Date)
     return isSecret ? REDACTED : value;
   const entries = Object.entries(value).map(([key, inner]) => {
@@ -88,11 +94,20 @@ function roleOf(key: string): Role {
   return SECRET_TABLE.test(key) || SECRET_NAME.test(key) ? "secret" : "plain";
 }
 
+/** In a list of arguments, such as an MCP server's, the next one is its value. */
+function isSecretFlag(argument: unknown): boolean {
+  return typeof argument === "string" && /^--[\w-]+$/.test(argument) && SECRET_NAME.test(argument);
+}
+
 function secretsIn(value: unknown, role: Role, env: SecretSources["env"]): string[] {
   if (typeof value === "string") {
     if (role === "variable") return [env[value] ?? ""];
     return role === "secret" ? [value] : [];
   }
+  if (Array.isArray(value))
+    return value.flatMap((inner, index) =>
+      secretsIn(inner, isSecretFlag(value[index - 1]) ? "secret" : role, env),
+    );
   if (typeof value !== "object" || value === null) return [];
   return Object.entries(value).flatMap(([key, inner]) =>
     secretsIn(inner, role === "plain" ? roleOf(key) : role, env),

@@ -36,6 +36,10 @@ test.each([
   ['{"password": "VALUE"}', "correct-horse!"],
   ['{\\"api_key\\":\\"VALUE\\"}', filler(12)],
   ["https://a.example/?token=VALUE&page=2", filler(12)],
+  ["https://a.example/mcp?page=2&key=VALUE", filler(12)],
+  ["DB_PASSWORD=VALUE\nPORT=5432", "p@ss!word"],
+  ["export ENCRYPTION_KEY='VALUE'", filler(32)],
+  ["mysql --password VALUE app", "hunter2hunter2"],
 ])("the secret in %s is known by its place", (frame, secret) => {
   expect(byShape(frame.replace("VALUE", secret))).toBe(frame.replace("VALUE", "[redacted]"));
 });
@@ -47,6 +51,9 @@ test.each([
   "a task-with-a-long-and-winding-name",
   "01a2ad8e-cc36-75d9-9b7a-f79b80aa848e at 4c38f0385ae23b9c843ae7241772d87a239ed65c",
   "http://localhost:8080/a@b",
+  "SSH_KEY=/home/me/.ssh/id",
+  "API_TOKEN=$FROM_THE_VAULT",
+  "the --token argument",
 ])("%j is left alone", (text) => {
   expect(byShape(text)).toBe(text);
 });
@@ -86,4 +93,10 @@ test("a known secret is gone from any text, plain, in JSON or in a URL", () => {
       expect(redact(before + spelling + after)).not.toContain(spelling);
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
+test("what follows a flag for a secret in a list of arguments is one", () => {
+  const server = { args: ["serve", "--api-key", "plainwords", "--port", "80"] };
+  expect(withoutSecretValues(server).args).toEqual(["serve", "--api-key", "[redacted]", "--port", "80"]);
+  expect(redactorFor({ env: {}, tables: [server], homes: [] })("serve plainwords")).toBe("serve [redacted]");
 });
