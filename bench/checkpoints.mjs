@@ -1,4 +1,5 @@
 // What checkpoints add to a turn, as the difference from the same turn with them turned off.
+import { spawnServer } from "../test/app-server/client.mjs";
 import { say, shell } from "../test/support/scripted-model.mjs";
 import { median } from "./statistics.mjs";
 import { OFFLINE_CONFIG, times, verify } from "./turn.mjs";
@@ -10,10 +11,11 @@ const IGNORE_RULES = "node_modules/\ndist/\ncoverage/\n.env\n*.log\n*.pyc\n.DS_S
 
 const fileName = (index) => `folder${Math.floor(index / FILES_IN_FOLDER)}/file${index}.txt`;
 
-/** Each turn is a new process, so every snapshot runs on code that the engine has not optimised yet. */
+const edit = () => shell(times(EDITED_FILES, (index) => `echo more >> ${fileName(index * 150)}`).join("; "));
+
+/** Each turn is a new process, which first loads the code, and runs it before the engine has optimised it. */
 async function editingTurn(world, isEnabled) {
-  const edit = shell(times(EDITED_FILES, (index) => `echo more >> ${fileName(index * 150)}`).join("; "));
-  const { requests } = await world.model([edit, say("Done.")], OFFLINE_CONFIG);
+  const { requests } = await world.model([edit(), say("Done.")], OFFLINE_CONFIG);
   const run = world.start([
     "exec",
     "--json",
@@ -31,6 +33,40 @@ async function editingTurn(world, isEnabled) {
   verify(run.code === 0 && requests.length === 2, "the turn would complete");
   const [first, second] = requests.map((request) => request.receivedAt);
   return { launchMs: first - run.startedAt, stepMs: second - first, endMs: completedAt - second };
+}
+
+/** Two open threads take turns, one with checkpoints and one without. Each one's first turn is left out. */
+async function laterTurns(world, rounds) {
+  const script = (_request, _response, index) => (index % 2 === 0 ? edit() : say("Done."));
+  const { requests } = await world.model(script, OFFLINE_CONFIG);
+  const client = await spawnServer(world);
+  const open = (enabled) =>
+    client.startThread({ cwd: world.cwd, sandbox: "workspace-write", config: { checkpoints: { enabled } } });
+  const threads = { off: await open(false), on: await open(true) };
+  const turns = { off: [], on: [] };
+  for (let round = 0; round <= rounds; round++) {
+    for (const [kind, threadId] of Object.entries(threads)) {
+      await client.turn(threadId, "go");
+      const [first, second] = requests.slice(-2).map((request) => request.receivedAt);
+      if (round > 0) turns[kind].push({ stepMs: second - first, endMs: performance.now() - second });
+    }
+  }
+  client.child.stdin.end();
+  await client.exited;
+  verify(
+    client.heard("turn/diff/updated").length === rounds + 1,
+    "each turn with checkpoints would have a diff",
+  );
+  return costOf(turns.on, turns.off);
+}
+
+const typical = (runs, key) => median(runs.map((run) => run[key]));
+
+function costOf(on, off) {
+  return {
+    beforeMs: typical(on, "stepMs") - typical(off, "stepMs"),
+    afterMs: typical(on, "endMs") - typical(off, "endMs"),
+  };
 }
 
 function gitStatusMs(world) {
@@ -72,11 +108,10 @@ async function measure(world, fileCount, rounds) {
   verify((await world.run(["undo"])).code === 0, "the last turn could be undone");
   verify(`${world.read(fileName(0))}more\n` === edited, "the undo would take back its edit");
 
-  const typical = (runs, key) => median(runs.map((run) => run[key]));
   return {
     firstMs: first.stepMs - typical(off, "stepMs"),
-    beforeMs: typical(on, "stepMs") - typical(off, "stepMs"),
-    afterMs: typical(on, "endMs") - typical(off, "endMs"),
+    inNewProcess: costOf(on, off),
+    later: await laterTurns(world, rounds),
     launch: { value: typical(on, "launchMs"), baseline: typical(off, "launchMs") },
     statusMs: median(status),
   };
@@ -84,13 +119,25 @@ async function measure(world, fileCount, rounds) {
 
 function workload(fileCount, rounds, boundOf) {
   async function run(world) {
-    const { firstMs, beforeMs, afterMs, launch, statusMs } = await measure(world, fileCount, rounds);
+    const { firstMs, inNewProcess, later, launch, statusMs } = await measure(world, fileCount, rounds);
     const files = `${fileCount.toLocaleString("en")} files`;
     return [
       { name: `launch with checkpoints, against without, ${files}`, unit: "ms", ...launch },
       { name: `first snapshot, ${files}`, unit: "ms", value: firstMs },
-      { name: `snapshot before a turn, ${files}`, unit: "ms", value: beforeMs, ...boundOf(statusMs) },
-      { name: `snapshot and diff after a turn, ${files}`, unit: "ms", value: afterMs, ...boundOf(statusMs) },
+      {
+        name: `snapshot before a later turn, ${files}`,
+        unit: "ms",
+        value: later.beforeMs,
+        ...boundOf(statusMs),
+      },
+      {
+        name: `snapshot and diff after it, ${files}`,
+        unit: "ms",
+        value: later.afterMs,
+        ...boundOf(statusMs),
+      },
+      { name: `before a new process's first turn, ${files}`, unit: "ms", value: inNewProcess.beforeMs },
+      { name: `after that turn, ${files}`, unit: "ms", value: inNewProcess.afterMs },
     ];
   }
   return Object.assign(run, { onlyTiro: true });

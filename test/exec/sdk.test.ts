@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { Codex } from "@openai/codex-sdk";
 import { expect } from "vitest";
 import { PNG, sandboxTest, test } from "../support/fixtures.ts";
@@ -31,7 +32,7 @@ sandboxTest("the Codex SDK runs a turn", async ({ w }) => {
     networkAccessEnabled: false,
     webSearchMode: "disabled",
     approvalPolicy: "on-failure",
-    additionalDirectories: [w.home],
+    additionalDirectories: [dirname(w.write("../other/file", ""))],
     skipGitRepoCheck: true,
   };
   const turn = await codex.startThread({ ...options, ...everyOption }).run("go");

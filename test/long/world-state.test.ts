@@ -47,8 +47,16 @@ test("the mode, the folder and AGENTS.md append their changes, and a plain resum
   await resumed.thread.request("configure", { cwd: w.path("inner") });
   await resumed.run("e");
 
-  expect(added(requests, 1)).toEqual([expect.stringContaining("only-plan"), "user: b"]);
-  expect(added(requests, 2)).toEqual([expect.stringContaining("no longer applies"), "user: c"]);
+  expect(added(requests, 1)).toEqual([
+    expect.stringContaining("only-plan"),
+    expect.stringContaining("Sandbox: read-only"),
+    "user: b",
+  ]);
+  expect(added(requests, 2)).toEqual([
+    expect.stringContaining("no longer applies"),
+    expect.stringContaining("Sandbox: workspace-write"),
+    "user: c",
+  ]);
   expect(added(requests, 3)).toEqual(["user: d"]);
   expect(added(requests, 4).join()).toMatch(/inner-rule[\s\S]*<cwd>.*inner<\/cwd>/);
 });
