@@ -34,7 +34,7 @@ function summariseFigure(samples) {
   const codex = values.codex.length > 0 ? median(values.codex) : undefined;
   const baseline = baselines.length > 0 ? median(baselines) : undefined;
   const other = baseline ?? codex;
-  const ratio = other === undefined ? undefined : tiro / other;
+  const ratio = other ? tiro / other : undefined;
   const met = target === undefined ? limit && tiro <= limit : ratio <= target;
   return { name, unit, tiro, codex, baseline, ratio, target, limit, met, samples: values };
 }

@@ -6,7 +6,7 @@ import { NO_USAGE, type TokenUsage } from "../protocol/usage.ts";
 import { PatchSchema } from "./item-schema.ts";
 import { liveLines, startedTurnId } from "./live-lines.ts";
 import { isCompaction, type StoredLine, StoredUsageSchema } from "./rollout-format.ts";
-import { FileChangeSchema, whole } from "./rollout-reader.ts";
+import { isFileChange, whole } from "./rollout-reader.ts";
 
 /** The server's last count of the prompt, and how many entries the history has gained since. */
 export interface Measurement {
@@ -101,7 +101,7 @@ function payloadOf(line: StoredLine | undefined): StoredLine["payload"] | undefi
 }
 
 function pathsPatchedIn(line: StoredLine): string[] {
-  if (line.type !== "tiro_item" || !v.is(FileChangeSchema, line.payload)) return [];
+  if (line.type !== "tiro_item" || !isFileChange(line.payload)) return [];
   const { item } = whole(line).payload;
   return v.is(PatchSchema, item) ? pathsChangedBy(item) : [];
 }

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { describeError, errorCode, TiroError } from "../base/errors.ts";
+import { isTable } from "../config/toml.ts";
 import { fileLines, readTextAt } from "./file-lines.ts";
 import {
   isCompaction,
@@ -90,17 +91,23 @@ function outlineOf(line: StoredLine): StoredLine["payload"] | undefined {
   if (type === "session_meta" || type === "tiro_state") return undefined;
   if (type === "event_msg")
     return payload.type === "item_completed" || payload.info ? { type: payload.type, info: true } : undefined;
-  if (type === "tiro_item") return v.is(FileChangeSchema, payload) ? { item: { type: "fileChange" } } : {};
+  if (type === "tiro_item") return isFileChange(payload) ? { item: { type: "fileChange" } } : {};
   return isCompaction(line) ? { replacement_history: [] } : {};
 }
 
-export const FileChangeSchema = v.object({ item: v.object({ type: v.literal("fileChange") }) });
-const LineSchema = v.object({ type: v.string(), payload: v.object({}), storedAt: v.optional(v.never()) });
+// These two run on each line of a thread that is resumed, where a schema would cost as much as the parsing.
+export function isFileChange({ item }: StoredLine["payload"]): boolean {
+  return isTable(item) && item.type === "fileChange";
+}
+
+function isLine(line: unknown): line is StoredLine {
+  return isTable(line) && typeof line.type === "string" && isTable(line.payload) && !("storedAt" in line);
+}
 
 export function parseLine(text: string): StoredLine | undefined {
   try {
     const line: unknown = JSON.parse(text);
-    return v.is(LineSchema, line) ? line : undefined;
+    return isLine(line) ? line : undefined;
   } catch {
     return undefined;
   }

@@ -10,7 +10,10 @@ export async function planEdit(
   callId: string,
 ): Promise<GatedPlan> {
   const file = await openFile(input.path, context);
-  const plain = textOfFile(file, "Do not guess at paths: list the files with `rg --files`, and read the right one. A new file takes write_file.");
+  const plain = textOfFile(
+    file,
+    "Do not guess at paths: list the files with `rg --files`, and read the right one. A new file takes write_file.",
+  );
   const { bytes, places } = replaceText(plain, input, input.path);
   return planChange({ callId, file, bytes, output: `Edited ${input.path} at ${places}.` }, context);
 }
