@@ -5,7 +5,7 @@ const MARGIN = 20;
 const FONTS = "'DejaVu Sans Mono', ui-monospace, Menlo, Consolas, monospace";
 
 /** `colours` are the terminal's first eight. */
-export const DARK = {
+const DARK = {
   background: "#16181d",
   text: "#d8dce4",
   colours: ["#16181d", "#f07178", "#8fd18a", "#e6c27a", "#7aa9f5", "#c79bf0", "#6cd0dc", "#d8dce4"],

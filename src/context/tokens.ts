@@ -19,7 +19,7 @@ export function tokensOfText(text: string): number {
   return estimateTokens(Buffer.byteLength(text));
 }
 
-export function tokensOfContent(content: string | readonly ContentPart[]): number {
+function tokensOfContent(content: string | readonly ContentPart[]): number {
   const images = typeof content === "string" ? [] : content.filter(({ type }) => type === "input_image");
   return tokensOfText(textOf(content, "")) + images.length * IMAGE_TOKENS;
 }
