@@ -11,10 +11,8 @@ import { MCP_KINDS } from "./decision-kinds/mcp.ts";
 import { MEMORY_KINDS } from "./decision-kinds/memory.ts";
 import { MODEL_KINDS } from "./decision-kinds/model.ts";
 import { PLAN_KINDS } from "./decision-kinds/plan.ts";
-import { PLUGINS_KINDS } from "./decision-kinds/plugins.ts";
 import { REVIEW_KINDS } from "./decision-kinds/review.ts";
 import { SKILLS_KINDS } from "./decision-kinds/skills.ts";
-import { STORAGE_KINDS } from "./decision-kinds/storage.ts";
 import { TOOLS_KINDS } from "./decision-kinds/tools.ts";
 import { TURN_KINDS } from "./decision-kinds/turn.ts";
 import { VOICE_KINDS } from "./decision-kinds/voice.ts";
@@ -25,10 +23,8 @@ export const DECISION_KINDS = {
   ...MODEL_KINDS,
   ...TURN_KINDS,
   ...CHECKPOINTS_KINDS,
-  ...STORAGE_KINDS,
   ...ENVIRONMENTS_KINDS,
   ...SKILLS_KINDS,
-  ...PLUGINS_KINDS,
   ...MCP_KINDS,
   ...HOOKS_KINDS,
   ...AGENTS_KINDS,

@@ -64,5 +64,3 @@ export interface AgentThreadRequests {
   /** Each parent comes before its children. */
   listAgents: { params: object; result: AgentSummary[] };
 }
-
-export type AgentRequests = Record<never, never>;

@@ -53,8 +53,6 @@ export interface FeedbackRequests {
   saveFeedback: { params: FeedbackSubject & FeedbackChoice; result: SavedFeedback };
 }
 
-export type FeedbackThreadRequests = Record<never, never>;
-
 export const REPORT_CONTENTS =
   "Every bundle has report.json: your category and note, the thread's id, and the versions of Tiro, Node and the system.";
 

@@ -32,5 +32,3 @@ export interface HookRequests {
     result: HookListing;
   };
 }
-
-export type HookThreadRequests = Record<never, never>;

@@ -1,6 +1,3 @@
-export type PlanRequests = Record<never, never>;
-export type PlanThreadRequests = Record<never, never>;
-
 /** A plan that the model proposes in plan mode, in Markdown. */
 export interface PlanItem {
   readonly type: "plan";

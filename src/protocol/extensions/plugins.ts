@@ -93,8 +93,6 @@ export interface PluginRequests {
   upgradeMarketplaces: { params: Configured & { readonly name?: string }; result: MarketplaceUpgrade };
 }
 
-export type PluginThreadRequests = Record<never, never>;
-
 export function describePlugins(plugins: readonly PluginInfo[]): string[] {
   if (plugins.length === 0) return ["There are no plugins. Start with: tiro plugin marketplace add SOURCE"];
   return plugins.map(({ id, version, description, installedPath, enabled }) => {

@@ -38,8 +38,6 @@ export interface ReviewChoices {
   readonly commits: readonly { readonly sha: string; readonly title: string }[];
 }
 
-export type ReviewRequests = Record<never, never>;
-
 export interface ReviewThreadRequests {
   listReviewChoices: { params: object; result: ReviewChoices };
 }

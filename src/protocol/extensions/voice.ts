@@ -33,8 +33,6 @@ export interface VoiceOptions {
   readonly endInstructions?: string;
 }
 
-export type VoiceRequests = Record<never, never>;
-
 export interface VoiceThreadRequests {
   /** Resolves once the voice model listens. */
   startVoice: { params: VoiceOptions; result: { readonly sessionId: string } };
