@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { expect, vi } from "vitest";
 import { TrustedPrograms } from "../../src/sandbox/trusted-programs.ts";
 import { sandboxTest, test } from "../support/fixtures.ts";
-import { patch, refuse, say, shell } from "../support/scripted-model.mjs";
+import { customCall, patch, refuse, say, shell } from "../support/scripted-model.mjs";
 import { until } from "../support/world.mjs";
 import { agentRunning, allKept, DAY, filesIn, HOUR, MEMORIES, MERGE, plant, withMemory } from "./support.ts";
 
@@ -185,3 +185,13 @@ sandboxTest(
     expect(seen.consolidate).toEqual([]);
   },
 );
+
+sandboxTest("a model that needs code mode consolidates through it", async ({ w }) => {
+  const { run, seen, plays } = await withMemory(w, { settings: 'consolidation_model = "gpt-6.3-astra"' });
+  withEarlier(w);
+  const cell = customCall("exec", `await tools.exec_command(${JSON.stringify({ cmd: MERGE })})`);
+  plays.consolidate = (request) => (request.outputs.length ? say("done") : cell);
+  expect(await run()).toMatchObject({ status: "completed" });
+  expect(seen.consolidate.at(-1).output).toMatch(/^Script completed/);
+  expect(w.read(`${MEMORIES}/MEMORY.md`)).toContain("a note");
+});
