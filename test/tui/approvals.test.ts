@@ -157,3 +157,20 @@ test("the editor is not one that a command could have put on the PATH", async ({
   await ui.until(() => w.exists("edited"));
   expect(w.read("edited")).toBe("");
 });
+
+test("the model's question is shown, and the choice goes back to it", async ({ w }) => {
+  const options = [
+    { label: "Postgres", description: "A server" },
+    { label: "SQLite", description: "One file" },
+  ];
+  const questions = [{ id: "db", header: "Store", question: "Which one?", options }];
+  const { requests } = await w.model([call("request_user_input", { questions }), say("Noted.")]);
+  const ui = await openUi(w);
+  ui.type("\x1b[Z");
+  await ui.sees("plan mode ·");
+  await ui.enter("go");
+  await ui.sees("Which one?", "One file", READY);
+  ui.type("2");
+  await seesAtRest(ui, "Noted.");
+  expect(requests[1].output).toBe('{"answers":{"db":{"answers":["SQLite"]}}}');
+});
