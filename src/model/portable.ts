@@ -1,4 +1,5 @@
 // The forms of history and tools that every server accepts, whichever model made them.
+import { quickHash } from "../base/hash.ts";
 import { type CallEntry, type ContentPart, type HistoryEntry, isCall, textOf } from "../protocol/history.ts";
 import { parseHistoryEntry } from "../protocol/history-schema.ts";
 import { isJsonObject } from "./json.ts";
@@ -44,7 +45,7 @@ export function flatToolName({ name, namespace }: Pick<CallEntry, "name" | "name
   const joined = `${namespace}__${name}`;
   const legal = legalToolName(joined);
   if (legal === joined) return joined;
-  const suffix = `_${hashOf(joined).slice(-12)}`;
+  const suffix = `_${quickHash(joined).slice(-12)}`;
   return legal.slice(0, LONGEST_TOOL_NAME - suffix.length) + suffix;
 }
 
@@ -75,13 +76,7 @@ export function shortCallId(id: string, limit: number): string {
 }
 
 export function hashedCallId(id: string): string {
-  return `call_${hashOf(id)}`;
-}
-
-function hashOf(text: string): string {
-  let fnv1a = 0xcbf29ce484222325n;
-  for (const byte of Buffer.from(text)) fnv1a = BigInt.asUintN(64, (fnv1a ^ BigInt(byte)) * 0x100000001b3n);
-  return fnv1a.toString(16);
+  return `call_${quickHash(id)}`;
 }
 
 /** Many chat templates allow one system message, at the start. This gathers all that belongs in it. */

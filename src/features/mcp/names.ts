@@ -1,15 +1,13 @@
 // Servers and tools may be called anything. Providers take few characters, and JavaScript fewer.
+import { quickHash } from "../../base/hash.ts";
 
 const LONGEST_NAMESPACE = 32;
 /** Of a namespace, two underscores and a name: what the strictest wires take. */
 const LONGEST_JOINED = 64;
 const DIGEST_DIGITS = 12;
 
-/** FNV-1a. It tells names apart and guards nothing, and so spares every start the cost of `node:crypto`. */
 export function digest(text: string): string {
-  let hash = 0xcbf29ce484222325n;
-  for (const byte of Buffer.from(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
-  return hash.toString(16).padStart(16, "0").slice(-DIGEST_DIGITS);
+  return quickHash(text).padStart(16, "0").slice(-DIGEST_DIGITS);
 }
 
 /** A namespace for each server. */

@@ -29,3 +29,18 @@ export const CONFIG_FLAGS: readonly FlagName[] = [
   "permission-profile",
   "add-dir",
 ];
+
+/** Where, on which model and with which permissions a thread starts: the same in `exec` and the terminal UI. */
+export const START_FLAGS: readonly FlagName[] = [
+  ...CONFIG_FLAGS,
+  "environment",
+  "ask-for-approval",
+  "approve-for-me",
+  "full-auto",
+  "dangerously-bypass-approvals-and-sandbox",
+  "local",
+  "oss",
+  "local-provider",
+  "trust",
+  "worktree",
+];

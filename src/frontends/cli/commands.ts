@@ -11,7 +11,7 @@ import { reviewCommands } from "../review/commands.ts";
 import { THREAD_COMMANDS } from "../threads/commands.ts";
 import { TUI_COMMANDS } from "../tui/commands.ts";
 import { UNDO_COMMANDS } from "../undo/commands.ts";
-import { CONFIG_FLAGS, type Command, type Runner } from "./command.ts";
+import { CONFIG_FLAGS, type Command, type Runner, START_FLAGS } from "./command.ts";
 import type { FlagName } from "./flags.ts";
 
 /** Those of `exec` that mean nothing to a review. */
@@ -36,17 +36,7 @@ const EXEC_FLAGS: readonly FlagName[] = [
   "check",
   "goal-budget",
   "color",
-  ...CONFIG_FLAGS,
-  "environment",
-  "ask-for-approval",
-  "approve-for-me",
-  "full-auto",
-  "dangerously-bypass-approvals-and-sandbox",
-  "local",
-  "oss",
-  "local-provider",
-  "trust",
-  "worktree",
+  ...START_FLAGS,
   "skip-git-repo-check",
   "max-tokens",
   "max-cost",

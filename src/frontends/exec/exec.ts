@@ -1,6 +1,6 @@
 // `tiro exec`: one job, with nobody to ask.
 import { accessSync, constants, existsSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import * as v from "valibot";
 import { describeError, TiroError } from "../../base/errors.ts";
 import { decodeUserText } from "../../base/text.ts";
@@ -12,6 +12,7 @@ import type { ThreadRequest } from "../../protocol/requests.ts";
 import type { ThreadHandle } from "../../protocol/thread-handle.ts";
 import { type Arguments, UsageError } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
+import { imagePaths } from "../cli/image-paths.ts";
 import { painterFor } from "../terminal-text.ts";
 import type { Job } from "./job.ts";
 import { JsonOutput } from "./json-output.ts";
@@ -143,8 +144,7 @@ async function readInput(
 ): Promise<InputOp> {
   const schemaPath = args.value("output-schema");
   const outputSchema = schemaPath === undefined ? undefined : readSchema(schemaPath);
-  const imagePaths = args.values("image").flatMap((list) => list.split(/(?<=\.(?:png|jpe?g|gif|webp)),/i));
-  const images = imagePaths.map((path): UserInput => ({ type: "localImage", path: resolve(path) }));
+  const images = imagePaths(args).map((path): UserInput => ({ type: "localImage", path }));
   const text = await readPrompt(promptArgument, attachStdin);
   if (text.trim() === "" && images.length === 0)
     throw new TiroError('The prompt is empty. Run: tiro exec "TASK"');

@@ -1,21 +1,11 @@
 // These commands have no `load`: cli.ts starts them itself, since they must not wait for the engine.
-import { CONFIG_FLAGS, type Command } from "../cli/command.ts";
+import { type Command, START_FLAGS } from "../cli/command.ts";
 import type { FlagName } from "../cli/flags.ts";
 
 const UI_FLAGS: readonly FlagName[] = [
   "model",
   "image",
-  ...CONFIG_FLAGS,
-  "environment",
-  "ask-for-approval",
-  "approve-for-me",
-  "full-auto",
-  "dangerously-bypass-approvals-and-sandbox",
-  "local",
-  "oss",
-  "local-provider",
-  "trust",
-  "worktree",
+  ...START_FLAGS,
   "max-tokens",
   "max-cost",
   "max-steps",

@@ -4,6 +4,7 @@ import { TiroError } from "../../base/errors.ts";
 import type { ConfigRequest } from "../../protocol/requests.ts";
 import { type Arguments, UsageError } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
+import { imagePaths } from "../cli/image-paths.ts";
 
 export interface Launch {
   readonly config: ConfigRequest;
@@ -28,7 +29,6 @@ export function readLaunch(args: Arguments): Launch {
   const namesThread = mode !== "new" && !args.has("last");
   const [first, second] = args.operands;
   if (!namesThread && second !== undefined) throw new UsageError("Name a thread or pass --last, not both.");
-  const imageLists = args.values("image");
   return {
     config: { ...configRequest(args), cwd: resolve(args.value("cd") ?? ".") },
     mode,
@@ -37,9 +37,7 @@ export function readLaunch(args: Arguments): Launch {
     listsAllFolders: args.has("all"),
     listsAllSources: args.has("include-non-interactive"),
     prompt: namesThread ? second : first,
-    images: imageLists
-      .flatMap((list) => list.split(/(?<=\.(?:png|jpe?g|gif|webp)),/i))
-      .map((path) => resolve(path)),
+    images: imagePaths(args),
     remote: readRemote(args),
     localModel: args.value("local") || undefined,
     trusts: args.has("trust"),
