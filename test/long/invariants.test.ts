@@ -1,4 +1,4 @@
-import { setFlagsFromString } from "node:v8";
+import { getHeapCodeStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { expect } from "vitest";
@@ -107,6 +107,18 @@ test("the requests that survive fit their budget, begin with the first, and surv
   fc.assert(property, { seed: 5 });
 });
 
+/** The data that is still in use. Compiled code is left out, since it grows as the optimiser finds time. */
+function liveBytes() {
+  setFlagsFromString("--expose-gc");
+  const collect = runInNewContext("gc");
+  // Dead buffers are freed on another thread after a collection, and only the next one waits for that.
+  collect();
+  collect();
+  const compiled = getHeapCodeStatistics().code_and_metadata_size;
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  return heapUsed + arrayBuffers - compiled;
+}
+
 test("100 turns and 2,000 steps in 16,000 tokens keep the first request and the rules, in flat memory", async ({
   w,
 }) => {
@@ -128,25 +140,22 @@ test("100 turns and 2,000 steps in 16,000 tokens keep the first request and the 
     },
     { slug: "small", top: `model_context_window = ${WINDOW}` },
   );
-  setFlagsFromString("--expose-gc");
-  const collect = runInNewContext("gc");
   const client = await openClient(w);
-  const heaps = [];
+  const early = [];
+  const late = [];
   for (let turn = 0; turn < 100; turn++) {
     expect(await client.run(turn === 0 ? "first-ask" : `request ${turn} ${"pad ".repeat(50)}`)).toEqual({
       status: "completed",
     });
     client.seen.length = 0;
-    if (turn !== 24 && turn !== 99) continue;
-    collect();
-    const { heapUsed, arrayBuffers } = process.memoryUsage();
-    heaps.push(heapUsed + arrayBuffers);
+    if (turn >= 20 && turn < 25) early.push(liveBytes());
+    if (turn >= 95) late.push(liveBytes());
   }
   expect(steps).toBe(2000);
   expect(largest).toBeLessThan(WINDOW);
   expect(last.said("user")).toMatch(/house-rule[\s\S]*first-ask[\s\S]*request 99/);
-  // The results of the 1,500 steps in between come to 3 MB.
-  expect(heaps[1] - heaps[0]).toBeLessThan(1.5e6);
+  // The results of the 1,500 steps in between come to 3 MB. A leak raises the floor; work in flight does not.
+  expect(Math.min(...late) - Math.min(...early)).toBeLessThan(1.5e6);
 }, 240_000);
 
 sandboxTest(
