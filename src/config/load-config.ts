@@ -65,7 +65,7 @@ export function loadConfig(options: ConfigOptions): Config {
       serviceTier: settings.service_tier || undefined,
       contextWindow: settings.model_context_window,
       toolOutputTokenLimit: settings.tool_output_token_limit,
-      codeMode: settings.features?.code_mode || settings.features?.code_mode_only,
+      codeMode: settings.features?.code_mode || settings.features?.code_mode_only || undefined,
       catalogFile: settings.model_catalog_json,
     },
     ...choosePermissions(sources, situation),
