@@ -1,3 +1,4 @@
+import { occurrences } from "./occurrences.ts";
 import { PatchError } from "./patch-error.ts";
 import type { TextFile } from "./text-file.ts";
 
@@ -115,24 +116,4 @@ function passesWithLatin1(file: TextFile): Pass[] {
     new Pass(latin1Lines, normalise),
     new Pass(file.lines, normalise, (line) => normalise(asSeen.get(line) ?? line)),
   ]);
-}
-
-/** Knuth-Morris-Pratt over lines, so that a repetitive file is still read only once. */
-function* occurrences(lines: readonly string[], pattern: readonly string[], from: number): Generator<number> {
-  const fallbacks = [0, 0];
-  const advance = (matched: number, line: string | undefined): number => {
-    let length = matched;
-    while (length > 0 && pattern[length] !== line) length = fallbacks[length] ?? 0;
-    return pattern[length] === line ? length + 1 : 0;
-  };
-  for (let index = 1; index < pattern.length; index++)
-    fallbacks.push(advance(fallbacks[index] ?? 0, pattern[index]));
-
-  let matched = 0;
-  for (let index = from; index < lines.length; index++) {
-    if (matched === 0) index = lines.indexOf(pattern[0] ?? "", index);
-    if (index < 0) return;
-    matched = advance(matched, lines[index]);
-    if (matched === pattern.length) yield index + 1 - matched;
-  }
 }

@@ -1,18 +1,9 @@
-import { diffArrays } from "diff/lib/diff/array.js";
 import { isUtf16, readEncoded } from "./encoding.ts";
-
-/** Lines that share a fate. Each keeps its line end and has one character per byte, so no change is hidden. */
-interface Run {
-  readonly mark: " " | "-" | "+";
-  readonly lines: readonly string[];
-}
+import { diffLines, type Run } from "./line-diff.ts";
 
 const CONTEXT_LINES = 3;
 const LF = 0x0a;
 const BINARY_PROBE_BYTES = 8000;
-/** The diff takes up to (lines × edits) steps. Past either bound, the changed part is shown as replaced. */
-const MAX_EDITS = 1000;
-const MAX_STEPS = 20_000_000;
 
 /** The hunks of a unified diff, without file headers, for display. Empty when nothing changed. */
 export function unifiedHunks(before: Buffer, after: Buffer): string {
@@ -77,6 +68,7 @@ function commonLength(
   return low;
 }
 
+/** Each line keeps its line end and has one character per byte, so no change is hidden. */
 function splitLines(bytes: Buffer, start: number, end: number): string[] {
   return bytes.toString("latin1", start, end).match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
@@ -93,22 +85,6 @@ function firstLines(bytes: Buffer, start: number): string[] {
   let end = start;
   for (let count = 0; count < CONTEXT_LINES; count++) end = bytes.indexOf(LF, end) + 1 || bytes.length;
   return splitLines(bytes, start, end);
-}
-
-function diffLines(oldLines: string[], newLines: string[]): Run[] {
-  const maxEditLength = Math.min(MAX_EDITS, Math.ceil(MAX_STEPS / (oldLines.length + newLines.length)));
-  const mayShareLines = oldLines.length * newLines.length > 1;
-  const changes = mayShareLines ? diffArrays(oldLines, newLines, { maxEditLength }) : undefined;
-  if (!changes) {
-    return [
-      { mark: "-", lines: oldLines },
-      { mark: "+", lines: newLines },
-    ];
-  }
-  return changes.map(({ added, removed, value }) => {
-    if (added) return { mark: "+", lines: value };
-    return { mark: removed ? "-" : " ", lines: value };
-  });
 }
 
 function formatHunks(runs: readonly Run[], linesSkipped: number): string {

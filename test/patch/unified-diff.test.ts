@@ -34,8 +34,15 @@ test("changes far apart get a hunk each, with three lines of context", () => {
   ]);
 });
 
-test("too many changes become one replacement", () => {
+test("a thousand changes still get a hunk each", () => {
   const before = numberedLines(10_000);
+  const hunks = diff(before, before.replaceAll("0\n", "0!\n"));
+  expect(hunks.match(/^@@.*/gm)).toHaveLength(1000);
+  expect(hunks.match(/^-/gm)).toHaveLength(1000);
+});
+
+test("too many changes among lines that all repeat become one replacement", () => {
+  const before = numberedLines(10).repeat(1000);
   const hunks = diff(before, before.replaceAll("0\n", "0!\n"));
   expect(hunks.match(/^@@.*/gm)).toEqual(["@@ -7,9994 +7,9994 @@"]);
   expect(hunks.match(/^-/gm)).toHaveLength(9991);

@@ -1,6 +1,7 @@
 // What an edit makes of a file's bytes. Each refusal tells the model what to send instead.
 import { describeClosestLines } from "../../patch/closest-lines.ts";
 import { loosen } from "../../patch/line-search.ts";
+import { firstOccurrence, occurrences } from "../../patch/occurrences.ts";
 import { PlainText } from "../../patch/plain-text.ts";
 import { withContent } from "../../patch/with-content.ts";
 import { ToolError } from "../../tools/tool.ts";
@@ -27,7 +28,7 @@ export function replaceText(
 ): { bytes: Buffer; places: string } {
   const refusal = (advice: string): ToolError => new ToolError(`${name} was not changed: ${advice}`);
   // A CR before an LF is the model's copy of a line end, unless the file has a stray one there.
-  const isLiteral = edit.old_string.includes("\r\n") && file.text.includes(edit.old_string);
+  const isLiteral = edit.old_string.includes("\r\n") && holds(file.text, edit.old_string);
   const withLf = (text: string): string => (isLiteral ? text : text.replaceAll("\r\n", "\n"));
   const oldText = withLf(edit.old_string);
   const newText = withLf(edit.new_string);
@@ -80,8 +81,12 @@ function findFault(oldText: string, newText: string): string | undefined {
 
 function findAll(text: string, wanted: string, step: number): number[] {
   const starts: number[] = [];
-  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + step)) starts.push(at);
+  for (const at of occurrences(text, wanted)) if (at >= (starts.at(-1) ?? -step) + step) starts.push(at);
   return starts;
+}
+
+function holds(text: string, wanted: string): boolean {
+  return firstOccurrence(text, wanted) >= 0;
 }
 
 function listPlaces(lines: readonly number[]): string {
@@ -95,7 +100,7 @@ function listPlaces(lines: readonly number[]): string {
 function explainMiss(file: PlainText, oldText: string, newText: string): string {
   if (looksNumbered(oldText)) return `old_string ${DROP_NUMBERS}`;
   const unescaped = oldText.replaceAll("\\n", "\n").replaceAll("\\t", "\t").replaceAll('\\"', '"');
-  if (file.text.includes(unescaped)) {
+  if (holds(file.text, unescaped)) {
     return "old_string is escaped twice: it has a backslash where the file has a line break, a tab or a quote. Escape old_string and new_string only once.";
   }
 
@@ -108,10 +113,10 @@ function explainMiss(file: PlainText, oldText: string, newText: string): string 
 
 function likelyCause(text: string, oldText: string, newText: string): string {
   const squeeze = (each: string): string => loosen(each).replace(/\s+/g, "");
-  if (squeeze(text).includes(squeeze(oldText))) {
+  if (holds(squeeze(text), squeeze(oldText))) {
     return " It differs only in spaces, tabs, line breaks or the kind of quotes or dashes.";
   }
-  const doneAt = newText.trim().length >= MIN_TELLING_LENGTH ? text.indexOf(newText) : -1;
+  const doneAt = newText.trim().length >= MIN_TELLING_LENGTH ? firstOccurrence(text, newText) : -1;
   if (doneAt < 0) return "";
   return ` new_string is already at line ${lineNumbersAt(text, [doneAt])[0]}, so this edit may have been made.`;
 }
