@@ -4,23 +4,17 @@ import type { AgentMessageItem, ReasoningItem } from "../protocol/items.ts";
 import type { Reporter } from "../protocol/reporter.ts";
 import { hostedSearchItem } from "../protocol/web-search.ts";
 import type { Span } from "./feature.ts";
+import { type Part, partsOf, StreamedParts } from "./message-parts.ts";
 import { SpanSplitter } from "./span-splitter.ts";
 
 type StreamedItem = AgentMessageItem | ReasoningItem | PlanItem;
-
-/** One of the items that a message with spans is shown as. */
-interface Part {
-  readonly type: "agentMessage" | "plan";
-  readonly id: string;
-  readonly text: string;
-}
 
 /** Shows the messages and reasoning of one response as items, and completes each however the response ends. */
 export class ResponseItems {
   readonly #report: Pick<Reporter, "emit">;
   readonly #spans: readonly Span[];
   readonly #open = new Map<string, { readonly type: StreamedItem["type"]; text: string }>();
-  readonly #splitters = new Map<string, SpanSplitter>();
+  readonly #streams = new Map<string, StreamedParts>();
 
   constructor(report: Pick<Reporter, "emit">, spans: readonly Span[]) {
     this.#report = report;
@@ -32,11 +26,9 @@ export class ResponseItems {
       this.#extend(id, type, delta);
       return;
     }
-    const splitter = this.#splitters.get(id) ?? new SpanSplitter(this.#spans);
-    this.#splitters.set(id, splitter);
-    // Blank space waits for what follows it, since a span may, and then it is dropped.
-    for (const part of partsOf(id, splitter.push(delta)))
-      this.#catchUp({ ...part, text: part.text.trimEnd() });
+    const stream = this.#streams.get(id) ?? new StreamedParts(id, this.#spans);
+    this.#streams.set(id, stream);
+    for (const part of stream.push(delta)) this.#extend(part.id, part.type, part.text);
   }
 
   complete(id: string, entry: HistoryEntry): void {
@@ -109,14 +101,4 @@ function itemOf(type: StreamedItem["type"], id: string, text: string): StreamedI
   if (type === "agentMessage") return { type, id, text, phase: null };
   if (type === "plan") return { type, id, text };
   return { type, id, summary: text === "" ? [] : [text], content: [] };
-}
-
-/** Leaves out the parts that are blank so far, and the blank lines with which a part begins. */
-function partsOf(id: string, { shown, found }: SpanSplitter): Part[] {
-  const plans = found
-    .filter(({ span }) => span.isPlan)
-    .map(({ text }, index): Part => ({ type: "plan", id: `${id}-plan${index || ""}`, text }));
-  return [{ type: "agentMessage", id, text: shown } as const, ...plans]
-    .filter(({ text }) => /\S/.test(text))
-    .map((part) => ({ ...part, text: part.text.replace(/^\s*\n/, "") }));
 }

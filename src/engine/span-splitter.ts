@@ -5,6 +5,9 @@ export interface FoundSpan {
   text: string;
 }
 
+/** Hears each piece of text as soon as it is known which span holds it, if any. */
+type OnText = (text: string, inside: FoundSpan | undefined) => void;
+
 /**
  * Takes an answer piece by piece, and sets the tagged spans apart. How the answer is cut into pieces makes no
  * difference. A span that is never closed runs to the end. A tag right after a backtick is only talked about.
@@ -19,9 +22,11 @@ export class SpanSplitter {
   /** What may yet turn out to be a tag. */
   #held = "";
   #lastCharacter = "";
+  readonly #onText: OnText | undefined;
 
-  constructor(spans: readonly Span[]) {
+  constructor(spans: readonly Span[], onText?: OnText) {
     this.#spans = spans;
+    this.#onText = onText;
   }
 
   push(piece: string): this {
@@ -71,6 +76,7 @@ export class SpanSplitter {
     const inside = this.#open.at(-1);
     if (inside) inside.text += text;
     else this.shown += text;
+    this.#onText?.(text, inside);
     this.#held = this.#held.slice(length);
     this.#lastCharacter = text.at(-1) ?? this.#lastCharacter;
   }

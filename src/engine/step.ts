@@ -77,9 +77,11 @@ class StreamedResponse {
   readonly #router: NestedCalls;
   /** Servers refuse reasoning that nothing follows, so it enters the history only with what it led to. */
   readonly #heldReasoning: HistoryEntry[] = [];
+  readonly #started: Set<string>;
 
   constructor(input: StepInput) {
     this.#input = input;
+    this.#started = new Set(input.alreadyRun.map(identityOf));
     const spans = input.parts.features.flatMap((feature) => feature.spans?.() ?? []);
     this.#items = new ResponseItems(input.recorder, spans);
     this.#router = openCalls(input, input.settings, input.tools.callable);
@@ -120,7 +122,7 @@ class StreamedResponse {
 
   #accept(itemId: string, entry: HistoryEntry): void {
     const { recorder, parts, settings, featureTurn } = this.#input;
-    if (isCall(entry) && this.#isRepeat(entry)) {
+    if (isCall(entry) && this.#started.has(identityOf(entry))) {
       const reason = "the server sent a call that has already run";
       recorder.decide({ kind: "call", by: "code", outcome: "dropped", subject: entry.call_id, reason });
       return;
@@ -131,11 +133,12 @@ class StreamedResponse {
     this.#items.complete(itemId, entry);
     if (!isCall(entry)) return;
     if (!settings.model.info.codeMode) for (const feature of parts.features) feature.onCall?.(featureTurn);
+    this.#started.add(identityOf(entry));
     this.calls.push({ call: entry, pending: this.#router.dispatch(entry) });
   }
+}
 
-  #isRepeat(call: CallEntry): boolean {
-    const earlier = [...this.#input.alreadyRun, ...this.calls.map((started) => started.call)];
-    return earlier.some((other) => other.call_id === call.call_id && callInput(other) === callInput(call));
-  }
+/** Some servers give different calls one id. */
+function identityOf(call: CallEntry): string {
+  return `${call.call_id}\0${callInput(call)}`;
 }

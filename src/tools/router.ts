@@ -73,6 +73,8 @@ export class Router {
     const result = turnToRun
       .then(() => this.#setup.around({ call, input: invocation.input ?? rawInput(call), run }))
       .catch((error: unknown) => this.#failed(call, error));
+    // What waits for this call thereby waits for all before it.
+    if (invocation.isExclusive) this.#dispatched.clear();
     this.#dispatched.add(result);
     void result.then(() => this.#dispatched.delete(result));
     if (invocation.isExclusive) this.#lastExclusive = result;
