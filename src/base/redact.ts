@@ -1,6 +1,6 @@
 // Takes secrets out of text that is kept or passed on: those that the user's setup holds, and whatever looks like one.
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { MAX_SETTINGS_MIB, readLimited } from "./read-limited.ts";
 
 export type Redact = (text: string) => string;
 
@@ -122,7 +122,7 @@ function spellingsOf(secret: string): string[] {
 
 function readCredentials(path: string): unknown {
   try {
-    return JSON.parse(readFileSync(path, "utf8"));
+    return JSON.parse(readLimited(path, MAX_SETTINGS_MIB).toString());
   } catch {
     // A file that is missing or damaged gives no key to use, either.
     return undefined;

@@ -1,6 +1,6 @@
 // What a front end may know of a config.
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { MAX_SETTINGS_MIB, readLimited } from "../base/read-limited.ts";
 import type { Setup } from "../protocol/setup.ts";
 import { findAuth } from "./api-key.ts";
 import type { Config } from "./config.ts";
@@ -41,7 +41,7 @@ export function describeSetup({ cwd, project, homes, model, layers, options, war
 function branchOf(cwd: string): string | null {
   const gitDir = findGitFolders(cwd)?.gitDir;
   try {
-    const head = gitDir === undefined ? "" : readFileSync(join(gitDir, "HEAD"), "utf8");
+    const head = gitDir === undefined ? "" : readLimited(join(gitDir, "HEAD"), MAX_SETTINGS_MIB).toString();
     return /^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? /^[0-9a-f]{7}/.exec(head)?.[0] ?? null;
   } catch {
     return null;

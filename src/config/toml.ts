@@ -1,7 +1,8 @@
 // TOML tables: reading, looking up and merging. Tables have no prototype, so any key is plain data.
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { parse, TomlError } from "smol-toml";
 import { describeError, isMissing, TiroError } from "../base/errors.ts";
+import { MAX_SETTINGS_MIB, readLimited } from "../base/read-limited.ts";
 import { decodeUserText } from "../base/text.ts";
 
 export type Table = Readonly<Record<string, unknown>>;
@@ -54,12 +55,11 @@ export function readUserFile(file: string): string | undefined {
     if (stats === undefined) return undefined;
     // A link to /dev/null is a usual way to blank a file, but reading a pipe or another device may never end.
     if (stats.isCharacterDevice()) return "";
-    if (!stats.isFile()) throw new Error("it is not a regular file");
-    return decodeUserText(readFileSync(file));
+    return decodeUserText(readLimited(file, MAX_SETTINGS_MIB));
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw new TiroError(
-      `Cannot read ${file}: ${describeError(error)}. Make it a readable file, or remove it.`,
+      `Cannot read ${file}: ${describeError(error)}. Put a readable file in its place, or remove it.`,
     );
   }
 }

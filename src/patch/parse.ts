@@ -14,6 +14,7 @@ export type PatchOperation =
     };
 
 const MAX_PATCH_MIB = 8;
+export const MAX_PATCH_BYTES = MAX_PATCH_MIB * 2 ** 20;
 const ADD = "*** Add File:";
 const DELETE = "*** Delete File:";
 const UPDATE = "*** Update File:";
@@ -22,7 +23,7 @@ const HEADER_ADVICE = `Start each file with '${ADD} PATH', '${UPDATE} PATH' or '
 
 /** Reads a patch of up to 8 MiB. Paths come back as written: the caller resolves them and checks for repeats. */
 export function parsePatch(text: string): PatchOperation[] {
-  if (Buffer.byteLength(text) > MAX_PATCH_MIB * 2 ** 20) {
+  if (Buffer.byteLength(text) > MAX_PATCH_BYTES) {
     throw new PatchError(
       `invalid patch: It is larger than ${MAX_PATCH_MIB} MiB. Send several smaller patches.`,
     );

@@ -1,9 +1,10 @@
 // What the user has said about threads, kept apart from the rollouts: Codex's are never written, and open ones are locked.
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { isMissing } from "../base/errors.ts";
+import { describeError, isMissing, TiroError } from "../base/errors.ts";
 import { writePrivateFile } from "../base/private-files.ts";
+import { MAX_FILE_MIB, readLimited } from "../base/read-limited.ts";
 import type { Homes } from "../config/config.ts";
 import { liesInArchive, namesIn, type RolloutFile } from "./rollout-files.ts";
 
@@ -85,9 +86,11 @@ export class Labels {
 
 function textOf(path: string): string {
   try {
-    return readFileSync(path, "utf8");
+    return readLimited(path, MAX_FILE_MIB).toString();
   } catch (error) {
     if (isMissing(error)) return "";
-    throw error;
+    throw new TiroError(
+      `Cannot read ${path}: ${describeError(error)}. Put a readable file in its place, or remove it.`,
+    );
   }
 }

@@ -14,6 +14,15 @@ import {
   prepareImage,
 } from "./prepare-image.ts";
 
+const MAX_ATTACHED_MIB = 512;
+
+type ImageInput = Extract<UserInput, { type: "image" | "localImage" }>;
+
+interface Attachment {
+  readonly path: string;
+  readonly bytes: Buffer;
+}
+
 /** The model that the images are for, and who hears what became of them. */
 export interface ImageAudience extends Pick<Reporter, "decide" | "warn"> {
   readonly model: ModelInfo;
@@ -21,17 +30,11 @@ export interface ImageAudience extends Pick<Reporter, "decide" | "warn"> {
 
 /** The user's images as parts of a message. Throws, with nothing reported, if a path leads to no image. */
 export async function attachImages(
-  images: readonly Extract<UserInput, { type: "image" | "localImage" }>[],
+  images: readonly ImageInput[],
   files: Files,
   audience: ImageAudience | undefined,
 ): Promise<ContentPart[]> {
-  const attachments = await Promise.all(
-    images.map(async (image) =>
-      image.type === "image"
-        ? { path: "pasted image", bytes: pastedImage(image.url) }
-        : { path: image.path, bytes: await readImage(image.path, files) },
-    ),
-  );
+  const attachments = await readAll(images, files);
   const parts: ContentPart[] = [];
   for (const [index, { path, bytes }] of attachments.entries()) {
     const { url, ruling, note } =
@@ -50,6 +53,24 @@ export async function attachImages(
     parts.push({ type: "input_text", text: "</image>" });
   }
   return parts;
+}
+
+async function readAll(images: readonly ImageInput[], files: Files): Promise<Attachment[]> {
+  const attachments: Attachment[] = [];
+  let size = 0;
+  for (const image of images) {
+    const attachment =
+      image.type === "image"
+        ? { path: "pasted image", bytes: pastedImage(image.url) }
+        : { path: image.path, bytes: await readImage(image.path, files) };
+    size += attachment.bytes.length;
+    if (size > MAX_ATTACHED_MIB * 2 ** 20)
+      throw new TiroError(
+        `The images hold more than ${MAX_ATTACHED_MIB} MiB together. Attach fewer at a time.`,
+      );
+    attachments.push(attachment);
+  }
+  return attachments;
 }
 
 function pastedImage(url: string): Buffer {

@@ -1,14 +1,13 @@
-import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync, statSync } from "node:fs";
+import { closeSync, constants, existsSync, fstatSync, openSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { describeError, isMissing, TiroError } from "../../base/errors.ts";
 import { isInside, realPath } from "../../base/paths.ts";
+import { MAX_FILE_MIB, readOpenFile } from "../../base/read-limited.ts";
 import { accessTo, type Confinement } from "../../sandbox/confinement.ts";
 import { expandGlobs } from "../../sandbox/globs.ts";
 import type { FileContent, Files } from "../environment.ts";
 import { commitEdits } from "./commit-edits.ts";
 import { whereOpened } from "./pinned-folder.ts";
-
-const MAX_FILE_BYTES = 64 * 1024 * 1024;
 
 export const localFiles: Files = {
   async locate(path) {
@@ -53,10 +52,7 @@ function readRegularFile(path: string, confinement: Confinement | undefined): Fi
     if (isInside(real, "/proc") || (confinement && isHidden(confinement, real))) {
       throw new Error("the sandbox hides it");
     }
-    const stats = fstatSync(fd);
-    if (!stats.isFile()) throw new Error("it is not a regular file");
-    if (stats.size > MAX_FILE_BYTES) throw new Error(`it is larger than ${MAX_FILE_BYTES / 1024 / 1024} MiB`);
-    return { bytes: readFileSync(fd), mode: stats.mode & 0o7777 };
+    return { bytes: readOpenFile(fd, MAX_FILE_MIB), mode: fstatSync(fd).mode & 0o7777 };
   } finally {
     closeSync(fd);
   }

@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { describeError } from "../../base/errors.ts";
 import type { HookEvent } from "../../protocol/hook-runs.ts";
-import type { Ran } from "./run-hook.ts";
+import { MAX_OUTPUT_CHARACTERS, type Ran } from "./run-hook.ts";
 
 const BLOCKING_EXIT_CODE = 2;
 const TAKES_PLAIN_TEXT: readonly HookEvent[] = ["SessionStart", "SubagentStart", "UserPromptSubmit"];
@@ -58,6 +58,8 @@ export function answerOf(event: HookEvent, ran: Ran): Answer | { readonly failur
   try {
     return fromJson(event, v.parse(Output, JSON.parse(stdout)));
   } catch (error) {
+    if (stdout.length >= MAX_OUTPUT_CHARACTERS)
+      return { failure: `its output is over ${MAX_OUTPUT_CHARACTERS} characters. Make it print less` };
     const field = v.isValiError(error) ? `${v.getDotPath(error.issues[0])}: ` : "";
     return { failure: `its output is not valid (${field}${describeError(error)})` };
   }

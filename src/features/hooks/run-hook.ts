@@ -12,7 +12,7 @@ import { shellArguments, userShell } from "../../environment/local/shells.ts";
 import type { Hook } from "./hook.ts";
 import { exposedFolders } from "./scripts.ts";
 
-const MAX_OUTPUT_CHARACTERS = 1024 * 1024;
+export const MAX_OUTPUT_CHARACTERS = 1024 * 1024;
 /** A background job can hold the output open for good. */
 const DRAIN_MS = 200;
 const HAS_PROCESS_GROUPS = process.platform !== "win32";

@@ -1,13 +1,13 @@
 // Node 20's own fetch ignores proxy variables, and gives up on a call that takes five minutes.
 import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
-import { Readable } from "node:stream";
 import type { FetchLike } from "@modelcontextprotocol/client";
 import { httpUrl } from "../../base/urls.ts";
 import { VERSION } from "../../base/version.ts";
 import type { ProcessEnv } from "../../config/config.ts";
 import { proxyFor } from "../../model/http/proxy.ts";
 import { openRoute, type Route } from "../../model/http/route.ts";
+import { limitedBody } from "./message-limit.ts";
 
 const MAX_REDIRECTS = 5;
 const BODILESS = [204, 205, 304];
@@ -15,6 +15,8 @@ const REDIRECTS = [301, 302, 303, 307, 308];
 
 /** Makes the requests for one server, those of its login included. */
 export class HttpFetcher {
+  /** Hears of a message over the limit, which the SDK would leave a call waiting for. */
+  onTooLarge = (): void => {};
   readonly #env: ProcessEnv;
   readonly #origin: string;
   readonly #ownHeaders: Readonly<Record<string, string>>;
@@ -35,7 +37,7 @@ export class HttpFetcher {
       const location = REDIRECTS.includes(response.statusCode ?? 0) && response.headers.location;
       const next =
         location && redirects < MAX_REDIRECTS && mayFollow(init) && httpUrl(new URL(location, target).href);
-      if (!next) return responseOf(response, target);
+      if (!next) return responseOf(response, target, () => this.onTooLarge());
       response.resume();
       target = next;
     }
@@ -74,13 +76,13 @@ function mayFollow({ method = "GET", redirect = "follow", headers }: RequestInit
   return method === "GET" && redirect === "follow" && !new Headers(headers).has("authorization");
 }
 
-function responseOf(message: IncomingMessage, url: URL): Response {
+function responseOf(message: IncomingMessage, url: URL, onTooLarge: () => void): Response {
   const status = message.statusCode ?? 0;
   const headers = Object.entries(message.headersDistinct).flatMap(([name, values = []]) =>
     values.map((value): [string, string] => [name, value]),
   );
   if (BODILESS.includes(status)) message.resume();
-  const body = BODILESS.includes(status) ? null : (Readable.toWeb(message) as ReadableStream);
+  const body = BODILESS.includes(status) ? null : limitedBody(message, onTooLarge);
   const response = new Response(body, { status, statusText: message.statusMessage, headers });
   return Object.defineProperty(response, "url", { value: url.href });
 }

@@ -10,15 +10,15 @@ import {
 import { waitAtMost } from "../../base/async.ts";
 import { describeError, errorCode, TiroError } from "../../base/errors.ts";
 import { randomHex } from "../../base/ids.ts";
+import { LineSplitter } from "../../base/lines.ts";
 import { type Janitor, signalGroup } from "../../environment/local/janitor.ts";
 import type { Launch } from "../../sandbox/sandbox.ts";
+import { MAX_MESSAGE_BYTES, MESSAGE_TOO_LARGE } from "./message-limit.ts";
 
-const LONGEST_MESSAGE_MIB = 64;
 const KEPT_STDERR = 1000;
 const EXIT_ON_EOF_MS = 200;
 const EXIT_ON_TERM_MS = 1000;
 const DRAIN_MS = 100;
-const NEWLINE = 0x0a;
 
 export class StdioTransport implements Transport {
   onclose?: () => void;
@@ -31,8 +31,13 @@ export class StdioTransport implements Transport {
   #ended: Promise<void> = Promise.resolve();
   #stderr = "";
   #hasSpoken = false;
-  #line: Buffer[] = [];
-  #lineBytes = 0;
+  readonly #lines = new LineSplitter(MAX_MESSAGE_BYTES, {
+    onLine: (line) => this.#deliver(line.toString()),
+    onOverflow: () => {
+      this.ending = MESSAGE_TOO_LARGE;
+      this.#signal("SIGKILL");
+    },
+  });
 
   constructor(launch: Launch, janitor: Janitor) {
     this.#launch = launch;
@@ -54,7 +59,7 @@ export class StdioTransport implements Transport {
     this.#child = child;
     // A write fails only once the server has gone, which its exit reports.
     child.stdin.on("error", () => {});
-    child.stdout.on("data", (chunk: Buffer) => this.#read(chunk));
+    child.stdout.on("data", (chunk: Buffer) => this.#lines.push(chunk));
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.#stderr = (this.#stderr + text).slice(-KEPT_STDERR);
     });
@@ -91,22 +96,6 @@ export class StdioTransport implements Transport {
     const how = signal ? `it was ended by ${signal}` : `it exited with code ${code}`;
     this.ending ??= lastWords ? `${how}, after printing: ${lastWords}` : how;
     this.onclose?.();
-  }
-
-  #read(chunk: Buffer): void {
-    let rest = chunk;
-    for (let end = rest.indexOf(NEWLINE); end >= 0; end = rest.indexOf(NEWLINE)) {
-      this.#deliver(Buffer.concat([...this.#line, rest.subarray(0, end)]).toString());
-      this.#line = [];
-      this.#lineBytes = 0;
-      rest = rest.subarray(end + 1);
-    }
-    this.#line.push(rest);
-    this.#lineBytes += rest.length;
-    if (this.#lineBytes <= LONGEST_MESSAGE_MIB * 2 ** 20) return;
-    this.ending = `it sent a message of over ${LONGEST_MESSAGE_MIB} MiB`;
-    this.#line = [];
-    this.#signal("SIGKILL");
   }
 
   #deliver(line: string): void {

@@ -6,6 +6,7 @@ import type { Homes, ProcessEnv } from "../../config/config.ts";
 import type { Janitor } from "../../environment/local/janitor.ts";
 import type { McpEndpoint, McpProgram } from "../../protocol/extensions/mcp.ts";
 import { HttpFetcher } from "./http-fetch.ts";
+import { MESSAGE_TOO_LARGE } from "./message-limit.ts";
 import { savedLoginProvider } from "./oauth.ts";
 import { launchOf } from "./program.ts";
 import { hasOwnToken, SavedLogin } from "./saved-login.ts";
@@ -65,6 +66,11 @@ async function httpLink({ url }: McpEndpoint, settings: ServerSettings, site: Si
   const saved = new SavedLogin(site.homes, settings.name, url);
   const authProvider = hasOwnToken(settings) ? undefined : savedLoginProvider(settings, url, saved);
   const transport = new StreamableHTTPClientTransport(new URL(url), { fetch: fetcher.fetch, authProvider });
+  let ending: string | undefined;
+  fetcher.onTooLarge = () => {
+    ending = MESSAGE_TOO_LARGE;
+    void transport.close();
+  };
   return {
     transport,
     secrets: () =>
@@ -72,7 +78,7 @@ async function httpLink({ url }: McpEndpoint, settings: ServerSettings, site: Si
         ...Object.values(headers).map((value) => value.split(" ").at(-1)),
         saved.read()?.tokens.access_token,
       ]),
-    ending: () => undefined,
+    ending: () => ending,
     async close() {
       await waitAtMost(GOODBYE_MS, transport.terminateSession());
       await transport.close();

@@ -1,15 +1,15 @@
 // The Markdown that models and the user read: `memories` in Tiro's home.
-import { chmodSync, cpSync, existsSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
-import { isMissing, TiroError } from "../../base/errors.ts";
+import { TiroError } from "../../base/errors.ts";
 import { realPath } from "../../base/paths.ts";
 import { writePrivateFile } from "../../base/private-files.ts";
 import { decodeUserText } from "../../base/text.ts";
 import type { Homes } from "../../config/config.ts";
 import { lockThread, type ThreadLock } from "../../store/thread-lock.ts";
-import { readStored, storedText } from "./stored.ts";
+import { readIfThere, readStored, storedText } from "./stored.ts";
 import { readTree, type Tree, writeTree } from "./tree.ts";
 
 export const SUMMARY = "memory_summary.md";
@@ -41,12 +41,8 @@ export function threadPath(threadId: string): string {
 }
 
 function summaryIn(folder: string): string | undefined {
-  try {
-    return decodeUserText(readFileSync(join(folder, SUMMARY))).trim() || undefined;
-  } catch (error) {
-    if (isMissing(error)) return undefined;
-    throw error;
-  }
+  const bytes = readIfThere(join(folder, SUMMARY));
+  return (bytes && decodeUserText(bytes).trim()) || undefined;
 }
 
 export class MemoryFolder {

@@ -69,7 +69,7 @@ export class Ledger {
 
   /** When it was cited. */
   uses(threadId: string): number[] {
-    const lines = readIfThere(this.#usesPath(threadId))?.split("\n") ?? [];
+    const lines = readIfThere(this.#usesPath(threadId))?.toString().split("\n") ?? [];
     return lines
       .map((line) => v.safeParse(UseSchema, line))
       .flatMap((use) => (use.success ? use.output.at : []));

@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
 import type { SpanExporter } from "@opentelemetry/sdk-trace-base";
 import { describeError, TiroError } from "../../base/errors.ts";
+import { MAX_SETTINGS_MIB, readLimitedOrPiped } from "../../base/read-limited.ts";
 import type { Warn } from "../../config/layer.ts";
 import type { TraceSettings } from "./settings.ts";
 
@@ -39,8 +39,8 @@ export async function openExporter(
 
 function read(path: string | undefined): Buffer | undefined {
   try {
-    return path === undefined ? undefined : readFileSync(path);
+    return path === undefined ? undefined : readLimitedOrPiped(path, MAX_SETTINGS_MIB);
   } catch (error) {
-    throw new TiroError(`Cannot read ${path}: ${describeError(error)}.`);
+    throw new TiroError(`Cannot read ${path}: ${describeError(error)}. Correct the exporter's tls settings.`);
   }
 }

@@ -1,8 +1,9 @@
 // `tiro exec`: one job, with nobody to ask.
-import { accessSync, constants, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { accessSync, constants, existsSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import * as v from "valibot";
 import { describeError, TiroError } from "../../base/errors.ts";
+import { MAX_SETTINGS_MIB, readLimitedOrPiped } from "../../base/read-limited.ts";
 import { decodeUserText } from "../../base/text.ts";
 import type { Config } from "../../config/config.ts";
 import type { Engine } from "../../engine/engine.ts";
@@ -153,11 +154,13 @@ async function readInput(
 
 function readSchema(path: string): Record<string, unknown> {
   try {
-    const schema: unknown = JSON.parse(decodeUserText(readFileSync(path)));
+    const schema: unknown = JSON.parse(decodeUserText(readLimitedOrPiped(path, MAX_SETTINGS_MIB)));
     if (v.is(v.record(v.string(), v.unknown()), schema) && !Array.isArray(schema)) return schema;
     throw new Error("it is not a JSON object");
   } catch (error) {
-    throw new TiroError(`Cannot use ${path} as the output schema: ${describeError(error)}.`);
+    throw new TiroError(
+      `Cannot use ${path} as the output schema: ${describeError(error)}. Give --output-schema a file that holds a JSON Schema.`,
+    );
   }
 }
 

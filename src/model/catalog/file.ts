@@ -1,7 +1,7 @@
 // Reads `model_catalog_json`, which has Codex's format.
-import { readFileSync } from "node:fs";
 import * as v from "valibot";
 import { describeError, TiroError } from "../../base/errors.ts";
+import { MAX_SETTINGS_MIB, readLimitedOrPiped } from "../../base/read-limited.ts";
 import { decodeUserText, estimateTokens } from "../../base/text.ts";
 import { type CatalogEntry, PLAIN_TRAITS } from "./catalog.ts";
 
@@ -38,7 +38,7 @@ export function readCatalogFile(path: string): CatalogEntry[] {
     );
   let json: unknown;
   try {
-    json = JSON.parse(decodeUserText(readFileSync(path)));
+    json = JSON.parse(decodeUserText(readLimitedOrPiped(path, MAX_SETTINGS_MIB)));
   } catch (error) {
     throw unusable(describeError(error));
   }

@@ -2,6 +2,7 @@
 import { createParser, type ParseError } from "eventsource-parser";
 import { brokenReply } from "../fault.ts";
 import { parseJson } from "../json.ts";
+import { ReplyMeter } from "../reply-meter.ts";
 import { webPageFault } from "../server-error.ts";
 import { DONE } from "../wire.ts";
 
@@ -16,7 +17,9 @@ interface Framer {
 
 export async function* readFrames(body: AsyncIterable<string>): AsyncIterable<unknown> {
   let framer: Framer | undefined;
+  const meter = new ReplyMeter();
   for await (const chunk of body) {
+    meter.count(chunk.length);
     // This trims a byte-order mark too.
     const text = framer ? chunk : chunk.trimStart();
     if (text === "") continue;

@@ -3,6 +3,7 @@ import { on } from "node:events";
 import * as v from "valibot";
 import { Fault } from "../fault.ts";
 import { parseJson } from "../json.ts";
+import { ReplyMeter } from "../reply-meter.ts";
 import { Frame, headersIn } from "../responses/frame.ts";
 import { LONGEST_TIMER_MS } from "../retry-after.ts";
 import { httpFault } from "../server-error.ts";
@@ -60,7 +61,9 @@ export class Connection {
         close: ["close"],
       });
       socket.send(Buffer.concat(body), { binary: false });
+      const meter = new ReplyMeter();
       for await (const [data] of messages) {
+        meter.count(data.length);
         const frame = parseJson(String(data));
         if (v.is(Frame, frame)) yield unlessRefusal(frame);
       }

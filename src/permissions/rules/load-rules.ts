@@ -1,9 +1,9 @@
-import { readFileSync, statSync } from "node:fs";
 import { describeError, TiroError } from "../../base/errors.ts";
+import { readLimited } from "../../base/read-limited.ts";
 import { decodeUserText } from "../../base/text.ts";
 import { NO_RULES, type RuleSet } from "./rule-set.ts";
 
-const MAX_FILE_MEGABYTES = 4;
+const MAX_RULES_MIB = 4;
 
 /** The rules of these files, in their order. A fault throws a TiroError that names its file, line and column. */
 export async function loadRules(files: readonly string[]): Promise<RuleSet> {
@@ -14,9 +14,7 @@ export async function loadRules(files: readonly string[]): Promise<RuleSet> {
 
 function readRulesFile(file: string): string {
   try {
-    if (statSync(file).size > MAX_FILE_MEGABYTES * 2 ** 20)
-      throw new Error(`it is over ${MAX_FILE_MEGABYTES} MB`);
-    return decodeUserText(readFileSync(file));
+    return decodeUserText(readLimited(file, MAX_RULES_MIB));
   } catch (error) {
     throw new TiroError(
       `Cannot read the rules file ${file}: ${describeError(error)}. Fix it, or move it away.`,

@@ -1,8 +1,9 @@
 // `writable_git`: opens the git folders, and closes again whatever in them can make git run a program.
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describeError } from "../../base/errors.ts";
 import { isInside, realPath } from "../../base/paths.ts";
+import { MAX_SETTINGS_MIB, readLimited } from "../../base/read-limited.ts";
 import type { ProcessEnv } from "../../config/config.ts";
 import { findGitFolders, findMainRepository, type GitFolders } from "../../config/git-folders.ts";
 import {
@@ -80,7 +81,8 @@ function belongTogether(folders: GitFolders): boolean {
   const { workTree, gitDir, commonDir } = folders;
   if (gitDir !== commonDir) return findMainRepository(folders) !== undefined;
   if (gitDir === join(workTree, ".git")) return true;
-  const [, ofSubmodule] = /^\tworktree = (.+)$/m.exec(readFileSync(join(gitDir, "config"), "utf8")) ?? [];
+  const config = readLimited(join(gitDir, "config"), MAX_SETTINGS_MIB).toString();
+  const [, ofSubmodule] = /^\tworktree = (.+)$/m.exec(config) ?? [];
   return ofSubmodule !== undefined && realPath(resolve(gitDir, ofSubmodule)) === workTree;
 }
 

@@ -9,6 +9,9 @@ import { withContent } from "../../patch/with-content.ts";
 import type { FileUpdate } from "../../protocol/items.ts";
 import { describeWrite, type PatchPlace, readTarget, shown, type Target, write } from "./target.ts";
 
+/** A patch is checked whole before anything is written, so all its files are in memory at once. */
+const MAX_PATCHED_MIB = 1024;
+
 export interface PreparedPatch {
   readonly edits: readonly FileEdit[];
   /** Sorted by path. */
@@ -26,6 +29,7 @@ interface PreparedOperation {
 export async function preparePatch(text: string, place: PatchPlace): Promise<PreparedPatch> {
   const prepared: PreparedOperation[] = [];
   const touched = new Set<string>();
+  let size = 0;
   for (const operation of parsePatch(text)) {
     const next = await prepareOperation(operation, place);
     for (const { path } of next.edits) {
@@ -35,6 +39,12 @@ export async function preparePatch(text: string, place: PatchPlace): Promise<Pre
         );
       }
       touched.add(path);
+    }
+    for (const edit of next.edits) if (edit.type === "write") size += edit.before?.length ?? 0;
+    if (size > MAX_PATCHED_MIB * 2 ** 20) {
+      throw new PatchError(
+        `invalid patch: Its files hold more than ${MAX_PATCHED_MIB} MiB. Send several smaller patches.`,
+      );
     }
     prepared.push(next);
   }

@@ -1,7 +1,9 @@
 // A draft, as the input that the engine takes.
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { extname, isAbsolute } from "node:path";
+import { describeError, TiroError } from "../../../base/errors.ts";
+import { MAX_FILE_MIB, readLimited } from "../../../base/read-limited.ts";
 import type { UserInput } from "../../../protocol/items.ts";
 import type { ThreadHandle } from "../../../protocol/thread-handle.ts";
 import type { FileMention } from "../../../protocol/thread-requests.ts";
@@ -42,7 +44,15 @@ function imageInput(content: string, isRemote: boolean): UserInput {
   if (content.startsWith("data:")) return { type: "image", url: content };
   if (!isRemote) return { type: "localImage", path: content };
   const format = extname(content).slice(1).toLowerCase().replace("jpg", "jpeg");
-  return { type: "image", url: `data:image/${format};base64,${readFileSync(content, "base64")}` };
+  return { type: "image", url: `data:image/${format};base64,${readImage(content).toString("base64")}` };
+}
+
+function readImage(path: string): Buffer {
+  try {
+    return readLimited(path, MAX_FILE_MIB);
+  } catch (error) {
+    throw new TiroError(`Cannot attach the image ${path}: ${describeError(error)}.`);
+  }
 }
 
 function mentionOf([, quoted, bare, first, last]: RegExpMatchArray): FileMention {

@@ -1,0 +1,135 @@
+// A huge file, a device or a pipe in place of each file that Tiro reads.
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { describe, expect } from "vitest";
+import { readLimited, readLimitedOrPiped } from "../../src/base/read-limited.ts";
+import { attachImages } from "../../src/context/images/attach-images.ts";
+import { readIfThere } from "../../src/features/memory/stored.ts";
+import { readCatalogFile } from "../../src/model/catalog/file.ts";
+import { loadRules } from "../../src/permissions/rules/load-rules.ts";
+import { Labels } from "../../src/store/labels.ts";
+import { preparePatch } from "../../src/tools/patch/prepare-patch.ts";
+import { engineOf, openClient } from "../support/engine.ts";
+import { PNG, test } from "../support/fixtures.ts";
+import { patchText, say } from "../support/scripted-model.mjs";
+import { TIRO } from "../support/world.mjs";
+
+const MIB = 2 ** 20;
+const STAND_INS = {
+  "a huge file": (path) => {
+    fs.writeFileSync(path, "");
+    fs.truncateSync(path, 1024 * MIB);
+  },
+  "a device": (path) => fs.symlinkSync("/dev/zero", path),
+  "a pipe": (path) => execFileSync("mkfifo", [path]),
+};
+
+function put(w, kind, name) {
+  const path = w.write(name, "");
+  fs.rmSync(path);
+  STAND_INS[kind](path);
+  return path;
+}
+
+describe.for(Object.keys(STAND_INS))("%s", (kind) => {
+  const reason = (mib) =>
+    kind === "a huge file" ? `it is larger than ${mib} MiB` : "it is not a regular file";
+  const reasonIfPiped = kind === "a pipe" ? "it is a pipe that nothing writes to" : reason(16);
+
+  test("is no output schema", async ({ w }) => {
+    const { requests } = await w.model([]);
+    const path = put(w, kind, "schema.json");
+    const run = await w.run(["exec", "--output-schema", path, "go"]);
+    expect(run.stderr).toContain(`Cannot use ${path} as the output schema: ${reasonIfPiped}. Give`);
+    expect([run.code, requests.length]).toEqual([1, 0]);
+  });
+
+  test("is no model catalog, rules file, memory file or index of names", async ({ w }) => {
+    const path = put(w, kind, "~/.codex/session_index.jsonl");
+    expect(() => readCatalogFile(path)).toThrow(`model catalog ${path}: ${reasonIfPiped}. Correct it`);
+    await expect(loadRules([path])).rejects.toThrow(`rules file ${path}: ${reason(4)}. Fix it`);
+    expect(() => readIfThere(path)).toThrow(`${path}: ${reason(64)}. Put`);
+    const labels = new Labels({ codex: dirname(path), tiro: w.path("~/.tiro") });
+    expect(() => labels.nameOf("any")).toThrow(`${path}: ${reason(64)}. Put`);
+  });
+
+  test("is left out as AGENTS.md, and refused as an image", async ({ w }) => {
+    await w.model([say("Done.")]);
+    const path = put(w, kind, "AGENTS.md");
+    const client = await openClient(w);
+    const refusal = await client.run({ type: "input", input: [{ type: "localImage", path }] });
+    expect(JSON.stringify(refusal)).toContain(reason(64));
+    await client.run("go");
+    const message = `Failed to read ${path}: ${reason(64)}. Its instructions are left out.`;
+    expect(client.seen).toContainEqual({ type: "warning", message });
+  });
+
+  test("names no branch as git's HEAD", async ({ w }) => {
+    await w.model([]);
+    put(w, kind, ".git/HEAD");
+    expect(await engineOf(w).request("readSetup", { config: { cwd: w.cwd } })).toMatchObject({
+      branch: null,
+    });
+  });
+});
+
+test("a huge config file is refused by name", async ({ w }) => {
+  await w.model([]);
+  const path = put(w, "a huge file", "~/.tiro/config.toml");
+  await expect(openClient(w)).rejects.toThrow(`Cannot read ${path}: it is larger than 16 MiB. Put`);
+});
+
+test("a file may be exactly at its limit, and /dev/null is an empty one", ({ w }) => {
+  const path = w.write("file", Buffer.alloc(MIB));
+  expect(readLimited(path, 1)).toHaveLength(MIB);
+  fs.appendFileSync(path, "x");
+  expect(() => readLimited(path, 1)).toThrow("it is larger than 1 MiB");
+  expect(readLimited("/dev/null", 1)).toHaveLength(0);
+});
+
+/** Reads a pipe that `script` already holds open. */
+async function readFrom(w, script) {
+  const path = put(w, "a pipe", "pipe");
+  const writer = spawn("sh", ["-c", `exec 3<>"$0"; echo ready; read go; exec >&3; ${script}`, path]);
+  w.defer(() => writer.kill("SIGKILL"));
+  await once(writer.stdout, "data");
+  // What a pipe holds is lost once nobody has it open.
+  const reader = fs.openSync(path, fs.constants.O_NONBLOCK);
+  w.defer(() => fs.closeSync(reader));
+  await new Promise((sent) => writer.stdin.end("\n", sent));
+  return readLimitedOrPiped(path, 1).toString();
+}
+
+test("a pipe is read for as long as it has a writer, up to the limit", async ({ w }) => {
+  expect(await readFrom(w, "printf a; sleep 0.05; printf b")).toBe("ab");
+  await expect(readFrom(w, "exec cat /dev/zero")).rejects.toThrow("it is larger than 1 MiB");
+});
+
+test("the apply_patch program stops reading an endless patch", ({ w }) => {
+  const endless = fs.openSync("/dev/zero", "r");
+  w.defer(() => fs.closeSync(endless));
+  const options = { cwd: w.cwd, env: w.env, stdio: [endless, "pipe", "pipe"], encoding: "utf8" };
+  const run = spawnSync(join(dirname(TIRO), "bin/apply_patch"), options);
+  expect(run).toMatchObject({ status: 1, stderr: expect.stringContaining("larger than 8 MiB") });
+});
+
+/** Every path holds the same bytes, so that a gigabyte of files takes little memory. */
+const filesOf = (bytes) => ({
+  locate: async (path) => ({ entry: path, target: path }),
+  read: async () => ({ bytes, mode: 0o644 }),
+});
+
+test("images that are too large together are refused", async () => {
+  const images = Array(9).fill({ type: "localImage", path: "/a.png" });
+  await expect(attachImages(images, filesOf(Buffer.concat([PNG], 60 * MIB)), undefined)).rejects.toThrow(
+    "The images hold more than 512 MiB together. Attach fewer at a time.",
+  );
+});
+
+test("a patch whose files are too large together is refused", async () => {
+  const lines = Array.from({ length: 17 }, (_, index) => `*** Update File: ${index}\n*** Move to: ${index}`);
+  const place = { cwd: "/project", files: filesOf(Buffer.alloc(64 * MIB)), confinement: undefined };
+  await expect(preparePatch(patchText(...lines), place)).rejects.toThrow("hold more than 1024 MiB");
+});
