@@ -8,56 +8,107 @@ import { accessTo, type Confinement } from "../../sandbox/confinement.ts";
 import type { FileEdit } from "../environment.ts";
 import { PinnedFolders } from "./pinned-folder.ts";
 
-/** One edit on its way. All three paths are pinned. */
-interface Staged {
-  readonly edit: FileEdit;
+export interface StagingPaths {
   readonly target: string;
   readonly incoming: string;
   /** Keeps the old file until every edit is in place. */
   readonly backup: string;
+}
+
+/** One edit on its way. Its paths are pinned. */
+export interface Staged extends StagingPaths {
+  readonly edit: FileEdit;
   readonly existed: boolean;
 }
 
-export function commitEdits(edits: readonly FileEdit[], confinement: Confinement | undefined): void {
-  const folders = new PinnedFolders();
-  const staged: Staged[] = [];
-  const applied: Staged[] = [];
-  const unrestored: Staged[] = [];
-  let current: FileEdit | undefined;
+/** Notes how far the edits have got, so that the next start can clear up after a kill. */
+export interface Progress {
+  /** Nothing has been written yet. */
+  begin(patchId: string, edits: readonly FileEdit[]): void;
+  /** Nothing has been replaced yet. A lone edit skips this and `applied`, since one rename cannot be cut short. */
+  staged(steps: readonly Staged[]): void;
+  applied(): void;
+  /** Nothing is left to clear up. */
+  end(): void;
+}
+
+export function stagingPaths(target: string, patchId: string, index: number): StagingPaths {
+  const stem = join(dirname(target), `.tiro-${patchId}-${index}`);
+  return { target, incoming: `${stem}.new`, backup: `${stem}.old` };
+}
+
+export function commitEdits(
+  edits: readonly FileEdit[],
+  confinement: Confinement | undefined,
+  progress?: Progress,
+): void {
+  const forbidden = confinement && edits.find(({ path }) => accessTo(confinement, path) !== "write");
+  if (forbidden) throw failure(forbidden, "it is not writable", []);
+
+  const patchId = randomHex(12);
+  const commit = new Commit(patchId);
+  const isLone = edits.length === 1;
+  progress?.begin(patchId, edits);
   try {
-    for (current of edits) {
-      if (confinement && accessTo(confinement, current.path) !== "write")
-        throw new Error("it is not writable");
-      const step = nameStagingFiles(current, folders);
-      staged.push(step);
-      stage(step);
-    }
-    for (const step of staged) {
-      current = step.edit;
-      apply(step);
-      applied.push(step);
-    }
+    for (const edit of edits) commit.stage(edit);
+    if (!isLone) progress?.staged(commit.staged);
+    for (const step of commit.staged) commit.apply(step, { keepsOldFile: !isLone });
+    if (!isLone) progress?.applied();
   } catch (error) {
-    unrestored.push(...applied.reverse().filter((step) => !attempt(() => undo(step))));
-    throw new TiroError(
-      `Failed to write ${current?.path}: ${describeError(error)}. ${aftermath(unrestored)}`,
-    );
+    commit.rollBack();
+    throw failure(commit.current, describeError(error), [...commit.unrestored]);
   } finally {
-    for (const step of staged.filter((step) => !unrestored.includes(step))) discardStagingFiles(step);
-    // Only the folders that a failure left empty will go.
-    for (const folder of folders.created.toReversed()) attempt(() => fs.rmdirSync(folder));
-    folders.close();
+    commit.clearUp();
+    if (commit.unrestored.size === 0) progress?.end();
   }
 }
 
-function nameStagingFiles(edit: FileEdit, folders: PinnedFolders): Staged {
-  const target = folders.pin(edit.path);
-  const stem = join(dirname(target), `.tiro-${randomHex(12)}`);
-  const existed = fs.lstatSync(target, { throwIfNoEntry: false }) !== undefined;
-  return { edit, target, incoming: `${stem}.new`, backup: `${stem}.old`, existed };
+class Commit {
+  readonly staged: Staged[] = [];
+  readonly unrestored = new Set<Staged>();
+  /** The edit that a failure is about. */
+  current: FileEdit | undefined;
+  readonly #patchId: string;
+  readonly #folders = new PinnedFolders();
+  readonly #applied: Staged[] = [];
+
+  constructor(patchId: string) {
+    this.#patchId = patchId;
+  }
+
+  stage(edit: FileEdit): void {
+    this.current = edit;
+    const paths = stagingPaths(this.#folders.pin(edit.path), this.#patchId, this.staged.length);
+    const step = { ...paths, edit, existed: isThere(paths.target) };
+    this.staged.push(step);
+    writeIncoming(step);
+  }
+
+  apply(step: Staged, { keepsOldFile }: { readonly keepsOldFile: boolean }): void {
+    this.current = step.edit;
+    if (keepsOldFile) keepOldFile(step);
+    if (step.edit.type === "remove") fs.renameSync(step.target, step.backup);
+    else fs.renameSync(step.incoming, step.target);
+    this.#applied.push(step);
+  }
+
+  rollBack(): void {
+    for (const step of this.#applied.toReversed()) if (!attempt(() => undo(step))) this.unrestored.add(step);
+  }
+
+  clearUp(): void {
+    for (const step of this.staged) if (!this.unrestored.has(step)) discardStagingFiles(step);
+    // Only the folders that a failure left empty will go.
+    for (const folder of this.#folders.created.toReversed()) attempt(() => fs.rmdirSync(folder));
+    this.#folders.close();
+  }
 }
 
-function stage({ edit, target, incoming, existed }: Staged): void {
+function isThere(path: string): boolean {
+  return fs.lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+}
+
+function writeIncoming({ edit, target, incoming, existed }: Staged): void {
   if (edit.type === "remove") return;
   const before = edit.type === "write" ? edit.before : undefined;
   if (before ? !holds(target, before) : existed) throw new Error("it changed after the patch was checked");
@@ -68,12 +119,17 @@ function stage({ edit, target, incoming, existed }: Staged): void {
   }
   // A rename would replace a file that its owner has made read-only.
   if (existed) fs.accessSync(target, fs.constants.W_OK);
-  const fd = fs.openSync(incoming, "wx", edit.mode === undefined ? 0o666 : 0o600);
+  writeStandIn(incoming, target, edit.bytes, edit.mode);
+}
+
+/** Writes a new file that is to take the place of `target`. */
+function writeStandIn(path: string, target: string, bytes: Buffer, mode: number | undefined): void {
+  const fd = fs.openSync(path, "wx", mode === undefined ? 0o666 : 0o600);
   try {
-    writeAll(fd, edit.bytes);
+    writeAll(fd, bytes);
     const replaced = fs.lstatSync(target, { throwIfNoEntry: false });
     if (replaced) attempt(() => fs.fchownSync(fd, replaced.uid, replaced.gid));
-    if (edit.mode !== undefined) fs.fchmodSync(fd, edit.mode);
+    if (mode !== undefined) fs.fchmodSync(fd, mode);
   } finally {
     fs.closeSync(fd);
   }
@@ -89,16 +145,10 @@ function holds(path: string, expected: Buffer): boolean {
   }
 }
 
-function apply({ edit, target, incoming, backup }: Staged): void {
-  if (edit.type === "remove") {
-    fs.renameSync(target, backup);
-    return;
-  }
-  // A second link keeps the old file without the name ever being absent. Some file systems have no links.
-  if (edit.type === "write" && edit.before && !attempt(() => fs.linkSync(target, backup))) {
-    fs.writeFileSync(backup, edit.before, { flag: "wx", mode: edit.mode });
-  }
-  fs.renameSync(incoming, target);
+/** A second link keeps the old file without the name ever being absent. Some file systems have no links. */
+function keepOldFile({ edit, target, backup }: Staged): void {
+  if (edit.type === "write" && edit.before && !attempt(() => fs.linkSync(target, backup)))
+    writeStandIn(backup, target, edit.before, edit.mode);
 }
 
 function undo({ target, backup, existed }: Staged): void {
@@ -107,13 +157,15 @@ function undo({ target, backup, existed }: Staged): void {
 }
 
 function discardStagingFiles({ incoming, backup }: Staged): void {
-  for (const path of [incoming, backup]) attempt(() => fs.unlinkSync(path));
+  for (const path of [incoming, backup]) attempt(() => isThere(path) && fs.unlinkSync(path));
 }
 
-function aftermath(unrestored: readonly Staged[]): string {
-  if (unrestored.length === 0) return "No file was changed.";
+function failure(edit: FileEdit | undefined, cause: string, unrestored: readonly Staged[]): TiroError {
   const paths = unrestored.map((step) => step.edit.path).join(", ");
-  return `These could not be put back, and any old content is in a .tiro-*.old file beside them: ${paths}`;
+  const aftermath = paths
+    ? `These could not be put back, and any old content is in a .tiro-*.old file beside them: ${paths}`
+    : "No file was changed.";
+  return new TiroError(`Failed to write ${edit?.path}: ${cause}. ${aftermath}`);
 }
 
 function attempt(action: () => void): boolean {

@@ -4,7 +4,9 @@ import { LOCAL } from "../../config/environments.ts";
 import { userFolder } from "../../config/homes.ts";
 import { type ResolvedPolicy, resolvePolicy } from "../../sandbox/resolve-policy.ts";
 import { widen } from "../../sandbox/widen.ts";
-import type { Environment } from "../environment.ts";
+import type { Environment, Files } from "../environment.ts";
+import { commitPatch } from "./commit-patch.ts";
+import { patchRecordsIn } from "./cut-patches.ts";
 import { type Installation, ownCode } from "./installation.ts";
 import { localFiles } from "./local-files.ts";
 import type { LocalProcesses } from "./local-processes.ts";
@@ -31,7 +33,7 @@ export function openLocalEnvironment(
   const environment: Environment = {
     id: LOCAL,
     platform: process.platform,
-    files: localFiles,
+    files: recordedFiles(config.homes.tiro),
     userHome: userFolder(env),
     shell: userShell(env, process.platform),
     enforcement: async (confinement) => (await processes()).enforcement(confinement),
@@ -44,4 +46,15 @@ export function openLocalEnvironment(
     close: async () => (await loaded)?.close(),
   };
   return { ...resolved, environment };
+}
+
+/** Files whose patches leave a record while they are under way. */
+function recordedFiles(tiroHome: string): Files {
+  const recorder = once(
+    async () => new (await import("./patch-record.ts")).PatchRecorder(patchRecordsIn(tiroHome)),
+  );
+  return {
+    ...localFiles,
+    commit: async (edits, confinement) => commitPatch(edits, confinement, await recorder()),
+  };
 }

@@ -7,6 +7,7 @@ import { readSettings } from "../../config/schema.ts";
 import { settingsSchema } from "../../config/settings.ts";
 import { environmentFilter } from "../../config/shell-environment.ts";
 import type { Environment } from "../../environment/environment.ts";
+import { settleCutPatches } from "../../environment/local/cut-patches.ts";
 import type { Installation } from "../../environment/local/installation.ts";
 import { openLocalEnvironment } from "../../environment/local/local-environment.ts";
 import { userShell } from "../../environment/local/shells.ts";
@@ -110,7 +111,7 @@ export class ServedEnvironment {
     };
   }
 
-  #open(opening: Opening): ResolvedPolicy {
+  async #open(opening: Opening): Promise<ResolvedPolicy> {
     if (!this.#ownConfig || this.#opened) throw new TiroError("Call open once, after describe.");
     const config = underClientPolicy(this.#ownConfig, opening);
     const { environment, ...policy } = openLocalEnvironment(
@@ -120,7 +121,8 @@ export class ServedEnvironment {
       opening.earlier,
     );
     this.#opened = { environment, saved: new SavedOutput(config.homes.tiro, opening.outputFolder) };
-    return policy;
+    const cutPatches = await settleCutPatches(config.homes.tiro);
+    return { ...policy, warnings: [...policy.warnings, ...cutPatches.map(({ reason }) => reason)] };
   }
 
   #outputFile(id: number): OutputFile {
