@@ -25,9 +25,9 @@ const EMBEDDED: Provider = {
 };
 
 export function chooseModel(sources: Sources, homes: Homes, options: ConfigOptions): ModelChoice {
-  const { settings, layers } = sources;
-  const context = { ...sources, homes, providers: knownProviders(settings) };
-  const { oss, local, provider: asked } = options;
+  const { model } = sources.settings;
+  const context = { ...sources, homes, providers: knownProviders(sources.settings) };
+  const { oss, local, provider: asked, keptProvider } = options;
   if (asked !== undefined)
     return choiceOf(
       namedProvider(asked, () => "--provider", context),
@@ -37,6 +37,15 @@ export function chooseModel(sources: Sources, homes: Homes, options: ConfigOptio
   if (local) return embeddedChoice(context);
   if (oss) return ossChoice(oss.provider, context);
 
+  const choice = configuredChoice(context);
+  const { id } = choice.provider;
+  if (keptProvider === undefined || id === keptProvider || model?.startsWith(`${id}/`)) return choice;
+  const kept = allowedProvider(keptProvider, () => "The thread", context);
+  return choiceOf(kept, model, context);
+}
+
+function configuredChoice(context: Context): ModelChoice {
+  const { settings, layers, homes, env } = context;
   const isConfigured =
     settings.model_provider !== undefined ||
     Boolean(settings.openai_base_url || settings.model_providers?.openai);
@@ -47,7 +56,7 @@ export function chooseModel(sources: Sources, homes: Homes, options: ConfigOptio
   const provider = allowedProvider(settings.model_provider ?? "openai", place, context);
   const choice = choiceOf(provider, settings.model, context);
   const isOpen = !isConfigured && settings.model === undefined && choice.provider.auth.type === "missing";
-  return isOpen && !findKey(provider, homes, sources.env) ? pick(choice, context) : choice;
+  return isOpen && !findKey(provider, homes, env) ? pick(choice, context) : choice;
 }
 
 function choiceOf(provider: Provider, named: string | undefined, context: Context): ModelChoice {

@@ -294,4 +294,6 @@ export interface ConfigOptions extends ConfigRequest {
   readonly env: ProcessEnv;
   /** Holds the `codex` and `tiro` folders of system-wide settings. The default is `/etc`. */
   readonly systemFolder?: string;
+  /** The provider that a running thread stays with, unless the name of its new model starts with another. */
+  readonly keptProvider?: string;
 }

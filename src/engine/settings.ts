@@ -108,19 +108,16 @@ function changedConfig({ config, model }: StepSettings, { settings = {}, cwd }: 
     (settings.model ?? model.info.slug) !== model.info.slug ||
     (settings.model_provider ?? config.model.provider.id) !== config.model.provider.id;
   const { model: _slug, model_provider: _provider, ...otherSettings } = settings;
+  // Only the user's word takes a thread to another provider, and not a default.
+  const keptProvider = "model_provider" in settings ? undefined : config.model.provider.id;
   const changed: ConfigOptions = {
     ...options,
     cwd: cwd ?? config.cwd,
     flags: { ...options.flags, ...(namesAnotherModel ? settings : otherSettings) },
     ...("sandbox_mode" in settings && { permissionProfile: undefined }),
-    ...(namesAnotherModel && { local: false, oss: undefined }),
+    ...(namesAnotherModel && { local: false, oss: undefined, keptProvider }),
   };
-  let read = loadConfig(changed);
-  // Only the user's word takes a thread to another provider, and not a default.
-  const { id } = read.model.provider;
-  const isNamed = "model_provider" in settings || String(settings.model).startsWith(`${id}/`);
-  if (namesAnotherModel && !isNamed && id !== config.model.provider.id)
-    read = loadConfig({ ...changed, flags: { ...changed.flags, model_provider: config.model.provider.id } });
+  const read = loadConfig(changed);
   if (namesAnotherModel) return checkHasModel(read);
 
   // What was found on this machine, or fetched, when the thread opened.
