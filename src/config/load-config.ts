@@ -12,7 +12,7 @@ import { withRequiredSettings } from "./required-settings.ts";
 import { managedInstructions, readRequirements } from "./requirements.ts";
 import { findRuleFiles } from "./rule-files.ts";
 import { readSettings } from "./schema.ts";
-import { settingsSchema } from "./settings.ts";
+import { type Settings, settingsSchema } from "./settings.ts";
 import { environmentFilter } from "./shell-environment.ts";
 import { listSourceFiles } from "./source-files.ts";
 import type { Sources } from "./sources.ts";
@@ -62,7 +62,7 @@ export function loadConfig(options: ConfigOptions): Config {
       reasoningEffort: settings.model_reasoning_effort,
       reasoningSummary: settings.model_reasoning_summary,
       verbosity: settings.model_verbosity,
-      serviceTier: settings.service_tier || undefined,
+      serviceTier: serviceTierOf(settings),
       contextWindow: settings.model_context_window,
       toolOutputTokenLimit: settings.tool_output_token_limit,
       codeMode: settings.features?.code_mode || settings.features?.code_mode_only || undefined,
@@ -91,6 +91,11 @@ export function loadConfig(options: ConfigOptions): Config {
     layers,
     options,
   };
+}
+
+function serviceTierOf({ service_tier: tier, features }: Settings): string | undefined {
+  const isFast = tier === "fast" || tier === "priority";
+  return isFast && features?.fast_mode === false ? undefined : tier || undefined;
 }
 
 function instructionsConfig({ settings, layers, requirements }: Sources): InstructionsConfig {

@@ -27,7 +27,7 @@ export function needsProxy({ values }: NetworkTable): boolean {
 }
 
 /** The feature `network_proxy`, unless it is off. */
-export function featureTables({ layers }: Sources): NetworkTable[] {
+export function featureTables({ layers }: Pick<Sources, "layers">): NetworkTable[] {
   const setting = layers.filter((layer) => valueAt(layer.table, FEATURE) !== undefined);
   if (setting.length === 0) return [];
   // As a switch, the feature must not replace the lists of a table below it.

@@ -34,7 +34,7 @@ export function withRequiredSettings(
     if (origin && !agrees(valueAt(origin.table, path), value)) {
       warn(`${describeKey(origin, path)} is ignored, because ${describeKey(layer, written)} fixes it.`);
     }
-    // A provider or a profile is required as a whole: no other layer may add a key to it.
+    // A table, such as a provider or a profile, is required as a whole: no other layer may add a key to it.
     if (isTable(value)) below = below.map((other) => ({ ...other, table: tableWithout(other.table, path) }));
   }
   return [...below, ...fixed.map(({ layer, path, value }) => ({ ...layer, table: tableWith(path, value) }))];
@@ -53,6 +53,8 @@ function fixedSettings({ layer }: Requirements): FixedSetting[] {
     fix(["allow_login_shell"]),
     fix(["model_provider"]),
     fix(["model_catalog_json"]),
+    fix(["otel"]),
+    fix(["feedback", "enabled"]),
     fix(["guardian_policy_config"], ["auto_review", "policy"]),
     ...REVIEWER_KEYS.map((key) => fix(["auto_review", key])),
     ...namesIn("model_providers").map((id) => fix(["model_providers", id])),

@@ -31,6 +31,9 @@ const UNENFORCED_KEYS = [
   "guardian_extra_policy",
   "enforce_residency",
   "config_server",
+  "allowed_chatgpt_workspaces",
+  "models",
+  "plugins",
 ];
 
 const networkSchema = table(() => {
@@ -93,7 +96,7 @@ export function readRequirements({ systemFolders, env }: UserLayers, warn: Warn)
     const layer = readLayer("required", join(folder, "requirements.toml"), env);
     if (layer === undefined) return [];
     const values = readSettings(requirementsSchema, [layer]);
-    for (const key of UNENFORCED_KEYS.filter((name) => name in layer.table)) {
+    for (const key of unenforcedKeys(layer)) {
       warn(`${describeKey(layer, [key])} is not enforced by Tiro. Tell whoever manages this machine.`);
     }
 
@@ -108,6 +111,15 @@ export function readRequirements({ systemFolders, env }: UserLayers, warn: Warn)
       rules: readRequiredRules(layer, values.rules?.prefix_rules ?? []),
     };
   });
+}
+
+function unenforcedKeys({ table }: Layer): string[] {
+  const methods = table.allowed_login_methods;
+  const rulesOutKeys = Array.isArray(methods) && !methods.includes("api");
+  return [
+    ...UNENFORCED_KEYS.filter((name) => name in table),
+    ...(rulesOutKeys ? ["allowed_login_methods"] : []),
+  ];
 }
 
 function readNetworks(layer: Layer): RequiredNetwork[] {

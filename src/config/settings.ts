@@ -123,6 +123,7 @@ export const settingsSchema = table(() => ({
   tools: table(() => ({ update_plan: table(() => ({ enabled: flag })) })),
   features: table(() => ({
     shell_tool: flag,
+    fast_mode: flag,
     code_mode: featureSwitch,
     code_mode_only: featureSwitch,
     guardian_approval: flag,

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import Ajv from "ajv";
 import { parse, stringify } from "smol-toml";
 import { expect } from "vitest";
+import { FEATURE_DEFAULTS, OLDER_FEATURE_NAMES } from "../../src/config/features.ts";
 import { tableWith } from "../../src/config/toml.ts";
 import { load } from "../config/load.ts";
 import { test } from "../support/fixtures.ts";
@@ -38,6 +39,15 @@ test("every key has a description in descriptions.toml, and every description a 
   const isFeatureSwitch = (path) => /^features\.\w+\.enabled$/.test(path);
   const described = ROWS.flatMap((row) => row.paths);
   expect(described.sort()).toEqual(paths.filter((path) => !isFeatureSwitch(path)).sort());
+});
+
+test("`tiro features` knows every feature that has an effect, with its default", () => {
+  const names = [...Object.keys(FEATURE_DEFAULTS), ...OLDER_FEATURE_NAMES.values()];
+  expect(names.sort()).toEqual(Object.keys(shape.keys.features.keys).sort());
+  const stated = ROWS.filter(({ key, fallback }) => /^features\.\w+$/.test(key) && fallback !== undefined);
+  expect(FEATURE_DEFAULTS).toMatchObject(
+    Object.fromEntries(stated.map(({ key, fallback }) => [key.replace("features.", ""), fallback])),
+  );
 });
 
 test("no reading is set aside that the source no longer has", () => {

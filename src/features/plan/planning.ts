@@ -7,7 +7,10 @@ import { type PendingCall, type Tool, ToolError, type ToolResult } from "../../t
 import planMode from "./plan-mode.md";
 import { questionTool } from "./question-tool.ts";
 
-const SettingsSchema = table(() => ({ include_collaboration_mode_instructions: flag }));
+const SettingsSchema = table(() => ({
+  include_collaboration_mode_instructions: flag,
+  tools: table(() => ({ experimental_request_user_input: table(() => ({ enabled: flag })) })),
+}));
 const ASK = "Ask with request_user_input, and only what would change the plan.";
 const ASSUME = "Nobody is there to ask, so choose, and list the choice as an assumption.";
 const NO_TO_DO_LIST = "update_plan is a to-do list for work in progress, and no way to propose a plan.";
@@ -27,7 +30,9 @@ export class Planning {
 
   constructor(context: FeatureContext, keepPlan: (text: string) => void) {
     this.#context = context;
-    this.tools = context.request.isAttended ? [questionTool()] : [];
+    const { tools } = readSettings(SettingsSchema, context.config.layers);
+    const mayAsk = context.request.isAttended && tools?.experimental_request_user_input?.enabled !== false;
+    this.tools = mayAsk ? [questionTool()] : [];
     const onText = (block: string): void => {
       const text = block.trim();
       if (text === "") return;
@@ -50,10 +55,10 @@ export class Planning {
   }
 
   instructions(): string | undefined {
-    const { config, request } = this.#context;
+    const { config } = this.#context;
     if (readSettings(SettingsSchema, config.layers).include_collaboration_mode_instructions === false)
       return undefined;
-    const text = planMode.trim().replace("{{questions}}", request.isAttended ? ASK : ASSUME);
+    const text = planMode.trim().replace("{{questions}}", this.tools.length > 0 ? ASK : ASSUME);
     return config.tools.updatePlan ? `${text} ${NO_TO_DO_LIST}` : text;
   }
 

@@ -25,7 +25,12 @@ const Settings = table(() => ({
   web_search: oneOf(MODES),
   // Codex accepts a switch here, from an older version, and ignores it.
   tools: table(() => ({ web_search: v.lazy((input) => (typeof input === "boolean" ? flag : Options)) })),
-  features: table(() => ({ standalone_web_search: flag, web_search_request: flag })),
+  features: table(() => ({
+    standalone_web_search: flag,
+    web_search_cached: flag,
+    web_search_request: flag,
+    web_search: flag,
+  })),
   model_providers: mapOf(table(() => ({ supports_standalone_web_search: flag }))),
 }));
 const Required = table(() => ({ allowed_web_search_modes: v.array(oneOf(MODES), "a list of modes") }));
@@ -39,7 +44,7 @@ export function chooseSearch(
   warn: Warn,
 ): { readonly way: Way; readonly options: WebSearchOptions } | undefined {
   const settings = readSettings(Settings, config.layers);
-  const asked = settings.web_search ?? (settings.features?.web_search_request ? "live" : undefined);
+  const asked = settings.web_search ?? modeOfSwitches(settings);
   const way = asked === "disabled" ? undefined : wayOf(config, model, settings, asked !== undefined);
   if (!way) return undefined;
 
@@ -51,6 +56,12 @@ export function chooseSearch(
   const { context_size, allowed_domains, location } = typeof given === "object" ? given : {};
   const allowedDomains = allowed_domains?.length ? allowed_domains : undefined;
   return { way, options: { access, contextSize: context_size, allowedDomains, location } };
+}
+
+/** Before `web_search`, features said the same. */
+function modeOfSwitches({ features = {} }: Settings): Mode | undefined {
+  if (features.web_search_cached) return "cached";
+  return (features.web_search_request ?? features.web_search) ? "live" : undefined;
 }
 
 function wayOf(config: Config, model: ModelInfo, settings: Settings, isAskedFor: boolean): Way | undefined {

@@ -2,6 +2,7 @@ import { describeError, errorCode, TiroError } from "../../base/errors.ts";
 import { printable } from "../../base/printable.ts";
 import { VERSION } from "../../base/version.ts";
 import type { Engine } from "../../engine/engine.ts";
+import { printWarning } from "../terminal-text.ts";
 import { COMPLETION_COMMAND, opensUi, ROOT_COMMAND } from "../tui/commands.ts";
 import { type Arguments, UsageError } from "./arguments.ts";
 import type { Command } from "./command.ts";
@@ -12,7 +13,8 @@ import { parseCommandLine } from "./parse.ts";
 /** Runs a command line and returns its exit code. The engine is loaded only for a command that needs it. */
 export async function runCli(argv: readonly string[], loadEngine: () => Promise<Engine>): Promise<number> {
   try {
-    const { command, args } = parseCommandLine(argv);
+    const { command, args, warnings } = parseCommandLine(argv);
+    warnings.forEach(printWarning);
     if (args.has("help") || args.has("version")) {
       process.stdout.write(args.has("help") ? helpText(command) : `tiro ${VERSION}\n`);
       return 0;

@@ -11,11 +11,35 @@ export interface Command {
   readonly usage: string;
   readonly summary: string;
   readonly flags: readonly FlagName[];
+  /** Codex takes these here too. They change nothing, and the help leaves them out. */
+  readonly idleFlags?: readonly FlagName[];
   /** With `program`, everything from its first operand on is a command line of its own. */
   readonly operands: number | "program";
   /** Absent for a word that only groups other commands. */
   load?(): Promise<Runner>;
 }
+
+/** Every command takes these, whether it reads the config or not. */
+export const GLOBAL_FLAGS: readonly FlagName[] = ["config", "enable", "disable", "help", "version"];
+
+/** Codex takes these before any command, since a shell alias often puts them there. */
+export const ALIAS_FLAGS: readonly FlagName[] = [
+  "model",
+  "oss",
+  "local-provider",
+  "profile",
+  "strict-config",
+  "sandbox",
+  "add-dir",
+  "ask-for-approval",
+  "approve-for-me",
+  "full-auto",
+  "dangerously-bypass-approvals-and-sandbox",
+  "dangerously-bypass-hook-trust",
+  "search",
+  "no-alt-screen",
+  "no-daemon",
+];
 
 export const CONFIG_FLAGS: readonly FlagName[] = [
   "config",

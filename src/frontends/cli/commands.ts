@@ -50,7 +50,9 @@ const EXEC_FLAGS: readonly FlagName[] = [
 ];
 
 const PROVIDER_FLAGS: readonly FlagName[] = ["provider", "config", "profile"];
+const FEATURES_FLAGS: readonly FlagName[] = ["config", "profile", "enable", "disable", "cd"];
 
+const loadFeatures = () => import("./features-command.ts");
 const loadLogin = () => import("./login-command.ts");
 const loadExec = async (): Promise<Runner> => (await import("../exec/exec.ts")).exec;
 
@@ -122,6 +124,31 @@ export const COMMANDS: readonly Command[] = [
     operands: 0,
     load: async () => (await loadLogin()).logout,
   },
+  { path: ["features"], usage: "COMMAND", summary: "Turn features on and off", flags: [], operands: 0 },
+  {
+    path: ["features", "list"],
+    usage: "",
+    summary: "List the features, and whether each is on",
+    flags: FEATURES_FLAGS,
+    operands: 0,
+    load: async () => (await loadFeatures()).listFeatures,
+  },
+  {
+    path: ["features", "enable"],
+    usage: "FEATURE",
+    summary: "Turn a feature on in your config",
+    flags: FEATURES_FLAGS,
+    operands: 1,
+    load: async () => (await loadFeatures()).switchFeature,
+  },
+  {
+    path: ["features", "disable"],
+    usage: "FEATURE",
+    summary: "Turn a feature off in your config",
+    flags: FEATURES_FLAGS,
+    operands: 1,
+    load: async () => (await loadFeatures()).switchFeature,
+  },
   ...reviewCommands(EXEC_FLAGS.filter((flag) => !TASK_FLAGS.includes(flag))),
   ...MEMORY_COMMANDS,
   ...FEEDBACK_COMMANDS,
@@ -145,7 +172,8 @@ export const COMMANDS: readonly Command[] = [
     path: ["doctor"],
     usage: "",
     summary: "Check the config, the key and the sandbox, and say how to fix what fails",
-    flags: ["json", "color", ...CONFIG_FLAGS],
+    flags: ["json", "summary", "network-only", "color", "no-color", ...CONFIG_FLAGS],
+    idleFlags: ["all", "ascii"],
     operands: 0,
     load: async () => (await import("./doctor-command.ts")).doctorCommand,
   },
@@ -153,7 +181,8 @@ export const COMMANDS: readonly Command[] = [
     path: ["sandbox"],
     usage: "-- COMMAND...",
     summary: "Run a command in the sandbox",
-    flags: [...CONFIG_FLAGS, "include-managed-config"],
+    flags: CONFIG_FLAGS,
+    idleFlags: ["include-managed-config"],
     operands: "program",
     load: async () => (await import("./sandbox-command.ts")).sandboxCommand,
   },

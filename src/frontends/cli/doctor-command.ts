@@ -8,6 +8,7 @@ import { type Paint, painterFor, printJsonLine } from "../terminal-text.ts";
 import type { Arguments } from "./arguments.ts";
 import { configRequest } from "./config-request.ts";
 
+const PROVIDER_PATIENCE_MS = 15_000;
 const COLOURS = { ok: "green", warning: "yellow", failed: "red" } as const;
 
 export async function doctorCommand(args: Arguments, engine: Engine): Promise<number> {
@@ -15,8 +16,11 @@ export async function doctorCommand(args: Arguments, engine: Engine): Promise<nu
   if (args.has("json")) {
     printJsonLine({ checks });
   } else {
-    const paint = painterFor(process.stdout, args.value("color"));
-    process.stdout.write(checks.map((check) => describe(check, paint)).join(""));
+    const paint = painterFor(process.stdout, args.has("no-color") ? "never" : args.value("color"));
+    const lines = args.has("summary")
+      ? [...checks.map((check) => `${heading(check, paint)}\n`), tally(checks)]
+      : checks.map((check) => describe(check, paint));
+    process.stdout.write(lines.join(""));
   }
   return checks.some(({ status }) => status === "failed") ? 1 : 0;
 }
@@ -29,6 +33,9 @@ async function runChecks(args: Arguments, engine: Engine): Promise<Check[]> {
   } catch (error) {
     return [{ name: "config", status: "failed", detail: describeError(error) }];
   }
+
+  if (args.has("network-only"))
+    return [...configChecks(config), keyCheck(config), await providerCheck(config)];
 
   const rules = await engine.countRules(config).then(
     (count): Check => ({ name: "rules", status: "ok", detail: `${count} loaded` }),
@@ -59,7 +66,32 @@ function keyCheck({ model: { provider } }: Config): Check {
   return { name: "key", status: "ok", detail };
 }
 
-function describe({ name, status, detail, fix }: Check, paint: Paint): string {
-  const advice = fix ? `${printable(`Fix: ${fix}`).replace(/^/gm, " ".repeat(9))}\n` : "";
-  return `${paint(COLOURS[status], status.padEnd(8))} ${paint("bold", name)}: ${printable(detail)}\n${advice}`;
+/** Asking for the list of models costs nothing, and tries the route, the certificate and the key. */
+async function providerCheck({ model: { provider }, options }: Config): Promise<Check> {
+  const name = "provider";
+  if (provider.auth.type === "missing") return { name, status: "failed", detail: "not tried without a key" };
+  const { listServed } = await import("../../model/catalog/served-models.ts");
+  return listServed({ provider, env: options.env }, PROVIDER_PATIENCE_MS).then(
+    (): Check => ({ name, status: "ok", detail: `${provider.id} answers` }),
+    (error: unknown): Check => {
+      const detail = `cannot list the models of ${provider.id}: ${describeError(error)}`;
+      return { name, status: "failed", detail };
+    },
+  );
+}
+
+function heading({ name, status }: Check, paint: Paint): string {
+  return `${paint(COLOURS[status], status.padEnd(8))} ${paint("bold", name)}`;
+}
+
+function describe(check: Check, paint: Paint): string {
+  const advice = check.fix ? `${printable(`Fix: ${check.fix}`).replace(/^/gm, " ".repeat(9))}\n` : "";
+  return `${heading(check, paint)}: ${printable(check.detail)}\n${advice}`;
+}
+
+function tally(checks: readonly Check[]): string {
+  const counts = Object.keys(COLOURS).map(
+    (status) => `${checks.filter((check) => check.status === status).length} ${status}`,
+  );
+  return `${counts.join(", ")}\n`;
 }

@@ -56,6 +56,7 @@ export const FLAGS = {
   "output-last-message": { short: "o", value: "FILE", help: "Also write the final message to FILE" },
   "output-schema": { value: "FILE", help: "A JSON Schema that the final message must follow" },
   color: { value: ["auto", "always", "never"], help: "Colour in the output" },
+  "no-color": { help: "The same as --color never" },
   "thread-source": { value: "LABEL", help: "Store a label for where the thread came from" },
   last: { help: "Take the latest thread of this folder" },
   all: { help: "Take all, and not only this folder's or those named" },
@@ -65,6 +66,8 @@ export const FLAGS = {
   "with-api-key": { help: "Read the key from stdin" },
   pretty: { help: "Indent the JSON" },
   "resolve-host-executables": { help: "Let a rule for a name match an absolute path" },
+  summary: { help: "Print only each check's status, and a count" },
+  "network-only": { help: "Try the provider instead of the rules and the sandbox" },
 
   force: { help: "Go on even if that overwrites or removes something" },
   ...THREAD_FLAGS,
@@ -84,6 +87,7 @@ export const FLAGS = {
   // Codex's scripts pass these, and they have nothing to act on.
   "cyber-access-program": { value: "PROGRAM" },
   "include-managed-config": {},
+  ascii: {},
 
   help: { short: "h", help: "Show this help" },
   version: { short: "V", help: "Show the version" },

@@ -1,8 +1,13 @@
 // `tiro login`, `tiro login status` and `tiro logout`. As in Codex, they print to stderr.
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { printable } from "../../base/printable.ts";
+import { AUTH_FILE } from "../../config/auth-file.ts";
+import type { Config } from "../../config/config.ts";
+import { describeSetting, mergeLayers } from "../../config/layer.ts";
 import type { Engine } from "../../engine/engine.ts";
 import { readStdin } from "../exec/prompt.ts";
+import { printWarning } from "../terminal-text.ts";
 import { type Arguments, UsageError } from "./arguments.ts";
 import { providerRequest } from "./config-request.ts";
 
@@ -30,6 +35,7 @@ export async function login(args: Arguments, engine: Engine): Promise<number> {
 
   await engine.request("saveKey", { provider: id, key: key });
   say(`API key saved. ${UNCHECKED}`);
+  warnOfOtherStore(config);
   const now = engine.readConfig(providerRequest(args, "openai")).model.provider.auth;
   if (auth.type === "command" || (now.type === "bearer" && now.token !== key.trim())) {
     say(`The environment or the config also has a key for ${id}, which is used first.`);
@@ -61,6 +67,17 @@ export async function logout(args: Arguments, engine: Engine): Promise<number> {
     );
   }
   return 0;
+}
+
+/** Whoever chose a keyring for Codex must not learn by chance that the key is in a file. */
+function warnOfOtherStore({ layers, homes }: Config): void {
+  const key = "cli_auth_credentials_store";
+  const store = mergeLayers(layers)[key];
+  if (store !== "keyring" && store !== "ephemeral") return;
+  const file = join(homes.tiro, AUTH_FILE);
+  printWarning(
+    `${describeSetting(layers, [key])} has no effect: the key is in ${file}, which only you can read.`,
+  );
 }
 
 function masked(key: string): string {

@@ -3,6 +3,7 @@ import type { Engine } from "../../engine/engine.ts";
 import type { ModelSummary } from "../../protocol/requests.ts";
 import { printJsonLine, printWarning } from "../terminal-text.ts";
 import type { Arguments } from "./arguments.ts";
+import { inColumns } from "./columns.ts";
 import { providerRequest } from "./config-request.ts";
 
 const HEADINGS = ["PROVIDER", "MODEL", "WINDOW", "IMAGES", "INPUT", "CACHED", "OUTPUT", "LISTED BY"];
@@ -16,7 +17,7 @@ export async function modelsCommand(args: Arguments, engine: Engine): Promise<nu
   if (args.has("json")) {
     printJsonLine({ models });
   } else {
-    process.stdout.write(aligned([HEADINGS, ...models.map(cellsOf)]));
+    process.stdout.write(inColumns([HEADINGS, ...models.map(cellsOf)]));
     process.stderr.write(`${FOOTER}\n`);
   }
   return models.length === 0 && warnings.length > 0 ? 1 : 0;
@@ -39,11 +40,4 @@ function cellsOf({
     ...[prices?.input, prices?.cachedInput, prices?.output].map((price) => String(price ?? "unknown")),
     isServed ? "server" : "catalog",
   ].map((cell) => printable(cell).replace(/\s/g, " "));
-}
-
-function aligned(rows: readonly (readonly string[])[]): string {
-  const widths = HEADINGS.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-  const lineOf = (row: readonly string[]): string =>
-    row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ");
-  return rows.map((row) => `${lineOf(row).trimEnd()}\n`).join("");
 }

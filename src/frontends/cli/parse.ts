@@ -1,10 +1,11 @@
 import { parseArgs } from "node:util";
 import { ROOT_COMMAND } from "../tui/commands.ts";
 import { Arguments, UsageError } from "./arguments.ts";
-import type { Command } from "./command.ts";
+import { ALIAS_FLAGS, type Command, GLOBAL_FLAGS } from "./command.ts";
 import { COMMAND_ALIASES, COMMANDS } from "./commands.ts";
 import type { Flag } from "./flag.ts";
 import { FLAGS } from "./flags.ts";
+import { whyNoCommand, whyNoFlag } from "./not-offered.ts";
 
 const ALL_FLAGS: ReadonlyMap<string, Flag> = new Map(Object.entries(FLAGS));
 const IMAGE_NAME = /^\S+\.(png|jpe?g|gif|webp)$/i;
@@ -14,6 +15,7 @@ type Token = NonNullable<ReturnType<typeof parseArgs>["tokens"]>[number];
 export interface CommandLine {
   readonly command: Command;
   readonly args: Arguments;
+  readonly warnings: readonly string[];
 }
 
 /** Flags may stand before or after the words that name the command. */
@@ -32,12 +34,18 @@ export function parseCommandLine(argv: readonly string[]): CommandLine {
 
   const { command = ROOT_COMMAND, flags, operands } = line;
   if (command === ROOT_COMMAND && !argv.includes("--")) checkNotMistyped(operands);
-  checkAgainst(command, [...flags.keys()], operands);
-  return { command, args: new Arguments(command.path, flags, operands) };
+  const idle = [...line.leadingFlags].filter((flag) => isIdleBefore(command, flag));
+  for (const flag of idle) flags.delete(flag);
+  checkFlags(command, [...flags.keys()]);
+  checkOperands(command, operands);
+  const warnings = idle.map((flag) => `--${flag} has no effect on ${nameOf(command)}.`);
+  return { command, args: new Arguments(command.path, flags, operands), warnings };
 }
 
 class LineBuilder {
   readonly flags = new Map<string, string[]>();
+  /** Those that stand before the command's first word. */
+  readonly leadingFlags = new Set<string>();
   readonly operands: string[] = [];
   command: Command | undefined;
   /** -i takes several files. */
@@ -47,6 +55,7 @@ class LineBuilder {
 
   addFlag(name: string, value: string): void {
     this.flags.set(name, [...(this.flags.get(name) ?? []), value]);
+    if (!this.command) this.leadingFlags.add(name);
     this.#isInImageList = name === "image";
     this.#openFlag = value === "" ? name : undefined;
   }
@@ -82,8 +91,7 @@ function readFlag({
   value,
   inlineValue,
 }: Extract<Token, { kind: "option" }>): [string, string] {
-  const flag = ALL_FLAGS.get(name);
-  if (!flag) throw new UsageError(`There is no flag ${rawName}. If that is text, put -- before it.`);
+  const flag = flagNamed(name, rawName);
   if (!flag.value && value !== undefined) throw new UsageError(`${rawName} takes no value.`);
   if (flag.valueLooksLike) return [name, value ?? ""];
   if (flag.value && (value === undefined || (!inlineValue && /^-./.test(value)))) {
@@ -95,6 +103,13 @@ function readFlag({
   return [flag.aliasOf ?? name, given];
 }
 
+function flagNamed(name: string, rawName: string): Flag {
+  const flag = ALL_FLAGS.get(name);
+  if (flag) return flag;
+  const advice = whyNoFlag(name) ?? "If that is text, put -- before it.";
+  throw new UsageError(`There is no flag ${rawName}. ${advice}`);
+}
+
 function checkChoice(rawName: string, choices: readonly string[], given: string): void {
   if (choices.includes(given)) return;
   throw new UsageError(`${rawName} must be one of ${choices.join(", ")}; "${given}" is not.`);
@@ -102,6 +117,8 @@ function checkChoice(rawName: string, choices: readonly string[], given: string)
 
 function subcommand(parent: Command | undefined, word: string): Command | undefined {
   const wanted = [...(parent?.path ?? []), COMMAND_ALIASES.get(word) ?? word];
+  const why = whyNoCommand(wanted);
+  if (why) throw new UsageError(`There is no command "${wanted.join(" ")}". ${why}`);
   return COMMANDS.find(
     ({ path }) => path.length === wanted.length && path.every((name, i) => name === wanted[i]),
   );
@@ -125,11 +142,29 @@ function checkNotMistyped([word, next]: readonly string[]): void {
   throw new UsageError(`There is no command "${word}". ${advice}`);
 }
 
-function checkAgainst(command: Command, flagNames: readonly string[], operands: readonly string[]): void {
-  const name = ["tiro", ...command.path].join(" ");
-  const accepted: readonly string[] = [...command.flags, "help", "version"];
-  const foreign = flagNames.find((flag) => !accepted.includes(flag));
-  if (foreign) throw new UsageError(`${name} has no flag --${foreign}.`);
+function nameOf({ path }: Command): string {
+  return ["tiro", ...path].join(" ");
+}
+
+function takes({ flags, idleFlags = [] }: Command, flag: string): boolean {
+  return [...flags, ...idleFlags, ...GLOBAL_FLAGS].some((name) => name === flag);
+}
+
+function isIdleBefore(command: Command, flag: string): boolean {
+  // A command that runs things must not pass over a wish to be asked.
+  if (flag === "ask-for-approval" && command.flags.includes("sandbox")) return false;
+  return ALIAS_FLAGS.some((name) => name === flag) && !takes(command, flag);
+}
+
+function checkFlags(command: Command, flagNames: readonly string[]): void {
+  const foreign = flagNames.find((flag) => !takes(command, flag));
+  if (foreign === undefined) return;
+  const advice = whyNoFlag(foreign, command.path) ?? "";
+  throw new UsageError(`${nameOf(command)} has no flag --${foreign}. ${advice}`.trimEnd());
+}
+
+function checkOperands(command: Command, operands: readonly string[]): void {
+  const name = nameOf(command);
   if (command.path[0] === "login" && operands.length > 0) {
     // It may be a key, which no message repeats.
     throw new UsageError(`${name} takes no such word. Pipe a key to: tiro login --with-api-key`);

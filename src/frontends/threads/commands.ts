@@ -1,8 +1,8 @@
-import { CONFIG_FLAGS, type Command } from "../cli/command.ts";
+import { ALIAS_FLAGS, CONFIG_FLAGS, type Command } from "../cli/command.ts";
 import type { FlagName } from "../cli/flags.ts";
 
-/** Codex takes these with every command. No config is read here, so they change nothing. */
-const CODEX_FLAGS: readonly FlagName[] = ["config", "profile", "enable", "disable"];
+const REMOTE_FLAGS: readonly FlagName[] = ["remote", "remote-auth-token-env"];
+const IDLE_FLAGS: readonly FlagName[] = [...ALIAS_FLAGS, "cd"];
 
 const loadManage = () => import("./manage.ts");
 
@@ -35,7 +35,8 @@ export const THREAD_COMMANDS: readonly Command[] = [
     path: ["archive"],
     usage: "THREAD",
     summary: "Put a thread away",
-    flags: CODEX_FLAGS,
+    flags: REMOTE_FLAGS,
+    idleFlags: IDLE_FLAGS,
     operands: 1,
     load: async () => (await loadManage()).archive,
   },
@@ -43,7 +44,8 @@ export const THREAD_COMMANDS: readonly Command[] = [
     path: ["unarchive"],
     usage: "THREAD",
     summary: "Bring an archived thread back",
-    flags: CODEX_FLAGS,
+    flags: REMOTE_FLAGS,
+    idleFlags: IDLE_FLAGS,
     operands: 1,
     load: async () => (await loadManage()).unarchive,
   },
@@ -51,7 +53,8 @@ export const THREAD_COMMANDS: readonly Command[] = [
     path: ["delete"],
     usage: "THREAD",
     summary: "Delete a thread for good",
-    flags: ["force", ...CODEX_FLAGS],
+    flags: ["force", ...REMOTE_FLAGS],
+    idleFlags: IDLE_FLAGS,
     operands: 1,
     load: async () => (await loadManage()).deleteThread,
   },
@@ -68,7 +71,7 @@ export const THREAD_COMMANDS: readonly Command[] = [
     path: ["debug", "models"],
     usage: "",
     summary: "Print the provider's models as JSON",
-    flags: ["provider", ...CODEX_FLAGS],
+    flags: ["bundled", "provider", "config", "profile"],
     operands: 0,
     load: async () => (await import("./debug-models.ts")).debugModels,
   },

@@ -3,9 +3,11 @@ import { TiroError } from "../../base/errors.ts";
 import { isUuid } from "../../base/ids.ts";
 import { printable, printableLine } from "../../base/printable.ts";
 import type { Engine } from "../../engine/engine.ts";
+import type { Client } from "../../protocol/client.ts";
 import type { ThreadQuery } from "../../protocol/requests.ts";
 import type { ThreadSummary } from "../../protocol/stored-threads.ts";
 import { type Arguments, UsageError } from "../cli/arguments.ts";
+import { remotable } from "../cli/remote.ts";
 import { threadQuery } from "../cli/thread-query.ts";
 import { printWarning } from "../terminal-text.ts";
 
@@ -25,36 +27,36 @@ export async function exportThread(args: Arguments, engine: Engine): Promise<num
   return 0;
 }
 
-export async function archive(args: Arguments, engine: Engine): Promise<number> {
-  const thread = await engine.request("archiveThread", { query: namedThread(args) });
+export const archive = remotable(async (args, client) => {
+  const thread = await client.request("archiveThread", { query: namedThread(args) });
   return report(`Archived session ${thread.id}.`, thread);
-}
+});
 
-export async function unarchive(args: Arguments, engine: Engine): Promise<number> {
-  const thread = await engine.request("unarchiveThread", { query: namedThread(args) });
+export const unarchive = remotable(async (args, client) => {
+  const thread = await client.request("unarchiveThread", { query: namedThread(args) });
   return report(`Unarchived session ${thread.id}.`, thread);
-}
+});
 
-export async function deleteThread(args: Arguments, engine: Engine): Promise<number> {
+export const deleteThread = remotable(async (args, client) => {
   const query = namedThread(args);
   if (args.has("force") && !isUuid(query.idOrName))
     throw new TiroError("--force requires a session UUID; names must be confirmed interactively.");
-  const id = args.has("force") ? query.idOrName : await confirmedId(query, engine);
+  const id = args.has("force") ? query.idOrName : await confirmedId(query, client);
   if (id === undefined) {
     process.stderr.write("Nothing was deleted.\n");
     return 0;
   }
-  const thread = await engine.request("deleteThread", { query: { type: "named", idOrName: id } });
+  const thread = await client.request("deleteThread", { query: { type: "named", idOrName: id } });
   return report(`Deleted session ${thread.id}.`, thread);
-}
+});
 
-async function confirmedId(query: ThreadQuery, engine: Engine): Promise<string | undefined> {
+async function confirmedId(query: ThreadQuery, client: Client): Promise<string | undefined> {
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
     throw new TiroError(
       "cannot confirm session deletion without an interactive terminal; rerun with --force and a session UUID.",
     );
   }
-  const { id, name, preview } = await engine.request("describeThread", { query });
+  const { id, name, preview } = await client.request("describeThread", { query });
   process.stderr.write(`Delete thread ${id} (${printableLine(name ?? preview)}) for good? [y/N] `);
   for await (const answer of process.stdin) return /^y(es)?$/i.test(String(answer).trim()) ? id : undefined;
   return undefined;

@@ -1,8 +1,8 @@
 // `tiro debug prompt-input`. Nothing is sent to the model, and nothing is stored.
-import { resolve } from "node:path";
 import type { Engine } from "../../engine/engine.ts";
 import type { Arguments } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
+import { imagePaths } from "../cli/image-paths.ts";
 import { printWarning } from "../terminal-text.ts";
 
 export async function promptInput(args: Arguments, engine: Engine): Promise<number> {
@@ -13,8 +13,7 @@ export async function promptInput(args: Arguments, engine: Engine): Promise<numb
     source: "debug",
   });
   try {
-    const images = args.values("image").flatMap((list) => list.split(",").map((path) => resolve(path)));
-    const input = await thread.request("readPrompt", { text: args.operands[0], images });
+    const input = await thread.request("readPrompt", { text: args.operands[0], images: imagePaths(args) });
     process.stdout.write(`${withoutControls(JSON.stringify(input, null, 2))}\n`);
   } finally {
     thread.submit({ type: "shutdown" });

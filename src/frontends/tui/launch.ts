@@ -1,10 +1,10 @@
 // What the command line asks of the terminal UI.
 import { resolve } from "node:path";
-import { TiroError } from "../../base/errors.ts";
 import type { ConfigRequest } from "../../protocol/requests.ts";
 import { type Arguments, UsageError } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
 import { imagePaths } from "../cli/image-paths.ts";
+import { type Remote, readRemote } from "../cli/remote.ts";
 
 export interface Launch {
   readonly config: ConfigRequest;
@@ -16,7 +16,7 @@ export interface Launch {
   readonly listsAllSources: boolean;
   readonly prompt: string | undefined;
   readonly images: readonly string[];
-  readonly remote: { readonly url: string; readonly token: string | undefined } | undefined;
+  readonly remote: Remote | undefined;
   readonly localModel: string | undefined;
   readonly trusts: boolean;
   readonly usesWorktree: boolean;
@@ -44,20 +44,4 @@ export function readLaunch(args: Arguments): Launch {
     usesWorktree: args.has("worktree"),
     isEphemeral: args.has("ephemeral"),
   };
-}
-
-function readRemote(args: Arguments): Launch["remote"] {
-  const url = args.value("remote");
-  const variable = args.value("remote-auth-token-env");
-  if (url === undefined && variable !== undefined)
-    throw new UsageError("--remote-auth-token-env needs --remote.");
-  if (url === undefined) return undefined;
-  const inProcessOnly = (["local", "worktree"] as const).find((flag) => args.has(flag));
-  if (inProcessOnly) throw new UsageError(`--${inProcessOnly} and --remote cannot be used together.`);
-  const token = variable === undefined ? undefined : process.env[variable];
-  if (variable !== undefined && !token)
-    throw new TiroError(
-      "The variable that --remote-auth-token-env names is empty. Set it to the server's token.",
-    );
-  return { url, token };
 }
