@@ -1,5 +1,5 @@
 // `tiro memory`.
-import { json } from "node:stream/consumers";
+
 import { TiroError } from "../../base/errors.ts";
 import { printable } from "../../base/printable.ts";
 import type { Client } from "../../protocol/client.ts";
@@ -11,6 +11,7 @@ import {
 } from "../../protocol/extensions/memory.ts";
 import { type Arguments, UsageError } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
+import { readStdin } from "../exec/prompt.ts";
 import { printJsonLine } from "../terminal-text.ts";
 
 export async function show(args: Arguments, client: Client): Promise<number> {
@@ -44,8 +45,9 @@ async function jobOf(args: Arguments): Promise<MemoryJob> {
   const [operand] = args.operands;
   if (operand === undefined) return { config: configRequest(args), all: args.has("all") };
   if (operand !== "-") throw new UsageError(`tiro memory run takes no operand, but got "${operand}".`);
+  const text = await readStdin(undefined);
   try {
-    return (await json(process.stdin)) as MemoryJob;
+    return JSON.parse(text ?? "") as MemoryJob;
   } catch {
     throw new UsageError("The job on stdin is not JSON. To make memories now, leave out the -.");
   }
