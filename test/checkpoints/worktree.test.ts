@@ -67,3 +67,25 @@ sandboxTest("a thread in a worktree has checkpoints, and its work is listed", as
   expect((await w.run(["diff", threadId])).stdout).toContain("+++ b/a\n");
   expect((await w.run(["worktree", "list"])).stdout).toMatch(/^[0-9a-f]{8} {2}unmerged: 1 changed file\n/);
 });
+
+test.for(["--no-sparse-index", "--sparse-index"])(
+  "what a sparse checkout leaves out is not taken for deleted (%s)",
+  async (flag, { w }) => {
+    for (const name of ["in/a", "in/gone", "out/absent", "out/written"]) w.write(name, "one\n");
+    w.commit();
+    w.git("sparse-checkout", "set", flag, "in");
+    const { ask, unmerged, inside } = await withWorktree(w);
+    expect([w.exists(inside("out")), await unmerged()]).toEqual([false, []]);
+
+    w.git("sparse-checkout", "disable");
+    w.write(inside("in/a"), "two\n");
+    w.write(inside("out/written"), "two\n");
+    fs.rmSync(inside("in/gone"));
+    expect((await ask("applyWorktree")).paths).toEqual(["in/a", "in/gone", "out/written"]);
+    expect([w.read("out/absent"), w.read("out/written"), w.exists("in/gone")]).toEqual([
+      "one\n",
+      "two\n",
+      false,
+    ]);
+  },
+);

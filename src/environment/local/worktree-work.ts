@@ -23,6 +23,8 @@ const OriginSchema = v.object({
 
 // A look into a submodule would run the programs that its config names.
 const DIFF = ["diff-tree", "-r", "--ignore-submodules=all"];
+/** How `ls-files -t` marks a file that git does not expect in the work tree. */
+const SKIPPED_TAG = "S ";
 
 type Origin = v.InferOutput<typeof OriginSchema>;
 
@@ -116,11 +118,7 @@ export class WorktreeWork {
 
   /** Not by `git add`, which fails on some nested repositories and runs the programs of others. */
   async #writeTree(index: string): Promise<Pick<Standing, "tree" | "nestedRepositories">> {
-    const listed = await this.#names(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
-    const inHead = await this.#names(["ls-tree", "-r", "-z", "--name-only", "HEAD"]);
-    const paths = [...new Set([...listed, ...inHead].map((path) => path.replace(/\/$/, "")))];
-    if (paths.some((path) => path.includes("\uFFFD")))
-      throw new TiroError("it has a file whose name is not UTF-8");
+    const paths = await this.#pathsThatMayDiffer();
     const isFolder = new Map(paths.map((path) => [path, statsAt(join(this.#path, path))?.isDirectory()]));
     const update = (flags: readonly string[], names: readonly string[]): Promise<string> =>
       this.#ask(["update-index", "-z", ...flags, "--stdin"], {
@@ -145,6 +143,18 @@ export class WorktreeWork {
       paths.filter((path) => isFolder.get(path) === false),
     );
     return { tree: await this.#ask(["write-tree"], { index }), nestedRepositories };
+  }
+
+  /** What a sparse checkout leaves out is absent without having been deleted, and stays as HEAD has it. */
+  async #pathsThatMayDiffer(): Promise<string[]> {
+    const tagged = await this.#names(["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"]);
+    const untagged = (line: string): string => line.slice("H ".length);
+    const inHead = await this.#names(["ls-tree", "-r", "-z", "--name-only", "HEAD"]);
+    const paths = [...new Set([...tagged.map(untagged), ...inHead].map((path) => path.replace(/\/$/, "")))];
+    if (paths.some((path) => path.includes("\uFFFD")))
+      throw new TiroError("it has a file whose name is not UTF-8");
+    const leftOut = new Set(tagged.filter((line) => line.startsWith(SKIPPED_TAG)).map(untagged));
+    return paths.filter((path) => !leftOut.has(path) || statsAt(join(this.#path, path)) !== undefined);
   }
 
   async #ask(args: readonly string[], options?: GitOptions): Promise<string> {
