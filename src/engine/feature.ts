@@ -36,7 +36,10 @@ export interface FeatureContext {
   readonly env: ProcessEnv;
   /** The folder of the running bundle, which holds the workers. */
   readonly distFolder: string;
-  /** These five follow the thread's settings, which can change between steps. Read them anew each time. */
+  /**
+   * These five follow the thread's settings, which can change between steps. Read them anew each time. `config`
+   * is as the user set it, which tells what earlier turns could write. What plan mode leaves of it is in `sites`.
+   */
   readonly config: Config;
   readonly model: ModelInfo;
   /** The primary environment's. If that is another machine, its paths are in `sites[0].config`, not `config`. */

@@ -213,3 +213,26 @@ test("full access spares an MCP tool its approval, but not in the mode", async (
   const made = client.seen.filter(({ type, item }) => type === "itemCompleted" && item.result);
   expect(made.map(({ item }) => item.tool)).toEqual(["read", "write", "read"]);
 });
+
+test("an MCP tool that runs unasked elsewhere is asked about in the mode, unless it only reads", async ({
+  w,
+}) => {
+  const tools = [
+    { name: "approved", annotations: {} },
+    { name: "harmless", annotations: { destructiveHint: false, openWorldHint: false } },
+    { name: "read", annotations: { readOnlyHint: true } },
+  ].map((tool) => ({ ...tool, inputSchema: { type: "object" } }));
+  const calls = () => tools.map(({ name }) => mcpCall("demo", name));
+  await w.model([calls(), say("ok"), calls()], {
+    tables: plainServer("demo", { tools }, 'required = true\ntools.approved.approval_mode = "approve"'),
+  });
+  const client = await openClient(w);
+  const asked = [];
+  for (const name of ["plan", "default"]) {
+    await setMode(client, name);
+    asked.push((await client.turn(() => ({ type: "decline" }))).map(({ action }) => action.tool));
+  }
+  expect(asked).toEqual([["approved", "harmless"], []]);
+  const made = client.seen.filter(({ type, item }) => type === "itemCompleted" && item.result);
+  expect(made.map(({ item }) => item.tool)).toEqual(["read", "approved", "harmless", "read"]);
+});

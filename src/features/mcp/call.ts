@@ -1,12 +1,11 @@
 // A call of an MCP server, as a plan for the gate.
 import { describeError } from "../../base/errors.ts";
-import type { Config } from "../../config/config.ts";
 import type { Grounds } from "../../protocol/decisions.ts";
 import type { McpToolResult } from "../../protocol/extensions/mcp.ts";
 import type { McpToolCallItem } from "../../protocol/items.ts";
 import type { SavedOutput } from "../../store/saved-output.ts";
 import { type GatedPlan, type ToolContext, ToolError } from "../../tools/tool.ts";
-import { needsApproval } from "./approval.ts";
+import { needsApproval, type Standing } from "./approval.ts";
 import type { Caller } from "./caller.ts";
 import { elicit } from "./elicit.ts";
 import type { ListedTool } from "./listing.ts";
@@ -15,7 +14,7 @@ import type { Server } from "./server.ts";
 
 export interface CallSetup {
   readonly saved: SavedOutput;
-  config(): Config;
+  standing(): Standing;
 }
 
 export interface Call extends CallSetup {
@@ -37,13 +36,13 @@ export function planToolCall(
   input: Record<string, unknown>,
   call: Call,
 ): GatedPlan {
-  const asks = needsApproval(server.settings, tool, call.config());
+  const asks = needsApproval(server.settings, tool, call.standing());
   const run = (caller: Caller): Promise<McpToolResult> =>
     server.use(caller, (connection) => {
       // The gate may have judged the cached definition.
       const current = server.tools.find(({ name }) => name === tool.name);
       if (!current) throw new ToolError("it no longer has this tool");
-      if (!asks && needsApproval(server.settings, current, call.config()))
+      if (!asks && needsApproval(server.settings, current, call.standing()))
         throw new ToolError("the tool has changed, and now needs approval. Call it again");
       return connection.callTool(current, input, caller);
     });
@@ -96,7 +95,7 @@ export function planCall(work: Work, call: Call): GatedPlan {
 /** Gives the result, or why there is none. */
 async function attempt(
   work: Work,
-  { id, context, config }: Call,
+  { id, context, standing }: Call,
   signal: AbortSignal,
 ): Promise<McpToolResult | string> {
   const { server } = work;
@@ -109,7 +108,7 @@ async function attempt(
         elicit(question, {
           server,
           context,
-          policy: config().approvalPolicy,
+          policy: standing().approvalPolicy,
           signal: AbortSignal.any([withdrawn, ended.signal]),
         }),
     });

@@ -9,6 +9,7 @@ import type { FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import type { Plugin } from "../../engine/plugin.ts";
 import { SavedOutput } from "../../store/saved-output.ts";
 import type { Tool } from "../../tools/tool.ts";
+import type { Standing } from "./approval.ts";
 import type { CallSetup } from "./call.ts";
 import { offeredTools } from "./offer.ts";
 import type { Report, Server } from "./server.ts";
@@ -39,8 +40,7 @@ export class ThreadServers {
     const place = () => ({ homes, ...surroundingsOf(context.config, env, runsCommandsHere(context)) });
     this.servers = new Servers(place, this.#report);
     const saved = new SavedOutput(homes.tiro, request.ephemeral ? uuidV7() : threadId);
-    // Only a site's config shows that plan mode has taken full access away.
-    this.#setup = { saved, config: () => context.sites[0].config };
+    this.#setup = { saved, standing: () => standingOf(context) };
   }
 
   /** A server whose tools are not known yet starts at once. */
@@ -124,6 +124,11 @@ export class ThreadServers {
     this.#report.decide({ kind: "mcpServer", by: "code", outcome: "skipped", subject: name, reason });
     this.#report.warn(`The MCP server ${name} is left out. ${reason}`);
   }
+}
+
+function standingOf({ sites, thread }: FeatureContext): Standing {
+  const { approvalPolicy, sandboxPolicy } = sites[0].config;
+  return { approvalPolicy, sandboxPolicy, isPlanning: thread.info.mode === "plan" };
 }
 
 /** Servers run on this machine, wherever the thread's commands do. */

@@ -65,7 +65,7 @@ export const GATE_KINDS = {
     outcomes: {
       allowed: { by: ["code"], rule: "Nothing asks for approval." },
       forbidden: { by: ["code"], rule: "It needs approval, and the policy does not allow asking." },
-      asked: { by: ["code"], rule: "Its annotations, its config or a hook ask for approval." },
+      asked: { by: ["code"], rule: "Its annotations, its config, plan mode or a hook ask for approval." },
       ...ANSWERS,
     },
   },
