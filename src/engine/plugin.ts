@@ -1,5 +1,6 @@
 // What a plugin brings. The features that act on it get it from where they are wired.
 import type { Config } from "../config/config.ts";
+import type { FeatureContext } from "./feature.ts";
 
 export interface Plugin {
   /** `NAME@MARKETPLACE`. */
@@ -22,3 +23,16 @@ export interface Plugin {
 
 /** The enabled plugins. One that is broken is left out, with a warning. */
 export type LoadPlugins = (config: Config, warn: (message: string) => void) => Promise<readonly Plugin[]>;
+
+/** A thread's plugins, which are loaded again when its config changes: another folder may turn on others. */
+export function currentPlugins(
+  load: LoadPlugins,
+  context: Pick<FeatureContext, "config" | "report">,
+): () => Promise<readonly Plugin[]> {
+  let latest: { readonly config: Config; readonly plugins: Promise<readonly Plugin[]> } | undefined;
+  return () => {
+    const { config, report } = context;
+    if (latest?.config !== config) latest = { config, plugins: load(config, report.warn) };
+    return latest.plugins;
+  };
+}

@@ -4,15 +4,48 @@ import { ancestors, isInside } from "../../base/paths.ts";
 import type { Config } from "../../config/config.ts";
 import type { Feature } from "../../engine/feature.ts";
 import type { LoadHandlers } from "../../engine/host.ts";
-import type { LoadPlugins } from "../../engine/plugin.ts";
+import type { LoadPlugins, Plugin } from "../../engine/plugin.ts";
+import type { ThreadHooks } from "./thread-hooks.ts";
 
-/** A thread with no hook anywhere loads nothing. */
+/** A thread loads nothing until it has a hook somewhere, which may be only after a change of folder. */
 export function hooksFeature(loadPlugins: LoadPlugins): Feature {
   return async (context) => {
-    const plugins = await loadPlugins(context.config, context.report.warn);
-    if (!mayHaveHooks(context.config) && plugins.every(({ hooks }) => hooks.length === 0)) return {};
-    const { threadHooks } = await import("./thread-hooks.ts");
-    return threadHooks(context, plugins);
+    let hooks: ThreadHooks | undefined;
+    let followed: Config | undefined;
+    let plugins: readonly Plugin[] = [];
+
+    async function followSettings(): Promise<void> {
+      if (followed === context.config) return;
+      followed = context.config;
+      plugins = await loadPlugins(followed, context.report.warn);
+      if (mayHaveHooks(followed) || plugins.some((plugin) => plugin.hooks.length > 0))
+        hooks ??= (await import("./thread-hooks.ts")).threadHooks(context, () => plugins);
+      await hooks?.reportSkipped();
+    }
+
+    await followSettings();
+    return {
+      async onTurnStart(turn) {
+        await followSettings();
+        await hooks?.onTurnStart?.(turn);
+      },
+      async beforeStep(turn) {
+        await followSettings();
+        await hooks?.beforeStep?.(turn);
+      },
+      get commands() {
+        return hooks?.commands;
+      },
+      takeNews: () => hooks?.takeNews?.(),
+      onInput: (...given) => hooks?.onInput?.(...given),
+      onRequest: (turn) => hooks?.onRequest?.(turn),
+      aroundCall: (pending, turn) => hooks?.aroundCall?.(pending, turn) ?? pending.run(pending.call),
+      onApproval: async (...given) => hooks?.onApproval?.(...given),
+      onCompaction: (...given) => hooks?.onCompaction?.(...given),
+      beforeStop: (turn) => hooks?.beforeStop?.(turn),
+      onTurnEnd: (...given) => hooks?.onTurnEnd?.(...given),
+      close: async () => hooks?.close?.(),
+    };
   };
 }
 

@@ -27,20 +27,26 @@ export interface Occasion {
 
 export type Said = Answer & { readonly hook: Hook; readonly runId: string };
 
+interface Found {
+  readonly config: Config;
+  readonly plugins: readonly Plugin[];
+  readonly hooks: readonly Hook[];
+}
+
 /** Runs the trusted hooks of one thread, and reports those that are skipped or fail. */
 export class HookRunner {
   readonly #context: FeatureContext;
-  readonly #plugins: readonly Plugin[];
+  readonly #plugins: () => readonly Plugin[];
   readonly #closing = new AbortController();
   readonly #inBackground = new Set<Promise<unknown>>();
   readonly #skipped = new Set<string>();
   /** For a sub-agent, whose config is its root's with another folder or narrower permissions. */
   readonly #rootConfig: Config | undefined;
-  #found: { readonly config: Config; readonly hooks: readonly Hook[] } | undefined;
+  #found: Found | undefined;
   /** The config with the trust that was given after the thread's own was read. */
   #newerTrust: { readonly of: Config; readonly layers: Config["layers"] } | undefined;
 
-  constructor(context: FeatureContext, plugins: readonly Plugin[]) {
+  constructor(context: FeatureContext, plugins: () => readonly Plugin[]) {
     this.#context = context;
     this.#plugins = plugins;
     this.#rootConfig = context.request.agent && loadConfig(context.config.options);
@@ -48,8 +54,9 @@ export class HookRunner {
 
   get hooks(): readonly Hook[] {
     const { config, report } = this.#context;
-    if (this.#found?.config !== config)
-      this.#found = { config, hooks: findHooks(config, this.#plugins, report.warn) };
+    const plugins = this.#plugins();
+    if (this.#found?.config !== config || this.#found.plugins !== plugins)
+      this.#found = { config, plugins, hooks: findHooks(config, plugins, report.warn) };
     return this.#found.hooks;
   }
 

@@ -14,12 +14,11 @@ import { viewOfAction } from "./tool-view.ts";
 const MAX_CONTINUATIONS = 25;
 const BACKGROUND_GRACE_MS = 1000;
 
-export async function threadHooks(
-  context: FeatureContext,
-  plugins: readonly Plugin[],
-): Promise<Contribution> {
+/** The feature passes each of these handlers on by name, so a new one needs its line there. */
+export type ThreadHooks = Contribution & Pick<HookRunner, "reportSkipped">;
+
+export function threadHooks(context: FeatureContext, plugins: () => readonly Plugin[]): ThreadHooks {
   const runner = new HookRunner(context, plugins);
-  await runner.reportSkipped();
   const { agent, start } = context.request;
   const agentNames = agent && [agentType(agent)];
   const news: string[] = [];
@@ -38,6 +37,7 @@ export async function threadHooks(
     tell(await runner.fire({ event: "SessionStart", names: [source], fields: { source }, turn }), turn);
 
   return {
+    reportSkipped: () => runner.reportSkipped(),
     commands: [hooksCommand(context, runner)],
     takeNews: () => news.splice(0).join("\n\n") || undefined,
     aroundCall: (pending, turn) => aroundCall({ context, runner, tell }, pending, turn),

@@ -4,7 +4,7 @@ import { isTable, valueAt } from "../../config/toml.ts";
 import { taggedSection } from "../../context/sections.ts";
 import type { Feature } from "../../engine/feature.ts";
 import type { LoadHandlers } from "../../engine/host.ts";
-import type { LoadPlugins, Plugin } from "../../engine/plugin.ts";
+import { currentPlugins, type LoadPlugins, type Plugin } from "../../engine/plugin.ts";
 import { describePlugins } from "../../protocol/extensions/plugins.ts";
 import type { CommandResult } from "../../protocol/thread-requests.ts";
 
@@ -20,18 +20,17 @@ export const loadPlugins: LoadPlugins = async (config, warn) => {
 };
 
 export const pluginsFeature: Feature = async (context) => {
-  const { config, report } = context;
-  const plugins = await loadPlugins(config, report.warn);
+  const { config } = context;
+  const plugins = currentPlugins(loadPlugins, context);
   const recommends =
     switchOf(config, "recommended_plugins") === true && switchOf(config, "plugins") !== false;
   const recommended = recommends ? (await import("./recommend.ts")).recommendations(config) : undefined;
-  const sections = [
-    taggedSection("developer", "plugins_instructions", instructionsFor(plugins)),
-    taggedSection("developer", "recommended_plugins", recommended),
-  ];
   const summary = "List the installed plugins, and those on offer";
   return {
-    sections: () => sections,
+    sections: async () => [
+      taggedSection("developer", "plugins_instructions", instructionsFor(await plugins())),
+      taggedSection("developer", "recommended_plugins", recommended),
+    ],
     commands: [{ name: "plugins", summary, run: (argument) => list(argument, context.config) }],
   };
 };

@@ -4,7 +4,7 @@ import type { Config } from "../../config/config.ts";
 import { taggedSection } from "../../context/sections.ts";
 import type { Feature } from "../../engine/feature.ts";
 import type { LoadHandlers } from "../../engine/host.ts";
-import type { LoadPlugins } from "../../engine/plugin.ts";
+import { currentPlugins, type LoadPlugins } from "../../engine/plugin.ts";
 import { describeSkills, type SkillInfo } from "../../protocol/extensions/skills.ts";
 import { findRoots, type SkillRoot } from "./roots.ts";
 import type { Dealings, ThreadSkills } from "./thread-skills.ts";
@@ -18,7 +18,7 @@ export function skillsFeature(
   extraRoots: ReadonlySet<string> = new Set(),
 ): Feature {
   return async (context) => {
-    const plugins = await loadPlugins(context.config, context.report.warn);
+    const plugins = currentPlugins(loadPlugins, context);
     const dealings: Dealings = { cuts: new Set(), servers: new Set() };
     let latest: { readonly config: Config; readonly skills: ThreadSkills | undefined } | undefined;
 
@@ -26,7 +26,7 @@ export function skillsFeature(
       return (await import("./thread-skills.ts")).ThreadSkills.read(roots, context, dealings);
     }
     async function read(): Promise<ThreadSkills | undefined> {
-      const roots = findRoots(context.config, plugins, extraRoots);
+      const roots = findRoots(context.config, await plugins(), extraRoots);
       return roots.length > 0 ? readFrom(roots) : undefined;
     }
     async function current(): Promise<ThreadSkills | undefined> {
@@ -43,7 +43,7 @@ export function skillsFeature(
         // A skill that was picked and is gone still needs its warning.
         const isPicked = input.some(({ type }) => type === "skill");
         const skills = (await current()) ?? (isPicked ? await readFrom([]) : undefined);
-        return { add: await skills?.load(input, turn, plugins) };
+        return { add: await skills?.load(input, turn, await plugins()) };
       },
       sections: async () => [taggedSection("developer", "skills_instructions", (await current())?.catalog)],
       commands: [
