@@ -56,7 +56,7 @@ test.for([
   [["resume"], 1, /tiro exec resume --last/],
   [["resuem"], 2, /Did you mean tiro resume\?/],
   [["fix", "it"], 2, /Put quotes/],
-  [["completion", "csh"], 2, /bash, zsh and fish/],
+  [["completion", "csh"], 2, /bash, zsh, fish/],
 ])("without a terminal, tiro %j says what to do", async ([args, code, message], { w }) => {
   expect(await w.run(args)).toMatchObject({ code, stdout: "", stderr: expect.stringMatching(message) });
 });

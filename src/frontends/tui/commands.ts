@@ -50,7 +50,7 @@ const PICKING_COMMANDS: readonly Command[] = [
 export const COMPLETION_COMMAND: Command = {
   path: ["completion"],
   usage: "[SHELL]",
-  summary: "Print the completions for bash (the default), zsh or fish",
+  summary: "Print the completions for bash (the default), zsh, fish, powershell or elvish",
   flags: [],
   operands: 1,
 };

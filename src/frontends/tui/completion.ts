@@ -10,11 +10,16 @@ const SHELLS = new Map([
   ["bash", bash],
   ["zsh", zsh],
   ["fish", fish],
+  ["powershell", powershell],
+  ["elvish", elvish],
 ]);
 
 export function completionScript(commands: Commands, shell = "bash"): string {
   const write = SHELLS.get(shell);
-  if (!write) throw new UsageError(`There are completions for bash, zsh and fish, but not for "${shell}".`);
+  if (!write)
+    throw new UsageError(
+      `There are no completions for "${shell}". Name one of ${[...SHELLS.keys()].join(", ")}.`,
+    );
   return `${write(commands).join("\n")}\n`;
 }
 
@@ -28,28 +33,52 @@ function childrenOf({ path }: Command, commands: Commands): Commands {
   return commands.filter((other) => other.path.length > 0 && other.path.slice(0, -1).join() === path.join());
 }
 
-/** Shell code, good in bash and zsh, that sets `offers` from `$typed` (the words so far) and `$previous`. */
-function offering(commands: Commands): string[] {
-  const nameOf = ({ path }: Command): string => `"${["tiro", ...path].join(" ")}"`;
-  const wordsOf = (command: Command): string[] => [
+function nameOf({ path }: Command): string {
+  return ["tiro", ...path].join(" ");
+}
+
+function wordsOf(command: Command, commands: Commands): string[] {
+  return [
     ...childrenOf(command, commands).flatMap(({ path }) => path.slice(-1)),
     ...flagsOf(command).map(([name]) => `--${name}`),
   ];
-  const valueCases = Object.entries<Flag>(FLAGS).flatMap(([name, { short, value, valueLooksLike }]) => {
+}
+
+/** Each spelling of a flag that takes a value, with its choices. */
+function valueFlags(): [string, readonly string[]][] {
+  return Object.entries<Flag>(FLAGS).flatMap(([name, { short, value, valueLooksLike }]) => {
     if (!value || valueLooksLike) return [];
-    const choices = typeof value === "object" ? value.join(" ") : "";
-    return [`    --${name}${short ? `|-${short}` : ""}) offers="${choices}" ;;`];
+    const spellings = short ? [`--${name}`, `-${short}`] : [`--${name}`];
+    return spellings.map((flag): [string, readonly string[]] => [
+      flag,
+      typeof value === "object" ? value : [],
+    ]);
   });
+}
+
+/** The words to offer, by the name of a command or by the flag before. None needs quoting. */
+function offerTable(commands: Commands): [string, readonly string[]][] {
+  return [
+    ...commands.map((each): [string, string[]] => [nameOf(each), wordsOf(each, commands)]),
+    ...valueFlags(),
+  ];
+}
+
+/** Shell code, good in bash and zsh, that sets `offers` from `$typed` (the words so far) and `$previous`. */
+function offering(commands: Commands): string[] {
+  const names = commands.map((command) => `"${nameOf(command)}"`);
   return [
     '  local named=tiro offers="" word',
     '  for word in "${typed[@]}"; do',
-    `    case "$named $word" in ${commands.map(nameOf).join("|")}) named="$named $word" ;; esac`,
+    `    case "$named $word" in ${names.join("|")}) named="$named $word" ;; esac`,
     "  done",
     '  case "$named" in',
-    ...commands.map((command) => `    ${nameOf(command)}) offers="${wordsOf(command).join(" ")}" ;;`),
+    ...commands.map(
+      (command) => `    "${nameOf(command)}") offers="${wordsOf(command, commands).join(" ")}" ;;`,
+    ),
     "  esac",
     '  case "$previous" in',
-    ...valueCases,
+    ...valueFlags().map(([flag, choices]) => `    ${flag}) offers="${choices.join(" ")}" ;;`),
     "  esac",
   ];
 }
@@ -94,4 +123,41 @@ function fish(commands: Commands): string[] {
       ...flags,
     ];
   });
+}
+
+function powershell(commands: Commands): string[] {
+  return [
+    "Register-ArgumentCompleter -Native -CommandName tiro -ScriptBlock {",
+    "  param($word, $line, $cursor)",
+    // A literal table would take -p and -P for one key.
+    "  $offers = [System.Collections.Hashtable]::new([System.StringComparer]::Ordinal)",
+    ...offerTable(commands).map(([key, words]) => `  $offers['${key}'] = '${words.join(" ")}'`),
+    "  $named = 'tiro'",
+    "  $previous = ''",
+    "  foreach ($typed in $line.CommandElements | Select-Object -Skip 1) {",
+    "    if ($typed.Extent.EndOffset -ge $cursor) { break }",
+    "    $previous = $typed.Extent.Text",
+    '    if ($offers.ContainsKey("$named $previous")) { $named = "$named $previous" }',
+    "  }",
+    "  if ($previous.StartsWith('-') -and $offers.ContainsKey($previous)) { $named = $previous }",
+    "  -split $offers[$named] | Where-Object { $_.StartsWith($word) }",
+    "}",
+  ];
+}
+
+function elvish(commands: Commands): string[] {
+  return [
+    "set edit:completion:arg-completer[tiro] = {|@words|",
+    "  var offers = [",
+    ...offerTable(commands).map(([key, words]) => `    &'${key}'=[${words.join(" ")}]`),
+    "  ]",
+    "  var named = tiro",
+    "  for word $words[1..-1] {",
+    "    if (has-key $offers $named' '$word) { set named = $named' '$word }",
+    "  }",
+    "  if (and (!=s $words[-2] tiro) (has-key $offers $words[-2])) { set named = $words[-2] }",
+    "  all $offers[$named]",
+    "  edit:complete-filename $words[-1]",
+    "}",
+  ];
 }
