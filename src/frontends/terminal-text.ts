@@ -26,12 +26,15 @@ export function printWarning(message: string): void {
   process.stderr.write(`warning: ${printable(message)}\n`);
 }
 
-/** Prints one JSON value as a line of stdout. */
-export function printJsonLine(value: object): void {
+export function printableJson(value: object, indent?: number): string {
   // Some line readers split at the last two, and terminals act on the C1 controls; JSON leaves them all raw.
-  const line = JSON.stringify(value).replace(
+  return JSON.stringify(value, undefined, indent).replace(
     /[\u007f-\u009f\u2028\u2029]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
-  process.stdout.write(`${line}\n`);
+}
+
+/** Prints one JSON value as a line of stdout. */
+export function printJsonLine(value: object): void {
+  process.stdout.write(`${printableJson(value)}\n`);
 }

@@ -1,5 +1,6 @@
 import type { ConfigRequest } from "../../protocol/requests.ts";
 import { type Arguments, UsageError } from "./arguments.ts";
+import { countFlag } from "./count-flag.ts";
 
 const BYPASS = "dangerously-bypass-approvals-and-sandbox";
 const REVIEWED = {
@@ -16,12 +17,6 @@ const CONFLICTS = [
   ["local", "model"],
   ["local", "oss"],
   ["local", "local-provider"],
-] as const;
-
-const BUDGET_FLAGS = [
-  ["max-tokens", /^[1-9]\d*$/, "a count"],
-  ["max-steps", /^[1-9]\d*$/, "a count"],
-  ["max-cost", /^(\d+\.?\d*|\.\d+)$/, "an amount in US dollars, such as 2.50"],
 ] as const;
 
 /** What the flags say about the config. */
@@ -60,13 +55,19 @@ export function configRequest(args: Arguments): ConfigRequest {
 }
 
 function budgetFlags(args: Arguments): object {
-  const limits = BUDGET_FLAGS.flatMap(([flag, pattern, kind]) => {
-    const given = args.value(flag);
-    if (given === undefined) return [];
-    if (!pattern.test(given)) throw new UsageError(`--${flag} takes ${kind}; "${given}" is not one.`);
-    return [[flag.replace("-", "_"), Number(given)]];
-  });
+  const limits = Object.entries({
+    max_tokens: countFlag(args, "max-tokens"),
+    max_steps: countFlag(args, "max-steps"),
+    max_cost: maxCost(args),
+  }).filter(([, limit]) => limit !== undefined);
   return limits.length > 0 ? { budget: Object.fromEntries(limits) } : {};
+}
+
+function maxCost(args: Arguments): number | undefined {
+  const given = args.value("max-cost");
+  if (given === undefined) return undefined;
+  if (/^(\d+\.?\d*|\.\d+)$/.test(given)) return Number(given);
+  throw new UsageError(`--max-cost takes an amount in US dollars, such as 2.50; "${given}" is not one.`);
 }
 
 /** The same for a command about one provider: that of `--provider`, else `fallback`, else the config's. */

@@ -33,7 +33,7 @@ export async function login(args: Arguments, engine: Engine): Promise<number> {
     return 1;
   }
 
-  await engine.request("saveKey", { provider: id, key: key });
+  await engine.request("saveKey", { provider: id, key });
   say(`API key saved. ${UNCHECKED}`);
   warnOfOtherStore(config);
   const now = engine.readConfig(providerRequest(args, "openai")).model.provider.auth;

@@ -27,6 +27,7 @@ const COMMANDS: ReadonlyMap<string, string> = new Map([
 ]);
 
 const FLAGS: ReadonlyMap<string, string> = new Map([
+  ["api-key", "Other users could read a key there. Pipe it to: tiro login --with-api-key"],
   ["cloud", HOSTED],
   ["cloud-skills-snapshot", HOSTED],
   ["code-mode-host", "Code mode always runs inside Tiro."],

@@ -2,6 +2,7 @@
 import type { InputOp, TurnEnd } from "../../protocol/events.ts";
 import { GOAL_STATUS_WORDS, type Goal, type GoalChange } from "../../protocol/extensions/goals.ts";
 import { type Arguments, UsageError } from "../cli/arguments.ts";
+import { countFlag } from "../cli/count-flag.ts";
 import type { Job } from "./job.ts";
 
 /** `readInput` is given what to say if the command line has no prompt. */
@@ -36,10 +37,7 @@ function changeOf(args: Arguments): GoalChange {
     if (args.has(flag)) throw new UsageError(`--${flag} and a goal cannot be used together.`);
   const objective = args.value("goal");
   if (objective?.trim() === "") throw new UsageError("--goal takes what should be true at the end.");
-  const budget = args.value("goal-budget");
-  if (budget !== undefined && !/^[1-9]\d*$/.test(budget))
-    throw new UsageError(`--goal-budget takes a count; "${budget}" is not one.`);
-  const tokenBudget = budget === undefined ? undefined : Number(budget);
+  const tokenBudget = countFlag(args, "goal-budget");
   return { objective, status: "active", check: args.value("check"), tokenBudget };
 }
 

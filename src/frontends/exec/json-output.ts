@@ -2,10 +2,8 @@
 
 import { printable } from "../../base/printable.ts";
 import type { Event, ThreadInfo } from "../../protocol/events.ts";
-
 import type { Goal } from "../../protocol/extensions/goals.ts";
 import type { Item, ItemStatus, McpToolCallItem, PlanStep } from "../../protocol/items.ts";
-
 import { snakeCaseUsage } from "../../protocol/usage.ts";
 import { printJsonLine, printWarning } from "../terminal-text.ts";
 import { collabCall } from "./collab-call.ts";

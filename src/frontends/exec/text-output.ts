@@ -8,15 +8,14 @@ import type { Config } from "../../config/config.ts";
 import type { Decision } from "../../protocol/decisions.ts";
 import type { Event, ThreadInfo } from "../../protocol/events.ts";
 import { agentCallTitle, agentLine } from "../../protocol/extensions/agent-text.ts";
-import type { CommandItem, FileChangeItem, FileUpdate, Item, PlanStep } from "../../protocol/items.ts";
+import type { CommandItem, FileChangeItem, Item, PlanStep } from "../../protocol/items.ts";
 import { SANDBOX_MODES } from "../../protocol/policies.ts";
-import type { TokenUsage } from "../../protocol/usage.ts";
 import { type Colour, type Paint, printableOutput } from "../terminal-text.ts";
+import { describeUsage, diffColour, diffOf, excerpt, scriptOf } from "./item-text.ts";
 import { failureMessage, type Outcome, type Output, refusalMessage, retryMessage } from "./output.ts";
 
 const MAX_OUTPUT_LINES = 20;
 const MAX_DIFF_LINES = 60;
-const MAX_LINE_LENGTH = 400;
 const PLAN_MARKS = { pending: "[ ]", inProgress: "[>]", completed: "[x]" };
 
 export class TextOutput implements Output {
@@ -170,41 +169,4 @@ export class TextOutput implements Output {
   #line(colour: Colour, text: string): void {
     process.stderr.write(`${this.#paint(colour, printable(text))}\n`);
   }
-}
-
-function describeUsage({ inputTokens, cachedInputTokens, outputTokens, costUsd }: TokenUsage): string {
-  const fresh = inputTokens - cachedInputTokens + outputTokens;
-  return `${fresh} (and ${cachedInputTokens} cached), cost: ${describeCost(costUsd)}`;
-}
-
-function describeCost(usd: number | undefined): string {
-  if (usd === undefined) return "unknown";
-  if (usd === 0) return "free";
-  return `$${usd < 0.1 ? usd.toPrecision(2) : usd.toFixed(2)}`;
-}
-
-/** The script of `SHELL -lc SCRIPT`, without the wrapper and its quoting. */
-function scriptOf(command: string): string {
-  const script = /^\S*\/(?:ba|z)?sh -l?c (.*)$/s.exec(command)?.[1] ?? command;
-  return script !== command && script.startsWith("'") ? script.slice(1, -1).replaceAll("'\\''", "'") : script;
-}
-
-function diffOf({ kind, diff }: FileUpdate): string {
-  if (kind.type === "update") return diff;
-  return kind.type === "add" ? diff.replace(/\n$/, "").replace(/^/gm, "+") : "";
-}
-
-function diffColour(line: string): Colour {
-  if (line.startsWith("+")) return "green";
-  return line.startsWith("-") ? "red" : "dim";
-}
-
-function excerpt(text: string, maxLines: number): string[] {
-  const lines = text === "" ? [] : text.replace(/\n$/, "").split("\n");
-  const half = maxLines / 2;
-  const kept =
-    lines.length <= maxLines
-      ? lines
-      : [...lines.slice(0, half), `… ${lines.length - maxLines} more lines …`, ...lines.slice(-half)];
-  return kept.map((line) => (line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line));
 }

@@ -3,7 +3,8 @@ import { resolve } from "node:path";
 import { printableLine } from "../../base/printable.ts";
 import type { Engine } from "../../engine/engine.ts";
 import type { ThreadFilter, ThreadSummary } from "../../protocol/stored-threads.ts";
-import { type Arguments, UsageError } from "../cli/arguments.ts";
+import type { Arguments } from "../cli/arguments.ts";
+import { countFlag } from "../cli/count-flag.ts";
 import { type Paint, painterFor, printJsonLine } from "../terminal-text.ts";
 
 const MAX_TITLE_LENGTH = 70;
@@ -23,15 +24,12 @@ export async function list(args: Arguments, engine: Engine): Promise<number> {
 }
 
 function filterOf(args: Arguments): ThreadFilter {
-  const limit = args.value("limit");
-  if (limit !== undefined && !/^[1-9]\d{0,8}$/.test(limit))
-    throw new UsageError(`--limit takes a count; "${limit}" is not one.`);
   return {
     cwds: args.has("all") ? undefined : [resolve(args.value("cd") ?? ".")],
     archived: args.has("archived"),
     search: args.operands.join(" "),
     searchesContent: args.has("content"),
-    limit: limit === undefined ? undefined : Number(limit),
+    limit: countFlag(args, "limit"),
     cursor: args.value("cursor"),
   };
 }

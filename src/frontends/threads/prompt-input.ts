@@ -3,7 +3,7 @@ import type { Engine } from "../../engine/engine.ts";
 import type { Arguments } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
 import { imagePaths } from "../cli/image-paths.ts";
-import { printWarning } from "../terminal-text.ts";
+import { printableJson, printWarning } from "../terminal-text.ts";
 
 export async function promptInput(args: Arguments, engine: Engine): Promise<number> {
   const thread = await engine.startThread(configRequest(args), {
@@ -14,15 +14,10 @@ export async function promptInput(args: Arguments, engine: Engine): Promise<numb
   });
   try {
     const input = await thread.request("readPrompt", { text: args.operands[0], images: imagePaths(args) });
-    process.stdout.write(`${withoutControls(JSON.stringify(input, null, 2))}\n`);
+    process.stdout.write(`${printableJson(input, 2)}\n`);
   } finally {
     thread.submit({ type: "shutdown" });
     for await (const event of thread.events) if (event.type === "warning") printWarning(event.message);
   }
   return 0;
-}
-
-/** JSON leaves these raw, and terminals act on them. */
-function withoutControls(json: string): string {
-  return json.replace(/[\u007f-\u009f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
 }

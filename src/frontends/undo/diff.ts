@@ -4,9 +4,9 @@ import type { FileDiff } from "../../protocol/checkpoints.ts";
 import type { Client } from "../../protocol/client.ts";
 import type { Arguments } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
+import { turnNumber } from "../cli/count-flag.ts";
 import { threadQuery } from "../cli/thread-query.ts";
 import { type Colour, type Paint, painterFor, printJsonLine, printWarning } from "../terminal-text.ts";
-import { turnNumber } from "./turn-number.ts";
 
 const LINE_COLOURS: Readonly<Record<string, Colour>> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };
 

@@ -10,9 +10,9 @@ import {
 import type { Client } from "../../protocol/client.ts";
 import type { Arguments } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
+import { turnNumber } from "../cli/count-flag.ts";
 import { threadQuery } from "../cli/thread-query.ts";
 import { printJsonLine, printWarning } from "../terminal-text.ts";
-import { turnNumber } from "./turn-number.ts";
 
 export async function undo(args: Arguments, client: Client): Promise<number> {
   const toTurn = turnNumber(args, "to-turn");

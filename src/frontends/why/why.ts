@@ -4,7 +4,8 @@ import { printableLine } from "../../base/printable.ts";
 import type { Engine } from "../../engine/engine.ts";
 import type { Decision } from "../../protocol/decisions.ts";
 import type { StoredTimeline, TimelinePart } from "../../protocol/stored-threads.ts";
-import { type Arguments, UsageError } from "../cli/arguments.ts";
+import type { Arguments } from "../cli/arguments.ts";
+import { turnNumber } from "../cli/count-flag.ts";
 import { threadQuery } from "../cli/thread-query.ts";
 import { type Colour, type Paint, painterFor, printJsonLine, printWarning } from "../terminal-text.ts";
 
@@ -21,12 +22,9 @@ const OUTCOME_COLOURS: Readonly<Record<string, Colour>> = {
 };
 
 export async function why(args: Arguments, engine: Engine): Promise<number> {
-  const turnNumber = args.value("turn");
-  if (turnNumber !== undefined && !/^[1-9]\d*$/.test(turnNumber)) {
-    throw new UsageError(`--turn takes a turn's number, counted from 1; "${turnNumber}" is not one.`);
-  }
+  const turn = turnNumber(args, "turn");
   const timeline = await engine.request("readTimeline", { query: threadQuery(args) });
-  const parts = turnNumber === undefined ? timeline.parts : [turnOf(timeline, Number(turnNumber))];
+  const parts = turn === undefined ? timeline.parts : [turnOf(timeline, turn)];
   timeline.warnings.forEach(printWarning);
 
   if (args.has("json")) {
