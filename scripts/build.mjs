@@ -4,6 +4,8 @@ import { writeBytecode } from "./bytecode.mjs";
 import { repairGlobalGitInstall } from "./global-git-install.mjs";
 import { ensureInstalled, projectRoot } from "./install.mjs";
 import { thirdPartyNotices } from "./notices.mjs";
+import { rehearse } from "./rehearsal.mjs";
+import { startChunks } from "./start-chunks.mjs";
 import { textImports } from "./text-imports.mjs";
 import { tuiPlugins } from "./tui-plugins.mjs";
 
@@ -21,7 +23,7 @@ const workers = readdirSync(join(projectRoot, "src"), { recursive: true })
   .map((path) => [basename(path, ".ts"), join("src", path)]);
 
 // CommonJS, because Node starts it faster than an ES module.
-function bundle(input, chunkPrefix = "") {
+function bundle(input, output) {
   return build({
     cwd: projectRoot,
     input,
@@ -33,33 +35,39 @@ function bundle(input, chunkPrefix = "") {
       },
     },
     plugins: [textImports, ...tuiPlugins],
+    preserveEntrySignatures: "allow-extension",
     transform: { target: "node20" },
     output: {
       dir: dist,
       format: "cjs",
       entryFileNames: "[name].cjs",
-      chunkFileNames: `${chunkPrefix}[name]-[hash].cjs`,
+      chunkFileNames: "[name]-[hash].cjs",
       dynamicImportInCjs: false,
-      minify: { compress: true, mangle: false },
+      // Names stay, for stack traces. One character past ASCII would double a source in memory.
+      minify: { compress: true, mangle: false, codegen: { asciiOnly: true } },
+      ...output,
     },
   });
 }
 
-const programs = {
-  tiro: "src/loader.ts",
-  main: "src/main.ts",
-  "apply-patch": "src/apply-patch-main.ts",
-  ...Object.fromEntries(workers),
-};
-// The library has chunks of its own, since sharing would cut the command's into more files and slow its start.
-const [{ output }] = await Promise.all([bundle(programs), bundle({ index: "src/index.ts" }, "library-")]);
+const fronts = { tiro: "src/loader.ts", main: "src/main.ts", index: "src/index.ts" };
+// These start often and need little, so they share no chunk with the engine.
+const helpers = { "apply-patch": "src/apply-patch-main.ts", ...Object.fromEntries(workers) };
+const [{ output }, { output: helperOutput }] = await Promise.all([
+  bundle(fronts, { codeSplitting: startChunks() }),
+  bundle(helpers, { chunkFileNames: "helper-[name]-[hash].cjs" }),
+]);
 
 cpSync(join(projectRoot, "src/bin"), join(dist, "bin"), { recursive: true });
 cpSync(join(projectRoot, "src/frontends/library/api.ts"), join(dist, "index.d.cts"));
 cpSync(new URL(import.meta.resolve("@jitl/quickjs-wasmfile-release-sync/wasm")), join(dist, "quickjs.wasm"));
 const priceSource = join(projectRoot, "node_modules/@pydantic/genai-prices");
-writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), thirdPartyNotices(output, [priceSource]));
+const notices = thirdPartyNotices([...output, ...helperOutput], [priceSource]);
+writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), notices);
 chmodSync(join(dist, "tiro.cjs"), 0o755);
-for (const { fileName, name, isEntry } of output) {
-  if (name === "main" || !isEntry) writeBytecode(join(dist, fileName));
-}
+
+const loaded = output.filter(({ name, isEntry }) => name === "main" || !isEntry);
+for (const { name, fileName } of loaded) if (name !== "engine") writeBytecode(join(dist, fileName));
+await rehearse(join(dist, "tiro.cjs")).catch((error) => {
+  console.warn(`Tiro will start a little later, because its rehearsal failed: ${error.message}`);
+});

@@ -2,7 +2,6 @@
 // Starts main.ts. Compiling is half of Tiro's own start-up, so each chunk is loaded with the bytecode that the
 // build left beside it. Another version of V8 rejects that bytecode and compiles the source as usual.
 import { existsSync, readFileSync } from "node:fs";
-import { wrap } from "node:module";
 import { join } from "node:path";
 import { Script } from "node:vm";
 
@@ -16,7 +15,9 @@ function load(name: string): unknown {
   const filename = join(__dirname, name);
   const bytecodePath = `${filename}.v8`;
   const cachedData = existsSync(bytecodePath) ? readFileSync(bytecodePath) : undefined;
-  const run = new Script(wrap(readFileSync(filename, "utf8")), { filename, cachedData }).runInThisContext();
+  // As `wrap` from node:module does, which takes two milliseconds to load.
+  const source = `(function (exports, require, module, __filename, __dirname) { ${readFileSync(filename, "utf8")}\n});`;
+  const run = new Script(source, { filename, cachedData }).runInThisContext();
   const chunk = { exports: {} };
   chunks.set(name, chunk);
   run(chunk.exports, load, chunk, filename, __dirname);

@@ -29,6 +29,7 @@ export function sectionUpdates(
   sections: readonly Section[],
   history: readonly HistoryEntry[],
 ): MessageEntry[] {
+  const messages = history.filter((entry) => entry.type === "message");
   return (["developer", "user"] as const).flatMap((role) => {
     const ofRole = sections.filter((section) => section.role === role);
     const groups = [
@@ -36,7 +37,7 @@ export function sectionUpdates(
       ...ofRole.filter((section) => section.standsAlone).map((section) => [section]),
     ];
     return groups.flatMap((group) => {
-      const texts = group.flatMap((section) => updateFor(section, lastTold(section, history)) ?? []);
+      const texts = group.flatMap((section) => updateFor(section, lastTold(section, messages)) ?? []);
       return texts.length > 0 ? [textMessage(role, ...texts)] : [];
     });
   });
@@ -49,10 +50,10 @@ function updateFor({ marker, text }: Section, told: string | undefined): string 
 }
 
 /** The history itself is the record of what was told, so this holds after a resume, also of a Codex thread. */
-function lastTold({ role, marker }: Section, history: readonly HistoryEntry[]): string | undefined {
-  for (let index = history.length - 1; index >= 0; index--) {
-    const entry = history[index];
-    if (entry?.type !== "message" || entry.role !== role) continue;
+function lastTold({ role, marker }: Section, messages: readonly MessageEntry[]): string | undefined {
+  for (let index = messages.length - 1; index >= 0; index--) {
+    const entry = messages[index];
+    if (entry?.role !== role) continue;
     const part = entry.content.find((part) => part.type === "input_text" && part.text.startsWith(marker));
     if (part?.type === "input_text") return part.text;
   }

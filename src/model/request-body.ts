@@ -17,8 +17,14 @@ export interface Ending {
   readonly json: string;
 }
 
+const COMMA = 0x2c;
+const MAX_BYTES_PER_CHARACTER = 3;
+const GROWTH = 4;
+
 /** An escaped backslash, or half of a surrogate pair, which JSON.stringify escapes and many parsers refuse. */
 const BACKSLASH_OR_HALF_PAIR = /(\\\\)|\\ud[89a-f][0-9a-f]{2}/g;
+/** Faster than `includes`, which stops at each backslash: in a command's output, at each line. */
+const MAY_HOLD_HALF_PAIR = /\\ud[89a-f]/;
 
 export function isFromModel(entry: HistoryEntry | undefined): boolean {
   if (!entry) return false;
@@ -73,10 +79,10 @@ class EncodedHistory {
   update(history: readonly HistoryEntry[], translate: Translate): void {
     this.#forgetChangedRounds(history);
     this.#entries = [...history];
-    for (let end = this.#end().entries + 1; end <= history.length; end++) {
-      const start = this.#end().entries;
-      if (endsRound(history, end))
-        this.#append(end, translate(history.slice(start, end), { history, start }));
+    for (let start = this.#end().entries, end = start + 1; end <= history.length; end++) {
+      if (!endsRound(history, end)) continue;
+      this.#append(end, translate(history.slice(start, end), { history, start }));
+      start = end;
     }
   }
 
@@ -109,22 +115,28 @@ class EncodedHistory {
   }
 
   #append(entries: number, items: readonly unknown[]): void {
-    const json = items.map((item) => `,${wellFormedJson(item)}`).join("");
-    const start = this.#end().bytes;
-    const bytes = start + Buffer.byteLength(json);
-    if (bytes > this.#buffer.length) {
-      const larger = Buffer.alloc(2 * bytes);
-      this.#buffer.copy(larger, 0, 0, start);
-      this.#buffer = larger;
+    let { bytes } = this.#end();
+    for (const item of items) {
+      const json = wellFormedJson(item);
+      this.#makeRoom(bytes, ",".length + json.length * MAX_BYTES_PER_CHARACTER);
+      this.#buffer[bytes++] = COMMA;
+      bytes += this.#buffer.write(json, bytes);
     }
-    this.#buffer.write(json, start);
     this.#roundEnds.push({ entries, bytes });
+  }
+
+  /** Room that is never written takes no memory, and each move copies the whole, so it grows in large steps. */
+  #makeRoom(used: number, wanted: number): void {
+    if (used + wanted <= this.#buffer.length) return;
+    const larger = Buffer.allocUnsafeSlow(Math.max(GROWTH * used, used + wanted));
+    this.#buffer.copy(larger, 0, 0, used);
+    this.#buffer = larger;
   }
 }
 
 export function wellFormedJson(value: unknown): string {
   const json = JSON.stringify(value);
-  if (!json.includes("\\ud")) return json;
+  if (!MAY_HOLD_HALF_PAIR.test(json)) return json;
   return json.replace(BACKSLASH_OR_HALF_PAIR, (_match, backslash?: string) => backslash ?? "\ufffd");
 }
 

@@ -17,7 +17,8 @@ export function createRollout(home: string, meta: SessionMeta, past: readonly St
       const { ordinal, ...line } = whole(stored);
       writeAll(fd, Buffer.from(`${JSON.stringify(line)}\n`));
     }
-    fsyncSync(fd);
+    // The original may be rewound or deleted next. A new thread has nothing to lose yet.
+    if (past.length > 0) fsyncSync(fd);
     renameSync(staging, path);
   } finally {
     closeSync(fd);

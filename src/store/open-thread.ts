@@ -39,10 +39,12 @@ export async function claimThread(homes: Homes, request: ThreadRequest): Promise
     // Looked up again under the lock, since another process may just have copied, archived or deleted it.
     const current = source && (await activeThread(homes, source.id));
     const warnings: string[] = [];
-    const whole = current ? readPast(current, homes, warnings) : { meta: undefined, lines: [] };
+    const ownPath = current?.isOwn && current.id === id ? current.path : undefined;
+    // Any other thread gets a file of its own, with a copy of every line.
+    const need = ownPath ? "prompt" : "all";
+    const whole = current ? readPast(current, homes, warnings, need) : { meta: undefined, lines: [] };
     const cut = start.type === "fork" ? start.beforeTurnId : undefined;
     const past = cut === undefined ? whole : { ...whole, lines: linesBefore(whole.lines, cut) };
-    const ownPath = current?.isOwn && current.id === id ? current.path : undefined;
     return {
       id,
       state: loadState(past.lines, homes.tiro, warnings),

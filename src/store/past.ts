@@ -4,15 +4,21 @@ import { TiroError } from "../base/errors.ts";
 import type { Homes } from "../config/config.ts";
 import { type RolloutFile, searchHome } from "./rollout-files.ts";
 import { MAX_FORK_DEPTH, type SessionMeta, type StoredLine } from "./rollout-format.ts";
-import { readRollout } from "./rollout-reader.ts";
+import { type Need, readRollout } from "./rollout-reader.ts";
 
 export interface Past {
   readonly meta: SessionMeta | undefined;
   readonly lines: readonly StoredLine[];
 }
 
-export function readPast(thread: RolloutFile, homes: Homes, warnings: string[], depth = 0): Past {
-  const rollout = readRollout(thread.path);
+export function readPast(
+  thread: RolloutFile,
+  homes: Homes,
+  warnings: string[],
+  need: Need = "all",
+  depth = 0,
+): Past {
+  const rollout = readRollout(thread.path, need);
   const { meta, lines } = rollout;
   warnings.push(...rollout.warnings);
   if (meta.tiro_copied_bytes !== undefined && sizeInCodexHome(meta.id, homes) > meta.tiro_copied_bytes) {
@@ -26,7 +32,7 @@ export function readPast(thread: RolloutFile, homes: Homes, warnings: string[], 
   if (!parent) {
     throw new TiroError(`${thread.path} continues thread ${base.thread_id}, which is not in ${homes.codex}.`);
   }
-  const inherited = readPast(parent, homes, warnings, depth + 1).lines;
+  const inherited = readPast(parent, homes, warnings, need, depth + 1).lines;
   const beforeFork = inherited.filter((line) => !(Number(line.ordinal) >= base.end_ordinal_exclusive));
   return { meta, lines: [...beforeFork, ...lines] };
 }

@@ -12,6 +12,8 @@ import {
 } from "./rollout-format.ts";
 
 const RECORD_START = '{"timestamp":"';
+const SHOWN_COMMAND =
+  /^{"timestamp":"[^"]*","type":"tiro_item","payload":{"turnId":"[^"]*","item":{"type":"commandExecution"/;
 const MAX_LISTED = 10;
 
 export interface Rollout {
@@ -27,8 +29,11 @@ interface Place {
   readonly length: number;
 }
 
-export function readRollout(path: string): Rollout {
-  const { lines, damaged } = reading(path, () => readLines(path));
+/** With `prompt`, the commands as the user saw them are left out. They repeat the results, and are half the file. */
+export type Need = "all" | "prompt";
+
+export function readRollout(path: string, need: Need = "all"): Rollout {
+  const { lines, damaged } = reading(path, () => readLines(path, need));
   const meta = metaOf(lines.find((line) => line.type === "session_meta"));
   if (!meta)
     throw new TiroError(`${path} has no readable session_meta line, so it cannot be opened as a thread.`);
@@ -57,13 +62,14 @@ export function whole(line: StoredLine): StoredLine {
   return found;
 }
 
-function readLines(path: string): { lines: StoredLine[]; damaged: number[] } {
+function readLines(path: string, need: Need): { lines: StoredLine[]; damaged: number[] } {
   const lines: StoredLine[] = [];
   const damaged: number[] = [];
   const inWindow: Place[] = [];
   let number = 0;
   for (const { text, offset, length } of fileLines(path)) {
     number++;
+    if (need === "prompt" && isShownCommand(text)) continue;
     const intact = parseLine(text);
     if (!intact && text.trim() !== "") damaged.push(number);
     const line = intact ?? parseAfterTear(text);
@@ -73,6 +79,11 @@ function readLines(path: string): { lines: StoredLine[]; damaged: number[] } {
     lines.push(line);
   }
   return { lines, damaged };
+}
+
+/** Not if it is torn: that is reported, and another record may lie behind it. */
+function isShownCommand(text: string): boolean {
+  return SHOWN_COMMAND.test(text) && text.endsWith("}}}") && !text.includes(RECORD_START, 1);
 }
 
 /** Memory must not grow with what was compacted away. A rewind or an export can still get at it. */

@@ -137,6 +137,16 @@ describe("damage", () => {
     expect((await resume(w, ID)).last.said("user")).toMatch(/^kept\n/);
   });
 
+  test("a resume passes over shown commands, but not over a torn one or what lies behind it", async ({
+    w,
+  }) => {
+    const shown = line("tiro_item", { turnId: "t", item: { type: "commandExecution", id: "c" } });
+    const state = line("tiro_state", { key: "k", value: { ends: "alike" } });
+    const start = line("session_meta", { id: ID, cwd: w.cwd, tiro_format: 1 });
+    store(w, ".tiro", ID, [start, shown, shown.slice(0, -9), state, `${shown.slice(0, -9)}\n`].join(""));
+    expect((await resume(w, ID)).stderr).toMatch(/Skipped damaged text in \S+ \(line 3, 4\)/);
+  });
+
   test("a thread in a newer format is refused and left as it is", async ({ w }) => {
     await w.model([]);
     const text = `${line("session_meta", { id: ID, cwd: w.cwd, tiro_format: 99 })}{"torn`;

@@ -1,6 +1,5 @@
 // Reads a repository's config and index. Git itself does it, since another parser could be shown something else.
 import { statSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { realPath } from "../../base/paths.ts";
 import type { WritableRepository } from "../confinement.ts";
@@ -72,9 +71,7 @@ function runGit(
   { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL }: Record<string, string | undefined>,
 ): string {
   // Loaded here, because every start pays for this file's imports.
-  const { spawnSync }: typeof import("node:child_process") = createRequire(process.execPath)(
-    "node:child_process",
-  );
+  const { spawnSync }: typeof import("node:child_process") = require("node:child_process");
   const place = [`--git-dir=${gitDir}`, `--work-tree=${workTree}`];
   const { status, stdout, stderr, error } = spawnSync(program, [...place, "-c", "core.fsmonitor=", ...args], {
     cwd: workTree,
