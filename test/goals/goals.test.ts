@@ -1,5 +1,7 @@
 import { expect } from "vitest";
 import { goalIn } from "../../src/features/goals/goal-keeper.ts";
+import { Progress } from "../../src/features/goals/progress.ts";
+import { family, spawn, V2, wait } from "../agents/support.ts";
 import { openClient, resuming } from "../support/engine.ts";
 import { sandboxTest as test } from "../support/fixtures.ts";
 import { call, refuse, say, shell } from "../support/scripted-model.mjs";
@@ -91,6 +93,47 @@ test("a spent budget is told once, ends a turn that runs on, and must be raised"
     status: "active",
     tokensUsed: 550,
   });
+});
+
+test.for([
+  ["no budget", {}, {}, 200],
+  ["a budget of its own", { tokenBudget: 22_500 }, {}, 206],
+  ["a budget of the run", {}, { budget: { max_steps: 204 } }, 204],
+])(
+  "a goal that is busy without end, with %s, stops and can go on",
+  async ([, change, flags, count], { w }) => {
+    const { requests } = await w.model(working(() => call("update_plan", { plan: [] })));
+    const client = await openClient(w, { flags });
+    expect((await pursue(client, change)).status).toBe("budgetLimited");
+    expect(requests).toHaveLength(count);
+    expect((await client.thread.request("setGoal", { status: "active", tokenBudget: null })).status).toBe(
+      "active",
+    );
+  },
+);
+
+test("the user's input starts the count of automatic turns anew", () => {
+  const progress = new Progress();
+  const turn = (hasInput) =>
+    progress.after({ status: "completed" }, { hasInput, hasRequest: true, calls: 1, failedCalls: 0 }, false);
+  const verdicts = Array.from({ length: 200 }, (_, index) => turn(index === 99));
+  expect(verdicts.findIndex(Boolean)).toBe(199);
+});
+
+test("a model that calls a spent goal blocked leaves it out of budget", async ({ w }) => {
+  const { requests } = await w.model([call("get_goal", {}), update("blocked")]);
+  expect((await pursue(await openClient(w), { tokenBudget: 1 })).status).toBe("budgetLimited");
+  expect(JSON.parse(requests[2].output).goal.status).toBe("budgetLimited");
+});
+
+test("a sub-agent that gets the conversation is told that the goal is not its own", async ({ w }) => {
+  const { script, asked } = family({ root: [spawn("a", { fork_turns: "all" }), wait(), update("complete")] });
+  await w.model(script, V2);
+  await pursue(await openClient(w));
+  expect(asked.a[0].said("user").match(/<thread_goal>\n.*/g)).toEqual([
+    "<thread_goal>\nMake it green",
+    "<thread_goal>\n(The earlier one no longer applies.)",
+  ]);
 });
 
 test("an interrupt pauses it, and it waits in plan mode", async ({ w }) => {

@@ -1,5 +1,6 @@
 import { once } from "../../base/async.ts";
 import { flag, readSettings, table } from "../../config/schema.ts";
+import { taggedSection } from "../../context/sections.ts";
 import type { Feature } from "../../engine/feature.ts";
 import type { LoadHandlers } from "../../engine/host.ts";
 import { createGoalTool } from "./create-tool.ts";
@@ -7,10 +8,13 @@ import type { Pursuit } from "./pursuit.ts";
 
 const SettingsSchema = table(() => ({ features: table(() => ({ goals: flag })) }));
 
+/** Withdraws a goal that a copied or resumed conversation still tells of. */
+const noGoal = () => [taggedSection("user", "thread_goal", undefined)];
+
 /** Nothing more is loaded until the thread has a goal. */
 export const goalsFeature: Feature = async (context) => {
   // A sub-agent works on what its parent gives it.
-  if (context.request.agent) return {};
+  if (context.request.agent) return { sections: noGoal };
   const isOn = readSettings(SettingsSchema, context.config.layers).features?.goals ?? true;
   let turnId: string | null = null;
   let pursuit: Pursuit | undefined;
@@ -19,7 +23,7 @@ export const goalsFeature: Feature = async (context) => {
     return pursuit;
   });
   const requests = async () => (await import("./thread-requests.ts")).goalThreadRequests(() => pursuit, load);
-  if (!isOn) return { requests };
+  if (!isOn) return { requests, sections: noGoal };
   if (context.readState("goal") !== undefined) await load();
   // With nobody there to stop it, a model must not set itself going.
   const creating = context.request.isAttended ? [createGoalTool(load)] : [];

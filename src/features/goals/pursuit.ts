@@ -131,9 +131,16 @@ export class Pursuit {
     const activity = task === "regular" ? this.#turn : undefined;
     this.#turn = newTurn();
     if (this.keeper.goal?.status !== "active" || this.isPlanning) return;
-    const verdict = this.#progress.after(end, activity);
+    const verdict = this.#progress.after(end, activity, this.#hasBudget);
     if (verdict) this.keeper.settle(verdict);
     else if (this.#mayGoOn) this.#goOn();
+  }
+
+  /** Whether the goal's own budget, or the run's, will end the work in time. */
+  get #hasBudget(): boolean {
+    const { maxTokens, enforcesTokens, maxCost, maxSteps } = this.#context.config.budget;
+    const limits = [this.keeper.goal?.tokenBudget, enforcesTokens && maxTokens, maxCost, maxSteps];
+    return limits.some((limit) => typeof limit === "number");
   }
 
   /** A turn that has worked on the goal is charged to its end, whatever becomes of the goal. */

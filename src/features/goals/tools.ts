@@ -25,8 +25,9 @@ export function goalTools(keeper: GoalKeeper, threadId: string): Tool[] {
     plan: ({ status, reason }, context) => ({
       async run(signal: AbortSignal): Promise<ToolResult> {
         if (status === "complete") return complete(keeper, threadId, context, signal);
-        openGoal(keeper);
-        keeper.settle({ by: "model", outcome: status, reason: reason || "the model cannot go on alone" });
+        // The user's pause, or a spent budget, remains the reason why the goal stands still.
+        if (openGoal(keeper).status === "active")
+          keeper.settle({ by: "model", outcome: status, reason: reason || "the model cannot go on alone" });
         return goalResult(keeper.goal, threadId);
       },
     }),

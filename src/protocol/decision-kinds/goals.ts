@@ -16,7 +16,10 @@ export const GOALS_KINDS = {
         rule: "The model says so; a turn failed or its input was refused; or three turns in a row called no tool, or had only failed calls.",
       },
       paused: { by: ["user"], rule: "The user paused it, or interrupted its turn." },
-      budgetLimited: { by: ["code", "user"], rule: "Its tokens, or the budget of the run, are spent." },
+      budgetLimited: {
+        by: ["code", "user"],
+        rule: "Its tokens, or the budget of the run, are spent; or it has neither, and has had 100 automatic turns in a row.",
+      },
       usageLimited: { by: ["code", "user"], rule: "The provider's rate or usage limit ended its turn." },
       cleared: { by: ["user"], rule: "The user removed it." },
     },
