@@ -23,10 +23,14 @@ export function repetitionNote(times: number, limit: number): MessageEntry {
   );
 }
 
-export function modelSwitchNote(slug: string): MessageEntry {
+/** `instructions` are the new model's own. The thread's first ones stay in place, so they cannot be replaced. */
+export function modelSwitchNote(slug: string, instructions: string | undefined): MessageEntry {
+  const own = instructions
+    ? `\nThese instructions now take the place of the first ones:\n\n${instructions}`
+    : "";
   return textMessage(
     "developer",
-    `<model_switch>\nThis conversation last ran on another model, and goes on with you, ${slug}. Your tools may differ from those in the calls above: use only the ones that you have now.\n</model_switch>`,
+    `<model_switch>\nThis conversation last ran on another model, and goes on with you, ${slug}. Your tools may differ from those in the calls above: use only the ones that you have now.${own}\n</model_switch>`,
   );
 }
 

@@ -28,7 +28,7 @@ export class WindowKeeper {
     await this.#makeRoom();
     // A summary is the dearest request of all.
     parts.budget.check(recorder);
-    if (compaction.former) recorder.record(modelSwitchNote(settings.current.model.info.slug));
+    if (compaction.former) this.#announceModel();
     compaction.former = undefined;
   }
 
@@ -51,6 +51,13 @@ export class WindowKeeper {
     compaction.former = formerOf(this.#turn.parts);
     window.declare((await toolbox.forStep(settings.current, this.#turn.featureTurn)).specs);
     await (await this.#load()).onDemand();
+  }
+
+  #announceModel(): void {
+    const { config, model } = this.#turn.parts.settings.current;
+    // The user's own base instructions hold for every model.
+    const instructions = config.instructions.base === undefined ? model.info.instructions : undefined;
+    this.#turn.recorder.record(modelSwitchNote(model.info.slug, instructions));
   }
 
   async #makeRoom(): Promise<void> {
