@@ -18,6 +18,8 @@ export class ParentLink {
   readonly #openItems = new Map<string, Item>();
   /** The items that the front end was shown so that it could judge them, and where it expects their end. */
   readonly #shown = new Map<string, Reporter>();
+  /** The turn after which the child was last found at work. */
+  #uncoveredAfter: TurnContext | undefined;
 
   constructor(parts: ThreadParts, thread: Thread, name: string) {
     this.#parts = parts;
@@ -32,7 +34,10 @@ export class ParentLink {
       const isShared = this.#parts.settings.current.rig.sites.some(
         ({ config }) => config.cwd === site.config.cwd,
       );
-      if (signal.aborted || !isShared) return;
+      if (!isShared) return;
+      const isWritable = site.config.sandboxPolicy.type !== "readOnly";
+      const mayWrite = effect.type === "patch" || (effect.type === "command" && isWritable);
+      if (signal.aborted) return mayWrite ? this.#noteUncovered() : undefined;
       for (const feature of this.#parts.features) await feature.beforeEffect?.(effect, featureTurn, site);
     },
   });
@@ -47,6 +52,16 @@ export class ParentLink {
     const turn = this.#thread.latestTurn;
     if (!turn) throw new TiroError("A child thread can only be opened once a turn has begun.");
     return turn.context;
+  }
+
+  /** Checkpoints belong to turns, so none is taken between two. */
+  #noteUncovered(): void {
+    const { features, recorder } = this.#parts;
+    if (this.#uncoveredAfter === this.#turn || !features.some(({ rewindFiles }) => rewindFiles)) return;
+    this.#uncoveredAfter = this.#turn;
+    const reason = "it works between the thread's turns";
+    recorder.decide({ kind: "checkpoint", by: "code", outcome: "skipped", subject: this.#name, reason });
+    recorder.warn("A sub-agent is at work between turns. What it changes then cannot be undone.");
   }
 
   #approvals(approvals: Approvals): Approvals {

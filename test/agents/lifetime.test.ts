@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import { Residency } from "../../src/features/agents/residency.ts";
 import { engineOf, openClient, resuming } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
-import { call, refuse, say } from "../support/scripted-model.mjs";
+import { call, patch, refuse, say } from "../support/scripted-model.mjs";
 import { until } from "../support/world.mjs";
 import { DEEP, family, gated, hang, mailIn, nameOf, reaches, spawn, V2, wait } from "./support.ts";
 
@@ -90,6 +90,19 @@ test.for([
   await client.run("next question");
   expect(asked.root).toHaveLength(3 + ownTurns);
   expect(asked.root.at(-1).said("user")).toMatch(/late news.*next question/s);
+});
+
+test("the user is told, once, that what an agent changes between turns cannot be undone", async ({ w }) => {
+  const first = gated(patch("*** Add File: one", "+1"));
+  const { script } = family({ root: [spawn("a")], a: [first, patch("*** Add File: two", "+2")] });
+  await w.model(script, { ...V2, top: 'sandbox_mode = "danger-full-access"' });
+  const client = await openClient(w);
+  await client.run("go");
+  first.open();
+  await reaches(client, "/root/a", "completed");
+  expect(w.read("two")).toBe("2\n");
+  expect(client.decisions("checkpoint")).toEqual(["skipped by code"]);
+  expect(client.seen.filter(({ message }) => message?.includes("cannot be undone"))).toHaveLength(1);
 });
 
 test("mail starts no turn in plan mode, and goes before the next input", async ({ w }) => {
