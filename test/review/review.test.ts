@@ -37,6 +37,7 @@ test("the reviewer has its own model, rubric and history, and the thread learns 
 
   const { id } = client.thread.info;
   const { turns } = await client.engine.request("readThread", { query: { type: "named", idOrName: id } });
+  expect(turns.map(({ task }) => task)).toEqual(["regular", "review"]);
   expect(turns[1].items).toEqual(items(client).slice(2));
   await (await openClient(w, {}, resuming(id))).run("fix it");
   expect([requests[3].body.model, requests[3].said("assistant")]).toEqual([
@@ -67,6 +68,19 @@ test("each target has its own request", async ({ w }) => {
   const { branches, commits } = await client.thread.request("listReviewChoices", {});
   expect(branches.sort()).toEqual(["apart", "origin/far", "trunk"]);
   expect(commits.map(({ sha }) => sha)).toEqual([tip, base]);
+});
+
+test("what the base's upstream already has is not reviewed", async ({ w }) => {
+  changed(w);
+  w.commit();
+  const merged = w.git("rev-parse", "HEAD").trim();
+  w.git("branch", "shared");
+  w.git("branch", "--set-upstream-to=shared", "trunk");
+  w.write("a.js", "three\n");
+  const { requests } = await w.model([report()]);
+  await (await openClient(w)).run({ type: "review", target: { type: "baseBranch", branch: "trunk" } });
+  expect(requests[0].said("user")).toContain(`The merge base is ${merged}`);
+  expect(requests[0].said("user")).toContain("-two\n+three");
 });
 
 test("nothing to review, or no such target, asks no model", async ({ w }) => {

@@ -72,7 +72,9 @@ async function againstBranch(git: Git, branch: string): Promise<Assignment | Not
   const tip = (await git.commitOf(branch)) ?? (await git.commitOf(`origin/${branch}`));
   if (!tip) throw new TiroError(`There is no branch named ${branch}. Check the name, or fetch it.`);
   const head = await git.commitOf("HEAD");
-  const base = head && (await git.find("merge-base", head, tip))?.match(/^[0-9a-f]{40,64}$/m)?.[0];
+  // A local branch often lags behind the remote's, whose newer commits are no part of the change.
+  const tips = [tip, ...(await upstreamOf(git, branch))];
+  const base = head && (await git.find("merge-base", head, ...tips))?.match(/^[0-9a-f]{40,64}$/m)?.[0];
   const request = `Review the changes that this branch would bring to ${branch}`;
   if (!base)
     return {
@@ -82,6 +84,14 @@ async function againstBranch(git: Git, branch: string): Promise<Assignment | Not
   const evidence = await git.read("diff", ...PLAIN_DIFF, base, "--");
   if (!hasDiff(evidence)) return { nothing: `There are no changes against ${branch} to review.` };
   return { request: `${request}. The merge base is ${base}, and \`git diff ${base}\` shows them.`, evidence };
+}
+
+async function upstreamOf(git: Git, branch: string): Promise<string[]> {
+  const ref = `refs/heads/${branch}`;
+  const lines = (await git.read("for-each-ref", "--format=%(refname) %(upstream)", ref)).split("\n");
+  const upstream = lines.find((line) => line.startsWith(`${ref} `))?.slice(ref.length + 1);
+  const commit = upstream && (await git.commitOf(upstream));
+  return commit ? [commit] : [];
 }
 
 async function ofCommit(
