@@ -3,6 +3,10 @@ import { agentCallTitle } from "../protocol/extensions/agent-text.ts";
 import type { FileUpdate, Item, UserInput } from "../protocol/items.ts";
 import type { StoredThread, StoredTurn } from "../protocol/stored-threads.ts";
 
+const FENCE_LINE = /^( *)((?:[-*+]|\d+[.)]) +)?(`{3,}(?!`)|~{3,}(?!~))([^`\n]*)$/gm;
+/** A fence that is indented this far is only text. */
+const CODE_INDENT = 4;
+
 export function toMarkdown({ summary, turns, model }: StoredThread): string {
   const facts = [
     `- Thread: ${code(summary.id)}`,
@@ -91,12 +95,13 @@ function outcomeOf(status: string): string {
 
 /** A message that breaks off inside a code block must not swallow the rest of the document. */
 function withFenceClosed(text: string): string {
-  let open: string | undefined;
-  for (const [, fence = "", rest = ""] of text.matchAll(/^(`{3,}|~{3,})([^`\n]*)$/gm)) {
-    if (open === undefined) open = fence;
-    else if (fence.startsWith(open) && rest.trim() === "") open = undefined;
+  let open: { readonly indent: number; readonly fence: string } | undefined;
+  for (const [, spaces = "", bullet = "", fence = "", rest = ""] of text.matchAll(FENCE_LINE)) {
+    if (spaces.length >= (open?.indent ?? 0) + CODE_INDENT) continue;
+    if (!open) open = { indent: spaces.length + bullet.length, fence };
+    else if (fence.startsWith(open.fence) && (bullet + rest).trim() === "") open = undefined;
   }
-  return open === undefined ? text.trimEnd() : `${text.trimEnd()}\n${open}`;
+  return open ? `${text.trimEnd()}\n${" ".repeat(open.indent)}${open.fence}` : text.trimEnd();
 }
 
 function fenced(text: string, language: string): string {

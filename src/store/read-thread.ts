@@ -15,7 +15,7 @@ import type { StoredLine } from "./rollout-format.ts";
 import { whole } from "./rollout-reader.ts";
 import { openThreadIds } from "./thread-lock.ts";
 
-const TaskSchema = v.fallback(v.picklist(["regular", "compact", "shell"]), "regular");
+const TaskSchema = v.fallback(v.picklist(["regular", "compact", "shell", "review"]), "regular");
 const ErrorSchema = v.object({ message: v.string() });
 
 interface TurnLines {

@@ -1,5 +1,5 @@
 // Where rollouts lie in the two homes.
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, statSync, utimesSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { isMissing } from "../base/errors.ts";
 import type { Homes } from "../config/config.ts";
@@ -80,6 +80,11 @@ export function archivedPath(home: string, id: string): string {
 export function ownFileInPlace(home: string, id: string): RolloutFile | undefined {
   const path = [activePath(home, id), archivedPath(home, id)].find((candidate) => existsSync(candidate));
   return path === undefined ? undefined : { id, path, isOwn: true };
+}
+
+/** Makes a rollout count as updated just before another. File times are coarse, so a copy can tie with its source. */
+export function dateBefore(path: string, later: string): void {
+  utimesSync(path, new Date(), new Date(statSync(later).mtimeMs - 2));
 }
 
 export function liesInArchive(path: string): boolean {

@@ -1,7 +1,7 @@
 // Finds the rollouts that have changed since the index was taken, without looking at the others.
 // A writer locks its thread and then changes the rollout's folder: it creates the file, or touches the folder. So a
 // write after `takenAt` is either by a thread that the index names as open, or in a folder that has changed since.
-import { statSync } from "node:fs";
+import { type Stats, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Homes } from "../config/config.ts";
 import { type IndexFacts, TIME_STEP_MS } from "./index-file.ts";
@@ -56,7 +56,7 @@ export function survey(homes: Homes, index: IndexFacts | undefined): Survey {
 /** Those of the files that exist and have changed since that time. */
 export function dated(files: readonly RolloutFile[], since: number): DatedFile[] {
   return files.flatMap(({ id, path, isOwn }) => {
-    const stats = statSync(path, { throwIfNoEntry: false });
+    const stats = statsOf(path);
     return stats && stats.ctimeMs >= since ? [{ id, path, isOwn, updatedAt: Math.floor(stats.mtimeMs) }] : [];
   });
 }
@@ -66,5 +66,14 @@ function hasCodexRun(home: string, since: number): boolean {
 }
 
 function hasChanged(path: string, since: number): boolean {
-  return (statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0) >= since;
+  return (statsOf(path)?.ctimeMs ?? 0) >= since;
+}
+
+/** One file that cannot be reached, such as a link that loops, must not hide the other threads. */
+function statsOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
 }

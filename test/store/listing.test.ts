@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { afterEach, expect, vi } from "vitest";
 import { RolloutWriter } from "../../src/store/rollout-writer.ts";
 import { lockThread } from "../../src/store/thread-lock.ts";
-import { engineOf } from "../support/engine.ts";
+import { engineOf, openClient } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
 import { until } from "../support/world.mjs";
 import { line, said, storeThread } from "./rollouts.mjs";
@@ -176,4 +176,30 @@ test("a search looks in names and first requests, and on demand in what was said
   expect(await ids(w, { modelProviders: ["other"] })).toEqual([second.id]);
   fs.symlinkSync(w.cwd, w.path("~/link"));
   expect(await ids(w, { cwds: [w.path("~/link")] })).toEqual([first.id]);
+});
+
+test("a rollout that is a link to itself hides no other thread", async ({ w }) => {
+  const [{ id }, { path }] = [storeThread(w, 1), storeThread(w, 2)];
+  fs.rmSync(path);
+  fs.symlinkSync(path, path);
+  expect((await engineOf(w).request("listThreads", {})).threads).toMatchObject([{ id }]);
+});
+
+test("after a rewind the latest thread is the rewound one, however coarse the file times are", async ({
+  w,
+}) => {
+  await w.model([]);
+  const { engine, thread, run, seen } = await openClient(w);
+  await run("one");
+  await run("two");
+  const before = fs.statSync(thread.info.path).mtime;
+  const beforeTurnId = seen.findLast(({ type }) => type === "turnStarted").turnId;
+  const { branchThreadId } = await thread.request("rewind", {
+    beforeTurnId,
+    conversation: true,
+    files: false,
+  });
+  fs.utimesSync(thread.info.path, before, before);
+  const { threads } = await engine.request("listThreads", {});
+  expect(threads.map(({ id }) => id)).toEqual([thread.info.id, branchThreadId]);
 });

@@ -1,6 +1,7 @@
 import { TiroError } from "../../base/errors.ts";
 import type { CoreThreadRequests, FilesRewound, Rewind } from "../../protocol/thread-requests.ts";
 import { loadState, saveBranch } from "../../store/open-thread.ts";
+import { activePath, dateBefore } from "../../store/rollout-files.ts";
 import { readRollout } from "../../store/rollout-reader.ts";
 import type { ThreadParts } from "../thread-parts.ts";
 
@@ -33,6 +34,8 @@ function dropTurns(
   const home = settings.current.config.homes.tiro;
   const count = recorder.turnIds.length - recorder.turnIds.indexOf(beforeTurnId);
   const branchId = saveBranch(home, journal.path);
+  // `resume --last` must find the thread, and not the turns that it has dropped.
+  dateBefore(activePath(home, branchId), journal.path);
   const failure = journal.rewind(count);
   if (failure) throw failure;
 
