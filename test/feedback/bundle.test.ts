@@ -166,3 +166,16 @@ test("in the terminal UI the user views the parts and chooses among them", async
   const report = JSON.parse(onlyBundle(w)["report.json"]);
   expect(report).toMatchObject({ category: "bad-result", note: "too short", files: ["thread.jsonl"] });
 });
+
+test("the home folder is shortened however HOME spells it, and a home of / changes no text", async ({
+  w,
+}) => {
+  const { url } = await w.model([]);
+  const configWith = async (HOME) => {
+    const engine = engineOf({ env: { ...w.env, HOME, CODEX_HOME: w.path("~/.codex") } });
+    const choice = { config: { cwd: w.cwd }, category: "bug", parts: ["config"] };
+    return unzip((await engine.request("saveFeedback", choice)).path)["config.json"];
+  };
+  expect(await configWith(`${w.home}/`)).toContain('"~/.codex/config.toml"');
+  expect(await configWith("/")).toContain(url);
+});

@@ -44,9 +44,17 @@ export function sceneOf(
 
   const tables = [...layers, ...userLayers].map((layer) => layer.table);
   const withoutSecrets = redactorFor({ env, tables, homes: folders });
-  const home = new RegExp(`${userFolder(env).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?![\\w.-])`, "g");
-  const redact: Redact = (text) => withoutSecrets(text).replace(home, "~");
+  const withoutHome = homeShortener(userFolder(env));
+  const redact: Redact = (text) => withoutHome(withoutSecrets(text));
   return { env, homes, installation, config, layers, thread, redact };
+}
+
+function homeShortener(folder: string): Redact {
+  const home = folder.replace(/[\\/]+$/, "");
+  // A container's user often has `/`, which names nobody and is part of every path.
+  if (home === "") return (text) => text;
+  const pattern = new RegExp(`${home.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?![\\w.-])`, "g");
+  return (text) => text.replace(pattern, "~");
 }
 
 function orProblem<Value>(read: () => Value): Value | string {
