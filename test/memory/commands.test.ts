@@ -154,3 +154,20 @@ test("/memory takes a note and shows it in the terminal UI", async ({ w }) => {
   await ui.sees("Memory is on", /Notes:\s+\S+\.md +I like tabs/);
   expect(allKept(w)).toContain("I like tabs");
 });
+
+test("/memory on says so when the thread stays out all the same", async ({ w }) => {
+  const { engine, open, thread } = await withMemory(w);
+  const turnOn = async (type, idOrName) => {
+    const client = await open({}, { start: { type, query: { type: "named", idOrName } } });
+    const { text } = await client.thread.request("runCommand", { name: "memory", argument: "on" });
+    await client.close();
+    return text;
+  };
+  const unmarked = await thread("a", { config: { flags: { features: { memories: false } } } });
+  const forgotten = await thread("b");
+  await engine.request("forgetMemory", { name: forgotten });
+
+  expect(await turnOn("resume", unmarked)).toContain("while no memories were made");
+  expect(await turnOn("fork", forgotten)).toContain("a fork of a forgotten thread");
+  expect(await turnOn("resume", forgotten)).toContain("no longer ruled out");
+});

@@ -9,9 +9,10 @@ import {
 } from "../../protocol/extensions/memory.ts";
 import type { Handlers } from "../../protocol/requester.ts";
 import type { CommandResult } from "../../protocol/thread-requests.ts";
+import { parseMark } from "./mark.ts";
 import { Memory, newNoteName, redactorOf } from "./memory.ts";
 import { memorySettings } from "./settings.ts";
-import { isMemoryOn } from "./switch.ts";
+import { isMemoryOn, STATE_KEY } from "./switch.ts";
 
 export async function memoryCommand(context: FeatureContext, argument: string): Promise<CommandResult> {
   const [, verb = "", rest = ""] = /^(\S*)\s*(.*)$/s.exec(argument.trim()) ?? [];
@@ -31,10 +32,7 @@ async function act(context: FeatureContext, verb: string, rest: string): Promise
     throw new TiroError(
       "Memory is off. Set features.memories = true in config.toml, and start a new thread.",
     );
-  if (verb === "on") {
-    await memory.folder.change(() => memory.ledger.setExcluded(threadId, false));
-    return "This thread is no longer ruled out of memory.";
-  }
+  if (verb === "on") return readmit(context, memory);
   const name = newNoteName();
   await memory.addNote(name, rest, redactorOf(config));
   context.report.decide({
@@ -45,6 +43,19 @@ async function act(context: FeatureContext, verb: string, rest: string): Promise
     reason: "/memory note",
   });
   return `Saved ${name}. The next run takes it into the summary.`;
+}
+
+async function readmit(context: FeatureContext, { folder, ledger }: Memory): Promise<string> {
+  const { threadId } = context;
+  await folder.change(() => ledger.setExcluded(threadId, false));
+  const mark = parseMark(context.readState(STATE_KEY));
+  const stillOut = (cause: string): string =>
+    `This thread stays out of memory, because ${cause}. Start a new one.`;
+  if (!mark && context.turnIds().length > 0)
+    return stillOut("some of its turns ran while no memories were made");
+  if (ledger.isExcluded([...(mark?.lineage ?? []), threadId]))
+    return stillOut("it began before the memory was cleared, or is a fork of a forgotten thread");
+  return "This thread is no longer ruled out of memory.";
 }
 
 export function threadHandlers(context: FeatureContext): Handlers<MemoryThreadRequests, unknown> {
