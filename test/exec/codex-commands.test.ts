@@ -33,6 +33,9 @@ describe("Codex's command lines", () => {
 
   test.for([
     ["-a untrusted app-server", /has no flag --ask-for-approval/],
+    ["--oss app-server", /has no flag --oss/],
+    ["-s read-only exec-server", /has no flag --sandbox/],
+    ["exec-server -c shell_environment_policy.inherit=none", /has no flag --config/],
     ["--remote ws://host threads", /has no flag --remote/],
     ["exec --cloud --env e go", /no flag --cloud.*hosted service/],
     ["exec resume --last --remote ws://host", /no flag --remote.*--environment/],

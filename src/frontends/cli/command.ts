@@ -19,28 +19,6 @@ export interface Command {
   load?(): Promise<Runner>;
 }
 
-/** Every command takes these, whether it reads the config or not. */
-export const GLOBAL_FLAGS: readonly FlagName[] = ["config", "enable", "disable", "help", "version"];
-
-/** Codex takes these before any command, since a shell alias often puts them there. */
-export const ALIAS_FLAGS: readonly FlagName[] = [
-  "model",
-  "oss",
-  "local-provider",
-  "profile",
-  "strict-config",
-  "sandbox",
-  "add-dir",
-  "ask-for-approval",
-  "approve-for-me",
-  "full-auto",
-  "dangerously-bypass-approvals-and-sandbox",
-  "dangerously-bypass-hook-trust",
-  "search",
-  "no-alt-screen",
-  "no-daemon",
-];
-
 export const CONFIG_FLAGS: readonly FlagName[] = [
   "config",
   "profile",

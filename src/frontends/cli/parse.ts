@@ -1,7 +1,8 @@
 import { parseArgs } from "node:util";
 import { ROOT_COMMAND } from "../tui/commands.ts";
 import { Arguments, UsageError } from "./arguments.ts";
-import { ALIAS_FLAGS, type Command, GLOBAL_FLAGS } from "./command.ts";
+import { isPassedOver, takesFlag } from "./codex-flags.ts";
+import type { Command } from "./command.ts";
 import { COMMAND_ALIASES, COMMANDS } from "./commands.ts";
 import type { Flag } from "./flag.ts";
 import { FLAGS } from "./flags.ts";
@@ -34,7 +35,7 @@ export function parseCommandLine(argv: readonly string[]): CommandLine {
 
   const { command = ROOT_COMMAND, flags, operands } = line;
   if (command === ROOT_COMMAND && !argv.includes("--")) checkNotMistyped(operands);
-  const idle = [...line.leadingFlags].filter((flag) => isIdleBefore(command, flag));
+  const idle = [...line.leadingFlags].filter((flag) => isPassedOver(command, flag));
   for (const flag of idle) flags.delete(flag);
   checkFlags(command, [...flags.keys()]);
   checkOperands(command, operands);
@@ -146,18 +147,8 @@ function nameOf({ path }: Command): string {
   return ["tiro", ...path].join(" ");
 }
 
-function takes({ flags, idleFlags = [] }: Command, flag: string): boolean {
-  return [...flags, ...idleFlags, ...GLOBAL_FLAGS].some((name) => name === flag);
-}
-
-function isIdleBefore(command: Command, flag: string): boolean {
-  // A command that runs things must not pass over a wish to be asked.
-  if (flag === "ask-for-approval" && command.flags.includes("sandbox")) return false;
-  return ALIAS_FLAGS.some((name) => name === flag) && !takes(command, flag);
-}
-
 function checkFlags(command: Command, flagNames: readonly string[]): void {
-  const foreign = flagNames.find((flag) => !takes(command, flag));
+  const foreign = flagNames.find((flag) => !takesFlag(command, flag));
   if (foreign === undefined) return;
   const advice = whyNoFlag(foreign, command.path) ?? "";
   throw new UsageError(`${nameOf(command)} has no flag --${foreign}. ${advice}`.trimEnd());

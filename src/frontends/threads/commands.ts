@@ -1,4 +1,5 @@
-import { ALIAS_FLAGS, CONFIG_FLAGS, type Command } from "../cli/command.ts";
+import { ALIAS_FLAGS } from "../cli/codex-flags.ts";
+import { CONFIG_FLAGS, type Command } from "../cli/command.ts";
 import type { FlagName } from "../cli/flags.ts";
 
 const REMOTE_FLAGS: readonly FlagName[] = ["remote", "remote-auth-token-env"];
