@@ -5,6 +5,7 @@ import { brokenReply, Fault, objectionToBody } from "./fault.ts";
 import { byteLength, type HttpClient } from "./http/client.ts";
 import { readFrames } from "./http/frames.ts";
 import { parseJson } from "./json.ts";
+import { KeepAliveLimit } from "./keep-alive.ts";
 import {
   type Model,
   ModelError,
@@ -24,6 +25,7 @@ export class HttpModel implements Model {
   readonly info: ModelInfo;
   readonly retryLimits: RetryLimits;
   readonly #auth: ProviderConfig["auth"];
+  readonly #idleTimeoutMs: number;
   readonly #wire: Wire;
   readonly #client: HttpClient;
 
@@ -31,6 +33,7 @@ export class HttpModel implements Model {
     this.info = info;
     this.retryLimits = { request: provider.requestMaxRetries, stream: provider.streamMaxRetries };
     this.#auth = provider.auth;
+    this.#idleTimeoutMs = provider.streamIdleTimeoutMs;
     this.#wire = wire;
     this.#client = client;
   }
@@ -104,7 +107,9 @@ export class HttpModel implements Model {
     try {
       const notice = this.#wire.readHeaders?.(exchange.headers, request);
       if (notice) yield notice;
-      for await (const event of this.#wire.decode(readFrames(exchange.text()), request)) {
+      const limit = new KeepAliveLimit(this.#idleTimeoutMs);
+      const frames = limit.overFrames(readFrames(limit.overText(exchange.text())));
+      for await (const event of this.#wire.decode(frames, request)) {
         if (event.type === "entry") reply.push(event.entry);
         if (event.type === "usage") hasUsage = true;
         if (event.type === "completed") {

@@ -1,7 +1,7 @@
 // The Model port. It hides the wire: nothing above this folder knows which API a provider speaks.
 import { TiroError } from "../base/errors.ts";
 import type { Ruling } from "../protocol/decisions.ts";
-import type { HistoryEntry } from "../protocol/history.ts";
+import type { CallEntry, HistoryEntry } from "../protocol/history.ts";
 import type { TokenUsage } from "../protocol/usage.ts";
 
 export type JsonSchema = Readonly<Record<string, unknown>>;
@@ -85,6 +85,8 @@ export interface ModelRequest {
   readonly tools: readonly ToolSpec[];
   /** A JSON Schema that the final message must follow. */
   readonly outputSchema?: JsonSchema;
+  /** The calls of the failed attempts just before this one, which a server may send again. */
+  readonly alreadyRun?: readonly CallEntry[];
 }
 
 /** `itemId` ties deltas to the entry that they build. It is unique within a thread. */

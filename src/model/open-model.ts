@@ -10,6 +10,7 @@ import { HttpClient } from "./http/client.ts";
 import { HttpModel } from "./http-model.ts";
 import type { Model, ModelInfo } from "./model.ts";
 import { WithoutRefusedImages } from "./refused-images.ts";
+import { WithoutRepeatedCalls } from "./repeated-calls.ts";
 import type { Wire, WireSettings } from "./wire.ts";
 
 const CAUTIOUS_WINDOW = 32_768;
@@ -66,7 +67,7 @@ async function openServedModel(config: ModelConfig, env: ProcessEnv): Promise<Op
   const traits = entry ?? unknownModelTraits(provider, slug, learned);
   const settings = { ...wireSettings(slug, traits, config), provider, contextWindow };
   const info = { ...modelInfo(settings, entry, config), isWindowGuessed: knownWindow === undefined };
-  const connected = await connect(info, settings, server);
+  const connected = new WithoutRepeatedCalls(await connect(info, settings, server));
   const model = info.acceptsImages ? new WithoutRefusedImages(connected) : connected;
 
   const warnings = learned.warning ? [learned.warning] : [];

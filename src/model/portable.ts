@@ -1,5 +1,6 @@
 // The forms of history and tools that every server accepts, whichever model made them.
 import { quickHash } from "../base/hash.ts";
+import { randomHex } from "../base/ids.ts";
 import { type CallEntry, type ContentPart, type HistoryEntry, isCall, textOf } from "../protocol/history.ts";
 import { parseHistoryEntry } from "../protocol/history-schema.ts";
 import { isJsonObject } from "./json.ts";
@@ -75,6 +76,10 @@ export function shortCallId(id: string, limit: number): string {
   return id.length <= limit ? id : hashedCallId(id);
 }
 
+export function newCallId(): string {
+  return `call_${randomHex(24)}`;
+}
+
 export function hashedCallId(id: string): string {
   return `call_${quickHash(id)}`;
 }
@@ -91,6 +96,11 @@ export function splitSystemText(request: ModelRequest): {
   }
   const systemText = [request.instructions, ...notes].filter(Boolean).join("\n\n");
   return { systemText, rest: request.history.slice(notes.length) };
+}
+
+/** It stands for the turn, for as long as the user says no more. */
+export function latestUserMessage(history: readonly HistoryEntry[]): HistoryEntry | undefined {
+  return history.findLast((entry) => entry.type === "message" && entry.role === "user");
 }
 
 export function schemaFormat(schema: JsonSchema): { name: string; strict: true; schema: JsonSchema } {

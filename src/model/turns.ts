@@ -10,6 +10,7 @@ import {
   type OpaqueEntry,
   type ReasoningEntry,
 } from "../protocol/history.ts";
+import type { CallIds } from "./first-uses.ts";
 import type { Lessons } from "./learning-encoder.ts";
 import { isForeign } from "./origin.ts";
 import { hashedCallId, withoutImages } from "./portable.ts";
@@ -78,14 +79,14 @@ export function lacksOpening(sent: readonly HistoryEntry[]): boolean {
 export function turnOf(
   round: readonly HistoryEntry[],
   place: Place,
-  limits: { readonly longestCallId: number; readonly acceptsImages: boolean },
+  limits: { readonly callIds: CallIds; readonly longestCallId: number; readonly acceptsImages: boolean },
 ): Turn {
   const said: Turn["said"][number][] = [];
   const calls: AnsweredCall[] = [];
   const told: ContentPart[] = [];
   for (const [offset, entry] of round.entries()) {
     if (isCall(entry)) {
-      const id = uniqueId(entry, place.history, place.start + offset, limits.longestCallId);
+      const id = legalId(limits.callIds.unique(entry.call_id, place, offset), limits.longestCallId);
       const call: AnsweredCall = { type: "call", id, call: entry, result: undefined };
       calls.push(call);
       said.push(call);
@@ -114,11 +115,7 @@ function answer(
   return [];
 }
 
-/** Some servers number their calls afresh in each response, and others refuse an id that is used twice. */
-function uniqueId(call: CallEntry, history: readonly HistoryEntry[], index: number, longest: number): string {
-  const id = call.call_id;
-  const firstUse = history.findIndex((entry) => isCall(entry) && entry.call_id === id);
-  if (firstUse < index) return hashedCallId(`${id} at ${index}`);
+function legalId(id: string, longest: number): string {
   return id.length <= longest && LEGAL_CALL_ID.test(id) ? id : hashedCallId(id);
 }
 

@@ -1,4 +1,5 @@
 // Only the stop reason says whether a reply's calls may run, so entries are made when it has come.
+import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
 import type { HistoryEntry } from "../../protocol/history.ts";
 import { NO_USAGE, type TokenUsage } from "../../protocol/usage.ts";
@@ -12,6 +13,7 @@ import {
   unfinishedReply,
   unreadableEvent,
 } from "../fault.ts";
+import { isHeartbeat } from "../json.ts";
 import type { ModelEvent, ModelRequest } from "../model.ts";
 import { callMaker } from "../new-calls.ts";
 import { withOrigin } from "../origin.ts";
@@ -22,7 +24,7 @@ import { type Block, FRAME_TYPES, Frame, type Stop, type Usage } from "./events.
 import { searchEntry } from "./web-search.ts";
 
 const NORMAL_ENDS = ["end_turn", "stop_sequence", "tool_use", "pause_turn"];
-const Envelope = v.object({ type: v.optional(v.unknown()), error: v.optional(v.unknown()) });
+const Envelope = v.object({ type: v.optional(v.string()), error: v.optional(v.unknown()) });
 
 export async function* decodeReply(
   frames: AsyncIterable<unknown>,
@@ -30,10 +32,14 @@ export async function* decodeReply(
   settings: WireSettings,
 ): AsyncIterable<ModelEvent> {
   const reply = new Reply(request, settings);
+  let previous: Frame | undefined;
   try {
     for await (const raw of frames) {
       const frame = parseFrame(raw);
-      if (frame) yield* reply.read(frame);
+      // A start that comes twice would leave a call with no arguments, or thinking with no signature.
+      if (!frame || (frame.type === "content_block_start" && isDeepStrictEqual(frame, previous))) continue;
+      previous = frame;
+      yield* reply.read(frame);
       if (reply.isOver) break;
     }
   } catch (error) {
@@ -47,7 +53,7 @@ export async function* decodeReply(
 
 /** Undefined for a ping, or an event that is newer than Tiro. Skipping a broken one could drop part of a call. */
 function parseFrame(raw: unknown): Frame | undefined {
-  if (raw === DONE || (typeof raw === "string" && !raw.startsWith("{"))) return undefined;
+  if (raw === DONE || isHeartbeat(raw)) return undefined;
   if (!v.is(Envelope, raw)) throw unreadableEvent(raw);
   if (raw.error || raw.type === "error") throw streamFault(raw);
   if (!FRAME_TYPES.includes(raw.type)) return undefined;

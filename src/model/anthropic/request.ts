@@ -3,6 +3,7 @@ import type {
   MessageCreateParamsStreaming,
   Tool,
 } from "@anthropic-ai/sdk/resources/messages";
+import { CallIds } from "../first-uses.ts";
 import type { Lessons } from "../learning-encoder.ts";
 import type { ModelRequest } from "../model.ts";
 import { isCallable, splitSystemText } from "../portable.ts";
@@ -30,7 +31,11 @@ const MARKED_ENDING: Ending = {
 
 export function createEncoder(settings: WireSettings, lessons: Lessons): Wire["encode"] {
   const { quirks } = lessons;
-  const limits = { longestCallId: LONGEST_CALL_ID, acceptsImages: settings.acceptsImages };
+  const limits = {
+    callIds: new CallIds(),
+    longestCallId: LONGEST_CALL_ID,
+    acceptsImages: settings.acceptsImages,
+  };
   const body = new BodyBuilder("messages", (round, place) => {
     const turn = turnOf(round, place, limits);
     return anthropicMessages(quirks.has("losesImagesInResults") ? withImagesAfterResults(turn) : turn);

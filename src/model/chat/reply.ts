@@ -12,7 +12,7 @@ import {
   unreadableEvent,
 } from "../fault.ts";
 import { ItemEvents } from "../item-events.ts";
-import { isJsonObject } from "../json.ts";
+import { isHeartbeat, isJsonObject } from "../json.ts";
 import type { ModelEvent, ModelRequest } from "../model.ts";
 import { callMaker } from "../new-calls.ts";
 import { withOrigin } from "../origin.ts";
@@ -70,8 +70,8 @@ class Reply {
   }
 
   *read(frame: unknown): Iterable<ModelEvent> {
-    // Such text is a heartbeat. Skipping broken JSON, though, could drop the middle of a call.
-    if (typeof frame === "string" && !frame.startsWith("{")) return;
+    // Skipping broken JSON could drop the middle of a call.
+    if (isHeartbeat(frame)) return;
     const { success, output: chunk } = v.safeParse(Chunk, frame);
     if (!success) throw unreadableEvent(frame);
     const choice = chunk.choices?.[0];

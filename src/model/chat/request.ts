@@ -3,6 +3,7 @@ import type {
   ChatCompletionFunctionTool,
   ChatCompletionMessageParam,
 } from "openai/resources/chat/completions";
+import { CallIds } from "../first-uses.ts";
 import type { Lessons } from "../learning-encoder.ts";
 import type { JsonSchema, ModelRequest } from "../model.ts";
 import { isCallable, schemaFormat, splitSystemText } from "../portable.ts";
@@ -21,7 +22,11 @@ interface Fields extends Omit<ChatCompletionCreateParamsStreaming, "messages"> {
 }
 
 export function createEncoder(settings: WireSettings, lessons: Lessons): Wire["encode"] {
-  const limits = { longestCallId: LONGEST_CALL_ID, acceptsImages: settings.acceptsImages };
+  const limits = {
+    callIds: new CallIds(),
+    longestCallId: LONGEST_CALL_ID,
+    acceptsImages: settings.acceptsImages,
+  };
   const body = new BodyBuilder("messages", (round, place) =>
     chatMessages(turnOf(round, place, limits), settings, lessons.quirks),
   );

@@ -20,6 +20,7 @@ export const Frame = v.object({
   type: v.optional(v.string()),
   delta: Anything,
   summary_index: Anything,
+  output_index: Anything,
   item: Anything,
   response: Anything,
   error: Anything,
@@ -33,6 +34,7 @@ export type Frame = Reading<
   Exclude<keyof FrameInput, "error" | "output" | "headers">
 >;
 
+const HeaderValue = v.union([v.string(), v.number(), v.array(v.string())]);
 const WithHeaders = v.object({ headers: v.record(v.string(), v.unknown()) });
 
 /** The response's headers that an event carries, with names in lower case. */
@@ -40,5 +42,9 @@ export function headersIn(frame: Frame): Record<string, string> {
   const headers = [frame.response, frame].flatMap((holder) =>
     v.is(WithHeaders, holder) ? Object.entries(holder.headers) : [],
   );
-  return Object.fromEntries(headers.map(([name, value]) => [name.toLowerCase(), String(value)]));
+  return Object.fromEntries(
+    headers.flatMap(([name, value]) =>
+      v.is(HeaderValue, value) ? [[name.toLowerCase(), String(value)]] : [],
+    ),
+  );
 }

@@ -8,11 +8,13 @@ import type { Envelope, InputItem, RequestFields, Tool } from "./api.ts";
 import { roundItems } from "./items.ts";
 import { OptionalFields } from "./optional-fields.ts";
 import { declarations } from "./tools.ts";
+import { UniqueIds } from "./unique-ids.ts";
 
 export class Encoder {
   readonly optionalFields: OptionalFields;
   readonly #settings: WireSettings;
-  readonly #withheld = new WeakSet<ReasoningEntry>();
+  /** By their encrypted content, since an entry can be sent as a copy. */
+  readonly #withheld = new Set<string | undefined>();
   #body = this.#newBody();
 
   constructor(settings: WireSettings) {
@@ -43,19 +45,20 @@ export class Encoder {
       .filter((entry) => entry.type === "reasoning")
       .filter((entry) => entry.encrypted_content && !this.#isUnwelcome(entry));
     if (sent.length === 0) return false;
-    for (const entry of sent) this.#withheld.add(entry);
+    for (const entry of sent) this.#withheld.add(entry.encrypted_content);
     this.#body = this.#newBody();
     return true;
   }
 
   #newBody(): BodyBuilder {
-    return new BodyBuilder("input", (round) =>
-      roundItems(round, this.#settings, (entry) => this.#isUnwelcome(entry)),
+    const ids = new UniqueIds();
+    return new BodyBuilder("input", (round, place) =>
+      roundItems(ids.apply(round, place), this.#settings, (entry) => this.#isUnwelcome(entry)),
     );
   }
 
   #isUnwelcome(entry: ReasoningEntry): boolean {
-    return this.#withheld.has(entry) || isForeign(entry, this.#settings);
+    return this.#withheld.has(entry.encrypted_content) || isForeign(entry, this.#settings);
   }
 
   /** A field whose value is undefined is left out of the JSON. */

@@ -1,6 +1,7 @@
 // The token with which a server routes the requests of one turn to one place.
 import type { HistoryEntry } from "../../protocol/history.ts";
 import type { ModelRequest } from "../model.ts";
+import { latestUserMessage } from "../portable.ts";
 import { type Frame, headersIn } from "./frame.ts";
 
 const HEADER = "x-codex-turn-state";
@@ -17,17 +18,13 @@ export class TurnState {
   observe(frame: Frame, request: ModelRequest): void {
     if (!frame.response && !frame.headers) return;
     const token = headersIn(frame)[HEADER];
-    const turn = turnOf(request);
+    const turn = latestUserMessage(request.history);
     if (turn && token && PRINTABLE.test(token) && !this.#tokens.has(turn)) this.#tokens.set(turn, token);
   }
 
   headersFor(request: ModelRequest): Record<string, string> {
-    const turn = turnOf(request);
+    const turn = latestUserMessage(request.history);
     const token = turn && this.#tokens.get(turn);
     return token ? { [HEADER]: token } : {};
   }
-}
-
-function turnOf({ history }: ModelRequest): HistoryEntry | undefined {
-  return history.findLast((entry) => entry.type === "message" && entry.role === "user");
 }

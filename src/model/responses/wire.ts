@@ -56,7 +56,10 @@ export class ResponsesWire implements Wire {
   async *decode(frames: AsyncIterable<unknown>, request: ModelRequest): AsyncIterable<ModelEvent> {
     const reply = new Reply(this.settings, request);
     for await (const frame of frames) {
-      if (!v.is(Frame, frame)) continue;
+      if (!v.is(Frame, frame)) {
+        reply.skip(frame);
+        continue;
+      }
       const notice = this.#observe(frame, request);
       if (notice) yield notice;
       yield* reply.read(frame);

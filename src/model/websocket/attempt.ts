@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import type { HistoryEntry } from "../../protocol/history.ts";
 import { byteLength } from "../http/client.ts";
+import { KeepAliveLimit } from "../keep-alive.ts";
 import type { ModelEvent, ModelRequest } from "../model.ts";
 import type { Envelope } from "../responses/api.ts";
 import type { Frame } from "../responses/frame.ts";
@@ -48,7 +49,9 @@ export class Attempt {
   }
 
   async *#frames(connection: Connection): AsyncIterable<Frame> {
-    for await (const frame of connection.exchange(this.#body(connection.last), this.signal)) {
+    const frames = connection.exchange(this.#body(connection.last), this.signal);
+    const limit = new KeepAliveLimit(this.#wire.settings.provider.streamIdleTimeoutMs);
+    for await (const frame of limit.overFrames(frames)) {
       // A response that was interrupted is nothing to build on: the server may hold half an item of it.
       if (frame.type === "response.completed" && v.is(WithId, frame.response))
         this.#responseId = frame.response.id;

@@ -1,0 +1,8 @@
+/** Far more than data needs, and far less than overflows the stack of `JSON.stringify`, which recurses. */
+export const MAX_NESTING = 500;
+
+/** For the result of `JSON.parse`, which reads any depth. */
+export function isNestedTooDeeply(value: unknown, depth = 0): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth >= MAX_NESTING || Object.values(value).some((inner) => isNestedTooDeeply(inner, depth + 1));
+}

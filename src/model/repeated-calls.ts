@@ -1,0 +1,93 @@
+// A server can send one call twice: within a response, or again when the request is retried after a failure.
+import { type CallEntry, callInput, type HistoryEntry, isCall } from "../protocol/history.ts";
+import type { Model, ModelEvent, ModelInfo, ModelRequest, RetryLimits } from "./model.ts";
+import { latestUserMessage, newCallId } from "./portable.ts";
+
+export class WithoutRepeatedCalls implements Model {
+  readonly info: ModelInfo;
+  readonly retryLimits: RetryLimits;
+  readonly post: Model["post"];
+  readonly #model: Model;
+  /** The calls since the last good response, by the user's message that began their turn. */
+  readonly #passedOn = new WeakMap<HistoryEntry, CallEntry[]>();
+
+  constructor(model: Model) {
+    this.info = model.info;
+    this.retryLimits = model.retryLimits;
+    this.post = model.post?.bind(model);
+    this.#model = model;
+  }
+
+  async *stream(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent> {
+    const filter = new RepeatFilter(request.history, this.#callsOfTurn(request));
+    for await (const event of this.#model.stream({ ...request, alreadyRun: filter.alreadyRun }, signal)) {
+      yield filter.pass(event);
+    }
+  }
+
+  close(): void {
+    this.#model.close();
+  }
+
+  #callsOfTurn({ history }: ModelRequest): CallEntry[] {
+    const turn = latestUserMessage(history);
+    const calls = (turn && this.#passedOn.get(turn)) ?? [];
+    if (turn) this.#passedOn.set(turn, calls);
+    return calls;
+  }
+}
+
+/** For one response. It keeps the turn's list of calls up to date. */
+class RepeatFilter {
+  readonly alreadyRun: readonly CallEntry[];
+  readonly #passedOn: CallEntry[];
+  readonly #usedIds: Set<string>;
+  #endsInRepeat = false;
+
+  constructor(history: readonly HistoryEntry[], passedOn: CallEntry[]) {
+    this.#usedIds = new Set(history.filter(isCall).map((call) => call.call_id));
+    this.alreadyRun = [...passedOn];
+    this.#passedOn = passedOn;
+  }
+
+  pass(event: ModelEvent): ModelEvent {
+    if (event.type === "completed") {
+      // A response that only replays a call is no answer, so the model is asked again.
+      if (this.#endsInRepeat && this.#passedOn.length === this.alreadyRun.length)
+        return { ...event, endTurn: false };
+      this.#passedOn.length = 0;
+    }
+    if (event.type !== "entry") return event;
+    const { entry } = event;
+    if (entry.type === "message") this.#endsInRepeat = false;
+    if (!isCall(entry)) return event;
+    this.#endsInRepeat = this.#passedOn.some((earlier) => isSameCall(earlier, entry));
+    if (this.#endsInRepeat) return repeatNotice(entry);
+    this.#passedOn.push(entry);
+    return { ...event, entry: this.#withOwnId(entry) };
+  }
+
+  /** A call's id is also that of its item, so no two may share one. */
+  #withOwnId(call: CallEntry): CallEntry {
+    const isFree = call.call_id !== "" && !this.#usedIds.has(call.call_id);
+    const own = isFree ? call : { ...call, call_id: newCallId() };
+    this.#usedIds.add(own.call_id);
+    return own;
+  }
+}
+
+export function hasSameInput(one: CallEntry, other: CallEntry): boolean {
+  return one.name === other.name && one.namespace === other.namespace && callInput(one) === callInput(other);
+}
+
+function isSameCall(one: CallEntry, other: CallEntry): boolean {
+  return one.call_id === other.call_id && hasSameInput(one, other);
+}
+
+function repeatNotice({ call_id }: CallEntry): ModelEvent {
+  const reason = "the server sent a call that has already run";
+  return {
+    type: "notice",
+    ruling: { kind: "call", by: "code", outcome: "dropped", subject: call_id, reason },
+  };
+}
