@@ -16,6 +16,7 @@ import { ContextWindow } from "./context-window.ts";
 import type { Contribution, FeatureContext } from "./feature.ts";
 import type { Host } from "./host.ts";
 import { OpenInquiries } from "./inquiries.ts";
+import { withLateResults } from "./late-results.ts";
 import { openThreadModel } from "./open-thread-model.ts";
 import { Recorder } from "./recorder.ts";
 import type { Attendance } from "./rig.ts";
@@ -154,7 +155,7 @@ async function assemble(makings: Makings, lineage: Lineage): Promise<ThreadParts
   };
 
   for (const warning of [...warnings, ...claimed.warnings]) recorder.warn(warning);
-  recorder.restore(state);
+  recorder.restore(await withLateResults(state, journal));
   for (const entry of lineage.history ?? []) recorder.record(entry);
   storeEnvironments(config, recorder);
   const last = state.lastTurn;
