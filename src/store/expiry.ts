@@ -1,7 +1,7 @@
 // Removes old command output in the background of an open thread, and stops the moment that the thread closes.
 import { readdir, rm, rmdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { INDEX_NAME } from "./rollout-files.ts";
+import { removeLeftovers } from "./leftovers.ts";
 
 const DAY_MS = 86_400_000;
 /** A file this fresh may still be written, or about to be read. */
@@ -31,22 +31,15 @@ export async function expire(home: string, limits: OutputLimits, signal: AbortSi
   }
   // This fails for a folder that still holds something.
   for (const { path, age } of folders) if (age > DAY_MS && !signal.aborted) await rmdir(path).catch(() => {});
-  await removeLeftOvers(home, signal);
-}
-
-/** What a killed process left of an index that it was writing. */
-async function removeLeftOvers(home: string, signal: AbortSignal): Promise<void> {
-  for (const { path, age } of await entriesOf(home, signal, `${INDEX_NAME}.`)) {
-    if (age > IN_USE_MS && path.endsWith(".tmp")) await rm(path, { force: true }).catch(() => {});
-  }
+  await removeLeftovers(home, signal);
 }
 
 /** Others remove files too, so whatever cannot be read is passed over. */
-async function entriesOf(folder: string, signal: AbortSignal, prefix = ""): Promise<Saved[]> {
+async function entriesOf(folder: string, signal: AbortSignal): Promise<Saved[]> {
   const entries = signal.aborted ? [] : await readdir(folder, { withFileTypes: true }).catch(() => []);
   const found: Saved[] = [];
   for (const entry of entries) {
-    if (signal.aborted || entry.isSymbolicLink() || !entry.name.startsWith(prefix)) continue;
+    if (signal.aborted || entry.isSymbolicLink()) continue;
     const path = join(folder, entry.name);
     const stats = await stat(path).catch(() => undefined);
     if (stats) found.push({ path, size: stats.size, age: Date.now() - stats.mtimeMs });

@@ -26,7 +26,8 @@ export function finishedCallsIn(path: string): FinishedCall[] {
     if (itsCall) itsCall.item = item;
 
     const entry = line.type === "response_item" ? parseHistoryEntry(whole(line).payload) : undefined;
-    if (entry && isCall(entry)) open.set(entry.call_id, { call: open.has(entry.call_id) ? undefined : entry });
+    if (entry && isCall(entry))
+      open.set(entry.call_id, { call: open.has(entry.call_id) ? undefined : entry });
     if (entry && isCallOutput(entry)) open.delete(entry.call_id);
   }
   return [...open.values()].flatMap(({ call, item }) => (call && item ? [{ call, item }] : []));
