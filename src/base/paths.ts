@@ -5,7 +5,8 @@ const MAX_LINK_HOPS = 40;
 
 /** Whether `path` is `folder` or lies below it. Both are absolute and normalised. */
 export function isInside(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+  if (!path.startsWith(folder)) return false;
+  return path.length === folder.length || path[folder.length] === sep || folder.endsWith(sep);
 }
 
 /** `path` and each folder above it, nearest first. */

@@ -6,6 +6,8 @@ export interface Launch {
   readonly argv: readonly string[];
   readonly env: Readonly<Record<string, string>>;
   readonly cwd: string;
+  /** Another way to the same end: start `opening`, which suits any command, and later write it `orders`. */
+  readonly inStages?: { readonly opening: readonly string[]; readonly orders: string };
 }
 
 /** What a sandbox cannot enforce. With `none`, the command must not run in it. */

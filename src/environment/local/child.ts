@@ -31,19 +31,21 @@ export async function startPiped(
   onOutput: OutputListener,
 ): Promise<Child> {
   const output = fifo?.writeFd ?? "pipe";
-  const { child, pid, exited } = await start(launch, ["ignore", output, output], HAS_PROCESS_GROUPS).catch(
-    (error) => {
-      if (fifo) closeFifo(fifo);
-      throw error;
-    },
-  );
+  const { child, pid, exited } = await startProcess(
+    launch,
+    ["ignore", output, output],
+    HAS_PROCESS_GROUPS,
+  ).catch((error) => {
+    if (fifo) closeFifo(fifo);
+    throw error;
+  });
   if (fifo) closeSync(fifo.writeFd);
   const streams = fifo ? [new Socket({ fd: fifo.readFd, writable: false })] : [child.stdout, child.stderr];
   return { pid, leadsGroup: HAS_PROCESS_GROUPS, exited: afterOutput(exited, streams, () => onOutput) };
 }
 
 export async function startSeparate(launch: Launch, io: SeparateStreams): Promise<Child> {
-  const { child, pid, exited } = await start(launch, "pipe", HAS_PROCESS_GROUPS);
+  const { child, pid, exited } = await startProcess(launch, "pipe", HAS_PROCESS_GROUPS);
   // It may exit without reading its input.
   if (child.stdin) io.input.pipe(child.stdin).on("error", () => {});
   const listenerOf = (stream: Readable | null): OutputListener =>
@@ -52,7 +54,7 @@ export async function startSeparate(launch: Launch, io: SeparateStreams): Promis
   return { pid, leadsGroup: HAS_PROCESS_GROUPS, exited: drained };
 }
 
-function afterOutput(
+export function afterOutput(
   exited: Promise<number>,
   streams: readonly (Readable | null)[],
   listenerOf: (stream: Readable | null) => OutputListener,
@@ -81,7 +83,7 @@ function afterOutput(
 /** At a terminal the command stays in the foreground group, so that it can read keys. */
 export async function startInherited(launch: Launch): Promise<Child> {
   const leadsGroup = HAS_PROCESS_GROUPS && !process.stdin.isTTY;
-  const { pid, exited } = await start(launch, "inherit", leadsGroup);
+  const { pid, exited } = await startProcess(launch, "inherit", leadsGroup);
   return { pid, leadsGroup, exited };
 }
 
@@ -89,7 +91,7 @@ function readToClose(stream: Readable | null, onChunk: (chunk: Buffer) => void):
   return new Promise((resolve) => stream?.on("data", onChunk).on("error", resolve).on("close", resolve));
 }
 
-async function start(
+export async function startProcess(
   { argv: [program = "", ...args], env, cwd }: Launch,
   stdio: StdioOptions,
   detached: boolean,

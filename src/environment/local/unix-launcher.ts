@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { once } from "../../base/async.ts";
 import { TiroError } from "../../base/errors.ts";
-import { randomHex } from "../../base/ids.ts";
 import { homeWriteError, makePrivateFolder } from "../../base/private-files.ts";
 import type { ProcessEnv } from "../../config/config.ts";
 import { withCleanDescriptors } from "../../sandbox/clean-descriptors.ts";
@@ -17,7 +16,7 @@ import { FifoPool } from "./fifo-pool.ts";
 import { Janitor, signalGroup, threadEndedError } from "./janitor.ts";
 import { type Launcher, type LaunchOptions, sandboxFor } from "./launcher.ts";
 import { placePlaceholders, restoreLinks } from "./protected-names.ts";
-import { startChild } from "./start-child.ts";
+import { Starter } from "./starter.ts";
 
 export class UnixLauncher implements Launcher {
   readonly #programs: TrustedPrograms;
@@ -25,6 +24,7 @@ export class UnixLauncher implements Launcher {
   readonly #env: ProcessEnv;
   readonly #commons: Commons;
   readonly #fifos: Lease<FifoPool>;
+  readonly #starter: Starter;
   #janitor: Janitor | undefined;
   #probe: Promise<SandboxProbe> | undefined;
   #isClosed = false;
@@ -37,6 +37,7 @@ export class UnixLauncher implements Launcher {
     this.#commons = commons;
     const mkfifo = programs.find("mkfifo");
     this.#fifos = commons.fifos.take([tiroHome, mkfifo], () => new FifoPool(tiroHome, mkfifo));
+    this.#starter = new Starter(this.#fifos.value);
   }
 
   probe(): Promise<SandboxProbe> {
@@ -66,6 +67,7 @@ export class UnixLauncher implements Launcher {
   // A second close would hit descriptors that are another thread's by then.
   readonly close = once(async (): Promise<void> => {
     this.#isClosed = true;
+    await this.#starter.close();
     await this.#janitor?.close();
     await this.#fifos.release();
     (await this.#probe)?.sandbox?.close();
@@ -116,10 +118,7 @@ export class UnixLauncher implements Launcher {
 
   async #startWatched(launch: Launch, { confinement, io }: LaunchOptions): Promise<RunningProcess> {
     const janitor = this.#liveJanitor();
-    const commandId = randomHex(12);
-    const env = { ...launch.env, ...janitor.mark(commandId) };
-    const child = await startChild({ ...launch, env }, io, this.#fifos.value);
-    if (child.leadsGroup) janitor.watch(child.pid, child.exited);
+    const { child, commandId } = await this.#starter.start(launch, io, janitor);
 
     let isRunning = true;
     const signal = (name: NodeJS.Signals): void => {

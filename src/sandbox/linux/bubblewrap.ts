@@ -1,11 +1,12 @@
 import closeDescriptors from "../close-descriptors.bash";
 import { accessTo, type Confinement } from "../confinement.ts";
 import type { Launch, Sandbox, Shortfall } from "../sandbox.ts";
+import awaitOrders from "./await-orders.bash";
 import { carriedEnvironment } from "./carried-environment.ts";
 import { type Landlock, landlockCommand, RIGHT, SCOPE, SINCE } from "./landlock.ts";
-import launchBubblewrap from "./launch-bubblewrap.bash";
 import { mountArguments, rootArguments } from "./mounts.ts";
 import type { NetworkNamespace } from "./network-namespace.ts";
+import { ordersFor } from "./orders.ts";
 import { needsRootPowers } from "./root-powers.ts";
 import { type Processor, seccompFilter } from "./seccomp.ts";
 import { ownSocketsPlan, type SocketPlan, withSocketsMasked } from "./unix-sockets.ts";
@@ -42,24 +43,33 @@ export function bubblewrapSandbox(setup: BubblewrapSetup): Sandbox {
     needsPlaceholders: true,
     listen: sharedNetwork && (() => sharedNetwork.listen()),
     shortfall: (confinement) => shortfall(setup, confinement),
-    wrap(command, confinement): Launch {
-      const sockets = socketPlan(setup, confinement);
-      const filter = seccompFilter(setup.processor, { internet: true, unix: sockets.unix });
-      const { script, options, prefix } = handover(setup, confinement, sockets);
-      const launcher = [closeDescriptors, ...script, launchBubblewrap].join("\n");
-      return {
-        argv: [
-          ...[setup.bash, "--norc", "-c", launcher, "tiro", filter.toString("hex").replace(/../g, "\\x$&")],
-          ...confiningCommand(setup, confinement, command.cwd),
-          ...[...options, "--", ...prefix],
-          ...command.argv,
-        ],
-        env: carriedEnvironment(command),
-        cwd: "/",
-      };
-    },
+    wrap: (command, confinement) => wrap(setup, command, confinement),
     close: () => sharedNetwork?.close(),
   };
+}
+
+function wrap(setup: BubblewrapSetup, command: Launch, confinement: Confinement): Launch {
+  const staysRoot = needsRootPowers([command.cwd, ...confinement.workspaces]);
+  const sockets = socketPlan(setup, confinement);
+  const filter = seccompFilter(setup.processor, { internet: true, unix: sockets.unix });
+  const { script, options, prefix } = handover(setup, confinement, sockets);
+  const launcher = [closeDescriptors, awaitOrders, ...script, 'exec "$@"'].join("\n");
+  const opening = [
+    ...(networkFor(setup, confinement)?.joinCommand(!staysRoot) ?? []),
+    ...[setup.bash, "--norc", "-c", launcher, "tiro", filter.toString("hex").replace(/../g, "\\x$&")],
+  ];
+  const rest = [
+    ...confiningCommand(setup, confinement, command.cwd, staysRoot),
+    ...[...options, "--", ...prefix],
+    ...command.argv,
+  ];
+  const env = carriedEnvironment(command);
+  const orders = ordersFor(rest, env);
+  return { argv: [...opening, ...rest], env, cwd: "/", ...(orders && { inStages: { opening, orders } }) };
+}
+
+function networkFor(setup: BubblewrapSetup, { network }: Confinement): NetworkNamespace | undefined {
+  return network === "open" ? undefined : setup.sharedNetwork;
 }
 
 function shortfall(setup: BubblewrapSetup, confinement: Confinement): Shortfall | undefined {
@@ -109,19 +119,21 @@ function handover(setup: BubblewrapSetup, confinement: Confinement, { ruleset }:
   return { ...unpacked, script: [IGNORE_SIGNALS, unpackEnvironment], prefix };
 }
 
-function confiningCommand(setup: BubblewrapSetup, confinement: Confinement, cwd: string): string[] {
-  const staysRoot = needsRootPowers([cwd, ...confinement.workspaces]);
-  const shared = confinement.network === "open" ? undefined : setup.sharedNetwork;
+function confiningCommand(
+  setup: BubblewrapSetup,
+  confinement: Confinement,
+  cwd: string,
+  staysRoot: boolean,
+): string[] {
   // Root could otherwise set core_pattern, and have the kernel run a program outside.
   const proc = setup.mountsProc
     ? ["--proc", "/proc", "--ro-bind", "/proc/sys", "/proc/sys"]
     : ["--ro-bind", "/proc", "/proc"];
   return [
-    ...(shared?.joinCommand(!staysRoot) ?? []),
     setup.bwrap,
     ...["--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL"],
     ...(staysRoot ? ["--cap-add", "CAP_DAC_OVERRIDE", "--cap-add", "CAP_FOWNER"] : ["--unshare-user"]),
-    ...(confinement.network === "open" || shared ? [] : ["--unshare-net"]),
+    ...(confinement.network === "open" || setup.sharedNetwork ? [] : ["--unshare-net"]),
     ...[...rootArguments(confinement), "--dev", "/dev", ...proc],
     ...mountArguments(confinement.unixSockets === "masked" ? withSocketsMasked(confinement) : confinement),
     ...["--seccomp", "9", "--chdir", cwd],

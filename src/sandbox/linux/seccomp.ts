@@ -43,6 +43,7 @@ const FAMILY = { unix: 1, inet: 2, inet6: 10, netlink: 16 };
 const SOCKET_TYPE = { mask: 15, stream: 1, seqpacket: 5 };
 const TERMINAL_INJECTION = { TIOCSTI: 0x5412, TIOCLINUX: 0x541c };
 
+const INSTRUCTION_BYTES = 8;
 const FIELD = { call: 0, architecture: 4, firstArgument: 16, secondArgument: 24 };
 const OPCODE = { load: 0x20, and: 0x54, jumpIfEqual: 0x15, jumpIfAtLeast: 0x35, return: 0x06 };
 
@@ -110,13 +111,13 @@ export function isSupportedProcessor(name: string): name is Processor {
 
 export function seccompFilter(processor: Processor, sockets: SocketRights): Buffer {
   const instructions = program(ARCHITECTURES[processor], sockets);
-  const encoded = instructions.map(([opcode, skipIfTrue, skipIfFalse, operand]) => {
-    const bytes = Buffer.alloc(8);
-    bytes.writeUInt16LE(opcode, 0);
-    bytes.writeUInt8(skipIfTrue, 2);
-    bytes.writeUInt8(skipIfFalse, 3);
-    bytes.writeUInt32LE(operand, 4);
-    return bytes;
+  const bytes = new DataView(new ArrayBuffer(INSTRUCTION_BYTES * instructions.length));
+  instructions.forEach(([opcode, skipIfTrue, skipIfFalse, operand], index) => {
+    const at = INSTRUCTION_BYTES * index;
+    bytes.setUint16(at, opcode, true);
+    bytes.setUint8(at + 2, skipIfTrue);
+    bytes.setUint8(at + 3, skipIfFalse);
+    bytes.setUint32(at + 4, operand, true);
   });
-  return Buffer.concat(encoded);
+  return Buffer.from(bytes.buffer);
 }
