@@ -34,13 +34,7 @@ export async function agentsSection(
   places: readonly Place[],
   report: Reporter,
 ): Promise<Section | undefined> {
-  const userPaths = [config.homes.tiro, config.homes.codex].flatMap((home) =>
-    NAMES.map((name) => join(home, name)),
-  );
-  const user = await first(userPaths, (path) =>
-    read(ownFiles, path, undefined, report).then((found) => (found?.text ? found : undefined)),
-  );
-
+  const user = await userDocument(config, ownFiles, report);
   let found: Document[][];
   try {
     found = await Promise.all(places.map((place) => projectDocuments(place, report)));
@@ -60,6 +54,26 @@ export async function agentsSection(
   const cwd = places[0]?.config.cwd;
   const text = body ? `${MARKER} for ${cwd}\n\n<INSTRUCTIONS>\n${body}\n</INSTRUCTIONS>` : undefined;
   return { role: "user", marker: MARKER, text };
+}
+
+/** The files behind that section, in its order. A turn warns of those that cannot be read, so this does not. */
+export async function instructionFiles(
+  config: Config,
+  ownFiles: Files,
+  places: readonly Place[],
+): Promise<string[]> {
+  const quiet = { emit() {}, decide() {}, warn() {} };
+  const user = await userDocument(config, ownFiles, quiet);
+  const found = await Promise.all(places.map((place) => projectDocuments(place, quiet).catch(() => [])));
+  const documents = [user, ...found.flatMap((nearestFirst) => nearestFirst.toReversed())];
+  return documents.flatMap((document) => (document?.text ? [document.path] : []));
+}
+
+function userDocument({ homes }: Config, ownFiles: Files, report: Reporter): Promise<Document | undefined> {
+  const paths = [homes.tiro, homes.codex].flatMap((home) => NAMES.map((name) => join(home, name)));
+  return first(paths, (path) =>
+    read(ownFiles, path, undefined, report).then((found) => (found?.text ? found : undefined)),
+  );
 }
 
 /** The nearest first. */

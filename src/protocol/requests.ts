@@ -20,6 +20,8 @@ export interface ConfigRequest {
   readonly disableFeatures?: readonly string[];
   /** `--add-dir`, relative to the process's folder. */
   readonly extraWritableRoots?: readonly string[];
+  /** Absolute paths of the front end's own secrets, which sandboxed commands cannot read. */
+  readonly secretFiles?: readonly string[];
   /** `--environment`: where a thread works, the primary first. `local` is this machine, and the default. */
   readonly environments?: readonly string[];
   /** `--oss`, with the value of `--local-provider` if there is one. */

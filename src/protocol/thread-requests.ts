@@ -76,6 +76,10 @@ export interface CoreThreadRequests {
   listProcesses: { params: object; result: RunningCommand[] };
   /** Stops one background command, or else all. Returns those that it stopped. */
   stopProcesses: { params: { readonly id?: number }; result: RunningCommand[] };
+  /** Stops waiting for the model's commands, which go on. Returns the ids of their items. */
+  backgroundProcesses: { params: object; result: string[] };
+  /** The AGENTS.md files that a turn would read now: the user's, then the project's from its root down. */
+  listInstructionFiles: { params: object; result: string[] };
   /** The commands that features offer. */
   listCommands: { params: object; result: CommandInfo[] };
   runCommand: { params: { readonly name: string; readonly argument: string }; result: CommandResult };

@@ -75,7 +75,8 @@ function resolvePaths(
   const isHidden = (path: string): boolean => accessTo({ rules: openings }, path) === "deny";
 
   const loadedFrom = [...roots.flatMap(protectedNamesIn), homes.tiro, homes.codex];
-  const protections = realPaths([...loadedFrom, ...workspaces.flatMap(gitFoldersOf), ...config.sourceFiles]);
+  const ownFiles = [...config.sourceFiles, ...(config.options.secretFiles ?? [])];
+  const protections = realPaths([...loadedFrom, ...workspaces.flatMap(gitFoldersOf), ...ownFiles]);
   const readOnly = [
     // Making a path read-only must not reveal it, as a protected name that links into Tiro's home would.
     ...protections.filter((path) => !isHidden(path)),
@@ -105,7 +106,9 @@ function requiredDenials({ permissions }: Config): string[] {
 }
 
 /** No entry reaches into the mask over homes and credentials, and the mask's gaps undo no denial. */
-function withSecretsHidden(rules: readonly PathRule[], { homes, secretFiles }: Config): PathRule[] {
+function withSecretsHidden(rules: readonly PathRule[], config: Config): PathRule[] {
+  const { homes } = config;
+  const secretFiles = [...config.secretFiles, ...(config.options.secretFiles ?? [])];
   const inTiroHome = (names: readonly string[]): string[] =>
     realPaths(names.map((name) => join(homes.tiro, name)));
   const secrets = [...SECRETS_IN_CODEX_HOME.map((name) => join(homes.codex, name)), ...secretFiles];

@@ -8,6 +8,8 @@ import type { ThreadQuery } from "../protocol/requests.ts";
 import { Labels, type Standing } from "./labels.ts";
 import { INDEX_NAME, ownFileInPlace, type RolloutFile, searchHome } from "./rollout-files.ts";
 
+export class NoSuchThreadError extends TiroError {}
+
 export interface FoundThread extends RolloutFile {
   readonly isArchived: boolean;
 }
@@ -50,7 +52,7 @@ async function named(
   const ranked = files.length > 1 ? await byLastUpdate(files) : files;
   const file = ranked.find((candidate) => labels.standingOf(candidate) === preferred) ?? ranked[0];
   if (file) return file;
-  throw new TiroError(
+  throw new NoSuchThreadError(
     `No thread has the id or name "${idOrName}" in ${homes.tiro} or ${homes.codex}. \`tiro threads --all\` lists them.`,
   );
 }

@@ -1,4 +1,5 @@
 // Looks at a thread's prompt, and changes nothing.
+import { instructionFiles } from "../../context/agents-md.ts";
 import { isOpaqueSummary, isRequest, isSummary } from "../../context/compaction/kinds.ts";
 import { sectionUpdates } from "../../context/sections.ts";
 import { tokensOfEntry } from "../../context/tokens.ts";
@@ -43,6 +44,11 @@ export async function readContext(parts: ThreadParts, isMidTurn: boolean): Promi
     parts: scaled(estimates, used),
     total: recorder.usage,
   };
+}
+
+export function listInstructionFiles({ settings }: ThreadParts): Promise<string[]> {
+  const { config, rig } = settings.upcoming;
+  return instructionFiles(config, rig.environment.files, rig.sites);
 }
 
 async function untold(parts: ThreadParts): Promise<HistoryEntry[]> {

@@ -8,7 +8,7 @@ import type { FeatureCommand } from "../feature.ts";
 import { adoptSettings } from "../settings-switch.ts";
 import type { ThreadParts } from "../thread-parts.ts";
 import { attachFile } from "./attach-file.ts";
-import { readContext, readPrompt } from "./inspect.ts";
+import { listInstructionFiles, readContext, readPrompt } from "./inspect.ts";
 import { rewind } from "./rewind.ts";
 
 interface Asked {
@@ -75,6 +75,17 @@ const HANDLERS: Handlers<CoreThreadRequests, Asked> = {
       return chosen.map((session) => ({ id: session.id, command: session.command }));
     },
   },
+  backgroundProcesses: {
+    params: NOTHING,
+    run(_params, { parts }) {
+      const moved = parts.sessions.sendToBackground();
+      const reason = "the user did not want to wait for it";
+      for (const { command: subject } of moved)
+        parts.recorder.decide({ kind: "process", by: "user", outcome: "backgrounded", subject, reason });
+      return moved.map(({ item }) => item.id);
+    },
+  },
+  listInstructionFiles: { params: NOTHING, run: (_params, { parts }) => listInstructionFiles(parts) },
   listCommands: {
     params: NOTHING,
     run: (_params, { parts }) =>

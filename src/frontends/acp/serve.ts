@@ -5,11 +5,12 @@ import type { ConfigRequest } from "../../protocol/requests.ts";
 import type { Arguments } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
 import { type JsonRpcLines, standardLines } from "../common/json-rpc-lines.ts";
+import { servingOnStdio } from "../common/stdio-exit.ts";
 import { acpAgent } from "./agent.ts";
 import { Sessions } from "./sessions.ts";
 
 export async function serveAcp(args: Arguments, client: Client): Promise<number> {
-  await serveEditor(client, configRequest(args), standardLines());
+  await servingOnStdio(serveEditor(client, configRequest(args), standardLines()));
   return 0;
 }
 

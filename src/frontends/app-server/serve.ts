@@ -3,8 +3,10 @@ import { findHomes } from "../../config/homes.ts";
 import type { Engine } from "../../engine/engine.ts";
 import { type Arguments, UsageError } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
+import { servingOnStdio } from "../common/stdio-exit.ts";
 import { Server } from "./server.ts";
 import { parseAddress } from "./transport/address.ts";
+import { secretFilesOf } from "./transport/exposure.ts";
 import { serveStreams } from "./transport/stdio.ts";
 
 // Signals often come in pairs, as from `timeout`, so only a later one cuts a drain short.
@@ -14,11 +16,12 @@ export async function serve(args: Arguments, engine: Engine): Promise<number> {
   const url = args.value("listen") ?? "stdio://";
   if (args.has("stdio") && url !== "stdio://")
     throw new UsageError("--stdio and --listen cannot be used together.");
-  const server = new Server({ engine, homes: findHomes(process.env), config: configRequest(args) });
+  const config = { ...configRequest(args), secretFiles: secretFilesOf(args) };
+  const server = new Server({ engine, homes: findHomes(process.env), config });
   stopOnSignals(server);
 
   if (url === "stdio://") {
-    await serveStreams(server, process.stdin, process.stdout);
+    await servingOnStdio(serveStreams(server, process.stdin, process.stdout));
     return 0;
   }
   const address = parseAddress(url, process.env);

@@ -2,11 +2,11 @@
 import type { Readable, Writable } from "node:stream";
 import { TiroError } from "../../base/errors.ts";
 import { LineSplitter } from "../../base/lines.ts";
+import { STOP_SIGNALS } from "./stdio-exit.ts";
 
 const MIB = 2 ** 20;
 const PARSE_ERROR = -32700;
 export const INVALID_REQUEST = -32600;
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export interface LineLimits {
   readonly lineBytes: number;

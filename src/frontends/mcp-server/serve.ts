@@ -6,11 +6,12 @@ import type { ConfigRequest } from "../../protocol/requests.ts";
 import type { Arguments } from "../cli/arguments.ts";
 import { configRequest } from "../cli/config-request.ts";
 import { INVALID_REQUEST, type JsonRpcLines, standardLines } from "../common/json-rpc-lines.ts";
+import { servingOnStdio } from "../common/stdio-exit.ts";
 import { Conversations } from "./conversations.ts";
 import { mcpServer } from "./server.ts";
 
 export async function serveMcp(args: Arguments, client: Client): Promise<number> {
-  await serveAgent(client, configRequest(args), standardLines());
+  await servingOnStdio(serveAgent(client, configRequest(args), standardLines()));
   return 0;
 }
 

@@ -27,6 +27,7 @@ export const TOOLS_KINDS = {
         by: ["code", "user"],
         rule: "The user stopped it, the thread closed, or 64 sessions were open and it had gone unused the longest.",
       },
+      backgrounded: { by: ["user"], rule: "The user ended the wait for it, and it went on." },
       dropped: { by: ["code"], rule: "64 sessions were open, and it had ended with its last output unread." },
       reverted: {
         by: ["code"],

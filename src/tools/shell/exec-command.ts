@@ -184,7 +184,7 @@ async function planCommand(
 
       const ms = clamp(input.yield_time_ms ?? DEFAULT_WAIT_MS, MIN_WAIT_MS, MAX_WAIT_MS);
       const tokenLimit = outputTokenLimit(input.max_output_tokens, context);
-      const { isRunning, ...result } = await session.wait({ ms, tokenLimit, signal, report });
+      const { isRunning, ...result } = await sessions.waitFor(session, { ms, tokenLimit, signal, report });
       if (isRunning) {
         sessions.keep(session, report);
         return result;

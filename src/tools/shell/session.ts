@@ -1,5 +1,5 @@
 import { StringDecoder } from "node:string_decoder";
-import { waitAtMost } from "../../base/async.ts";
+import { abortable, waitAtMost } from "../../base/async.ts";
 import { randomHex } from "../../base/ids.ts";
 import type {
   Environment,
@@ -17,6 +17,9 @@ import { KEPT_BYTES } from "./head-tail-buffer.ts";
 
 // After an interrupt, a command has this long to run its traps and print its last words.
 const INTERRUPT_GRACE_MS = 300;
+
+const SENT_TO_BACKGROUND =
+  "The user has put this command in the background. Go on without polling it, unless you need its result.";
 
 export const CHUNK_TYPE =
   "{ output: string; exit_code?: number; session_id?: number; wall_time_seconds: number }";
@@ -53,6 +56,7 @@ export class Session {
   #wasKilled = false;
   /** What the model is told behind the last output. */
   #notes: readonly string[] = [];
+  #endWait = (): void => {};
 
   static async start(start: SessionStart, environment: Environment, signal: AbortSignal): Promise<Session> {
     const output = new CommandOutput(environment.outputs ?? start.saved);
@@ -131,16 +135,22 @@ export class Session {
     await this.ended;
   }
 
+  /** The call that waits for it returns at once, and the command goes on. */
+  sendToBackground(): void {
+    this.#endWait();
+  }
+
   /** Waits for the command to end or the time to pass, and gives what it has printed since the last call. */
   async wait({ ms, tokenLimit, signal, report }: Wait): Promise<ToolResult & { isRunning: boolean }> {
     const startedAt = performance.now();
-    await waitAtMost(ms, this.ended, signal);
+    const wasReleased = await this.#waitUnlessReleased(ms, signal);
     const wasAborted = signal.aborted && this.#exit === undefined;
     if (wasAborted) await this.#abort();
     const seconds = (performance.now() - startedAt) / 1000;
 
     // Together with the output: if it ends while that is being saved, the rest is for the next call.
-    const [exit, notes] = [this.#exit, this.#notes];
+    const exit = this.#exit;
+    const notes = wasReleased && !exit ? [SENT_TO_BACKGROUND] : this.#notes;
     const { text, originalTokens, wasCut } = await this.#output.takeUnread(tokenLimit);
     if (wasCut) {
       const reason = `${originalTokens} tokens are over the limit of ${tokenLimit}`;
@@ -179,6 +189,13 @@ export class Session {
       fingerprint,
       isRunning: exit === undefined,
     };
+  }
+
+  async #waitUnlessReleased(ms: number, signal: AbortSignal): Promise<boolean> {
+    const release = new AbortController();
+    this.#endWait = () => release.abort();
+    await waitAtMost(ms, abortable(this.ended, release.signal), signal);
+    return release.signal.aborted;
   }
 
   async #abort(): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Reporter } from "../../protocol/reporter.ts";
-import type { Session } from "./session.ts";
+import type { Session, Wait } from "./session.ts";
 
 const MAX_SESSIONS = 64;
 const PROTECTED_RECENT = 8;
@@ -8,6 +8,8 @@ const PROTECTED_RECENT = 8;
 export class Sessions {
   /** The least recently used first. */
   readonly #byId = new Map<number, Session>();
+  /** Those that a call is waiting for, whether they are kept yet or not. */
+  readonly #awaited = new Set<Session>();
   readonly #announcedEnds = new WeakSet<Session>();
   readonly #evictions: string[] = [];
   readonly #completions = new Set<Promise<void>>();
@@ -27,6 +29,19 @@ export class Sessions {
       this.#completions.delete(completion);
     });
     this.#completions.add(completion);
+  }
+
+  waitFor(session: Session, wait: Wait): ReturnType<Session["wait"]> {
+    this.#awaited.add(session);
+    return session.wait(wait).finally(() => this.#awaited.delete(session));
+  }
+
+  /** Ends every wait for a running command, and returns those commands. */
+  sendToBackground(): Session[] {
+    const running = [...this.#awaited].filter((session) => session.exitCode === undefined);
+    this.#awaited.clear();
+    for (const session of running) session.sendToBackground();
+    return running;
   }
 
   use(id: number): Session | undefined {

@@ -43,7 +43,7 @@ export function writeStdinTool({ sessions, config }: ShellSetup): Tool {
           ? clamp(requestedMs, MIN_WAIT_MS, MAX_WAIT_MS)
           : clamp(requestedMs, MIN_POLL_MS, config.shell.maxPollMs);
         const tokenLimit = outputTokenLimit(input.max_output_tokens, context);
-        const { isRunning, ...result } = await session.wait({ ms, tokenLimit, signal, report });
+        const { isRunning, ...result } = await sessions.waitFor(session, { ms, tokenLimit, signal, report });
         if (!isRunning) sessions.forget(session);
         return { ...result, fingerprint: null };
       };

@@ -4,6 +4,7 @@ import { isUuid } from "../../../base/ids.ts";
 import { VERSION } from "../../../base/version.ts";
 import type { ThreadQuery } from "../../../protocol/requests.ts";
 import type { StoredTurn } from "../../../protocol/stored-threads.ts";
+import { NoSuchThreadError } from "../../../store/find-thread.ts";
 import { codexThread, SOURCE, type Summary } from "../codex/shapes.ts";
 import type { LoadedThread } from "../threads/loaded-thread.ts";
 import type { Services } from "./method.ts";
@@ -25,7 +26,7 @@ export async function inCodexWords<Result>(threadId: string, work: Promise<Resul
     return await work;
   } catch (error) {
     const cause = describeError(error);
-    if (cause.startsWith("No thread has the id"))
+    if (error instanceof NoSuchThreadError)
       throw new TiroError(`no rollout found for thread id ${threadId}`);
     if (cause.includes(" is open in process "))
       throw new TiroError(`thread ${threadId} already has an active writer. ${cause}`);

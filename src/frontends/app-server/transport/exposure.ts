@@ -1,10 +1,10 @@
 // What of a listener a sandboxed command could get at. A command that becomes a client has left its sandbox.
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { ancestors, isInside, realPath } from "../../../base/paths.ts";
 import type { ProcessEnv } from "../../../config/config.ts";
-import { UsageError } from "../../cli/arguments.ts";
+import { type Arguments, UsageError } from "../../cli/arguments.ts";
 import { controlFolder } from "./address.ts";
 
 /** A command may connect to any socket in its workspace, and the file's mode does not stop it. */
@@ -22,10 +22,18 @@ export function checkOutsideProjects(socket: string, env: ProcessEnv): void {
   );
 }
 
+/** The files that admit a client. A pipe, as from `<(…)`, has nothing left in it once the server has read it. */
+export function secretFilesOf(args: Arguments): string[] {
+  return [args.value("ws-token-file") ?? [], args.value("ws-shared-secret-file") ?? []]
+    .flat()
+    .map((file) => realPath(resolve(file)))
+    .filter((file) => existsSync(file) && statSync(file).isFile());
+}
+
 /** A line for whoever starts the server, or nothing if the file is safe. */
 export function exposureOf(secretFile: string, env: ProcessEnv): string {
   if (isHidden(secretFile, env)) return "";
-  return `\nwarning: Unless a profile denies it, sandboxed commands can read that file. Move it to ${controlFolder(env)}`;
+  return `\nwarning: Sandboxed commands can read that file, except those of this server. Move it to ${controlFolder(env)}`;
 }
 
 function isHidden(path: string, env: ProcessEnv): boolean {
