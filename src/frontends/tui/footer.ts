@@ -55,7 +55,11 @@ function contextLeft({ context }: Session): string {
   return (percent < 20 ? yellow : dim)(`${percent}% context left`);
 }
 
-export function activityLines({ session, preferences }: App, width: number, hasDialog: boolean): string[] {
+export function activityLines(
+  { session, preferences, transcript, ui }: App,
+  width: number,
+  hasDialog: boolean,
+): string[] {
   const { turn, asker } = session;
   if (asker.countdown !== undefined)
     return ["", yellow(`  Tiro goes on without an answer in ${asker.countdown}s. Any key stops this.`)];
@@ -66,7 +70,9 @@ export function activityLines({ session, preferences }: App, width: number, hasD
     : "●";
   const time = elapsed >= 1000 && dim(duration(elapsed - (elapsed % 1000)));
   const doing = safeLine(turn.status ?? DOING[turn.task] ?? "Working");
-  const status = turn.isInterrupting ? "Stopping" : dotted([doing, time, dim("esc to interrupt")]);
+  const offersBackground = transcript.hasCommandInForeground && ui.composer.isEmpty;
+  const keys = [dim("esc to interrupt"), offersBackground && dim("ctrl+b to background")];
+  const status = turn.isInterrupting ? "Stopping" : fit(dotted([doing, time, ...keys]), width - 2);
   return ["", `${cyan(mark)} ${status}`, ...planLines(turn.plan ?? [], width)];
 }
 

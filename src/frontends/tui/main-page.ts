@@ -43,6 +43,9 @@ export class MainPage implements Page {
     escape: () => this.#escape(),
     "ctrl+c": () => this.#cancel(),
     "alt+up": () => this.outbox.takeBack(),
+    "alt+,": () => this.#command("/effort lower"),
+    "alt+.": () => this.#command("/effort higher"),
+    "ctrl+o": () => this.#command("/copy"),
     "ctrl+r": () => this.#recall.search(),
     "ctrl+g": async () => (await import("./composer/external-editor.ts")).editDraft(this.#ui, this.#app),
     "ctrl+v": async () =>
@@ -155,8 +158,18 @@ export class MainPage implements Page {
     if (key.name === "up") this.#recall.load();
     if (image) composer.attachImage(image);
     else if (composer.isEmpty && key.name === "ctrl+d") this.#quit();
-    else if (composer.isEmpty && key.data === "?") this.outbox.add(plainDraft("/help"), false);
+    else if (composer.isEmpty && key.name === "ctrl+b") void this.#attempt(() => this.#background());
+    else if (composer.isEmpty && key.data === "?") this.#command("/help");
     else composer.key(key);
+  }
+
+  async #background(): Promise<void> {
+    const app = this.#app;
+    if (app?.session.isBusy) await (await import("./slash/work.ts")).background(app);
+  }
+
+  #command(text: string): void {
+    this.outbox.add(plainDraft(text), false);
   }
 
   #enter(): void {
@@ -175,8 +188,7 @@ export class MainPage implements Page {
   #escape(): void {
     const session = this.#app?.session;
     if (session?.isBusy || session?.agents.isAtWork) session.interrupt();
-    else if (session?.prompts.length && this.#isSecondPress("rewind"))
-      this.outbox.add(plainDraft("/rewind"), false);
+    else if (session?.prompts.length && this.#isSecondPress("rewind")) this.#command("/rewind");
   }
 
   #cancel(): void {

@@ -9,12 +9,15 @@ const KEYS = [
   ["shift+tab", "Plan mode, on or off"],
   ["ctrl+j", "New line; so do shift+enter, and \\ before enter"],
   ["esc", "Interrupt, or close what is open; twice, rewind"],
+  ["ctrl+b", "Put the running command in the background"],
   ["ctrl+c", "Clear the draft, or interrupt; twice, quit"],
   ["/ @ $ !", "Commands, files (@path:10-20 for lines), skills, your shell"],
   ["↑  ctrl+r", "Earlier prompts, and a search of them"],
   ["ctrl+t", "The whole transcript, with search"],
   ["ctrl+g", "Edit the draft in your editor"],
   ["ctrl+v", "Attach the clipboard's image"],
+  ["ctrl+o", "Copy the last answer"],
+  ["alt+, alt+.", "Less or more reasoning effort"],
   ["ctrl+l", "Redraw at the present width"],
 ] as const;
 

@@ -16,6 +16,7 @@ const BAD_OUTCOMES = ["forbidden", "declined", "denied", "failed", "stopped"];
 export async function status({ session, setup, transcript }: App): Promise<void> {
   const { info } = session.thread;
   const { used, window, total } = await session.thread.request("readContext", {});
+  const instructions = await session.thread.request("listInstructionFiles", {});
   const policy = typeof info.approvalPolicy === "string" ? info.approvalPolicy : "granular";
   const isUnpriced = total.costUsd === undefined && total.inputTokens > 0;
   const facts = Object.entries({
@@ -23,6 +24,7 @@ export async function status({ session, setup, transcript }: App): Promise<void>
     Folder: dotted([shortPath(info.cwd), safeLine(setup.branch ?? ""), setup.trust ?? "not trusted"]),
     Sandbox: sandboxWords(info),
     Approvals: `${policy}, answered by ${info.approvalsReviewer === "user" ? "you" : "a reviewer model"}`,
+    Instructions: instructions.map((path) => shortPath(path, info.cwd)).join(", ") || "no AGENTS.md",
     Context: `${tokens(used)} of ${tokens(window)} tokens`,
     Tokens: tokenCounts(total),
     Cost: isUnpriced ? "unknown for this model" : `${cost(total.costUsd) ?? "$0.00"} at list prices`,

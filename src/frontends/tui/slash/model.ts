@@ -1,4 +1,5 @@
 // Choosing a provider, a model and an effort.
+import { TiroError } from "../../../base/errors.ts";
 import type { ModelSummary } from "../../../protocol/requests.ts";
 import type { Setup } from "../../../protocol/setup.ts";
 import type { App } from "../app.ts";
@@ -27,6 +28,25 @@ export async function changeModel(app: App, name: string): Promise<void> {
   const { info } = app.session.thread;
   app.transcript.add(note(`The model is now ${modelName(info)}, from ${info.modelProvider}`));
   if (change.saves) await saveSettings(app, change.settings);
+}
+
+export async function changeEffort(app: App, wanted: string): Promise<void> {
+  const present = EFFORTS.indexOf(app.session.thread.info.reasoningEffort ?? "medium");
+  const options = EFFORTS.map((label) => ({ label, value: label }));
+  const effort =
+    wanted === ""
+      ? await choose(app.ui, { title: "Reasoning effort", options, selected: present })
+      : effortNamed(wanted, present);
+  if (effort === undefined) return;
+  await app.configure({ model_reasoning_effort: effort });
+  app.transcript.add(note(`The model is now ${modelName(app.session.thread.info)}`));
+}
+
+/** Undefined for a step past either end. */
+function effortNamed(name: string, present: number): string | undefined {
+  if (name === "lower" || name === "higher") return EFFORTS[present + (name === "lower" ? -1 : 1)];
+  if (EFFORTS.includes(name)) return name;
+  throw new TiroError(`/effort takes ${EFFORTS.join(", ")}, lower or higher.`);
 }
 
 /** `PROVIDER/MODEL`, or a model of the present provider. */

@@ -4,6 +4,7 @@ import type { CommandInfo } from "../../../protocol/thread-requests.ts";
 import type { App } from "../app.ts";
 import { echo } from "../transcript/cell.ts";
 import { requireIdle, type SlashCommand } from "./command.ts";
+import { ELSEWHERE } from "./elsewhere.ts";
 
 type Run = SlashCommand["run"];
 
@@ -23,6 +24,8 @@ const inspect = lazy(() => import("./inspect.ts"));
 const agents = lazy(() => import("./agents.ts"));
 const voice = lazy(() => import("../voice/talk.ts"));
 const feedback = lazy(() => import("./feedback.ts"));
+const folder = lazy(() => import("./folder.ts"));
+const side = lazy(() => import("./side.ts"));
 const work = lazy(() => import("./work.ts"));
 
 function compact(app: App): void {
@@ -37,11 +40,18 @@ async function help(app: App): Promise<void> {
 const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> = {
   Settings: [
     { name: "model", summary: "Choose the model, its provider and its effort", run: model("changeModel") },
+    { name: "effort", summary: "Choose how hard the model thinks (alt+, alt+.)", run: model("changeEffort") },
     {
       name: "permissions",
       aliases: ["approvals"],
       summary: "Choose what Tiro may do without asking",
       run: permissions("changePermissions"),
+    },
+    {
+      name: "cd",
+      aliases: ["pwd"],
+      summary: "Show or change the working folder",
+      run: folder("changeFolder"),
     },
   ],
   Changes: [
@@ -60,6 +70,15 @@ const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> =
     { name: "compact", summary: "Summarise the conversation to free the context", run: compact },
     { name: "copy", summary: "Copy the last answer", run: work("copy") },
     { name: "export", summary: "Save the thread as Markdown", run: threads("exportThread") },
+    {
+      name: "side",
+      aliases: ["btw"],
+      summary: "Ask something that stays out of the thread",
+      run: side("side"),
+    },
+    { name: "recap", summary: "Sum up the thread, and name the next step", run: side("recap") },
+    { name: "archive", summary: "Archive this thread, and start a new one", run: threads("archive") },
+    { name: "delete", summary: "Delete this thread, and start a new one", run: threads("deleteThread") },
   ],
   Inspect: [
     { name: "status", summary: "Show the settings and what has been spent", run: inspect("status") },
@@ -95,6 +114,7 @@ export function slashCommands(offered: readonly CommandInfo[]): SlashCommand[] {
     .map(
       (info): SlashCommand => ({
         ...info,
+        aliases: info.name === "memory" ? ["memories"] : [],
         group: ABOUT_CHANGES.includes(info.name) ? "Changes" : "Features",
         run: async (app, argument) => (await import("./work.ts")).runFeatureCommand(app, info.name, argument),
       }),
@@ -112,7 +132,10 @@ export async function runSlash(app: App, name: string, argument: string): Promis
   const commands = slashCommands(app.featureCommands);
   const command =
     commands.find((each) => each.name === name) ?? commands.find(({ aliases }) => aliases?.includes(name));
-  if (!command) throw new TiroError(`There is no command /${name}. Type / to see them all.`);
+  if (!command) {
+    const advice = Object.hasOwn(ELSEWHERE, name) ? ELSEWHERE[name] : "Type / to see them all.";
+    throw new TiroError(`There is no command /${name}. ${advice}`);
+  }
   if (command.group === "Inspect") app.transcript.add(echo(`/${name} ${argument}`));
   await command.run(app, argument);
 }

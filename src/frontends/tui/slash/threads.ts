@@ -4,6 +4,7 @@ import { describeError, errorCode, TiroError } from "../../../base/errors.ts";
 import { PRIVATE_FILE } from "../../../base/private-files.ts";
 import { resolveUserPath } from "../../../config/homes.ts";
 import type { ThreadRequest } from "../../../protocol/requests.ts";
+import type { ThreadSummary } from "../../../protocol/stored-threads.ts";
 import type { App } from "../app.ts";
 import { choose, type Option } from "../dialogs/choice.ts";
 import { askText } from "../dialogs/text-prompt.ts";
@@ -76,6 +77,35 @@ export async function resume(app: App, name: string): Promise<void> {
 export function fork(app: App): Promise<void> {
   requireStored(app);
   return switchTo(app, { type: "fork", query: app.threadQuery }, "Forked");
+}
+
+export async function archive(app: App): Promise<void> {
+  requireStored(app);
+  const { id } = await leaveFor(app, "archiveThread");
+  app.transcript.add(note(`Archived the thread. To get it back: tiro unarchive ${id}`));
+}
+
+export async function deleteThread(app: App): Promise<void> {
+  requireStored(app);
+  requireIdle(app);
+  const isSure = await choose(app.ui, {
+    title: "Delete this thread and its checkpoints for good?",
+    options: [
+      { label: "No, keep it", value: false, key: "n" },
+      { label: "Yes, delete it", value: true, key: "y" },
+    ],
+  });
+  if (!isSure) return;
+  await leaveFor(app, "deleteThread");
+  app.transcript.add(note("Deleted the thread"));
+}
+
+/** Neither can be done to an open thread, so a new one takes its place first. */
+async function leaveFor(app: App, request: "archiveThread" | "deleteThread"): Promise<ThreadSummary> {
+  requireIdle(app);
+  const query = app.threadQuery;
+  await app.open({ type: "new" }, "New thread");
+  return app.client.request(request, { query });
 }
 
 export async function rename(app: App, given: string): Promise<void> {

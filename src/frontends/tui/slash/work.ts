@@ -29,6 +29,13 @@ export async function listProcesses({ session, transcript }: App): Promise<void>
   transcript.add(rows.length === 0 ? note("No command is running.") : ({ width }) => columns(rows, width));
 }
 
+export async function background({ session, transcript }: App): Promise<void> {
+  const itemIds = await session.thread.request("backgroundProcesses", {});
+  transcript.sendToBackground(itemIds);
+  const moved = `Put ${plural(itemIds.length, "command")} in the background (/ps, /stop)`;
+  transcript.add(note(itemIds.length > 0 ? moved : "The model is not waiting for a command."));
+}
+
 export async function stopProcesses({ session, transcript }: App, id: string): Promise<void> {
   if (!/^\d*$/.test(id))
     throw new TiroError("/stop takes the number that /ps shows, or nothing to stop them all.");

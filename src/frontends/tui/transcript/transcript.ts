@@ -15,7 +15,7 @@ interface Running {
   item: Item;
   /** What its deltas have brought; of a command, only the end. */
   text: string;
-  /** It has outlived its turn. */
+  /** It has outlived its turn, or the user has put it in the background. */
   isInBackground: boolean;
   message?: { readonly stream: MarkdownStream; hasPrinted: boolean };
 }
@@ -37,6 +37,12 @@ export class Transcript {
 
   get backgroundCount(): number {
     return [...this.#running.values()].filter(({ isInBackground }) => isInBackground).length;
+  }
+
+  get hasCommandInForeground(): boolean {
+    return [...this.#running.values()].some(
+      ({ item, isInBackground }) => item.type === "commandExecution" && !item.source && !isInBackground,
+    );
   }
 
   add(cell: Cell): void {
@@ -76,6 +82,10 @@ export class Transcript {
       const shown = this.#shown(item);
       if (shown) this.add((view) => itemLines(shown, view));
     }
+  }
+
+  sendToBackground(itemIds: readonly string[]): void {
+    for (const [id, running] of this.#running) running.isInBackground ||= itemIds.includes(id);
   }
 
   endTurn(): void {
