@@ -57,6 +57,11 @@ export interface ThreadFilter {
   readonly searchesContent?: boolean;
   readonly modelProviders?: readonly string[];
   readonly sources?: readonly string[];
+  /** Only these threads. An empty list matches none. */
+  readonly ids?: readonly string[];
+  readonly excludedIds?: readonly string[];
+  /** Lists the sub-agents of these threads instead. */
+  readonly parentIds?: readonly string[];
   /** The default is `updatedAt`, newest first. */
   readonly sortBy?: "updatedAt" | "createdAt";
   readonly oldestFirst?: boolean;

@@ -74,9 +74,15 @@ function* candidates(homes: Homes, filter: ThreadFilter): Generator<Head> {
     const passes =
       allows(folders, head.realCwd) &&
       allows(filter.modelProviders, head.modelProvider) &&
-      allows(filter.sources, head.source);
-    if (head.isListed && passes && (!after || compare(after, placeOf(head, filter)) < 0)) yield head;
+      allows(filter.sources, head.source) &&
+      isAskedFor(head, filter);
+    if (passes && (!after || compare(after, placeOf(head, filter)) < 0)) yield head;
   }
+}
+
+function isAskedFor(head: Head, { ids, excludedIds, parentIds }: ThreadFilter): boolean {
+  if (excludedIds?.includes(head.id) || ids?.includes(head.id) === false) return false;
+  return parentIds ? parentIds.some((id) => id === head.parentThreadId) : head.isListed;
 }
 
 /** An empty list allows everything. */

@@ -8,6 +8,7 @@ import type { Homes } from "../config/config.ts";
 import type { ThreadQuery } from "../protocol/requests.ts";
 import type { ThreadSummary } from "../protocol/stored-threads.ts";
 import { heads, renewIndex } from "./catalog.ts";
+import { forgetDetails } from "./details/forget.ts";
 import { type FoundThread, findThread } from "./find-thread.ts";
 import { Labels, type Standing } from "./labels.ts";
 import { describeThread, headOf } from "./list-threads.ts";
@@ -57,6 +58,7 @@ export function deleteThread(homes: Homes, query: ThreadQuery): Promise<ThreadSu
       labels.set(thread.id, "standing", "deleted");
     if (thread.isOwn) rmSync(thread.path);
     labels.remove(thread.id, "name");
+    forgetDetails(homes.tiro, thread.id);
     new SavedOutput(homes.tiro, thread.id).discard();
     if (thread.isOwn) renewIndex(homes);
     if (hadImages) await removeUnusedImages(homes.tiro);

@@ -46,7 +46,7 @@ test("a socket in a project needs a token, and a token in the open draws a warni
 });
 
 sandboxTest("the server's commands can neither read its token nor replace it", async ({ w }) => {
-  const attempts = "cat keys/token beside; echo mine > keys/token; rm -f keys/token; mv keys moved";
+  const attempts = "cat keys/token beside; echo mine > keys/token; rm keys/token; mv keys moved";
   const { requests } = await w.model([shell(attempts), say("Done.")]);
   w.write("beside", "in-the-open");
   const file = w.write("keys/token", "opens-the-server");

@@ -60,7 +60,9 @@ export async function fullRun(world) {
   });
 
   await runTurns(client, threadId);
+  await keepDetails(client, threadId);
   await manageThread(client, threadId);
+  await useFiles(client, world);
   await useSetup(client, world);
   client.child.stdin.end();
   await client.exited;
@@ -90,6 +92,39 @@ async function runTurns(client, threadId) {
   await client.next("turn/completed");
   await client.call("thread/shellCommand", { threadId, command: "echo mine" });
   await client.next("turn/completed");
+}
+
+async function keepDetails(client, threadId) {
+  const about = (method, params) => client.call(method, { threadId, ...params });
+  await about("thread/metadata/update", { gitInfo: { branch: "next" } });
+  const sectionId = (await client.call("threadSection/create", { name: "Later" })).section.id;
+  await client.call("threadSection/update", { sectionId, name: "Now", appearance: { icon: "star" } });
+  await about("thread/section/move", { sectionId });
+  await client.call("thread/list", { sectionId, sortKey: "section_position" });
+  await client.call("threadSection/delete", { sectionId });
+
+  const identity = { attachmentType: "pr", identityKey: "7" };
+  await about("thread/attachment/add", { ...identity, payload: { open: true } });
+  await about("thread/attachment/list");
+  await client.call("thread/attachmentOwner/list", identity);
+  await about("thread/attachment/remove", identity);
+  const [{ turnId, item }] = (await about("thread/items/list")).data;
+  await about("thread/items/read", { turnId, itemIds: [item.id] });
+}
+
+async function useFiles(client, world) {
+  const [folder, path] = [world.path("folder"), world.path("folder/a.txt")];
+  await client.call("fs/createDirectory", { path: folder });
+  await client.call("fs/watch", { watchId: "w", path: folder });
+  await client.call("fs/writeFile", { path, dataBase64: "aGkK" });
+  await client.next("fs/changed");
+  await client.call("fs/unwatch", { watchId: "w" });
+  await client.call("fs/readDirectory", { path: folder });
+  await client.call("fs/copy", { sourcePath: path, destinationPath: `${path}.copy` });
+  for (const method of ["readFile", "getMetadata", "remove"]) await client.call(`fs/${method}`, { path });
+
+  const search = { sessionId: "s", roots: [world.cwd], query: "notes" };
+  for (const step of ["Start", "Update", "Stop"]) await client.call(`fuzzyFileSearch/session${step}`, search);
 }
 
 async function manageThread(client, threadId) {

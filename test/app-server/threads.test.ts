@@ -143,5 +143,6 @@ test("methods for what Tiro does not have say so", async () => {
   const { client, threadId } = await threadOf();
   const enablement = { apps: true };
   expect(await client.call("experimentalFeature/enablement/set", { enablement })).toEqual({ enablement: {} });
-  await expect(client.call("thread/metadata/update", { threadId })).rejects.toThrow("stores no Git details");
+  const inProject = client.call("thread/metadata/update", { threadId, projectId: "mine" });
+  await expect(inProject).rejects.toThrow("Tiro has no projects");
 });

@@ -8,3 +8,5 @@ export const MAX_INPUT_CHARS = 1_048_576;
 export const MAX_BACKLOG_BYTES = 64 * MEBIBYTE;
 /** One client's requests that wait for an answer. */
 export const MAX_OPEN_REQUESTS = 4096;
+/** A file that `fs/readFile` sends. In base64 it still fits one message. */
+export const MAX_FILE_BYTES = 32 * MEBIBYTE;

@@ -37,6 +37,7 @@ export function checked<Output>(schema: v.GenericSchema<unknown, Output>, value:
   const [issue] = parsed.issues;
   const field = v.getDotPath(issue) ?? "params";
   if (issue.input === undefined) throw new TiroError(`Invalid request: missing field \`${field}\``);
-  const demand = issue.expected ? `must be ${issue.expected}` : "is not valid";
+  const expected = issue.type === "check" ? issue.message : issue.expected;
+  const demand = expected ? `must be ${expected}` : "is not valid";
   throw new TiroError(`Invalid request: \`${field}\` ${demand}`);
 }

@@ -3,7 +3,7 @@ import { once, waitAtMost } from "../../base/async.ts";
 import { TiroError } from "../../base/errors.ts";
 import { Connection, type Link, type Request } from "./connection.ts";
 import { METHODS } from "./methods/all.ts";
-import type { Services } from "./methods/method.ts";
+import type { Belongings, Services } from "./methods/method.ts";
 import { LoadedThreads } from "./threads/loaded-threads.ts";
 
 // A request can wait for what may never come, such as a login in the browser.
@@ -23,10 +23,10 @@ export class Server {
     const broadcast = (method: string, params: object): void => {
       for (const connection of this.#connections) connection.notify(method, params);
     };
-    const threads = new LoadedThreads(engine, broadcast);
+    const threads = new LoadedThreads(engine, homes.tiro, broadcast);
     const stopping = this.#stopping.signal;
     setMaxListeners(0, stopping);
-    this.#services = { engine, homes, config, threads, broadcast, stopping, commands: new WeakMap() };
+    this.#services = { engine, homes, config, threads, broadcast, stopping };
     this.stopped = new Promise((resolve) => {
       this.#onStopped = resolve;
     });
@@ -37,7 +37,10 @@ export class Server {
   }
 
   connect(link: Link): Connection {
-    const connection: Connection = new Connection(link, (request) => this.#dispatch(request, connection));
+    const own = { commands: new Map(), watches: new Map(), searches: new Map() };
+    const connection: Connection = new Connection(link, (request) =>
+      this.#dispatch(request, connection, own),
+    );
     this.#connections.add(connection);
     setMaxListeners(0, connection.closed);
     connection.closed.addEventListener("abort", () => {
@@ -67,11 +70,11 @@ export class Server {
     this.#onStopped();
   });
 
-  #dispatch({ method, params, reply }: Request, connection: Connection): unknown {
+  #dispatch({ method, params, reply }: Request, connection: Connection, own: Belongings): unknown {
     if (!connection.client && method !== "initialize") throw new TiroError("Not initialized");
     if (this.#stopping.signal.aborted) throw new TiroError("The server is shutting down.");
     const run = Object.hasOwn(METHODS, method) ? METHODS[method] : undefined;
     if (!run) throw new TiroError(`Invalid request: unknown variant \`${method}\`. Tiro has no such method.`);
-    return run(params, { ...this.#services, connection, reply });
+    return run(params, { ...this.#services, ...own, connection, reply });
   }
 }

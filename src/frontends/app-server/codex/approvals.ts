@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
 import type { Action, ApprovalAnswer, ApprovalRequest, Permissions } from "../../../protocol/approvals.ts";
-import { commandActions } from "./items.ts";
+import { unknownAction } from "./command-actions.ts";
 import { type Prompt, reader } from "./prompt.ts";
 
 type ActionOf<Type extends Action["type"]> = Extract<Action, { type: Type }>;
@@ -64,7 +64,8 @@ export function approvalPrompt(request: ApprovalRequest, cwd: string): Prompt<Ap
 function commandParams(action: ActionOf<"command" | "stdin" | "host">, request: ApprovalRequest): object {
   if (action.type === "command") {
     const { command, cwd } = action;
-    return { kind: "command", command, cwd, commandActions: commandActions(command) };
+    // A client may show an action in place of the command, and what is approved must be seen whole.
+    return { kind: "command", command, cwd, commandActions: [unknownAction(command)] };
   }
   // One command can raise several of these.
   const approvalId = request.id;

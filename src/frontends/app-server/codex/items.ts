@@ -2,6 +2,7 @@
 import { basename } from "node:path";
 import { shellJoin } from "../../../base/text.ts";
 import type { CommandItem, Item, ItemStatus, UserInput } from "../../../protocol/items.ts";
+import { commandActions } from "./command-actions.ts";
 
 const PHASES: readonly (string | null)[] = ["commentary", "partial_answer", "final_answer"];
 const SEARCH_ACTIONS = new Map([
@@ -38,7 +39,7 @@ export function codexItem(item: Item, { cwd, isOpen, clientId }: ItemSetting): o
     case "imageView":
       return item;
     case "commandExecution":
-      return codexCommand(item, commandActions(item.command));
+      return codexCommand(item, commandActions(item.command, item.cwd));
     case "fileRead":
       return readAsCommand(id, item.path, cwd, isOpen ? "inProgress" : "completed");
     case "dynamicToolCall":
@@ -58,10 +59,6 @@ export function codexItem(item: Item, { cwd, isOpen, clientId }: ItemSetting): o
     case "contextCompaction":
       return { type, id };
   }
-}
-
-export function commandActions(command: string): object[] {
-  return [{ type: "unknown", command }];
 }
 
 function codexInput(input: UserInput): object {

@@ -1,10 +1,8 @@
-// Threads, turns, errors and settings in Codex's shapes.
-import { VERSION } from "../../../base/version.ts";
+// Turns, errors and settings in Codex's shapes.
 import type { ThreadInfo, TurnError } from "../../../protocol/events.ts";
 import type { SandboxPolicy } from "../../../protocol/policies.ts";
 import type { StoredTurn, ThreadSummary } from "../../../protocol/stored-threads.ts";
 import type { TokenUsage } from "../../../protocol/usage.ts";
-import type { LoadedThread } from "../threads/loaded-thread.ts";
 import { codexItem } from "./items.ts";
 
 /** The release whose protocol this is. */
@@ -12,44 +10,8 @@ export const CODEX_VERSION = "0.177.3";
 /** Codex records this for every client of its app server. */
 export const SOURCE = "vscode";
 
-const SOURCES = ["cli", "vscode", "exec", "appServer", "unknown"];
-
 export type ItemsView = "notLoaded" | "summary" | "full";
 export type Summary = Omit<ThreadSummary, "path" | "isArchived" | "isOwn"> & { readonly path: string | null };
-
-export function codexThread(
-  summary: Summary,
-  loaded: LoadedThread | undefined,
-  turns: object[] = [],
-): object {
-  const info = loaded?.handle.info;
-  return {
-    id: summary.id,
-    sessionId: summary.id,
-    forkedFromId: summary.forkedFromId,
-    parentThreadId: summary.parentThreadId,
-    preview: summary.preview,
-    name: summary.name,
-    ephemeral: summary.path === null,
-    historyMode: "paginated",
-    projectId: null,
-    modelProvider: info?.modelProvider ?? summary.modelProvider ?? "",
-    model: info?.model ?? null,
-    reasoningEffort: info?.reasoningEffort ?? null,
-    createdAt: seconds(summary.createdAt),
-    updatedAt: seconds(summary.updatedAt),
-    recencyAt: seconds(summary.updatedAt),
-    status: loaded?.view.status ?? { type: "notLoaded" },
-    path: summary.path,
-    cwd: info?.cwd ?? summary.cwd,
-    cliVersion: summary.version ?? VERSION,
-    source: SOURCES.includes(summary.source) ? summary.source : { custom: summary.source },
-    agentNickname: null,
-    agentRole: null,
-    gitInfo: null,
-    turns,
-  };
-}
 
 export function codexTurn(turn: StoredTurn, itemsView: ItemsView, cwd: string): object {
   const { id, status, error, startedAt, completedAt } = turn;
@@ -95,7 +57,7 @@ export function codexUsage({ costUsd, ...counts }: TokenUsage): object {
 /** What starting, resuming and forking answer, besides the thread. */
 export function startSettings(info: ThreadInfo): object {
   const { reasoningEffort, sandbox } = info;
-  return { ...commonSettings(info), reasoningEffort, sandbox: codexSandbox(sandbox), instructionSources: [] };
+  return { ...commonSettings(info), reasoningEffort, sandbox: codexSandbox(sandbox) };
 }
 
 export function threadSettings(info: ThreadInfo): object {
@@ -122,6 +84,6 @@ function codexSandbox(policy: SandboxPolicy): object {
   return { ...policy, networkAccess: policy.networkAccess ? "enabled" : "restricted" };
 }
 
-function seconds(ms: number | null): number | null {
+export function seconds(ms: number | null): number | null {
   return ms === null ? null : Math.floor(ms / 1000);
 }

@@ -12,7 +12,7 @@ const NEED_AN_ACCOUNT = `
   userVerification/verify userVerification/cancel remoteControl/enable remoteControl/disable
   remoteControl/pairing/start remoteControl/pairing/status remoteControl/client/list remoteControl/client/revoke
   app/read plugin/search plugin/skill/read plugin/share/list plugin/share/save
-  plugin/share/delete feedback/upload`;
+  plugin/share/updateTargets plugin/share/checkout plugin/share/delete feedback/upload`;
 
 const SIGNED_OUT = refused(
   "codex account authentication required. Tiro works with API keys, and has no account.",

@@ -1,9 +1,11 @@
-import { ABSENT_FEATURE_METHODS } from "./absent-features.ts";
 import { ACCOUNT_METHODS } from "./account.ts";
+import { ATTACHMENT_METHODS } from "./attachments.ts";
 import { COMMAND_METHODS } from "./commands.ts";
 import { CONFIG_METHODS } from "./config.ts";
 import { FEEDBACK_METHODS } from "./feedback.ts";
 import { FILE_SEARCH_METHODS } from "./file-search.ts";
+import { FILE_WATCH_METHODS } from "./file-watches.ts";
+import { FILE_METHODS } from "./files.ts";
 import { GOAL_METHODS } from "./goals.ts";
 import { HISTORY_METHODS } from "./history.ts";
 import { HOOK_METHODS } from "./hooks.ts";
@@ -13,22 +15,27 @@ import type { Methods } from "./method.ts";
 import { MODEL_METHODS } from "./models.ts";
 import { PLUGIN_METHODS } from "./plugins.ts";
 import { REVIEW_METHODS } from "./review.ts";
+import { SECTION_METHODS } from "./sections.ts";
 import { SESSION_METHODS } from "./session.ts";
 import { SKILL_METHODS } from "./skills.ts";
 import { STORED_THREAD_METHODS } from "./stored-threads.ts";
 import { THREAD_CONTROL_METHODS } from "./thread-control.ts";
+import { THREAD_LIST_METHODS } from "./thread-list.ts";
 import { THREAD_LOADING_METHODS } from "./thread-loading.ts";
+import { THREAD_METADATA_METHODS } from "./thread-metadata.ts";
 import { TIRO_METHODS } from "./tiro.ts";
 import { TURN_METHODS } from "./turns.ts";
 import { VOICE_METHODS } from "./voice.ts";
 
 export const METHODS: Methods = {
-  ...ABSENT_FEATURE_METHODS,
   ...ACCOUNT_METHODS,
+  ...ATTACHMENT_METHODS,
   ...COMMAND_METHODS,
   ...CONFIG_METHODS,
   ...FEEDBACK_METHODS,
+  ...FILE_METHODS,
   ...FILE_SEARCH_METHODS,
+  ...FILE_WATCH_METHODS,
   ...GOAL_METHODS,
   ...HISTORY_METHODS,
   ...HOOK_METHODS,
@@ -36,10 +43,13 @@ export const METHODS: Methods = {
   ...MODEL_METHODS,
   ...PLUGIN_METHODS,
   ...REVIEW_METHODS,
+  ...SECTION_METHODS,
   ...SESSION_METHODS,
   ...SKILL_METHODS,
   ...STORED_THREAD_METHODS,
   ...THREAD_CONTROL_METHODS,
+  ...THREAD_LIST_METHODS,
+  ...THREAD_METADATA_METHODS,
   ...mcpMethods(THREAD_LOADING_METHODS),
   ...TIRO_METHODS,
   ...TURN_METHODS,

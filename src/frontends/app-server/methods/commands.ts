@@ -60,8 +60,7 @@ export const COMMAND_METHODS: Methods = {
 
 async function exec(params: ExecParams, call: Call): Promise<object> {
   const { processId, cwd, sandboxPolicy, permissionProfile: permissions } = params;
-  const running = call.commands.get(call.connection) ?? new Map<string, Promise<CommandControl>>();
-  call.commands.set(call.connection, running);
+  const running = call.commands;
   if (processId && running.has(processId))
     throw new TiroError(`A command with the process id ${processId} is running. Choose another id.`);
   if (!processId && (params.tty || params.streamStdin || params.streamStdoutStderr))
@@ -111,8 +110,8 @@ function controlMethod<Params extends { readonly processId: string }>(
   schema: v.GenericSchema<unknown, Params>,
   act: (params: Params, command: CommandControl) => void,
 ): Method {
-  return method(schema, async (params, { commands, connection }) => {
-    const command = await commands.get(connection)?.get(params.processId);
+  return method(schema, async (params, { commands }) => {
+    const command = await commands.get(params.processId);
     if (!command) throw new TiroError(`No command with the process id ${params.processId} is running.`);
     act(params, command);
     return {};

@@ -3,7 +3,8 @@ import * as v from "valibot";
 import type { Item } from "../../../protocol/items.ts";
 import type { StoredTurn } from "../../../protocol/stored-threads.ts";
 import { codexItem } from "../codex/items.ts";
-import { codexThread, codexTurn } from "../codex/shapes.ts";
+import { codexTurn } from "../codex/shapes.ts";
+import { codexThread } from "../codex/thread.ts";
 import { type Call, type Methods, maybeCount, maybeFlag, maybeText, method } from "./method.ts";
 import { pageOf } from "./paging.ts";
 import { type History, readHistory, readSummary, turnsNow } from "./thread-summary.ts";
@@ -30,7 +31,7 @@ export const HISTORY_METHODS: Methods = {
         ? await historyNow(threadId, call)
         : { summary: await readSummary(threadId, call), turns: [] };
       const shown = turns.map((turn) => codexTurn(turn, "full", summary.cwd));
-      return { thread: codexThread(summary, call.threads.find(threadId), shown) };
+      return { thread: codexThread(summary, call, shown) };
     },
   ),
 
@@ -53,12 +54,18 @@ export const HISTORY_METHODS: Methods = {
       params,
       PAGE_SIZE,
     );
-    const { cwd } = summary;
-    return {
-      ...page,
-      data: page.data.map(({ turnId, item }) => ({ turnId, item: codexItem(item, { cwd }) })),
-    };
+    return { ...page, data: page.data.map((entry) => codexEntry(entry, summary.cwd)) };
   }),
+
+  "thread/items/read": method(
+    v.object({ threadId: v.string(), turnId: v.string(), itemIds: v.array(v.string()) }),
+    async ({ threadId, turnId, itemIds }, call) => {
+      const { summary, turns } = await historyNow(threadId, call);
+      const entries = entriesOf(turns.filter(({ id }) => id === turnId));
+      const wanted = entries.filter(({ item }) => itemIds.includes(item.id));
+      return { data: wanted.map((entry) => codexEntry(entry, summary.cwd)) };
+    },
+  ),
 };
 
 /** Where a client starts to read these turns from their end. */
@@ -74,6 +81,10 @@ async function historyNow(threadId: string, call: Call): Promise<History> {
 
 function entriesOf(turns: readonly StoredTurn[]): Entry[] {
   return turns.flatMap(({ id, items }) => items.map((item) => ({ turnId: id, item })));
+}
+
+function codexEntry({ turnId, item }: Entry, cwd: string): object {
+  return { turnId, item: codexItem(item, { cwd }) };
 }
 
 /** Some servers give the same ids to the items of each turn. */

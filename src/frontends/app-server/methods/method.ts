@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path";
 import * as v from "valibot";
 import { TiroError } from "../../../base/errors.ts";
 import type { Homes } from "../../../config/config.ts";
@@ -15,13 +16,19 @@ export interface Services {
   /** From the server's own command line. A client's settings lie over it. */
   readonly config: ConfigRequest;
   readonly threads: LoadedThreads;
-  /** Each client's running commands, by the ids that it gave them. */
-  readonly commands: WeakMap<Connection, Map<string, Promise<CommandControl>>>;
   readonly stopping: AbortSignal;
   broadcast(method: string, params: object): void;
 }
 
-export interface Call extends Services {
+/** What one client has under way, each by the id that it gave. */
+export interface Belongings {
+  readonly commands: Map<string, Promise<CommandControl>>;
+  readonly watches: Map<string, AbortController>;
+  /** The roots of each file search. */
+  readonly searches: Map<string, readonly string[]>;
+}
+
+export interface Call extends Services, Belongings {
   readonly connection: Connection;
   /** Answers ahead of the notifications that follow. Otherwise the answer is what the method returns. */
   reply(result: unknown): void;
@@ -35,6 +42,10 @@ export const maybeText = v.nullish(v.string());
 export const maybeTexts = v.nullish(v.array(v.string()));
 export const maybeFlag = v.nullish(v.boolean());
 export const maybeCount = v.nullish(v.pipe(v.number(), v.minValue(0), v.safeInteger()));
+/** A name or a key. */
+export const shortText = v.pipe(v.string(), v.minLength(1), v.maxLength(4096));
+export const absolutePath = v.pipe(v.string(), v.check(isAbsolute, "an absolute path"));
+export const Paged = v.object({ cursor: maybeText, limit: maybeCount });
 export const AboutThread = v.object({ threadId: v.string() });
 
 export function method<Params>(

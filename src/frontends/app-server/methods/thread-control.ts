@@ -2,7 +2,8 @@
 import * as v from "valibot";
 import { TiroError } from "../../../base/errors.ts";
 import { changeOf, type Overrides, OverridesSchema } from "../codex/overrides.ts";
-import { codexThread, codexTurn } from "../codex/shapes.ts";
+import { codexTurn } from "../codex/shapes.ts";
+import { codexThread } from "../codex/thread.ts";
 import type { LoadedThread } from "../threads/loaded-thread.ts";
 import { backwardsCursors } from "./history.ts";
 import { AboutThread, type Call, type Methods, threadMethod } from "./method.ts";
@@ -38,7 +39,7 @@ export const THREAD_CONTROL_METHODS: Methods = {
     v.object({ threadId: v.string(), beforeTurnId: v.string(), ...FileOptions.entries }),
     async (params, thread, call) => {
       const { summary, turns, files } = await rewind(thread, params.beforeTurnId, params, call);
-      call.reply({ thread: codexThread(summary, thread), ...backwardsCursors(turns), files });
+      call.reply({ thread: codexThread(summary, call), ...backwardsCursors(turns), files });
       call.broadcast("thread/reverted", { threadId: thread.id });
     },
   ),
@@ -54,7 +55,7 @@ export const THREAD_CONTROL_METHODS: Methods = {
       if (!first) throw new TiroError("The thread has no stored turn to roll back.");
       const { summary, turns, files } = await rewind(thread, first.id, params, call);
       const shown = turns.map((turn) => codexTurn(turn, "full", summary.cwd));
-      call.reply({ thread: codexThread(summary, thread, shown), files });
+      call.reply({ thread: codexThread(summary, call, shown), files });
       call.broadcast("thread/reverted", { threadId: thread.id });
     },
   ),

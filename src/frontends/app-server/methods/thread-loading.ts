@@ -4,13 +4,16 @@ import { TiroError } from "../../../base/errors.ts";
 import type { ClientTool, ThreadRequest } from "../../../protocol/requests.ts";
 import type { StoredTurn } from "../../../protocol/stored-threads.ts";
 import { changeOf, configWith, ignoredSettings, OverridesSchema } from "../codex/overrides.ts";
-import { codexThread, codexTurn, SOURCE, startSettings } from "../codex/shapes.ts";
+import { codexTurn, SOURCE, startSettings } from "../codex/shapes.ts";
 import { subscribe } from "../codex/subscriber.ts";
+import { codexThread } from "../codex/thread.ts";
 import { anyTable } from "../schemas.ts";
 import type { LoadedThread } from "../threads/loaded-thread.ts";
+import { copyAttachments } from "./attachments.ts";
 import { backwardsCursors } from "./history.ts";
 import { AboutThread, type Call, type Methods, maybeCount, maybeFlag, maybeText, method } from "./method.ts";
 import { pageOf } from "./paging.ts";
+import { recordGitHead } from "./thread-metadata.ts";
 import {
   byId,
   freshSummary,
@@ -44,8 +47,8 @@ export const THREAD_LOADING_METHODS: Methods = {
   "thread/start": method(Start, async (params, call) => {
     const thread = await open(params, { type: "new" }, call);
     const history = { summary: freshSummary(thread), turns: [] };
-    join(thread, history, params, call);
-    call.broadcast("thread/started", { thread: codexThread(history.summary, thread) });
+    await join(thread, history, params, call);
+    call.broadcast("thread/started", { thread: codexThread(history.summary, call) });
   }),
 
   "thread/resume": method(Resume, (params, call) =>
@@ -69,14 +72,14 @@ export const THREAD_LOADING_METHODS: Methods = {
   ),
 };
 
-function open(
+async function open(
   params: v.InferOutput<typeof Start>,
   start: ThreadRequest["start"],
-  { threads, config }: Call,
+  { threads, config, homes }: Call,
 ): Promise<LoadedThread> {
   const named = params.environments.map(({ environmentId }) => environmentId);
   const environments = named.length > 0 ? named : config.environments;
-  return threads.open(
+  const thread = await threads.open(
     { ...configWith(config, params), environments },
     {
       start,
@@ -87,6 +90,9 @@ function open(
       threadSource: params.threadSource ?? undefined,
     },
   );
+  const isHere = (environments?.[0] ?? "local") === "local";
+  if (start.type !== "resume" && isHere) recordGitHead(thread.handle.info, homes);
+  return thread;
 }
 
 function clientTools(spec: v.InferOutput<typeof Namespace | typeof Tool>): ClientTool[] {
@@ -108,7 +114,7 @@ async function resume(params: v.InferOutput<typeof Resume>, call: Call): Promise
     const start = { type: "resume", query: byId(threadId) } as const;
     thread = await inCodexWords(threadId, open({ ...placed, ...last }, start, call));
   }
-  join(thread, await readHistory(threadId, call), params, call);
+  await join(thread, await readHistory(threadId, call), params, call);
   await thread.handle.request("pursueGoal", {});
 }
 
@@ -125,8 +131,9 @@ async function fork(params: v.InferOutput<typeof Fork>, call: Call): Promise<voi
   const thread = await open({ ...params, cwd: params.cwd ?? source.summary.cwd }, start, call);
   const copy = await readHistory(thread.id, call);
   const summary = { ...copy.summary, forkedFromId: threadId };
-  join(thread, { ...copy, summary }, params, call);
-  call.broadcast("thread/started", { thread: codexThread(summary, thread) });
+  if (summary.path !== null) copyAttachments(source.summary.id, thread.id, call);
+  await join(thread, { ...copy, summary }, params, call);
+  call.broadcast("thread/started", { thread: codexThread(summary, call) });
 }
 
 function turnAfter(turns: readonly StoredTurn[], turnId: string): string | undefined {
@@ -136,13 +143,15 @@ function turnAfter(turns: readonly StoredTurn[], turnId: string): string | undef
 }
 
 /** Answers and subscribes in one go, so that no event falls between the two. */
-function join(thread: LoadedThread, history: History, params: Joining, call: Call): void {
+async function join(thread: LoadedThread, history: History, params: Joining, call: Call): Promise<void> {
+  const instructionSources = await thread.handle.request("listInstructionFiles", {});
   const { info } = thread.handle;
   const turns = turnsNow(history, thread);
   const shown = params.excludeTurns ? [] : turns.map((turn) => codexTurn(turn, "full", info.cwd));
   call.reply({
-    thread: codexThread(history.summary, thread, shown),
+    thread: codexThread(history.summary, call, shown),
     ...startSettings(info),
+    instructionSources,
     ...backwardsCursors(turns),
   });
   if (params.dynamicTools.length > 0) thread.toolOwner = call.connection;

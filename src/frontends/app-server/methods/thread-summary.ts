@@ -5,7 +5,8 @@ import { VERSION } from "../../../base/version.ts";
 import type { ThreadQuery } from "../../../protocol/requests.ts";
 import type { StoredTurn } from "../../../protocol/stored-threads.ts";
 import { NoSuchThreadError } from "../../../store/find-thread.ts";
-import { codexThread, SOURCE, type Summary } from "../codex/shapes.ts";
+import { SOURCE, type Summary } from "../codex/shapes.ts";
+import { codexThread } from "../codex/thread.ts";
 import type { LoadedThread } from "../threads/loaded-thread.ts";
 import type { Services } from "./method.ts";
 
@@ -26,8 +27,7 @@ export async function inCodexWords<Result>(threadId: string, work: Promise<Resul
     return await work;
   } catch (error) {
     const cause = describeError(error);
-    if (error instanceof NoSuchThreadError)
-      throw new TiroError(`no rollout found for thread id ${threadId}`);
+    if (error instanceof NoSuchThreadError) throw new TiroError(`no rollout found for thread id ${threadId}`);
     if (cause.includes(" is open in process "))
       throw new TiroError(`thread ${threadId} already has an active writer. ${cause}`);
     throw error;
@@ -47,6 +47,14 @@ export async function readSummary(threadId: string, { engine, threads }: Service
   return inCodexWords(threadId, engine.request("describeThread", { query: byId(threadId) }));
 }
 
+/** The summary of a thread that things can be kept with. */
+export async function storedSummary(threadId: string, services: Services): Promise<Summary> {
+  const summary = await readSummary(threadId, services);
+  if (summary.path === null)
+    throw new TiroError("An ephemeral thread is not stored, and nothing can be kept with it. Start another.");
+  return summary;
+}
+
 /** An ephemeral thread has no stored turns. */
 export async function readHistory(threadId: string, { engine, threads }: Services): Promise<History> {
   const loaded = threads.find(threadId);
@@ -62,6 +70,6 @@ export function turnsNow({ turns }: History, loaded: LoadedThread | undefined): 
 
 export async function announceThread(thread: LoadedThread, services: Services): Promise<void> {
   services.broadcast("thread/started", {
-    thread: codexThread(await readSummary(thread.id, services), thread),
+    thread: codexThread(await readSummary(thread.id, services), services),
   });
 }

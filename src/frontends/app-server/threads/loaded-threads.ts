@@ -1,7 +1,9 @@
 // The threads that the server has open. Each stays loaded while it has a client or a turn.
+import { existsSync } from "node:fs";
 import { TiroError } from "../../../base/errors.ts";
 import type { Client } from "../../../protocol/client.ts";
 import type { ConfigRequest, ThreadRequest } from "../../../protocol/requests.ts";
+import { forgetDetails } from "../../../store/details/forget.ts";
 import type { Connection } from "../connection.ts";
 import { LoadedThread } from "./loaded-thread.ts";
 import type { ThreadStatus } from "./thread-view.ts";
@@ -13,6 +15,7 @@ type Broadcast = (method: string, params: object) => void;
 
 export class LoadedThreads {
   readonly #engine: Client;
+  readonly #home: string;
   readonly #broadcast: Broadcast;
   readonly #threads = new Map<string, LoadedThread>();
   readonly #queues = new Map<string, Promise<unknown>>();
@@ -20,7 +23,8 @@ export class LoadedThreads {
   readonly #onIdle: (() => void)[] = [];
   #isClosed = false;
 
-  constructor(engine: Client, broadcast: Broadcast) {
+  constructor(engine: Client, home: string, broadcast: Broadcast) {
+    this.#home = home;
     this.#engine = engine;
     this.#broadcast = broadcast;
   }
@@ -71,6 +75,9 @@ export class LoadedThreads {
     this.#threads.delete(threadId);
     clearTimeout(this.#unloadTimers.get(threadId));
     this.#unloadTimers.delete(threadId);
+    // A thread in which nothing was said leaves no rollout.
+    const { path } = thread.handle.info;
+    if (path !== null && !existsSync(path)) forgetDetails(this.#home, threadId);
     this.#broadcast("thread/status/changed", { threadId, status: { type: "notLoaded" } });
     this.#broadcast("thread/closed", { threadId });
   }

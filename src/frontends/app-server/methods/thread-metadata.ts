@@ -1,0 +1,54 @@
+// A thread's Git details.
+import * as v from "valibot";
+import { TiroError } from "../../../base/errors.ts";
+import type { Homes } from "../../../config/config.ts";
+import { readGitHead, withoutCredentials } from "../../../config/git-head.ts";
+import type { ThreadInfo } from "../../../protocol/events.ts";
+import { gitRecords } from "../../../store/details/git-details.ts";
+import { codexSource, codexThread, gitInfoOf } from "../codex/thread.ts";
+import { type Methods, maybeText, method, shortText } from "./method.ts";
+import { storedSummary } from "./thread-summary.ts";
+
+/** Null clears the field, and a missing one stays. */
+const field = v.nullish(shortText);
+const Update = v.object({
+  threadId: v.string(),
+  projectId: maybeText,
+  gitInfo: v.nullish(v.object({ sha: field, branch: field, originUrl: field })),
+});
+
+export const THREAD_METADATA_METHODS: Methods = {
+  "thread/metadata/update": method(Update, async ({ threadId, projectId, gitInfo }, call) => {
+    if (projectId) throw new TiroError("Tiro has no projects. Put the thread in a section instead.");
+    if (!gitInfo && projectId !== "")
+      throw new TiroError("thread metadata update must include at least one field, such as gitInfo.");
+    const summary = await storedSummary(threadId, call);
+    const { sha = null, branch = null, originUrl = null } = { ...gitInfoOf(summary, call.homes), ...gitInfo };
+    const head = { sha, branch, originUrl: originUrl && withoutCredentials(originUrl) };
+    gitRecords(call.homes.tiro).set(summary.id, head);
+    return { thread: codexThread(summary, call) };
+  }),
+
+  getConversationSummary: method(v.object({ conversationId: v.string() }), async (params, call) => {
+    const stored = await storedSummary(params.conversationId, call);
+    const git = gitInfoOf(stored, call.homes);
+    const summary = {
+      conversationId: stored.id,
+      path: stored.path,
+      preview: stored.preview,
+      timestamp: new Date(stored.createdAt).toISOString(),
+      updatedAt: new Date(stored.updatedAt).toISOString(),
+      modelProvider: stored.modelProvider ?? "",
+      cwd: stored.cwd,
+      cliVersion: stored.version ?? "",
+      source: codexSource(stored),
+      gitInfo: git && { sha: git.sha, branch: git.branch, origin_url: git.originUrl },
+    };
+    return { summary };
+  }),
+};
+
+export function recordGitHead({ id, cwd, path }: ThreadInfo, homes: Homes): void {
+  const head = path === null ? undefined : readGitHead(cwd);
+  if (head) gitRecords(homes.tiro).set(id, head);
+}
