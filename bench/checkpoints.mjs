@@ -136,8 +136,13 @@ function workload(fileCount, rounds, boundOf) {
         value: later.afterMs,
         ...boundOf(statusMs),
       },
-      { name: `before a new process's first turn, ${files}`, unit: "ms", value: inNewProcess.beforeMs },
-      { name: `after that turn, ${files}`, unit: "ms", value: inNewProcess.afterMs },
+      {
+        name: `before a new process's first turn, ${files}`,
+        unit: "ms",
+        value: inNewProcess.beforeMs,
+        ...boundOf(statusMs),
+      },
+      { name: `after that turn, ${files}`, unit: "ms", value: inNewProcess.afterMs, ...boundOf(statusMs) },
     ];
   }
   return Object.assign(run, { onlyTiro: true });

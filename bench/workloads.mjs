@@ -2,7 +2,9 @@
 import { customCall, patch, shell } from "../test/support/scripted-model.mjs";
 import { checkpointsWorkloads } from "./checkpoints.mjs";
 import { extensionsWorkloads } from "./extensions.mjs";
+import { scaling } from "./scaling.mjs";
 import { serverWorkloads } from "./server.mjs";
+import { installedSize } from "./size.mjs";
 import { median } from "./statistics.mjs";
 import { threadsWorkloads } from "./threads.mjs";
 import { tuiWorkloads } from "./tui.mjs";
@@ -10,15 +12,18 @@ import { OFFLINE_CONFIG, runTurn, times, verify, WORKSPACE_WRITE } from "./turn.
 
 /** The highest ratio of Tiro's figure to Codex's that counts as good enough. */
 const TARGETS = {
-  launch: 0.7,
-  command: 0.3,
+  launch: 0.55,
+  firstRequest: 0.3,
+  command: 0.2,
   code: 0.4,
-  patch: 0.15,
-  memory: 0.9,
-  lateStep: 0.35,
-  resume: 0.7,
+  patch: 0.08,
+  memory: 0.7,
+  lateStep: 0.3,
+  resume: 0.6,
 };
 
+/** A launch is one short event, so a single one says more of the machine than of the agent. */
+const LAUNCHES = 7;
 const STEPS = 30;
 const LONG_THREAD_STEPS = 300;
 
@@ -39,11 +44,23 @@ const WITH_PROXY = {
   flags: [],
 };
 
+/** Of several turns with no call, the one with the median launch. */
+async function typicalLaunch(world, args) {
+  const turns = [];
+  while (turns.length < LAUNCHES) turns.push(await runTurn(world, [], args));
+  return turns.sort((a, b) => a.launchMs - b.launchMs)[(LAUNCHES - 1) / 2];
+}
+
 async function oneMessage(world) {
-  const turn = await runTurn(world, []);
+  const turn = await typicalLaunch(world);
   return [
     { name: "launch to first request", unit: "ms", value: turn.launchMs, target: TARGETS.launch },
-    { name: "first request", unit: "KB", value: turn.lastRequest.raw.length / 1000 },
+    {
+      name: "first request",
+      unit: "KB",
+      value: turn.lastRequest.raw.length / 1000,
+      target: TARGETS.firstRequest,
+    },
     { name: "one-message run", unit: "ms", value: turn.totalMs },
     { name: "peak memory, one message", unit: "MB", value: turn.memoryMb, target: TARGETS.memory },
   ];
@@ -105,7 +122,7 @@ async function longThread(world) {
   const lastNumber = (index) => index + 600;
   const calls = times(LONG_THREAD_STEPS, (index) => shell(`seq ${index} ${lastNumber(index)}`));
   const turn = await runTurn(world, calls);
-  const resumed = await runTurn(world, [], ["resume", turn.threadId, "more"]);
+  const resumed = await typicalLaunch(world, ["resume", turn.threadId, "more"]);
 
   const { outputs } = resumed.lastRequest;
   const isWhole = (output, index) =>
@@ -144,4 +161,6 @@ export const workloads = {
   ...extensionsWorkloads,
   ...serverWorkloads,
   ...tuiWorkloads,
+  scaling,
+  size: installedSize,
 };
