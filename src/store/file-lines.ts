@@ -1,7 +1,10 @@
-import { closeSync, openSync, readSync } from "node:fs";
+import { closeSync, constants, openSync, readSync } from "node:fs";
 
 const NEWLINE = 0x0a;
 const FIRST_CHUNK_BYTES = 64 * 1024;
+const MAX_LINE_MIB = 256;
+// A FIFO in a file's place then fails at the first read, and does not hold the open for good.
+const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK;
 
 export interface FileLine {
   readonly text: string;
@@ -26,12 +29,18 @@ export function* linesFrom(fd: number, start = 0): Generator<FileLine> {
         yield { text: chunk.toString("utf8", used), offset, length: chunk.length - used };
       return;
     }
-    if (used === 0) buffer = Buffer.allocUnsafe(buffer.length * 4);
+    if (used === 0) buffer = larger(buffer);
   }
 }
 
+function larger({ length }: Buffer): Buffer<ArrayBuffer> {
+  if (length < MAX_LINE_MIB * 2 ** 20) return Buffer.allocUnsafe(length * 4);
+  // With a code, callers report it as they do any file that cannot be read.
+  throw Object.assign(new Error(`a line is longer than ${MAX_LINE_MIB} MiB`), { code: "EFBIG" });
+}
+
 export function* fileLines(path: string): Generator<FileLine> {
-  const fd = openSync(path, "r");
+  const fd = openSync(path, READ_FLAGS);
   try {
     yield* linesFrom(fd);
   } finally {
@@ -40,7 +49,7 @@ export function* fileLines(path: string): Generator<FileLine> {
 }
 
 export function readTextAt(path: string, offset: number, length: number): string {
-  const fd = openSync(path, "r");
+  const fd = openSync(path, READ_FLAGS);
   try {
     const buffer = Buffer.allocUnsafe(length);
     return buffer.toString("utf8", 0, readSync(fd, buffer, 0, length, offset));

@@ -237,6 +237,20 @@ test("what changed after a killed turn was last alive needs force", async ({ w }
   });
 });
 
+test("a path keeps the state of its first patch, also behind a line that a kill tore", async ({ w }) => {
+  const checkpoints = checkpointsOf(w);
+  w.write("../outside", "first");
+  const { turnId, cover, finish } = await checkpoints.begin();
+  for (const text of ["second", "third"]) {
+    await cover("../outside");
+    w.write("../outside", text);
+  }
+  fs.appendFileSync(w.path(`${STORE}/records/${turnId}.open`), '\n[{"path":"/else');
+  await finish();
+  await checkpoints.undo();
+  expect(w.read("../outside")).toBe("first");
+});
+
 test("version 1 of the store is read", async ({ w }) => {
   const file = (content) => ({ type: "file", mode: 0o600, content });
   const change = {

@@ -57,6 +57,7 @@ const SOURCES = {
   "A message to the ACP": ["frontends/common/ lineBytes"],
   "A message to or from a remote": ["environment/remote/ MAX_MESSAGE_MIB"],
   "A chain of Codex forks": ["store/ MAX_FORK_DEPTH"],
+  "A line of a rollout": ["store/ MAX_LINE_MIB"],
   "A label": ["base/ MAX_FILE_MIB"],
   "Saved output": ["store/ output_max_mib"],
   "A file in a checkpoint": [

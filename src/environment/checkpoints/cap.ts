@@ -13,8 +13,9 @@ import { isMissing } from "../../base/errors.ts";
 import { randomHex } from "../../base/ids.ts";
 import { PRIVATE_FILE } from "../../base/private-files.ts";
 import { isAlive, isRunning } from "./liveness.ts";
-import { isHalfway, OpenTurnSchema, UndoSchema } from "./records.ts";
-import { asName, readIfSound, type Store } from "./store.ts";
+import { readOpenTurn } from "./open-turn.ts";
+import { isHalfway, UndoSchema } from "./records.ts";
+import { asName, ifSound, readRecord, type Store } from "./store.ts";
 
 const BLOCK_BYTES = 4096;
 const GROWTH_UNIT_BYTES = 64 * 1024;
@@ -99,7 +100,7 @@ function recordHolding(store: Store, name: string, files: readonly string[], isL
 /** A turn that runs, or an undo that was cut short and can only be finished from its record. */
 function isUnfinished(path: string): boolean {
   if (path.endsWith(".open")) return useOf(path).isRunning;
-  const undo = path.endsWith(".phase") ? readIfSound(path, UndoSchema) : undefined;
+  const undo = path.endsWith(".phase") ? ifSound(() => readRecord(path, UndoSchema)) : undefined;
   return undo !== undefined && isHalfway(undo);
 }
 
@@ -130,7 +131,7 @@ function mirrorHoldings(store: Store, openTurns: readonly string[]): Holding[] {
 
 function useOf(openTurn: string): { usedAt: number; isRunning: boolean; mirrors: string[] } {
   const { usedAt } = measure([openTurn]);
-  const turn = readIfSound(openTurn, OpenTurnSchema);
+  const turn = ifSound(() => readOpenTurn(openTurn));
   const mirrors = turn?.snapshots.map(({ mirror }) => mirror) ?? [];
   return { usedAt, isRunning: turn !== undefined && isRunning(turn.pid, usedAt), mirrors };
 }

@@ -1,21 +1,23 @@
 // A mirror is the running copy of one root. It is only a cache: a finished turn keeps its own contents.
-import { lstatSync, readdirSync, rmSync } from "node:fs";
+import { closeSync, constants, lstatSync, openSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { randomHex, uuidV7 } from "../../base/ids.ts";
 import { isInside } from "../../base/paths.ts";
-import { makePrivateFolder } from "../../base/private-files.ts";
+import { makePrivateFolder, PRIVATE_FILE, writeAll } from "../../base/private-files.ts";
 import { noteGrowth } from "./cap.ts";
 import { modeOf, statsAt } from "./disk.ts";
 import { find } from "./listing.ts";
 import { touch } from "./liveness.ts";
 import { closing, DamageError, hashOf, PackReader, PackWriter } from "./packs.ts";
-import { HeadSchema, type Snapshot } from "./records.ts";
+import { type Head, HeadSchema, type Snapshot } from "./records.ts";
 import { Scan, type ScanSetup } from "./scan.ts";
-import { readIfSound, type Store, writeQuickly } from "./store.ts";
+import { ifSound, readRecord, type Store } from "./store.ts";
 
 // Old contents pile up in a mirror, so past these a new generation starts.
 const MAX_PACKS = 2000;
 const MAX_WASTE_BYTES = 64 * 1024 * 1024;
+/** More than any head takes, so that each covers the one before. */
+const HEAD_LENGTH = 256;
 
 export type Surveyor = Pick<ScanSetup, "limits" | "hiding" | "userGitFiles" | "signal"> & {
   readonly store: Store;
@@ -90,11 +92,21 @@ async function snapshot(
     const isWasteful =
       next.storedBytes > 2 * scan.tally.bytes + MAX_WASTE_BYTES || next.packCount > MAX_PACKS;
     if (isWasteful) retire(folder);
-    else writeQuickly(join(folder, "head"), next);
+    else writeHead(folder, next);
   }
   return { root, mirror, listing, mode: modeOf(lstatSync(root)) };
 }
 
-function readHead(folder: string): { listing: string; storedBytes: number; packCount: number } | undefined {
-  return readIfSound(join(folder, "head"), HeadSchema);
+function readHead(folder: string): Head | undefined {
+  return ifSound(() => readRecord(join(folder, "head"), HeadSchema));
+}
+
+/** In place, since replacing a file makes ext4 wait for the disk. A torn head only starts a new generation. */
+function writeHead(folder: string, head: Head): void {
+  const fd = openSync(join(folder, "head"), constants.O_WRONLY | constants.O_CREAT, PRIVATE_FILE);
+  try {
+    writeAll(fd, Buffer.from(JSON.stringify(head).padEnd(HEAD_LENGTH)));
+  } finally {
+    closeSync(fd);
+  }
 }

@@ -64,4 +64,5 @@ export type State = v.InferOutput<typeof StateSchema>;
 export type Change = v.InferOutput<typeof ChangeSchema>;
 export type ChangeSet = v.InferOutput<typeof ChangeSetSchema>;
 export type Snapshot = v.InferOutput<typeof SnapshotSchema>;
+export type Head = v.InferOutput<typeof HeadSchema>;
 export type OpenTurn = v.InferOutput<typeof OpenTurnSchema>;

@@ -63,25 +63,29 @@ export function readRecord<Output>(
   schema: v.GenericSchema<unknown, Output>,
 ): Output | undefined {
   const text = readIfThere(path);
-  if (!text) return undefined;
+  return text ? parseRecord(text, schema, path) : undefined;
+}
+
+export function parseRecord<Output>(
+  text: string,
+  schema: v.GenericSchema<unknown, Output>,
+  path: string,
+): Output {
   const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), text);
   if (parsed.success) return parsed.output;
   throw new TiroError(`The checkpoint record ${path} is damaged. Empty that file to go on without it.`);
 }
 
-/** Undefined too if it is damaged. */
-export function readIfSound<Output>(
-  path: string,
-  schema: v.GenericSchema<unknown, Output>,
-): Output | undefined {
+/** Undefined if what `read` reads is damaged. */
+export function ifSound<Output>(read: () => Output): Output | undefined {
   try {
-    return readRecord(path, schema);
+    return read();
   } catch {
     return undefined;
   }
 }
 
-function readIfThere(path: string): string | undefined {
+export function readIfThere(path: string): string | undefined {
   try {
     return existsSync(path) ? readFileSync(path, "utf8") : undefined;
   } catch (error) {

@@ -1,6 +1,5 @@
 // A turn's checkpoint, from the snapshot before it to the record of what it changed.
 import { existsSync, rmSync, statSync } from "node:fs";
-import { TiroError } from "../../base/errors.ts";
 import { ancestors, isInside, realPath } from "../../base/paths.ts";
 import { makePrivateFolder, writePrivateFile } from "../../base/private-files.ts";
 import type { TurnDiff } from "../../protocol/checkpoints.ts";
@@ -11,9 +10,10 @@ import type { UserGitFiles } from "./git-files.ts";
 import { Hiding } from "./hiding.ts";
 import { isRunning, keepTouching } from "./liveness.ts";
 import { covers, folderOf, retire, type Surveyor, snapshotAfter, snapshotBefore } from "./mirror.ts";
+import { appendNamed, readOpenTurn, snapshotGoneError } from "./open-turn.ts";
 import { closing, DamageError, PackReader, PackWriter } from "./packs.ts";
 import type { Limits, Scope, SkippedRoot, TurnCheckpoint, TurnStart } from "./port.ts";
-import { type ChangeSet, ChangeSetSchema, type OpenTurn, OpenTurnSchema, type Snapshot } from "./records.ts";
+import { type ChangeSet, ChangeSetSchema, type OpenTurn, type Snapshot } from "./records.ts";
 import { flushInBackground, readRecord, type Store, writeQuickly } from "./store.ts";
 import { TooLarge } from "./tally.ts";
 
@@ -64,20 +64,22 @@ export class TurnKeeper {
   }
 
   async cover(turnId: string, paths: readonly string[]): Promise<void> {
-    const turn = this.#openTurn(turnId);
     const withNewFolders = paths.flatMap((path) =>
       ancestors(path).filter((step) => step === path || !statsAt(step)),
     );
-    const fresh = [...new Set(withNewFolders)].filter(
-      (path) => !isGitPath(path) && !this.#hiding.hides(path) && !turn.named.some((one) => one.path === path),
+    const covered = [...new Set(withNewFolders)].filter(
+      (path) => !isGitPath(path) && !this.#hiding.hides(path),
     );
-    if (fresh.length === 0) return;
-    await closing(new PackWriter(this.#store.newPack(turnId)), (contents) => {
-      for (const path of fresh)
-        turn.named.push({ path, state: stateAt(path, contents), ctime: statsAt(path)?.ctimeMs ?? 0 });
+    const named = await closing(new PackWriter(this.#store.newPack(turnId)), (contents) => {
+      const found = covered.map((path) => ({
+        path,
+        state: stateAt(path, contents),
+        ctime: statsAt(path)?.ctimeMs ?? 0,
+      }));
       noteGrowth(this.#store, contents.size);
+      return found;
     });
-    writeQuickly(this.#store.pathOf(turnId, "open"), turn);
+    appendNamed(this.#store.pathOf(turnId, "open"), named);
   }
 
   async finish(turnId: string): Promise<TurnDiff> {
@@ -145,8 +147,8 @@ export class TurnKeeper {
   }
 
   #openTurn(turnId: string): OpenTurn {
-    const turn = readRecord(this.#store.pathOf(turnId, "open"), OpenTurnSchema);
-    if (!turn) throw new TiroError("The snapshot from before the turn is gone.");
+    const turn = readOpenTurn(this.#store.pathOf(turnId, "open"));
+    if (!turn) throw snapshotGoneError();
     return turn;
   }
 
@@ -155,7 +157,7 @@ export class TurnKeeper {
     const path = this.#store.pathOf(turnId, "open");
     const aliveAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
     if (aliveAt === undefined) return undefined;
-    const turn = readRecord(path, OpenTurnSchema);
+    const turn = readOpenTurn(path);
     if (turn && isRunning(turn.pid, aliveAt)) return turn;
     try {
       if (turn) await this.#seal(turnId, turn, aliveAt + LAST_WRITES_MS);

@@ -20,6 +20,8 @@ interface Running {
   readonly turnId: string;
   /** The work for this turn so far, in order. It never rejects. */
   queue: Promise<void>;
+  /** The paths that patches have named. */
+  readonly covered: Set<string>;
   hasBegun: boolean;
   /** It failed or was given up, so no more work is done for it. */
   hasFailed: boolean;
@@ -73,9 +75,10 @@ export class ThreadCheckpoints {
     const running = this.#running;
     if (effect.type !== "patch") return running.queue;
     running.hasNewPatch = true;
-    await this.#enqueue(running, turn, (port) =>
-      port.cover({ ...this.#scope, turnId: turn.id, paths: effect.paths }),
-    );
+    const paths = effect.paths.filter((path) => !running.covered.has(path));
+    if (paths.length === 0) return running.queue;
+    for (const path of paths) running.covered.add(path);
+    await this.#enqueue(running, turn, (port) => port.cover({ ...this.#scope, turnId: turn.id, paths }));
   }
 
   async onTurnEnd(turn: FeatureTurn): Promise<void> {
@@ -164,7 +167,7 @@ export class ThreadCheckpoints {
       hasNewPatch: false,
       hasShownDiff: false,
     };
-    const running = { turnId: turn.id, queue: Promise.resolve(), ...flags };
+    const running = { turnId: turn.id, queue: Promise.resolve(), covered: new Set<string>(), ...flags };
     if (this.#context.readState(STATE_KEY) === undefined) this.#remember({});
     void this.#enqueue(running, turn, async (port) => {
       await this.#settleEarlierRun(port, turn);
