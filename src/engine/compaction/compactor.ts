@@ -1,37 +1,22 @@
 // Each occasion for a compaction, and what to do then when no summary can be had.
 import { abortable } from "../../base/async.ts";
 import { describeError, TiroError } from "../../base/errors.ts";
-import { uuidV7 } from "../../base/ids.ts";
 import { digestOf } from "../../context/compaction/digest.ts";
 import { fitRequest, keptRequests } from "../../context/compaction/kept-requests.ts";
 import { isOpaqueSummary, isRequest } from "../../context/compaction/kinds.ts";
 import { summaryMessage } from "../../context/compaction/summary.ts";
 import { FRESH_WINDOW_NOTE } from "../../context/notes.ts";
 import { ModelError } from "../../model/model.ts";
-import type { HistoryEntry } from "../../protocol/history.ts";
 import type { TurnContext } from "../turn-context.ts";
 import type { WorldState } from "../world-state.ts";
 import { currentCandidate, startCandidate } from "./background.ts";
-import { newWindow } from "./new-window.ts";
-import { type Room, roomOf, summaryFrom } from "./orders.ts";
+import { type Room, roomOf, type SummaryOptions, summaryFrom } from "./orders.ts";
 import { Progress } from "./progress.ts";
+import { type Cause, type Replacement, replaceHistory } from "./replace-history.ts";
 import type { FormerModel, Summary } from "./state.ts";
-import { storeSummaryWriter } from "./summary-writer.ts";
 
 /** A wrong key, or a spent quota. */
 const LOCKED_OUT: readonly (number | undefined)[] = [401, 402, 429];
-
-interface Cause {
-  readonly by: "code" | "user" | "model";
-  readonly reason: string;
-}
-
-interface Replacement {
-  readonly summary: Summary;
-  /** How many entries it stands for. */
-  readonly length: number;
-  readonly requests?: readonly HistoryEntry[];
-}
 
 export class Compactor {
   readonly #turn: TurnContext;
@@ -128,14 +113,14 @@ export class Compactor {
     throw new ModelError({ kind: "overflow" }, message.join(" "), overflow?.status);
   }
 
-  async #summary(room: Room, options = {}): Promise<Replacement> {
+  async #summary(room: Room, options: SummaryOptions = {}): Promise<Replacement> {
     const candidate = currentCandidate(this.#turn);
     if (candidate) await abortable(candidate.done, this.#turn.signal);
     if (candidate?.summary) return { summary: candidate.summary, length: candidate.length };
     return this.#forAll(await summaryFrom(this.#turn, room, options));
   }
 
-  async #summaryOrDigest(room: Room, options: { readonly dropsOpaque?: true } = {}): Promise<Replacement> {
+  async #summaryOrDigest(room: Room, options: SummaryOptions = {}): Promise<Replacement> {
     try {
       return await this.#summary(room, options);
     } catch (error) {
@@ -165,51 +150,12 @@ export class Compactor {
     });
   }
 
-  #noteCutRequests(before: readonly HistoryEntry[], after: readonly HistoryEntry[]): void {
-    const kept = new Set(after);
-    const cut = before.filter((entry) => isRequest(entry) && !kept.has(entry)).length;
-    if (cut === 0) return;
-    const ruling = {
-      subject: `${cut} of the user's requests`,
-      reason: "the new window has no room for them whole",
-    };
-    this.#turn.recorder.decide({ kind: "compaction", by: "code", outcome: "trimmed", ...ruling });
-  }
-
   #forAll(summary: Summary): Replacement {
     return { summary, length: this.#turn.parts.history.entries.length };
   }
 
-  /** The history stays as it is unless `obtain` succeeds. */
-  async #replace({ by, reason }: Cause, room: Room, obtain: () => Promise<Replacement>): Promise<void> {
-    const { parts, recorder, featureTurn } = this.#turn;
-    const trigger = by === "user" ? "manual" : "auto";
-    for (const feature of parts.features) await feature.onCompaction?.("before", trigger, featureTurn);
-
-    const item = { type: "contextCompaction", id: uuidV7() } as const;
-    recorder.emit({ type: "itemStarted", item });
-    const before = parts.window.used;
-    let isReplaced = false;
-    try {
-      const { summary, length, requests } = await obtain();
-      const { entries } = parts.history;
-      const history = await newWindow(parts, this.#world, {
-        requests: requests ?? keptRequests(entries.slice(0, length), room.requests),
-        summary: summary.entry,
-        tail: entries.slice(length),
-        factLimit: room.fact,
-      });
-      this.#noteCutRequests(entries, history);
-      recorder.replaceHistory(history, summary.text);
-      if (isOpaqueSummary(summary.entry)) storeSummaryWriter(parts);
-      isReplaced = true;
-    } finally {
-      const status = isReplaced ? "completed" : "failed";
-      recorder.emit({ type: "itemCompleted", item: { ...item, status, context: parts.window.usage } });
-    }
-    const subject = `${before} to about ${parts.window.used} tokens`;
-    recorder.decide({ kind: "compaction", by, outcome: "compacted", subject, reason });
-    for (const feature of parts.features) await feature.onCompaction?.("after", trigger, featureTurn);
+  #replace(cause: Cause, room: Room, obtain: () => Promise<Replacement>): Promise<void> {
+    return replaceHistory(this.#turn, this.#world, { ...cause, room, obtain });
   }
 }
 
