@@ -2,14 +2,12 @@
 import { resolve } from "node:path";
 import * as v from "valibot";
 import { shellJoin } from "../base/text.ts";
-import { type ContentPart, type HistoryEntry, isCall, isCallOutput } from "../protocol/history.ts";
+import { type CallEntry, type HistoryEntry, isCall, isCallOutput, textOf } from "../protocol/history.ts";
 import { parseHistoryEntry } from "../protocol/history-schema.ts";
 import type { FileUpdate, Item } from "../protocol/items.ts";
 import { requestIn } from "./line-items.ts";
 import { isCompaction, type StoredLine } from "./rollout-format.ts";
 import { whole } from "./rollout-reader.ts";
-
-type Call = Extract<HistoryEntry, { type: "function_call" | "custom_tool_call" }>;
 
 const SHELL_TOOLS = ["exec_command", "shell", "shell_command"];
 const CommandSchema = v.object({
@@ -24,7 +22,9 @@ export function itemsFromHistory(lines: readonly StoredLine[], turnId: string, c
     line.type === "response_item" ? parseHistoryEntry(whole(line).payload) : undefined,
   );
   const outputs = new Map(
-    entries.flatMap((entry) => (entry && isCallOutput(entry) ? [[entry.call_id, textOf(entry.output)]] : [])),
+    entries.flatMap((entry) =>
+      entry && isCallOutput(entry) ? [[entry.call_id, textOf(entry.output, "")]] : [],
+    ),
   );
   return lines.flatMap((line, position): Item | [] => {
     const id = `${turnId}-${position}`;
@@ -39,7 +39,7 @@ export function itemsFromHistory(lines: readonly StoredLine[], turnId: string, c
 
 function spokenItem(entry: HistoryEntry, id: string): Item | undefined {
   if (entry.type === "message" && entry.role === "assistant")
-    return { type: "agentMessage", id, text: textOf(entry.content), phase: entry.phase ?? null };
+    return { type: "agentMessage", id, text: textOf(entry.content, ""), phase: entry.phase ?? null };
   if (entry.type !== "reasoning") return undefined;
   const [summary = [], content = []] = [entry.summary, entry.content].map((parts) =>
     parts?.map(({ text }) => text),
@@ -47,7 +47,7 @@ function spokenItem(entry: HistoryEntry, id: string): Item | undefined {
   return { type: "reasoning", id, summary, content };
 }
 
-function callItem(call: Call, output: string | undefined, cwd: string): Item {
+function callItem(call: CallEntry, output: string | undefined, cwd: string): Item {
   const id = call.call_id;
   const input = call.type === "function_call" ? parsedOrText(call.arguments) : call.input;
   const { status, printed, exitCode } = resultIn(output);
@@ -93,11 +93,6 @@ function changesIn(patch: string, cwd: string): FileUpdate[] {
       return { path, kind: { type: "update", move_path: moved ? resolve(cwd, moved) : null }, diff: body };
     return { path, kind: { type: action === "Add" ? "add" : "delete" }, diff: body.replace(/^\+/gm, "") };
   });
-}
-
-function textOf(content: string | readonly ContentPart[]): string {
-  if (typeof content === "string") return content;
-  return content.flatMap((part) => ("text" in part ? part.text : [])).join("");
 }
 
 function parsedOrText(text: string): unknown {

@@ -1,4 +1,5 @@
 // What a single line of a rollout shows to the user.
+import { textOf } from "../protocol/history.ts";
 import { parseHistoryEntry } from "../protocol/history-schema.ts";
 import type { Item, UserInput } from "../protocol/items.ts";
 import { fromCodexItem } from "./codex-items.ts";
@@ -41,6 +42,5 @@ export function messageTextIn(line: StoredLine): string {
   if (item?.type === "userMessage") return textOfInput(item.content);
   if (line.payload.role !== "assistant") return textOfInput(requestIn(line) ?? []);
   const entry = parseHistoryEntry(line.payload);
-  const parts = entry?.type === "message" ? entry.content : [];
-  return parts.flatMap((part) => ("text" in part ? part.text : [])).join("");
+  return entry?.type === "message" ? textOf(entry.content, "") : "";
 }
