@@ -1,8 +1,10 @@
 // A command that the user typed. It is theirs, so it passes no gate and has no sandbox.
+
 import { abortable, waitAtMost } from "../base/async.ts";
 import { describeError } from "../base/errors.ts";
 import { uuidV7 } from "../base/ids.ts";
 import { shellJoin } from "../base/text.ts";
+import { framed } from "../context/frames.ts";
 import { truncateMiddle } from "../context/truncate.ts";
 import type { CommandItem } from "../protocol/items.ts";
 import { commandVariables } from "../tools/shell/exec-command.ts";
@@ -46,10 +48,8 @@ export async function runUserCommand(script: string, turn: TurnContext): Promise
     `Duration: ${((ended.durationMs ?? 0) / 1000).toFixed(4)} seconds`,
     `Output:\n${truncateMiddle(ended.aggregatedOutput ?? "", limit)}`,
   ].join("\n");
-  // Output must not be able to end its frame, and so pass for the user's words.
-  const framed = result.replaceAll("</user_shell_command", "<\\/user_shell_command");
-  const text = `<user_shell_command>\n<command>\n${truncateMiddle(script, limit)}\n</command>\n<result>\n${framed}\n</result>\n</user_shell_command>`;
-  parts.mailbox.push({ role: "user", text });
+  const body = `<command>\n${truncateMiddle(script, limit)}\n</command>\n<result>\n${result}\n</result>`;
+  parts.mailbox.push({ role: "user", text: framed("user_shell_command", body) });
 }
 
 async function run(script: string, item: CommandItem, turn: TurnContext): Promise<CommandItem> {

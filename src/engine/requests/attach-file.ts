@@ -1,7 +1,9 @@
 // What `@path` adds to the user's input.
+
 import { extname, resolve } from "node:path";
 import { describeError } from "../../base/errors.ts";
 import { isInside } from "../../base/paths.ts";
+import { withoutClosingTag } from "../../context/frames.ts";
 import type { UserInput } from "../../protocol/items.ts";
 import type { FileMention } from "../../protocol/thread-requests.ts";
 import type { Site } from "../site.ts";
@@ -42,6 +44,6 @@ function textOf({ name, lines }: FileMention, whole: string): UserInput[] {
   const text = chosen.join("\n");
   if (text.length > MAX_ATTACHED_LENGTH || text.includes("\0")) return [];
   const label = JSON.stringify(lines ? `${name}:${from}-${last}` : name);
-  const framed = text.replaceAll("</attached_file", "<\\/attached_file");
-  return [{ type: "text", text: `<attached_file name=${label}>\n${framed}\n</attached_file>` }];
+  const body = withoutClosingTag("attached_file", text);
+  return [{ type: "text", text: `<attached_file name=${label}>\n${body}\n</attached_file>` }];
 }

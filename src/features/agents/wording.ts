@@ -1,4 +1,5 @@
 // What agents read of each other. Frames and status shapes are those that models know from Codex.
+import { framed } from "../../context/frames.ts";
 import type { AgentState } from "../../protocol/extensions/agents.ts";
 import type { AgentRecord } from "./ledger.ts";
 import { parentOf } from "./paths.ts";
@@ -43,11 +44,6 @@ function outcomeOf({ status, message }: AgentState): string {
 
 function envelope(type: string, from: string, to: string, payload: string): string {
   return `Message Type: ${type}\nTask name: ${to}\nSender: ${from}\nPayload:\n${payload}`;
-}
-
-/** An agent's text must not be able to end its frame, and go on as the user. */
-function framed(tag: string, body: string): string {
-  return `<${tag}>\n${body.replaceAll(`</${tag}`, `<\\/${tag}`)}\n</${tag}>`;
 }
 
 export function roleText(path: string): string {

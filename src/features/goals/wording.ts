@@ -1,4 +1,5 @@
 // What the model is told of a goal.
+import { withoutClosingTag } from "../../context/frames.ts";
 import { type Section, taggedSection } from "../../context/sections.ts";
 import type { Goal } from "../../protocol/extensions/goals.ts";
 
@@ -14,7 +15,7 @@ export function goalSection(goal: Goal | null): Section {
   if (goal?.status !== "active") return taggedSection("user", "thread_goal", undefined);
   const check = goal.check === null ? "" : `\n"complete" runs this check, which must pass: ${goal.check}`;
   const text = `${goal.objective}\n\n${RULES}${check}`;
-  return taggedSection("user", "thread_goal", text.replaceAll("</thread_goal", "<\\/thread_goal"));
+  return taggedSection("user", "thread_goal", withoutClosingTag("thread_goal", text));
 }
 
 export function continuation({ tokenBudget, tokensUsed }: Goal): string {

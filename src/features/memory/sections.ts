@@ -1,4 +1,5 @@
 // What the model is shown of the memory.
+import { withoutClosingTag } from "../../context/frames.ts";
 import { type Section, taggedSection } from "../../context/sections.ts";
 import { headOf, truncateMiddle } from "../../context/truncate.ts";
 import type { MemoryFolder } from "./folder.ts";
@@ -20,8 +21,7 @@ export function summariesOf(folder: MemoryFolder): string | undefined {
 }
 
 export function memorySections(summaries: string | undefined, layout: MemorySettings["version"]): Section[] {
-  // A summary must not be able to end its own frame.
-  const body = Buffer.from(summaries ? `${guidance}\n${summaries.replaceAll("</memory", "<\\/memory")}` : "");
+  const body = Buffer.from(summaries ? `${guidance}\n${withoutClosingTag("memory", summaries)}` : "");
   const first = layout === "v2" ? headOf(body, MAX_FRAGMENT_BYTES) : body;
   return [
     taggedSection("developer", "memory", first.toString()),

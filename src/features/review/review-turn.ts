@@ -1,6 +1,8 @@
 // A review as a turn of the thread that asks for it.
+
 import { TiroError } from "../../base/errors.ts";
 import { uuidV7 } from "../../base/ids.ts";
+import { framed } from "../../context/frames.ts";
 import { tokensOfText } from "../../context/tokens.ts";
 import type { FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import type { ReviewReport, ReviewTarget } from "../../protocol/extensions/review.ts";
@@ -45,7 +47,7 @@ export async function review(
   const text = reportText(report);
   show(turn, { type: "agentMessage", id: uuidV7(), text, phase: null });
   // So that "fix the first one" means something in the next turn.
-  context.post({ role: "user", text: `<review_request>\n${asked}\n</review_request>` });
+  context.post({ role: "user", text: framed("review_request", asked) });
   context.post({ role: "assistant", text });
 }
 
@@ -62,7 +64,7 @@ function promptOf({ request, evidence }: Assignment, contextWindow: number): str
   const limit = Math.min(MAX_EVIDENCE_TOKENS, contextWindow * MAX_EVIDENCE_SHARE);
   if (evidence === undefined) return request;
   if (tokensOfText(evidence) > limit) return `${request}\nThe diff is long. Read it with git, file by file.`;
-  return `${request}\n\n<git_output>\n${evidence.replaceAll("</git_output", "<\\/git_output")}\n</git_output>`;
+  return `${request}\n\n${framed("git_output", evidence)}`;
 }
 
 async function obtainReport(
