@@ -126,6 +126,13 @@ test("a model that calls a spent goal blocked leaves it out of budget", async ({
   expect(JSON.parse(requests[2].output).goal.status).toBe("budgetLimited");
 });
 
+test("a thread that has only worked on a goal can be compacted", async ({ w }) => {
+  await w.model([update("complete")]);
+  const client = await openClient(w);
+  await pursue(client);
+  expect(await client.run({ type: "compact" })).toEqual({ status: "completed" });
+});
+
 test("a sub-agent that gets the conversation is told that the goal is not its own", async ({ w }) => {
   const { script, asked } = family({ root: [spawn("a", { fork_turns: "all" }), wait(), update("complete")] });
   await w.model(script, V2);

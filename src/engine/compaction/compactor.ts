@@ -1,4 +1,5 @@
 // Each occasion for a compaction, and what to do then when no summary can be had.
+
 import { abortable } from "../../base/async.ts";
 import { describeError, TiroError } from "../../base/errors.ts";
 import { digestOf } from "../../context/compaction/digest.ts";
@@ -7,6 +8,7 @@ import { isOpaqueSummary, isRequest } from "../../context/compaction/kinds.ts";
 import { summaryMessage } from "../../context/compaction/summary.ts";
 import { FRESH_WINDOW_NOTE } from "../../context/notes.ts";
 import { ModelError } from "../../model/model.ts";
+import { isFromModel } from "../../model/request-body.ts";
 import type { TurnContext } from "../turn-context.ts";
 import type { WorldState } from "../world-state.ts";
 import { currentCandidate, startCandidate } from "./background.ts";
@@ -63,7 +65,9 @@ export class Compactor {
   /** A window with room to spare is worth more whole than as a digest, so there a failure fails the turn. */
   async onDemand(): Promise<void> {
     const { window, history, compaction } = this.#turn.parts;
-    if (!history.entries.some(isRequest)) throw new TiroError("There is nothing to compact yet.");
+    // A goal can put a thread to work with no request.
+    if (!history.entries.some((entry) => isRequest(entry) || isFromModel(entry)))
+      throw new TiroError("There is nothing to compact yet.");
     if (compaction.former && history.entries.some(isOpaqueSummary)) return this.handOver(compaction.former);
     const room = roomOf(this.#turn.parts, false);
     await this.#replace({ by: "user", reason: "the user asked for it" }, room, async () =>
