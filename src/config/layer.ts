@@ -51,8 +51,13 @@ export function resolvePaths(table: Table, base: string, env: ProcessEnv): Table
     .reduce(mergeTables, table);
 }
 
+/** Each feature reads its own keys, some at every step, and a config's layers never change. */
+const MERGED = new WeakMap<readonly Layer[], Table>();
+
 export function mergeLayers(layers: readonly Layer[]): Table {
-  return layers.map((layer) => layer.table).reduce(mergeTables, tableOf([]));
+  const merged = MERGED.get(layers) ?? layers.map((layer) => layer.table).reduce(mergeTables, tableOf([]));
+  MERGED.set(layers, merged);
+  return merged;
 }
 
 /** The layer whose value for `path` counts. */

@@ -84,11 +84,11 @@ export class WithoutRefusedImages implements Model {
   }
 
   #remember(given: readonly HistoryEntry[], taken: readonly HistoryEntry[]): void {
-    for (const [index, entry] of taken.entries()) {
+    taken.forEach((entry, index) => {
       const original = given[index];
       if (original && original !== entry) this.#standIns.set(original, entry);
       this.#accepted.add(entry);
-    }
+    });
   }
 }
 
