@@ -1,5 +1,4 @@
 // A command that the user typed. It is theirs, so it passes no gate and has no sandbox.
-
 import { abortable, waitAtMost } from "../base/async.ts";
 import { describeError } from "../base/errors.ts";
 import { uuidV7 } from "../base/ids.ts";

@@ -1,5 +1,4 @@
 // Each occasion for a compaction, and what to do then when no summary can be had.
-
 import { abortable } from "../../base/async.ts";
 import { describeError, TiroError } from "../../base/errors.ts";
 import { digestOf } from "../../context/compaction/digest.ts";

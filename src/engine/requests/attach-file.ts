@@ -1,5 +1,4 @@
 // What `@path` adds to the user's input.
-
 import { extname, resolve } from "node:path";
 import { describeError } from "../../base/errors.ts";
 import { isInside } from "../../base/paths.ts";

@@ -1,5 +1,4 @@
 // A review as a turn of the thread that asks for it.
-
 import { TiroError } from "../../base/errors.ts";
 import { uuidV7 } from "../../base/ids.ts";
 import { framed } from "../../context/frames.ts";
