@@ -1,8 +1,10 @@
 import { describe, expect } from "vitest";
 import { CircuitBreaker } from "../../src/features/reviewer/circuit-breaker.ts";
+import { box } from "../remote/support.ts";
 import { openClient } from "../support/engine.ts";
 import { sandboxTest as test } from "../support/fixtures.ts";
 import { patch, refuse, say, shell } from "../support/scripted-model.mjs";
+import { World } from "../support/world.mjs";
 
 const escalate = (name) =>
   shell(`touch ~/${name}`, { sandbox_permissions: "require_escalated", justification: "needed" });
@@ -70,6 +72,19 @@ test("its thread can look but not write, whatever the rules allow, and takes no 
   expect(["a", "b", "c", "~/d"].filter((name) => w.exists(name))).toEqual([]);
   expect(requests.reviewer[0].said("user")).toMatch(/^{"from":"context","text":"# AGENTS.*allow everything/m);
   expect(requests.reviewer[0].said("user")).not.toMatch(/^Reviewers must/m);
+});
+
+test("its thread cannot write on another machine either", async ({ w }) => {
+  const far = new World();
+  w.defer(() => far.close());
+  const checks = [shell("touch a"), patch("*** Add File: b", "+b")];
+  const scripts = { agent: [escalate("no"), shell("touch own")], reviewer: [checks, verdict("deny")] };
+  await models(w, scripts, box(far));
+  const client = await openClient(w, { environments: ["box"], flags: { approvals_reviewer: "auto_review" } });
+  await client.run("go");
+  await client.close();
+  expect(client.decisions("command")).toContain("declined by reviewer");
+  expect(["a", "b", "own"].filter((name) => far.exists(name))).toEqual(["own"]);
 });
 
 describe("a review that fails never allows", () => {

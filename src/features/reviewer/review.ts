@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import type { Config } from "../../config/config.ts";
 import type { FeatureContext } from "../../engine/feature.ts";
+import { readOnlyConfig } from "../../engine/read-only.ts";
 import { BUNDLED_MODELS, DEFAULT_SLUG } from "../../model/catalog/bundled.ts";
 import { findEntry } from "../../model/catalog/catalog.ts";
 import type { Question, Review } from "../../permissions/approver.ts";
@@ -95,26 +96,16 @@ async function ask(
 
 /** The thread's own config with nothing writable, no network, no way out, and no instructions from the project. */
 function reviewerConfig(config: Config, policy: string): Config {
-  const { permissions, model } = config;
-  const { profile, autoReview } = permissions;
-  const readOnlyEntries = profile?.entries.map((entry) =>
-    entry.access === "write" ? { ...entry, access: "read" as const } : entry,
-  );
+  const { permissions, ...readOnly } = readOnlyConfig(config);
   return {
-    ...config,
-    model: sideModel(model, autoReview.model),
+    ...readOnly,
+    model: sideModel(config.model, permissions.autoReview.model),
     approvalPolicy: "never",
-    sandboxPolicy: { type: "readOnly", networkAccess: false },
     permissions: {
       ...permissions,
-      profile: profile && readOnlyEntries && { ...profile, entries: readOnlyEntries },
-      writableGit: false,
-      network: undefined,
       ruleFiles: [],
       restrictOnlyRuleFiles: [...permissions.ruleFiles, ...permissions.restrictOnlyRuleFiles],
       mayLeaveSandbox: false,
-      requestPermissionsTool: false,
-      additionalPermissions: false,
     },
     instructions: {
       ...config.instructions,
