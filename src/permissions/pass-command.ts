@@ -3,12 +3,12 @@ import { resolve, sep } from "node:path";
 import { abortable, unlessAborted } from "../base/async.ts";
 import type { Enforcement } from "../environment/environment.ts";
 import type { ApprovalAnswer, Reach } from "../protocol/approvals.ts";
-import { mayPrompt } from "../protocol/policies.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
 import type { Denial } from "../sandbox/denial.ts";
 import { liftAllButDenials } from "../sandbox/widen.ts";
 import { type Admission, type Passage, refusalOf } from "./admission.ts";
 import type { CommandEffect, Permit } from "./effect.ts";
+import { explainDenial } from "./explain-denial.ts";
 import { HostGate } from "./host-gate.ts";
 import { type CommandSituation, judgeCommand, judgeRetry } from "./judge-command.ts";
 import { SANDBOXED } from "./judgement.ts";
@@ -180,23 +180,6 @@ class CommandPassage<Result> {
     if (!denial) return undefined;
     if (exitCode !== 0) this.#denial = denial;
     record(`the sandbox denied it ${denial.what}`);
-    const doubt = exitCode === 0 ? " (if that error is this command's own)" : "";
-    return `Sandbox: ${denial.what} was denied${doubt}. ${this.#wayOut(denial)}`;
-  }
-
-  #wayOut({ what }: Denial): string {
-    const { config, hasApprover } = this.#admission.parts;
-    const isGit = /^writing .*[\\/]\.git([\\/]|$)/.test(what) && !config.permissions.writableGit;
-    const setting = isGit
-      ? " The user can allow commits with sandbox_workspace_write.writable_git = true."
-      : "";
-    const canAsk =
-      hasApprover &&
-      config.permissions.mayLeaveSandbox &&
-      mayPrompt(config.approvalPolicy, "sandbox_approval");
-    const advice = canAsk
-      ? 'If the task needs it, ask with sandbox_permissions "require_escalated" and a justification.'
-      : "Nobody can approve more in this run: do without it, or tell the user.";
-    return advice + setting;
+    return explainDenial(denial, exitCode, parts);
   }
 }

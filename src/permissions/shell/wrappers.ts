@@ -1,16 +1,10 @@
 // Programs that run another command, and where in their arguments that command stands.
 import { leadingOptions, type OptionSyntax } from "./options.ts";
+import { WINDOWS_WRAPPERS } from "./windows-wrappers.ts";
 import { programName, UNKNOWN } from "./words.ts";
+import { after, command, joined, type Language, script, type Unwrap, type Wrapped } from "./wrapped.ts";
 
-export type Language = "bash" | "powershell" | "cmd";
-
-export type Wrapped =
-  | { readonly type: "command"; readonly words: readonly string[] }
-  | { readonly type: "script"; readonly text: string; readonly language: Language }
-  /** Whatever arrives on standard input is run as a script. */
-  | { readonly type: "input"; readonly language: Language };
-
-type Unwrap = (args: readonly string[]) => Wrapped[];
+export type { Language, Wrapped };
 
 const POSIX_SHELLS = ["sh", "bash", "dash", "zsh", "ksh", "mksh", "ash", "rbash"];
 const STANDARD_INPUT = ["/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"];
@@ -74,14 +68,7 @@ const WRAPPERS: ReadonlyMap<string, Unwrap> = new Map([
   ["xvfb-run", after({ short: "efnpsw", long: "server-args server-num auth-file error-file" })],
   // An expansion in a command's first place is often empty, or itself a wrapper: `$SUDO make install`.
   [UNKNOWN, (args) => [command(args)]],
-
-  ["powershell", powerShell],
-  ["pwsh", powerShell],
-  ["cmd", cmd],
-  ["call", (args) => [command(args)]],
-  ["wsl", joined({ short: "du", long: "distribution user cd shell-type" })],
-  ["invoke-expression", invokeExpression],
-  ["start-process", startProcess],
+  ...WINDOWS_WRAPPERS,
 ]);
 
 /** What this command runs in its turn, if it is a wrapper. */
@@ -105,28 +92,6 @@ export function shellScriptFile(name: string, args: readonly string[]): string |
   if (!POSIX_SHELLS.includes(name)) return undefined;
   const { letters, operands } = shellArguments(args);
   return /[cs]/.test(letters) ? undefined : operands[0];
-}
-
-function command(words: readonly string[]): Wrapped {
-  return { type: "command", words };
-}
-
-function script(text: string, language: Language = "bash"): Wrapped {
-  return { type: "script", text, language };
-}
-
-/** The command follows the options and `ownOperands` more words. */
-function after(syntax: OptionSyntax, ownOperands = 0): Unwrap {
-  return (args) => [command(leadingOptions(args, syntax).operands.slice(ownOperands))];
-}
-
-/** The operands are run as they are, or joined and given to a shell, depending on the options. */
-function joined(syntax: OptionSyntax): Unwrap {
-  return (args) => {
-    const { operands } = leadingOptions(args, syntax);
-    const isSameEitherWay = operands.every((word) => /^[\w./:-]+$/.test(word));
-    return isSameEitherWay ? [command(operands)] : [command(operands), script(operands.join(" "))];
-  };
 }
 
 function posixShell(args: readonly string[]): Wrapped[] {
@@ -235,45 +200,4 @@ function find(args: readonly string[]): Wrapped[] {
     else action.push(word);
   }
   return actions.map(command);
-}
-
-function powerShell(args: readonly string[]): Wrapped[] {
-  const abbreviates = (word: string, name: string): boolean =>
-    /^(--?|\/)\w/.test(word) && name.startsWith(word.replace(/^(--?|\/)/, "").toLowerCase());
-  for (const [index, word] of args.entries()) {
-    const rest = args.slice(index + 1);
-    if (abbreviates(word, "file")) return [command(rest)];
-    if (abbreviates(word, "encodedcommand") || abbreviates(word, "ec")) {
-      return [script(Buffer.from(rest[0] ?? "", "base64").toString("utf16le"), "powershell")];
-    }
-    if (abbreviates(word, "command") && rest[0] !== "-") return [script(rest.join(" "), "powershell")];
-  }
-  const valued = /^-(ex|ep|w|inp|o|v|conf)/i;
-  const start = args.findIndex((word, index) => !word.startsWith("-") && !valued.test(args[index - 1] ?? ""));
-  if (start < 0) return [{ type: "input", language: "powershell" }];
-  return [script(args.slice(start).join(" "), "powershell")];
-}
-
-function cmd(args: readonly string[]): Wrapped[] {
-  const start = args.findIndex((word) => /^\/[ckr]/i.test(word));
-  return [
-    start < 0 ? { type: "input", language: "cmd" } : script(args.slice(start).join(" ").slice(2), "cmd"),
-  ];
-}
-
-function invokeExpression(args: readonly string[]): Wrapped[] {
-  const text = args.find((word) => !word.startsWith("-"));
-  return [text === undefined ? { type: "input", language: "powershell" } : script(text, "powershell")];
-}
-
-/** Takes the words that are not its own options, in order, as the program and its arguments. */
-function startProcess(args: readonly string[]): Wrapped[] {
-  const isOwnSwitch = (word: string): boolean =>
-    /^(-(filepath|argumentlist|args|wait|nonewwindow|passthru)|\/\w+|)$/i.test(word);
-  const isOwnValued = (word = ""): boolean =>
-    /^-(verb|windowstyle|workingdirectory|redirect\w+)$/i.test(word);
-  const [program, ...rest] = args.filter(
-    (word, index) => !isOwnSwitch(word) && !isOwnValued(word) && !isOwnValued(args[index - 1]),
-  );
-  return program === undefined ? [] : [command([program, ...rest.flatMap((word) => word.split(/[\s,]+/))])];
 }
