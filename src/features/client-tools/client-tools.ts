@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { describeError, TiroError } from "../../base/errors.ts";
-import { imagePart, prepareDataUrl } from "../../context/images/prepare-image.ts";
 import type { ContentPart } from "../../protocol/history.ts";
 import type { DynamicToolCallItem, ToolContent } from "../../protocol/items.ts";
 import type { ClientTool } from "../../protocol/requests.ts";
 import { parseArguments } from "../../tools/function-tool.ts";
+import { imageOutput } from "../../tools/image-output.ts";
 import type { Tool, ToolContext, ToolResult } from "../../tools/tool.ts";
 
 const LEGAL_NAME = /^[\w-]{1,64}$/;
@@ -84,13 +84,8 @@ async function outputOf(
 ): Promise<ToolResult["output"]> {
   const parts: ContentPart[] = [];
   for (const part of content) {
-    if (part.type === "inputText") {
-      parts.push({ type: "input_text", text: part.text });
-      continue;
-    }
-    const { url, ruling, note } = await prepareDataUrl(part.imageUrl, `an image from ${tool}`);
-    if (ruling) context.report.decide(ruling);
-    parts.push(url ? imagePart(url) : { type: "input_text", text: `[${note}]` });
+    if (part.type === "inputText") parts.push({ type: "input_text", text: part.text });
+    else parts.push(await imageOutput(part.imageUrl, tool, context.report));
   }
   const texts = parts.flatMap((part) => (part.type === "input_text" ? [part.text] : []));
   return texts.length === parts.length ? texts.join("\n") : parts;

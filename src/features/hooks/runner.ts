@@ -5,10 +5,11 @@ import { loadConfig } from "../../config/load-config.ts";
 import { truncateMiddle } from "../../context/truncate.ts";
 import type { FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import type { Plugin } from "../../engine/plugin.ts";
-import type { HookEvent, HookRun } from "../../protocol/hook-runs.ts";
+import type { HookEvent } from "../../protocol/hook-runs.ts";
 import { type Answer, answerOf } from "./answer.ts";
 import { findHooks } from "./find-hooks.ts";
 import type { Hook } from "./hook.ts";
+import { startedRun, statusOf, subjectOf } from "./hook-runs.ts";
 import { hookInput } from "./input.ts";
 import { runHook } from "./run-hook.ts";
 import { type Trust, trustOf } from "./trust.ts";
@@ -184,28 +185,4 @@ export class HookRunner {
 /** What stands for the answer of a guard that could give none. */
 function inPlaceOf(hook: Hook, verdict: "ask" | "block", reason: string): Said[] {
   return hook.isAsync ? [] : [{ verdict, reason, hook, runId: uuidV7() }];
-}
-
-function subjectOf({ event, command }: Hook): string {
-  return `${event} hook \`${command.length > 80 ? `${command.slice(0, 80)}…` : command}\``;
-}
-
-function startedRun({ event, source, isAsync, statusMessage }: Hook): HookRun {
-  return {
-    id: uuidV7(),
-    event,
-    file: source.file,
-    origin: source.origin,
-    isAsync,
-    statusMessage: statusMessage ?? null,
-    status: "running",
-    startedAt: Date.now(),
-    durationMs: null,
-  };
-}
-
-function statusOf(answer: ReturnType<typeof answerOf>): HookRun["status"] {
-  if ("failure" in answer) return "failed";
-  if (answer.stopReason !== undefined) return "stopped";
-  return answer.verdict === "block" ? "blocked" : "completed";
 }

@@ -1,12 +1,12 @@
 // What the model, a cell and the front end get of a result.
 import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
-import { imagePart, prepareDataUrl } from "../../context/images/prepare-image.ts";
 import { truncateMiddle } from "../../context/truncate.ts";
 import type { McpToolResult } from "../../protocol/extensions/mcp.ts";
 import type { ContentPart } from "../../protocol/history.ts";
 import type { McpToolCallItem } from "../../protocol/items.ts";
 import type { SavedOutput } from "../../store/saved-output.ts";
+import { imageOutput } from "../../tools/image-output.ts";
 import { CommandOutput } from "../../tools/shell/command-output.ts";
 import type { ToolContext, ToolResult } from "../../tools/tool.ts";
 import { digest } from "./names.ts";
@@ -125,11 +125,7 @@ async function imageParts(
   { report }: ToolContext,
 ): Promise<ContentPart[]> {
   const parts: ContentPart[] = [];
-  for (const given of urls.slice(0, MOST_IMAGES)) {
-    const { url, ruling, note } = await prepareDataUrl(given, `an image from ${subject}`);
-    if (ruling) report.decide(ruling);
-    parts.push(url ? imagePart(url) : { type: "input_text", text: `[${note}]` });
-  }
+  for (const url of urls.slice(0, MOST_IMAGES)) parts.push(await imageOutput(url, subject, report));
   if (urls.length <= MOST_IMAGES) return parts;
   const reason = `only the first ${MOST_IMAGES} of ${urls.length} images are shown`;
   report.decide({ kind: "output", by: "code", outcome: "cut", subject, reason });
