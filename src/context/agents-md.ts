@@ -2,8 +2,9 @@
 import { join } from "node:path";
 import { describeError } from "../base/errors.ts";
 import { ancestors, isInside } from "../base/paths.ts";
-import { decodeUserText } from "../base/text.ts";
+import { BYTES_PER_TOKEN, decodeUserText } from "../base/text.ts";
 import type { Config } from "../config/config.ts";
+import { originOf } from "../config/layer.ts";
 import { type Environment, type Files, UnreachableError } from "../environment/environment.ts";
 import type { Reporter } from "../protocol/reporter.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
@@ -33,6 +34,7 @@ export async function agentsSection(
   ownFiles: Files,
   places: readonly Place[],
   report: Reporter,
+  contextWindow: number,
 ): Promise<Section | undefined> {
   const user = await userDocument(config, ownFiles, report);
   let found: Document[][];
@@ -42,7 +44,7 @@ export async function agentsSection(
     report.warn(`AGENTS.md was not read again. ${describeError(error)}`);
     return undefined;
   }
-  const kept = fitBudget(found.flat(), config.instructions.projectDocMaxBytes, report);
+  const kept = fitBudget(found.flat(), budgetFor(config, contextWindow), report);
   const projects = places.map(({ config, environment }, index) => {
     const text = kept.splice(0, found[index]?.length).reverse().filter(Boolean).join("\n\n");
     return text && places.length > 1
@@ -123,6 +125,13 @@ async function first(
     if (found) return found;
   }
   return undefined;
+}
+
+/** Unless the user has set it, the files get no more than a quarter of the window. */
+function budgetFor({ layers, instructions }: Config, contextWindow: number): number {
+  const budget = instructions.projectDocMaxBytes;
+  if (originOf(layers, ["project_doc_max_bytes"])) return budget;
+  return Math.min(budget, Math.floor(contextWindow / 4) * BYTES_PER_TOKEN);
 }
 
 /** The nearest file is the most specific, so it has the first claim on the budget. */

@@ -22,7 +22,7 @@ export class WorldState {
 
   /** In the order of how rarely they change, which keeps the most of a prompt cached. */
   async sections(): Promise<Section[]> {
-    const { settings, env, request, features, clientContext } = this.#parts;
+    const { settings, env, request, features, clientContext, window } = this.#parts;
     const { config, rig, mode } = settings.current;
     const standings = rig.sites.map(({ config, environment, gate }) => ({
       config,
@@ -32,7 +32,13 @@ export class WorldState {
       allowedPrefixes: gate.rules.allowedAtStart,
     }));
     if (this.#agents?.rig !== rig) {
-      const section = await agentsSection(config, rig.environment.files, standings, this.#report);
+      const section = await agentsSection(
+        config,
+        rig.environment.files,
+        standings,
+        this.#report,
+        window.size,
+      );
       this.#agents = { rig, section };
     }
     const ofFeatures: Section[] = [];

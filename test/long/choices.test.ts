@@ -64,3 +64,13 @@ test("managed instructions are a message of their own, and a host's have a limit
   expect(requests[0].said("user")).toContain("<thread_instructions>\nHOSTED\n");
   await expect(openClient(w, config, { instructions: "x".repeat(40_004) })).rejects.toThrow("limit of 10000");
 });
+
+test.for([
+  ["shrinks with a small window", "", 800],
+  ["is the user's, if they set one", "project_doc_max_bytes = 12000", 1200],
+])("the budget for AGENTS.md %s", async ([, setting, lines], { w }) => {
+  w.write("AGENTS.md", "root rule\n".repeat(4000));
+  const { requests } = await w.model([], { top: `model_context_window = 8000\n${setting}` });
+  await (await openClient(w)).run("go");
+  expect(requests[0].said("user").match(/root rule/g)).toHaveLength(lines);
+});
