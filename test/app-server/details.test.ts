@@ -149,3 +149,12 @@ test.for([
 ])("the action of %s", ([script, action]) => {
   expect(commandActions(shellJoin(["/bin/bash", "-lc", script]), "/app")).toMatchObject([action]);
 });
+
+test("a resumed thread says that it has no goal, and the features show their switches", async () => {
+  const { w, client, ids } = await serverWithThreads(1);
+  await client.call("thread/resume", { threadId: ids[0] });
+  expect((await client.next("thread/goal/cleared")).params).toEqual({ threadId: ids[0] });
+  w.write("~/.tiro/config.toml", "[features]\ngoals = false");
+  const { data } = await client.call("experimentalFeature/list");
+  expect(data.find(({ name }) => name === "goals")).toMatchObject({ enabled: false, defaultEnabled: true });
+});

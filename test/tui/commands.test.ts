@@ -39,7 +39,11 @@ test("the effort and the folder change, and a thread is archived or deleted", as
   w.write("app/AGENTS.md", "Mind the app.");
   const { requests } = await w.model((_request, _response, index) => say(`Answer ${index + 1}.`));
   const ui = await openUi(w, [], { rows: 50 });
-  ui.type("\x1b.");
+  ui.type("two words", ctrl("w"));
+  await ui.sees("› two\n");
+  ui.type("\x1bz");
+  await ui.sees("› two words\n");
+  ui.type(ctrl("u"), "\x1b.");
   await ui.sees(/The model is now \S+ high/);
   await ui.enter("/cd app");
   await ui.sees(/Now working in \S*app/);

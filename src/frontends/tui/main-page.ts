@@ -43,6 +43,7 @@ export class MainPage implements Page {
     escape: () => this.#escape(),
     "ctrl+c": () => this.#cancel(),
     "alt+up": () => this.outbox.takeBack(),
+    "shift+left": () => this.outbox.takeBack(),
     "alt+,": () => this.#command("/effort lower"),
     "alt+.": () => this.#command("/effort higher"),
     "ctrl+o": () => this.#command("/copy"),

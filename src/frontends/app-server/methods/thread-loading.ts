@@ -115,7 +115,9 @@ async function resume(params: v.InferOutput<typeof Resume>, call: Call): Promise
     thread = await inCodexWords(threadId, open({ ...placed, ...last }, start, call));
   }
   await join(thread, await readHistory(threadId, call), params, call);
-  await thread.handle.request("pursueGoal", {});
+  // A client that comes back may still show a goal that has ended.
+  if (!(await thread.handle.request("pursueGoal", {})))
+    call.connection.notify("thread/goal/cleared", { threadId });
 }
 
 async function fork(params: v.InferOutput<typeof Fork>, call: Call): Promise<void> {

@@ -10,6 +10,7 @@ import type { Key } from "../terminal/keys.ts";
 /** The editor would turn a tab into spaces, so this stands in for it. */
 const TAB = "␉";
 const BACKSPACE = "\x7f";
+const UNDO = "\x1f";
 const NO_LIST = {
   selectedPrefix: plain,
   selectedText: plain,
@@ -61,6 +62,7 @@ export class TextField {
 
   key({ name, data, text }: Key): void {
     if (name === "paste") this.insert(text ?? "");
+    else if (name === "alt+z") this.#editor.handleInput(UNDO);
     else this.#editor.handleInput(text === undefined ? data : editable(text));
   }
 
