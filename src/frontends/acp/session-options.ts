@@ -8,9 +8,10 @@ import {
 import type { ThreadInfo } from "../../protocol/events.ts";
 import { SANDBOX_MODES } from "../../protocol/policies.ts";
 import type { SettingsChange } from "../../protocol/thread-requests.ts";
+import { EFFORTS, PERMISSION_PRESETS, type PermissionPreset } from "../common/presets.ts";
 
 interface Mode extends SessionMode {
-  readonly settings: { sandbox_mode: string; approval_policy: string; approvals_reviewer: string };
+  readonly settings: PermissionPreset;
 }
 
 const MODES: readonly Mode[] = [
@@ -18,29 +19,25 @@ const MODES: readonly Mode[] = [
     id: "read-only",
     name: "Read only",
     description: "Asks before it changes a file or uses the network",
-    settings: { sandbox_mode: "read-only", approval_policy: "on-request", approvals_reviewer: "user" },
+    settings: PERMISSION_PRESETS.readOnly,
   },
   {
     id: "workspace-write",
     name: "Workspace",
     description: "Works in the project, and asks before it goes beyond",
-    settings: { sandbox_mode: "workspace-write", approval_policy: "on-request", approvals_reviewer: "user" },
+    settings: PERMISSION_PRESETS.workspace,
   },
   {
     id: "auto-review",
     name: "Approve for me",
     description: "Works in the project, and a reviewer model answers the approvals",
-    settings: {
-      sandbox_mode: "workspace-write",
-      approval_policy: "on-request",
-      approvals_reviewer: "auto_review",
-    },
+    settings: PERMISSION_PRESETS.reviewed,
   },
   {
     id: "full-access",
     name: "Full access",
     description: "Runs everything unasked, with no sandbox",
-    settings: { sandbox_mode: "danger-full-access", approval_policy: "never", approvals_reviewer: "user" },
+    settings: PERMISSION_PRESETS.fullAccess,
   },
 ];
 
@@ -51,7 +48,6 @@ const PLAN: SessionMode = {
 };
 /** Listed only while the config's own permissions match no mode. */
 const AS_CONFIGURED: SessionMode = { id: "configured", name: "As configured" };
-const EFFORTS = ["low", "medium", "high", "xhigh"];
 
 export function modesOf({ sandbox, approvalPolicy, approvalsReviewer, mode }: ThreadInfo): SessionModeState {
   const current = MODES.find(

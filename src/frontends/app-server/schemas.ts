@@ -61,10 +61,10 @@ const InquiryAnswerSchema: v.GenericSchema<unknown, InquiryAnswer> = v.variant("
   v.object({ type: v.literal("refused"), message: text }),
 ]);
 
-const ReviewTarget = v.variant("type", [
+export const ReviewTargetSchema = v.variant("type", [
   v.object({ type: v.literal("uncommittedChanges") }),
   v.object({ type: v.literal("baseBranch"), branch: text }),
-  v.object({ type: v.literal("commit"), sha: text, title: v.optional(text) }),
+  v.object({ type: v.literal("commit"), sha: text, title: v.nullish(text, "") }),
   v.object({ type: v.literal("custom"), instructions: text }),
 ]);
 
@@ -80,7 +80,7 @@ export const OpSchema: v.GenericSchema<unknown, Op> = v.variant("type", [
   v.object({ type: v.literal("answerApproval"), requestId: text, answer: ApprovalAnswerSchema }),
   v.object({ type: v.literal("answerInquiry"), requestId: text, answer: InquiryAnswerSchema }),
   v.object({ type: v.literal("compact") }),
-  v.object({ type: v.literal("review"), target: ReviewTarget }),
+  v.object({ type: v.literal("review"), target: ReviewTargetSchema }),
   v.object({ type: v.literal("shell"), command: text }),
   v.object({
     type: v.literal("mail"),

@@ -10,7 +10,6 @@ import { type ContextUsage, NO_USAGE } from "../../protocol/usage.ts";
 import { AgentTree } from "./agent-tree.ts";
 import { Asker } from "./asker.ts";
 import { goalNotice } from "./goal-status.ts";
-
 import type { Notify } from "./notify.ts";
 import { failure, note } from "./transcript/cell.ts";
 import { planLines, typedText } from "./transcript/items.ts";

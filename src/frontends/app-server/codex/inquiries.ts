@@ -1,14 +1,11 @@
 // Inquiries as Codex's requests.
 import * as v from "valibot";
 import type { Inquiry, InquiryAnswer } from "../../../protocol/inquiries.ts";
+import { FormReplySchema } from "../../common/forms.ts";
 import { ToolContentSchema } from "../schemas.ts";
 import { type Prompt, reader } from "./prompt.ts";
 
 const Answered = v.object({ answers: v.record(v.string(), v.object({ answers: v.array(v.string()) })) });
-const Elicited = v.object({
-  action: v.picklist(["accept", "decline", "cancel"]),
-  content: v.nullish(v.record(v.string(), v.unknown())),
-});
 const Called = v.object({ success: v.boolean(), contentItems: v.array(ToolContentSchema) });
 
 export function inquiryPrompt(inquiry: Inquiry, requestId: string): Prompt<InquiryAnswer> {
@@ -37,7 +34,7 @@ export function inquiryPrompt(inquiry: Inquiry, requestId: string): Prompt<Inqui
       return {
         method: "mcpServer/elicitation/request",
         params: { serverName, message, _meta: null, ...form },
-        read: reader(Elicited, ({ action, content }) => ({
+        read: reader(FormReplySchema, ({ action, content }) => ({
           type: "elicitation",
           action,
           ...(content && { content }),

@@ -5,16 +5,15 @@ import type { StoredTurn } from "../../../protocol/stored-threads.ts";
 import { codexItem } from "../codex/items.ts";
 import { codexTurn } from "../codex/shapes.ts";
 import { codexThread } from "../codex/thread.ts";
-import { type Call, type Methods, maybeCount, maybeFlag, maybeText, method } from "./method.ts";
+import { type Call, type Methods, maybeFlag, maybeText, method, Paged } from "./method.ts";
 import { pageOf } from "./paging.ts";
 import { type History, readHistory, readSummary, turnsNow } from "./thread-summary.ts";
 
 const PAGE_SIZE = 25;
 
-const Paged = {
+const PageOfThread = {
   threadId: v.string(),
-  cursor: maybeText,
-  limit: maybeCount,
+  ...Paged.entries,
   sortDirection: v.nullish(v.picklist(["asc", "desc"])),
 };
 
@@ -36,7 +35,10 @@ export const HISTORY_METHODS: Methods = {
   ),
 
   "thread/turns/list": method(
-    v.object({ ...Paged, itemsView: v.nullish(v.picklist(["notLoaded", "summary", "full"]), "summary") }),
+    v.object({
+      ...PageOfThread,
+      itemsView: v.nullish(v.picklist(["notLoaded", "summary", "full"]), "summary"),
+    }),
     async (params, call) => {
       const { summary, turns } = await historyNow(params.threadId, call);
       const ordered = params.sortDirection === "asc" ? turns : turns.toReversed();
@@ -45,7 +47,7 @@ export const HISTORY_METHODS: Methods = {
     },
   ),
 
-  "thread/items/list": method(v.object({ ...Paged, turnId: maybeText }), async (params, call) => {
+  "thread/items/list": method(v.object({ ...PageOfThread, turnId: maybeText }), async (params, call) => {
     const { summary, turns } = await historyNow(params.threadId, call);
     const entries = entriesOf(turns.filter(({ id }) => id === (params.turnId ?? id)));
     const page = pageOf(

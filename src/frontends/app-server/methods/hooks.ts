@@ -1,28 +1,15 @@
 import { resolve } from "node:path";
-import * as v from "valibot";
-import { TiroError } from "../../../base/errors.ts";
 import type { HookInfo } from "../../../protocol/extensions/hooks.ts";
 import { codexHookEvent } from "../codex/hook-runs.ts";
-import { type Call, type Methods, maybeTexts, method } from "./method.ts";
+import type { Methods } from "./method.ts";
+import { perFolderMethod } from "./per-folder.ts";
 
 export const HOOK_METHODS: Methods = {
-  "hooks/list": method(v.object({ cwds: maybeTexts }), async ({ cwds }, call) => ({
-    data: await Promise.all(
-      (cwds?.length ? cwds : [call.config.cwd]).map((cwd) => listIn(resolve(cwd), call)),
-    ),
-  })),
+  "hooks/list": perFolderMethod({ hooks: [], warnings: [] }, async (config, { engine }) => {
+    const { hooks, warnings } = await engine.request("listHooks", { config });
+    return { hooks: hooks.map((hook, index) => hookShape(hook, index, config.cwd)), warnings, errors: [] };
+  }),
 };
-
-/** One folder's fault leaves the others listed. */
-async function listIn(cwd: string, { engine, config }: Call): Promise<object> {
-  try {
-    const { hooks, warnings } = await engine.request("listHooks", { config: { ...config, cwd } });
-    return { cwd, hooks: hooks.map((hook, index) => hookShape(hook, index, cwd)), warnings, errors: [] };
-  } catch (error) {
-    if (!(error instanceof TiroError)) throw error;
-    return { cwd, hooks: [], warnings: [], errors: [{ path: cwd, message: error.message }] };
-  }
-}
 
 function hookShape(hook: HookInfo, displayOrder: number, cwd: string): object {
   const { key, matcher, command, statusMessage, pluginId, trust } = hook;

@@ -2,7 +2,16 @@ import * as v from "valibot";
 import { describeError } from "../../../base/errors.ts";
 import type { McpServerStatus, McpState } from "../../../protocol/extensions/mcp.ts";
 import type { LoadedThread } from "../threads/loaded-thread.ts";
-import { type Call, type Method, type Methods, maybeCount, maybeText, maybeTexts, method } from "./method.ts";
+import {
+  type Call,
+  type Method,
+  type Methods,
+  maybeCount,
+  maybeText,
+  maybeTexts,
+  method,
+  Paged,
+} from "./method.ts";
 import { pageOf } from "./paging.ts";
 
 /** A server that has not been needed yet offers its tools from the cache, so to a client it is ready. */
@@ -16,8 +25,7 @@ const STARTUP_STATES: Readonly<Record<McpState, string | undefined>> = {
 };
 
 const StatusList = v.object({
-  cursor: maybeText,
-  limit: maybeCount,
+  ...Paged.entries,
   detail: v.nullish(v.picklist(["full", "toolsAndAuthOnly"])),
   threadId: maybeText,
   serverName: maybeText,

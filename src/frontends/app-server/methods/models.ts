@@ -5,7 +5,7 @@ import { valueAt } from "../../../config/toml.ts";
 import { BUNDLED_MODELS, DEFAULT_SLUG } from "../../../model/catalog/bundled.ts";
 import type { ModelSummary } from "../../../protocol/requests.ts";
 import type { Setup } from "../../../protocol/setup.ts";
-import { type Methods, maybeCount, maybeText, method } from "./method.ts";
+import { type Methods, maybeText, method, Paged } from "./method.ts";
 import { pageOf } from "./paging.ts";
 
 const EFFORTS = [
@@ -24,7 +24,7 @@ const Gateway = v.object({
 
 export const MODEL_METHODS: Methods = {
   "model/list": method(
-    v.object({ modelProvider: maybeText, cursor: maybeText, limit: maybeCount }),
+    v.object({ modelProvider: maybeText, ...Paged.entries }),
     async (params, { engine, config }) => {
       const setup = await engine.request("readSetup", { config });
       const provider = params.modelProvider ?? setup.provider;

@@ -5,6 +5,7 @@ import { TiroError } from "../../../base/errors.ts";
 import { realPath } from "../../../base/paths.ts";
 import type { PluginInfo, PluginList } from "../../../protocol/extensions/plugins.ts";
 import type { ConfigRequest } from "../../../protocol/requests.ts";
+import { codexHookEvent } from "../codex/hook-runs.ts";
 import { type Call, type Method, type Methods, maybeText, maybeTexts, method } from "./method.ts";
 import { skillShape } from "./skills.ts";
 
@@ -33,7 +34,7 @@ export const PLUGIN_METHODS: Methods = {
       skills: skills.filter(({ pluginId }) => pluginId === id).map(skillShape),
       hooks: hooks
         .filter(({ pluginId }) => pluginId === id)
-        .map(({ key, event }) => ({ key, eventName: event.charAt(0).toLowerCase() + event.slice(1) })),
+        .map(({ key, event }) => ({ key, eventName: codexHookEvent(event) })),
       mcpServers: servers,
       apps: [],
       appTemplates: [],

@@ -1,18 +1,12 @@
 import * as v from "valibot";
 import { TiroError } from "../../../base/errors.ts";
+import { ReviewTargetSchema } from "../schemas.ts";
 import { type Methods, maybeText, threadMethod } from "./method.ts";
 import { acceptedTurn, submit } from "./turns.ts";
 
-const Target = v.variant("type", [
-  v.object({ type: v.literal("uncommittedChanges") }),
-  v.object({ type: v.literal("baseBranch"), branch: v.string() }),
-  v.object({ type: v.literal("commit"), sha: v.string(), title: v.nullish(v.string(), "") }),
-  v.object({ type: v.literal("custom"), instructions: v.string() }),
-]);
-
 export const REVIEW_METHODS: Methods = {
   "review/start": threadMethod(
-    v.object({ threadId: v.string(), target: Target, delivery: maybeText }),
+    v.object({ threadId: v.string(), target: ReviewTargetSchema, delivery: maybeText }),
     ({ threadId, target, delivery }, thread, call) => {
       if (delivery && delivery !== "inline")
         throw new TiroError(

@@ -1,15 +1,15 @@
 import { resolve } from "node:path";
 import * as v from "valibot";
-import { describeError, TiroError } from "../../../base/errors.ts";
+import { TiroError } from "../../../base/errors.ts";
 import type { SkillList } from "../../../protocol/extensions/skills.ts";
-import { type Call, type Methods, maybeText, maybeTexts, method } from "./method.ts";
+import { type Methods, maybeText, method } from "./method.ts";
+import { perFolderMethod } from "./per-folder.ts";
 
 export const SKILL_METHODS: Methods = {
-  "skills/list": method(v.object({ cwds: maybeTexts }), async ({ cwds }, call) => ({
-    data: await Promise.all(
-      (cwds?.length ? cwds : [call.config.cwd]).map((cwd) => listIn(resolve(cwd), call)),
-    ),
-  })),
+  "skills/list": perFolderMethod({ skills: [] }, async (config, { engine }) => {
+    const { skills, problems } = await engine.request("listSkills", { config });
+    return { skills: skills.map(skillShape), errors: problems };
+  }),
 
   "skills/config/write": method(
     v.object({ path: maybeText, name: maybeText, enabled: v.boolean() }),
@@ -31,17 +31,6 @@ export const SKILL_METHODS: Methods = {
     },
   ),
 };
-
-/** One folder's fault leaves the others listed. */
-async function listIn(cwd: string, { engine, config }: Call): Promise<object> {
-  try {
-    const { skills, problems } = await engine.request("listSkills", { config: { ...config, cwd } });
-    return { cwd, skills: skills.map(skillShape), errors: problems };
-  } catch (error) {
-    if (!(error instanceof TiroError)) throw error;
-    return { cwd, skills: [], errors: [{ path: cwd, message: describeError(error) }] };
-  }
-}
 
 export function skillShape({
   look,

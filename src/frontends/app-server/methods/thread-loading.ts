@@ -11,7 +11,7 @@ import { anyTable } from "../schemas.ts";
 import type { LoadedThread } from "../threads/loaded-thread.ts";
 import { copyAttachments } from "./attachments.ts";
 import { backwardsCursors } from "./history.ts";
-import { AboutThread, type Call, type Methods, maybeCount, maybeFlag, maybeText, method } from "./method.ts";
+import { AboutThread, type Call, type Methods, maybeFlag, maybeText, method, Paged } from "./method.ts";
 import { pageOf } from "./paging.ts";
 import { recordGitHead } from "./thread-metadata.ts";
 import {
@@ -67,9 +67,7 @@ export const THREAD_LOADING_METHODS: Methods = {
     }),
   ),
 
-  "thread/loaded/list": method(v.object({ cursor: maybeText, limit: maybeCount }), (params, { threads }) =>
-    pageOf(threads.ids, (id) => id, params),
-  ),
+  "thread/loaded/list": method(Paged, (params, { threads }) => pageOf(threads.ids, (id) => id, params)),
 };
 
 async function open(

@@ -8,6 +8,7 @@ import { type WebSocket, WebSocketServer } from "ws";
 import { waitAtMost } from "../../../base/async.ts";
 import { describeError, errorCode, TiroError } from "../../../base/errors.ts";
 import { makePrivateFolder } from "../../../base/private-files.ts";
+import { withoutBrackets } from "../../../base/urls.ts";
 import { MAX_MESSAGE_BYTES } from "../limits.ts";
 import type { Server } from "../server.ts";
 import type { Address } from "./address.ts";
@@ -77,7 +78,7 @@ function adopt(socket: WebSocket, server: Server): void {
 async function bindPort(http: HttpServer, url: URL): Promise<string> {
   if (url.protocol === "wss:")
     throw new TiroError("Tiro does not serve TLS. Listen on ws://127.0.0.1:PORT, behind a proxy that does.");
-  await listening(http.listen(Number(url.port || 80), url.hostname.replace(/^\[|\]$/g, "")), url.host);
+  await listening(http.listen(Number(url.port || 80), withoutBrackets(url.hostname)), url.host);
   const bound = http.address();
   return `ws://${url.hostname}:${typeof bound === "object" ? bound?.port : url.port}`;
 }

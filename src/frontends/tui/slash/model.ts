@@ -2,6 +2,7 @@
 import { TiroError } from "../../../base/errors.ts";
 import type { ModelSummary } from "../../../protocol/requests.ts";
 import type { Setup } from "../../../protocol/setup.ts";
+import { EFFORTS } from "../../common/presets.ts";
 import type { App } from "../app.ts";
 import { choose, matching, type Option } from "../dialogs/choice.ts";
 import { askText } from "../dialogs/text-prompt.ts";
@@ -18,7 +19,6 @@ interface Change {
   readonly saves?: boolean;
 }
 
-const EFFORTS = ["low", "medium", "high", "xhigh"];
 const OTHER_PROVIDER = { label: "Another provider…", value: "" };
 
 export async function changeModel(app: App, name: string): Promise<void> {

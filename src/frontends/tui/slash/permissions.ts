@@ -1,28 +1,17 @@
 import { SANDBOX_MODES } from "../../../protocol/policies.ts";
+import { PERMISSION_PRESETS } from "../../common/presets.ts";
 import type { App } from "../app.ts";
 import { choose } from "../dialogs/choice.ts";
 import { permissionMode } from "../footer.ts";
 import { hang } from "../layout.ts";
 import { note } from "../transcript/cell.ts";
 
-const WORKSPACE = {
-  sandbox_mode: "workspace-write",
-  approval_policy: "on-request",
-  approvals_reviewer: "user",
-};
+const { readOnly, workspace, reviewed, fullAccess } = PERMISSION_PRESETS;
 const PRESETS = [
-  { label: "Read only", detail: "Asks before any edit", value: { ...WORKSPACE, sandbox_mode: "read-only" } },
-  { label: "Workspace", detail: "Edits this folder; asks for anything beyond it", value: WORKSPACE },
-  {
-    label: "Reviewed",
-    detail: "The same, but a reviewer model answers for you",
-    value: { ...WORKSPACE, approvals_reviewer: "auto_review" },
-  },
-  {
-    label: "Full access",
-    detail: "No sandbox, and no questions",
-    value: { ...WORKSPACE, sandbox_mode: "danger-full-access", approval_policy: "never" },
-  },
+  { label: "Read only", detail: "Asks before any edit", value: readOnly },
+  { label: "Workspace", detail: "Edits this folder; asks for anything beyond it", value: workspace },
+  { label: "Reviewed", detail: "The same, but a reviewer model answers for you", value: reviewed },
+  { label: "Full access", detail: "No sandbox, and no questions", value: fullAccess },
 ];
 const FULL_ACCESS_RISK = "The model's commands could then change any of your files, and send them anywhere.";
 
