@@ -33,3 +33,10 @@ test("a command that cannot be parsed does not slip past the rules", async ({ w 
   const { last } = await w.turn([shell("echo ran > mark\necho $(")], unconfined);
   expect([w.exists("mark"), last.output]).toEqual([false, expect.stringContaining("cannot be parsed")]);
 });
+
+test("a forbidden program does not run as a command's shell either", async ({ w }) => {
+  w.write("~/.codex/rules/a.rules", 'prefix_rule(["deploy"], "forbidden", justification="not from here")');
+  const program = w.write("~/bin/deploy", "#!/bin/sh\ntouch deployed\n", 0o755);
+  const { last } = await w.turn([shell("now", { shell: program, login: false })], unconfined);
+  expect([w.exists("deployed"), last.output]).toEqual([false, expect.stringContaining("not from here")]);
+});

@@ -2,7 +2,7 @@ import { type Findings, findCommands } from "../shell/find-commands.ts";
 import { plainCommands } from "../shell/plain-script.ts";
 import { programsOf } from "../shell/programs.ts";
 import { programName } from "../shell/words.ts";
-import { languageOf } from "../shell/wrappers.ts";
+import { isPosixShell, languageOf } from "../shell/wrappers.ts";
 import { ruleAllowing, type ShellCommand, segmentsOf } from "./allowing.ts";
 import { dangerOf, dangerOutsideSandboxOf } from "./dangers.ts";
 import { strictest } from "./matching.ts";
@@ -45,13 +45,16 @@ function restrictionOn(command: ShellCommand, findings: Findings, rules: RuleSet
   return strictest(rules.prefixRules.filter((rule) => rule.decision !== "allow" && holds(rule)));
 }
 
-/** A rule on the shell itself would stop everything, so it spares plain scripts unless it names the script too. */
+/**
+ * A rule on the shell itself would stop everything, so it spares plain scripts unless it names the script too. The
+ * model can name any program as the shell, and no other is spared.
+ */
 function restrictsShellCall(rule: PrefixRule, { shell, script }: ShellCommand): boolean {
   const isWindows = languageOf(shell) !== "bash";
   const flags = isWindows ? ["-Command", "/c"] : ["-lc", "-c"];
   const name = programName(shell);
   if (!flags.some((flag) => restricts(rule, { name, words: [shell, flag, script], isWindows }))) return false;
-  return rule.pattern.length === 3 || isWindows || plainCommands(script) === undefined;
+  return rule.pattern.length === 3 || !isPosixShell(name) || plainCommands(script) === undefined;
 }
 
 function rulesAllowing(command: ShellCommand, rules: RuleSet): PrefixRule[] | undefined {

@@ -80,6 +80,10 @@ export function isWrapper(name: string): boolean {
   return WRAPPERS.has(name);
 }
 
+export function isPosixShell(name: string): boolean {
+  return POSIX_SHELLS.includes(name);
+}
+
 export function languageOf(shell: string): Language {
   const name = programName(shell);
   if (name === "cmd") return "cmd";
@@ -89,7 +93,7 @@ export function languageOf(shell: string): Language {
 /** The file that a shell is told to run, as in `bash -e build.sh`. */
 export function shellScriptFile(name: string, args: readonly string[]): string | undefined {
   if (name === "." || name === "source") return args[0];
-  if (!POSIX_SHELLS.includes(name)) return undefined;
+  if (!isPosixShell(name)) return undefined;
   const { letters, operands } = shellArguments(args);
   return /[cs]/.test(letters) ? undefined : operands[0];
 }
