@@ -1,5 +1,6 @@
 import {
   closeSync,
+  existsSync,
   fsyncSync,
   mkdirSync,
   openSync,
@@ -11,13 +12,20 @@ import {
 import { dirname } from "node:path";
 import { describeError, errorCode, TiroError } from "./errors.ts";
 import { randomHex } from "./ids.ts";
-import { realPath } from "./paths.ts";
+import { ancestors, realPath } from "./paths.ts";
 
 export const PRIVATE_FILE = 0o600;
 
 /** Makes a folder, and those above it, that only the user can enter. */
 export function makePrivateFolder(path: string): string {
-  mkdirSync(path, { recursive: true, mode: 0o700 });
+  try {
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    if (errorCode(error) !== "ENOENT") throw error;
+    // That is how Node reports a read-only or a full disk here. Making one folder at a time gives the real cause.
+    const missing = ancestors(path).filter((folder) => !existsSync(folder));
+    for (const folder of missing.reverse()) mkdirSync(folder, 0o700);
+  }
   return path;
 }
 

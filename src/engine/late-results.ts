@@ -6,7 +6,10 @@ import type { Journal } from "../store/journal.ts";
 import type { ThreadState } from "../store/replay.ts";
 
 /** Stores a result for each call that had finished when the thread was killed, and adds them to its state. */
-export async function withLateResults(state: ThreadState, journal: Journal | undefined): Promise<ThreadState> {
+export async function withLateResults(
+  state: ThreadState,
+  journal: Journal | undefined,
+): Promise<ThreadState> {
   const openIds = openCallsAtEnd(state.history);
   if (!journal || openIds.size === 0) return state;
 
@@ -32,6 +35,7 @@ function openCallsAtEnd(history: readonly HistoryEntry[]): Set<string> {
 /** The item's output is left out, since a hook may have been about to withhold it from the model. */
 function describeEnd(item: Item): string {
   const status = "status" in item ? item.status : "completed";
-  const exit = item.type === "commandExecution" && item.exitCode !== null ? `, exit code ${item.exitCode}` : "";
+  const exit =
+    item.type === "commandExecution" && item.exitCode !== null ? `, exit code ${item.exitCode}` : "";
   return `This call ended (status: ${status}${exit}), but the agent was stopped before its result was stored.`;
 }

@@ -1,5 +1,5 @@
 import { AsyncQueue } from "../base/async.ts";
-import type { TiroError } from "../base/errors.ts";
+import { describeError, type TiroError } from "../base/errors.ts";
 import type { History } from "../context/history.ts";
 import type { Ruling } from "../protocol/decisions.ts";
 import type { Event, ThreadInfo, TurnEvent } from "../protocol/events.ts";
@@ -120,9 +120,10 @@ export class Recorder {
     const { history, window, budget, journal, info } = this.#setup;
     const check = (failure: TiroError | undefined): void => failure && onStorageFailure(failure);
     const emit = (event: TurnEvent, isSideRequest = false): void => {
-      check(journal?.event(event, { turnId, info, isSideRequest }));
+      const failure = journal?.event(event, { turnId, info, isSideRequest });
+      check(failure);
       this.#observe(event, turnId);
-      this.send({ ...event, turnId });
+      this.send({ ...(failure ? unstored(event, failure) : event), turnId });
     };
     let turn = NO_USAGE;
     return {
@@ -149,7 +150,11 @@ export class Recorder {
   }
 
   close(): void {
-    this.#setup.journal?.close();
+    try {
+      this.#setup.journal?.close();
+    } catch (error) {
+      this.warn(`The thread did not close cleanly: ${describeError(error)}`);
+    }
     this.events.end();
   }
 
@@ -161,4 +166,10 @@ export class Recorder {
       this.#patchedPaths.add(path);
     }
   }
+}
+
+/** A turn that has ended cannot be stopped, so its end itself says that it could not be stored. */
+function unstored(event: TurnEvent, { message }: TiroError): TurnEvent {
+  if (event.type !== "turnCompleted" || event.end.status !== "completed") return event;
+  return { ...event, end: { status: "failed", error: { message } } };
 }

@@ -10,6 +10,7 @@ import {
 } from "../../protocol/checkpoints.ts";
 import type { FilesRewound, Rewind } from "../../protocol/thread-requests.ts";
 import { lockThread } from "../../store/thread-lock.ts";
+import { underHome } from "../../store/under-home.ts";
 
 export interface KnownTurns {
   readonly turnIds: readonly string[];
@@ -42,7 +43,8 @@ export class ThreadTurns {
   }
 
   async diff(number: number | undefined): Promise<TurnDiff> {
-    const turns = await this.#from(number ?? 1, number !== undefined);
+    // Reading a turn that was killed completes its record.
+    const turns = await underHome(this.#home, () => this.#from(number ?? 1, number !== undefined));
     const turn = turns.findLast((one) => (number === undefined ? one.hasChanges : one.number === number));
     if (!turn) return { files: [], notes: [] };
     if (isLost(turn)) throw new TiroError(`Turn ${turn.number} has no diff: ${whyLost(turn)}.`);
@@ -127,17 +129,19 @@ export class ThreadTurns {
 
   /** Threads share folders, and forks share turns, so there is one lock for all. */
   async #alone<Result>(work: () => Promise<Result>): Promise<Result> {
-    const lock = await lockThread(this.#home, "undo").catch((error) => {
-      throw error instanceof TiroError
-        ? new TiroError("Another undo is under way. Try again when it is done.")
-        : error;
-    });
+    const lock = await underHome(this.#home, () => lockThread(this.#home, "undo").catch(rewordRefusal));
     try {
-      return await work();
+      return await underHome(this.#home, work);
     } finally {
       lock.release();
     }
   }
+}
+
+function rewordRefusal(error: unknown): never {
+  throw error instanceof TiroError
+    ? new TiroError("Another undo is under way. Try again when it is done.")
+    : error;
 }
 
 function isLost({ status }: Turn): boolean {
