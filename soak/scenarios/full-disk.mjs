@@ -65,12 +65,20 @@ async function undoWhileFull(machine, worker) {
   return undo.stderr.includes("stopped halfway");
 }
 
-async function fillDuringTurn(machine, place, dice) {
-  const disk = machine.path(place === "home" ? "~/.tiro" : "..");
-  const filler = join(disk, "filler");
-  const lacking = dice.pick(["blocks", "blocks", "inodes"]);
-  const spared = dice.pick([0, 0, 0, 1, 2, 5, 12, 40]);
-  const moment = dice.below(STEP_COUNT + 1) + BEFORE_START;
+function planFault(index, dice) {
+  const place = index % 3 === 1 ? "workspace" : "home";
+  // So that even the short form meets the fault, whatever the seed.
+  if (index < 3) return { place, lacking: "blocks", spared: 0, moment: index + BEFORE_START };
+  return {
+    place,
+    lacking: dice.pick(["blocks", "blocks", "inodes"]),
+    spared: dice.pick([0, 0, 0, 1, 2, 5, 12]),
+    moment: dice.below(STEP_COUNT + 1) + BEFORE_START,
+  };
+}
+
+async function fillDuringTurn(machine, { place, lacking, spared, moment }, dice) {
+  const filler = machine.path(place === "home" ? "~/.tiro/filler" : "../filler");
   const fillAt = (step) => step === moment && fill(filler, lacking, spared);
 
   const worker = new Worker(machine);
@@ -103,9 +111,10 @@ export async function runInside({ runs, seed, jobs }) {
   const outcomes = { home: {}, workspace: {} };
   await sideBySide(runs, jobs, (index) =>
     withMachine(`seed ${seed}, run ${index + 1}`, async (machine) => {
-      const place = index % 3 === 1 ? "workspace" : "home";
-      mountSmallDisk(machine, place);
-      countIn(outcomes[place], await fillDuringTurn(machine, place, new Dice(seed, index)));
+      const dice = new Dice(seed, index);
+      const fault = planFault(index, dice);
+      mountSmallDisk(machine, fault.place);
+      countIn(outcomes[fault.place], await fillDuringTurn(machine, fault, dice));
     }),
   );
   return outcomes;
