@@ -29,7 +29,7 @@ function readIfThere(path) {
   }
 }
 
-export class Machine extends World {
+class Machine extends World {
   // Linux ignores the limit on file locks, and every descendant inherits it, whatever its environment or session.
   #mark = randomInt(1e8, 1e9);
 

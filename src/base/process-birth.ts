@@ -4,11 +4,11 @@ import { readFileSync } from "node:fs";
 export function birthOf(pid: number): string | undefined {
   try {
     if (process.platform !== "linux") return process.kill(pid, 0) && "running";
-    const status = readFileSync(`/proc/${pid}/stat`, "latin1");
+    const status = readFileSync(`/proc/${pid}/stat`, "utf8");
     // The fields from the third on. The second is the program's name, which can hold anything.
     const fields = status.slice(status.lastIndexOf(")") + 2).split(" ");
     const [state, startTime] = [fields[0], fields[19]];
-    const bootId = readFileSync("/proc/sys/kernel/random/boot_id", "latin1").trim();
+    const bootId = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
     return state === "Z" ? undefined : `${startTime}-${bootId}`;
   } catch {
     return undefined;

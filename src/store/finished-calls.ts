@@ -11,7 +11,7 @@ export interface FinishedCall {
 }
 
 interface OpenCall {
-  /** Undefined if two open calls share the id, as some servers have it. An item could then be either's. */
+  /** Undefined if two open calls share the id, as they can in an older rollout. An item could then be either's. */
   readonly call: CallEntry | undefined;
   item?: Item;
 }

@@ -8,7 +8,8 @@ import { until } from "../support/world.mjs";
 async function killOnceEnded(w, calls, endedCount) {
   await w.model([(_request, response) => streamItems(response, calls)]);
   const run = w.start(["exec", "--json", "-s", "workspace-write", "go"]);
-  await until(() => run.stdout.split('"item.completed"').length > endedCount);
+  const count = (type) => run.stdout.split(`"${type}"`).length - 1;
+  await until(() => count("item.started") === calls.length && count("item.completed") === endedCount);
   run.child.kill("SIGKILL");
   return (await run.done).threadId;
 }
@@ -27,9 +28,11 @@ sandboxTest("the model is told which calls had ended, and is told the same at ea
   expect(second.last.body.input.slice(0, first.last.body.input.length)).toEqual(first.last.body.input);
 });
 
-sandboxTest("of two calls with one id, neither is taken for the one that ended", async ({ w }) => {
-  const calls = [shell("true"), shell("sleep 600")].map((call) => ({ ...call, call_id: "same" }));
+sandboxTest("of two stored calls with one id, neither is taken for the one that ended", async ({ w }) => {
+  const calls = [shell("true"), shell("sleep 600")];
   const threadId = await killOnceEnded(w, calls, 1);
+  const [rollout] = w.rollouts();
+  w.write(rollout, w.read(rollout).replaceAll(`"${calls[1].call_id}"`, `"${calls[0].call_id}"`));
   const { last } = await w.turn([say("done")], { args: ["resume", threadId] });
   expect(last.outputs).toEqual(["aborted", "aborted"]);
 });
