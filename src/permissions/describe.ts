@@ -53,8 +53,9 @@ export function actionOf(effect: Effect): Action {
       return { type: "permissions", permissions: effect.permissions };
     case "tool":
       return { type: "tool", server: effect.server, tool: effect.tool, arguments: effect.arguments };
-    case "patch":
     case "stdin":
+      return { type: "stdin", command: effect.command, chars: effect.chars };
+    case "patch":
       return effect;
   }
 }

@@ -26,8 +26,14 @@ export interface ToolEffect extends ActionOf<"tool"> {
   readonly asks: Grounds | undefined;
 }
 
+export interface StdinEffect extends ActionOf<"stdin"> {
+  /** The lines that it completes, with what earlier calls typed of them. */
+  readonly lines: string;
+  readonly startedWith: Permit;
+}
+
 /** What a tool call will do, stated before it runs. */
-export type Effect = CommandEffect | PatchEffect | PermissionsEffect | ToolEffect | ActionOf<"stdin">;
+export type Effect = CommandEffect | PatchEffect | PermissionsEffect | ToolEffect | StdinEffect;
 
 /** Leave to act, under this confinement; or under none if it is undefined. */
 export interface Permit extends Pick<ProcessRequest, "confinement" | "proxy" | "distrustsWorkspace"> {

@@ -8,7 +8,7 @@ import { located } from "./describe.ts";
 import type { Effect } from "./effect.ts";
 import type { GateParts } from "./gate-parts.ts";
 import { Grants } from "./grants.ts";
-import { passPatch, passPermissions, passStdin } from "./pass-access.ts";
+import { passPatch, passPermissions } from "./pass-access.ts";
 import type { ThreadRules } from "./thread-rules.ts";
 
 export interface GateSetup {
@@ -84,8 +84,10 @@ export class Gate {
         const { passTool } = await import("./pass-tool.ts");
         return passTool(new Admission(effect, work, this.#parts, turn));
       }
-      case "stdin":
+      case "stdin": {
+        const { passStdin } = await import("./pass-stdin.ts");
         return passStdin(new Admission(effect, work, this.#parts, turn));
+      }
       case "permissions":
         return passPermissions(new Admission(effect, work, this.#parts, turn));
     }

@@ -1,6 +1,6 @@
-// The judgements on everything but commands: patches, typed input, requests for permissions, and hosts.
+// The judgements on patches, requests for permissions, and hosts.
 import type { HostPattern } from "../config/config.ts";
-import type { Action, ApprovalAnswer, Permissions } from "../protocol/approvals.ts";
+import type { ApprovalAnswer, Permissions } from "../protocol/approvals.ts";
 import type { ApprovalPolicy } from "../protocol/policies.ts";
 import { accessTo } from "../sandbox/confinement.ts";
 import { isGrantable } from "../sandbox/widen.ts";
@@ -37,22 +37,6 @@ export function judgePatch({ paths }: PatchEffect, situation: Situation): Judgem
   }
   if (concerns.length === 0) return allowInSandbox(situation);
   return askOrForbid(concerns, approvalPolicy, { choices: onceOrForThread(), needsOwnReview: false });
-}
-
-export function judgeStdin(
-  { chars }: Extract<Action, { type: "stdin" }>,
-  { approvalPolicy }: Situation,
-): Asking | Forbidding {
-  if (chars.includes("\0"))
-    return { outcome: "forbid", reason: "input with a NUL character cannot be reviewed" };
-  const concern: Concern = {
-    kind: "sandbox_approval",
-    reason: "the command runs with more than the thread's permissions",
-  };
-  return askOrForbid([concern], approvalPolicy, {
-    choices: [{ type: "accept", scope: "once" }],
-    needsOwnReview: true,
-  });
 }
 
 export function judgePermissions(

@@ -19,7 +19,7 @@ import {
 } from "./judgement.ts";
 import { type Assessment, assessCommand } from "./rules/assess-command.ts";
 import { proposePrefix } from "./rules/propose-rule.ts";
-import type { PrefixRule, RuleSet } from "./rules/rule-set.ts";
+import { groundsOf, type RuleSet } from "./rules/rule-set.ts";
 
 export interface CommandSituation extends Situation {
   readonly rules: RuleSet;
@@ -87,11 +87,6 @@ function mayDropSandbox({ confinement, mayLeaveSandbox }: Situation): boolean {
 
 function rulesLiftSandbox(situation: CommandSituation): boolean {
   return situation.rulesMayLeaveSandbox && mayDropSandbox(situation);
-}
-
-function groundsOf(rule: PrefixRule, verb: string): { reason: string; source: string } {
-  const pattern = rule.pattern.map((alternatives) => alternatives.join("|")).join(" ");
-  return { reason: rule.justification ?? `a rule ${verb} \`${pattern}\``, source: rule.source };
 }
 
 function beyondSandbox(

@@ -1,9 +1,8 @@
-// How patches, typed input and requests for permissions pass the gate.
-import type { Action } from "../protocol/approvals.ts";
+// How patches and requests for permissions pass the gate.
 import { grantWrite } from "../sandbox/widen.ts";
 import { type Admission, type Passage, refusalOf } from "./admission.ts";
 import type { PatchEffect, PermissionsEffect } from "./effect.ts";
-import { judgePatch, judgePermissions, judgeStdin } from "./judge-access.ts";
+import { judgePatch, judgePermissions } from "./judge-access.ts";
 
 export async function passPatch<Result>(admission: Admission<PatchEffect, Result>): Promise<Passage<Result>> {
   const { paths } = admission.effect;
@@ -26,17 +25,6 @@ export async function passPatch<Result>(admission: Admission<PatchEffect, Result
       for (const path of paths) patchPaths.add(path);
   }
   return admission.attempt({ confinement: confinement && grantWrite(confinement, paths), isElevated: true });
-}
-
-export async function passStdin<Result>(
-  admission: Admission<Extract<Action, { type: "stdin" }>, Result>,
-): Promise<Passage<Result>> {
-  const judgement = judgeStdin(admission.effect, admission.situation());
-  if (judgement.outcome === "forbid") return admission.forbid(judgement);
-  const ruled = await admission.ask(judgement);
-  return ruled.isApproved
-    ? admission.attempt({ confinement: undefined, isElevated: true })
-    : refusalOf(ruled);
 }
 
 export async function passPermissions<Result>(

@@ -26,7 +26,10 @@ export interface Assessment {
 export function assessCommand(command: ShellCommand, rules: RuleSet): Assessment {
   const findings = findCommands(command.script, languageOf(command.shell));
   const isUnderstood = !findings.hasErrors && !findings.isTooDeep;
-  const restriction = restrictionOn(command, findings, rules);
+  const restriction = strictestRestriction(
+    rules,
+    (rule) => restrictsAny(rule, findings) || restrictsShellCall(rule, command),
+  );
   return {
     restriction,
     allowedBy: isUnderstood && !restriction ? rulesAllowing(command, rules) : undefined,
@@ -37,12 +40,18 @@ export function assessCommand(command: ShellCommand, rules: RuleSet): Assessment
   };
 }
 
-function restrictionOn(command: ShellCommand, findings: Findings, rules: RuleSet): PrefixRule | undefined {
-  const holds = (rule: PrefixRule): boolean =>
-    findings.isTooDeep ||
-    findings.commands.some((found) => restricts(rule, found)) ||
-    restrictsShellCall(rule, command);
+/** Any program may be reading the text, so that it does not parse as a script is no concern. */
+export function restrictionOnTyped({ shell, script }: ShellCommand, rules: RuleSet): PrefixRule | undefined {
+  const findings = findCommands(script, languageOf(shell));
+  return strictestRestriction(rules, (rule) => restrictsAny(rule, findings));
+}
+
+function strictestRestriction(rules: RuleSet, holds: (rule: PrefixRule) => boolean): PrefixRule | undefined {
   return strictest(rules.prefixRules.filter((rule) => rule.decision !== "allow" && holds(rule)));
+}
+
+function restrictsAny(rule: PrefixRule, { isTooDeep, commands }: Findings): boolean {
+  return isTooDeep || commands.some((found) => restricts(rule, found));
 }
 
 /**

@@ -42,3 +42,8 @@ export function mergeRules(...sets: readonly RuleSet[]): RuleSet {
     hostExecutables: sets.flatMap((set) => set.hostExecutables),
   };
 }
+
+export function groundsOf(rule: PrefixRule, verb: string): { reason: string; source: string } {
+  const pattern = rule.pattern.map((alternatives) => alternatives.join("|")).join(" ");
+  return { reason: rule.justification ?? `a rule ${verb} \`${pattern}\``, source: rule.source };
+}

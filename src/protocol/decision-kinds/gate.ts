@@ -32,10 +32,16 @@ export const GATE_KINDS = {
     },
   },
   stdin: {
-    about: "whether the model may type into a command that runs with more than the thread's permissions",
+    about: "whether the model may type into a running command",
     outcomes: {
-      forbidden: { by: ["code"], rule: "The policy does not allow asking, or the input holds a NUL." },
-      asked: { by: ["code"], rule: "Any other input but a lone Ctrl-C." },
+      forbidden: {
+        by: ["code"],
+        rule: "A `forbidden` rule matches a line of it; or it needs approval, and the policy does not allow asking or it holds a NUL.",
+      },
+      asked: {
+        by: ["code"],
+        rule: "A `prompt` rule matches a line of it, or the command runs with more than the thread's permissions. Never a lone Ctrl-C.",
+      },
       ...ANSWERS,
     },
   },

@@ -49,8 +49,9 @@ export class Session {
   /** Resolves with the finished item. */
   readonly ended: Promise<CommandItem>;
   readonly item: CommandItem;
-  /** Whether it runs with more than the thread's own permissions. */
-  readonly isElevated: boolean;
+  readonly permit: Permit;
+  /** What has been typed into it since the last line end. */
+  unfinishedLine = "";
   readonly #output: CommandOutput;
   #exit: ProcessExit | undefined;
   #wasKilled = false;
@@ -86,7 +87,7 @@ export class Session {
     this.environmentId = environmentId;
     this.process = process;
     this.item = item;
-    this.isElevated = permit.isElevated;
+    this.permit = permit;
     this.#output = output;
     const startedAt = Date.now();
     this.ended = process.exited.then(async (exit): Promise<CommandItem> => {

@@ -4,6 +4,7 @@ import { type Plan, type Tool, ToolError, type ToolResult } from "../tool.ts";
 import type { ShellSetup } from "./exec-command.ts";
 import { clamp, MAX_WAIT_MS, MIN_WAIT_MS, maxOutputTokens, outputTokenLimit } from "./limits.ts";
 import { CHUNK_TYPE, type Session } from "./session.ts";
+import { afterTyping } from "./typed-lines.ts";
 
 const MIN_POLL_MS = 5000;
 const CTRL_C = "\x03";
@@ -48,11 +49,11 @@ export function writeStdinTool({ sessions, config }: ShellSetup): Tool {
         return { ...result, fingerprint: null };
       };
 
-      // An approved shell would otherwise run whatever is typed into it.
       const isTyping = chars !== "" && chars !== CTRL_C && session.process.write !== undefined;
-      if (!(isTyping && session.isElevated && config.permissions.stdinApproval)) return { run };
+      if (!isTyping) return { run };
+      const { lines } = afterTyping(session.unfinishedLine, chars);
       return {
-        effect: { type: "stdin", command: session.command, chars },
+        effect: { type: "stdin", command: session.command, chars, lines, startedWith: session.permit },
         environmentId: session.environmentId,
         itemId: session.item.id,
         refusal: (reason) => `write_stdin failed: rejected: ${reason}`,
@@ -71,7 +72,9 @@ function unknownSession(id: number, sessions: ShellSetup["sessions"]): ToolError
   return new ToolError(`write_stdin failed: Unknown process id ${id}\n${hint}`);
 }
 
-function type({ process }: Session, chars: string): void {
+function type(session: Session, chars: string): void {
+  const { process } = session;
+  session.unfinishedLine = afterTyping(session.unfinishedLine, chars).unfinished;
   if (process.write) process.write(chars);
   else if (chars === CTRL_C) process.signal("SIGINT");
   else
