@@ -67,9 +67,9 @@ export interface FeatureContext {
   startFreshWindow(): void;
   /**
    * A thread that is not stored, has only the features that its model needs, and has nobody to ask. What it
-   * spends counts against this thread's budget.
+   * spends counts against this thread's budget. If it does the work of `turn`, this thread's guards hold in it.
    */
-  openSideThread(config: Config): Promise<ThreadHandle>;
+  openSideThread(config: Config, turn?: FeatureTurn): Promise<ThreadHandle>;
   /**
    * A thread with every feature, for work that a turn of this one has begun. Its questions go to this thread's
    * front end, its usage counts toward this thread's, and its effects in this workspace toward the running turn.
@@ -158,6 +158,8 @@ export interface Contribution {
   onCall?(turn: GateTurn): void;
   /** Wraps every call, those of code mode too. */
   aroundCall?(pending: PendingCall, turn: FeatureTurn): Promise<ToolResult>;
+  /** What it adds to a side thread that does the work of `turn`, such as a review's. */
+  guardSideThread?(side: FeatureContext, turn: FeatureTurn): Contribution | undefined;
   /** Answers an approval before the reviewer or the user is asked, or leaves it to them. */
   onApproval?(
     question: HookQuestion,

@@ -13,7 +13,7 @@ import { OpenApprovals } from "./approvals.ts";
 import { Budget } from "./budget.ts";
 import { carriedOver, formerModel } from "./carried-over.ts";
 import { ContextWindow } from "./context-window.ts";
-import type { Contribution, FeatureContext } from "./feature.ts";
+import type { Contribution, Feature, FeatureContext, FeatureTurn } from "./feature.ts";
 import type { Host } from "./host.ts";
 import { OpenInquiries } from "./inquiries.ts";
 import { withLateResults } from "./late-results.ts";
@@ -203,7 +203,8 @@ function featureContext(host: Host, parts: ThreadParts, thread: Thread): Feature
       window.wantsFresh = true;
     },
     spend: (usage) => budget.spend(usage),
-    openSideThread: (config) => openThread({ ...host, features: [] }, config, SIDE_THREAD, { budget }),
+    openSideThread: (config, turn) =>
+      openThread({ ...host, features: turn ? guardsOf(parts, turn) : [] }, config, SIDE_THREAD, { budget }),
     async openChild({ name, config, request, feature, history }) {
       const link = new (await import("./parent-link.ts")).ParentLink(parts, thread, name);
       const features = [link.feature, feature, ...host.features];
@@ -212,4 +213,8 @@ function featureContext(host: Host, parts: ThreadParts, thread: Thread): Feature
     },
     openModel: async (config) => (await openThreadModel(config, env, settings.current.rig.confinement)).model,
   };
+}
+
+function guardsOf({ features }: ThreadParts, turn: FeatureTurn): Feature[] {
+  return features.map((feature) => (side) => feature.guardSideThread?.(side, turn) ?? {});
 }

@@ -7,6 +7,7 @@ import type { HookRunner, Said } from "./runner.ts";
 import { type ToolView, viewOf } from "./tool-view.ts";
 
 export interface CallHooks {
+  /** That of the thread which makes the call. The runner may belong to the thread that opened it. */
   readonly context: FeatureContext;
   readonly runner: HookRunner;
   /** Passes on to the model whatever context these answers hold. */
@@ -26,7 +27,12 @@ export async function aroundCall(
 
   const view = viewOf(call, pending.input);
   const { names } = view;
-  const fields = { tool_name: names[0], tool_input: view.input, tool_use_id: call.call_id };
+  const fields = {
+    model: context.model.slug,
+    tool_name: names[0],
+    tool_input: view.input,
+    tool_use_id: call.call_id,
+  };
   const before = await runner.fire({ event: "PreToolUse", names, fields, turn });
   turn.signal.throwIfAborted();
   tell(before, turn);

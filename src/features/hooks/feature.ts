@@ -40,6 +40,7 @@ export function hooksFeature(loadPlugins: LoadPlugins): Feature {
       onInput: (...given) => hooks?.onInput?.(...given),
       onRequest: (turn) => hooks?.onRequest?.(turn),
       aroundCall: (pending, turn) => hooks?.aroundCall?.(pending, turn) ?? pending.run(pending.call),
+      guardSideThread: (...given) => hooks?.guardSideThread?.(...given),
       onApproval: async (...given) => hooks?.onApproval?.(...given),
       onCompaction: (...given) => hooks?.onCompaction?.(...given),
       beforeStop: (turn) => hooks?.beforeStop?.(turn),

@@ -39,8 +39,17 @@ export function threadHooks(context: FeatureContext, plugins: () => readonly Plu
   return {
     reportSkipped: () => runner.reportSkipped(),
     commands: [hooksCommand(context, runner)],
-    takeNews: () => news.splice(0).join("\n\n") || undefined,
+    takeNews: () => takeAll(news),
     aroundCall: (pending, turn) => aroundCall({ context, runner, tell }, pending, turn),
+
+    guardSideThread(side, turn) {
+      const sideNews: string[] = [];
+      const tellSide = (answers: readonly Said[]): void => void sideNews.push(...contextsOf(answers, turn));
+      return {
+        takeNews: () => takeAll(sideNews),
+        aroundCall: (pending) => aroundCall({ context: side, runner, tell: tellSide }, pending, turn),
+      };
+    },
 
     onTurnStart() {
       continuations = 0;
@@ -143,6 +152,10 @@ export function threadHooks(context: FeatureContext, plugins: () => readonly Plu
       await runner.close(BACKGROUND_GRACE_MS);
     },
   };
+}
+
+function takeAll(news: string[]): string | undefined {
+  return news.splice(0).join("\n\n") || undefined;
 }
 
 function giveUp({ report }: FeatureTurn): undefined {

@@ -22,7 +22,7 @@ export class ReviewerThread {
   readonly #shutDown = (): void => void this.#thread.submit({ type: "shutdown" });
 
   static async open(context: FeatureContext, turn: FeatureTurn): Promise<ReviewerThread> {
-    return new ReviewerThread(await context.openSideThread(reviewerConfig(context.config)), turn);
+    return new ReviewerThread(await context.openSideThread(reviewerConfig(context.config), turn), turn);
   }
 
   private constructor(thread: ThreadHandle, turn: FeatureTurn) {
