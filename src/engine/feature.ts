@@ -1,6 +1,7 @@
 import type { Config, ProcessEnv } from "../config/config.ts";
 import type { Section } from "../context/sections.ts";
 import type { Environment } from "../environment/environment.ts";
+import type { Commons } from "../environment/local/commons.ts";
 import type { Model, ModelInfo } from "../model/model.ts";
 import type { GateTurn, HookQuestion, HookVerdict, Reviewer } from "../permissions/approver.ts";
 import type { Effect } from "../permissions/effect.ts";
@@ -36,6 +37,8 @@ export interface FeatureContext {
   readonly env: ProcessEnv;
   /** The folder of the running bundle, which holds the workers. */
   readonly distFolder: string;
+  /** The helper processes that the engine's threads share. */
+  readonly commons: Commons | undefined;
   /**
    * These five follow the thread's settings, which can change between steps. Read them anew each time. `config`
    * is as the user set it, which tells what earlier turns could write. What plan mode leaves of it is in `sites`.

@@ -175,6 +175,7 @@ function featureContext(host: Host, parts: ThreadParts, thread: Thread): Feature
     path: journal?.path,
     env,
     distFolder: host.installation.distFolder,
+    commons: host.installation.commons,
     get config() {
       return settings.current.config;
     },

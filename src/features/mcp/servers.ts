@@ -1,6 +1,7 @@
 // The servers of one thread, or of one request.
 import { isDeepStrictEqual } from "node:util";
 import { TiroError } from "../../base/errors.ts";
+import type { Commons } from "../../environment/local/commons.ts";
 import type { Janitor } from "../../environment/local/janitor.ts";
 import { writableRoots } from "../../sandbox/confinement.ts";
 import { type Report, Server } from "./server.ts";
@@ -11,6 +12,7 @@ export class Servers {
   /** Where a server would start now. */
   readonly place: () => Omit<Site, "janitor">;
   readonly #report: Report;
+  readonly #commons: Commons | undefined;
   readonly #stopping: Promise<void>[] = [];
   #servers: readonly Server[] = [];
   readonly #watchers: (() => void)[] = [];
@@ -19,8 +21,9 @@ export class Servers {
   #cwd: string | undefined;
   #janitor: Janitor | undefined;
 
-  constructor(place: () => Omit<Site, "janitor">, report: Report) {
+  constructor(place: () => Omit<Site, "janitor">, report: Report, commons?: Commons) {
     this.place = place;
+    this.#commons = commons;
     this.#report = report;
   }
 
@@ -89,7 +92,7 @@ export class Servers {
     const programs = new TrustedPrograms(env.PATH, confinement ? writableRoots(confinement) : []);
     const bash = programs.find("bash");
     if (!bash) throw new TiroError("Tiro needs bash, outside every writable folder, to run it. Install bash");
-    this.#janitor = new Janitor(bash, programs.environment);
+    this.#janitor = new Janitor(bash, programs.environment, this.#commons?.janitors);
     return this.#janitor;
   }
 }

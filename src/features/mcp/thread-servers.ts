@@ -38,7 +38,7 @@ export class ThreadServers {
     this.#context = context;
     this.#report = withoutRepeats(context.report);
     const place = () => ({ homes, ...surroundingsOf(context.config, env, runsCommandsHere(context)) });
-    this.servers = new Servers(place, this.#report);
+    this.servers = new Servers(place, this.#report, context.commons);
     const saved = new SavedOutput(homes.tiro, request.ephemeral ? uuidV7() : threadId);
     this.#setup = { saved, standing: () => standingOf(context) };
   }
