@@ -16,6 +16,8 @@ interface Claim {
   readonly isLive: boolean;
 }
 
+export class ThreadLockedError extends TiroError {}
+
 export interface ThreadLock {
   release(): void;
 }
@@ -33,7 +35,7 @@ export async function lockThread(
   const ownName = `${threadId}.${process.pid}.${birthOf(process.pid)}`;
   const release = (): void => rmSync(join(folder, ownName), { force: true });
   const heldBy = (pid: number): TiroError =>
-    new TiroError(`Thread ${threadId} is open in process ${pid}. ${advice}.`);
+    new ThreadLockedError(`Thread ${threadId} is open in process ${pid}. ${advice}.`);
 
   for (let attempt = 1; ; attempt++) {
     try {

@@ -1,10 +1,11 @@
 // What is known of a thread, from its rollout and, if it is loaded, from what it is doing.
-import { describeError, TiroError } from "../../../base/errors.ts";
+import { TiroError } from "../../../base/errors.ts";
 import { isUuid } from "../../../base/ids.ts";
 import { VERSION } from "../../../base/version.ts";
 import type { ThreadQuery } from "../../../protocol/requests.ts";
 import type { StoredTurn } from "../../../protocol/stored-threads.ts";
 import { NoSuchThreadError } from "../../../store/find-thread.ts";
+import { ThreadLockedError } from "../../../store/thread-lock.ts";
 import { SOURCE, type Summary } from "../codex/shapes.ts";
 import { codexThread } from "../codex/thread.ts";
 import type { LoadedThread } from "../threads/loaded-thread.ts";
@@ -26,10 +27,9 @@ export async function inCodexWords<Result>(threadId: string, work: Promise<Resul
   try {
     return await work;
   } catch (error) {
-    const cause = describeError(error);
     if (error instanceof NoSuchThreadError) throw new TiroError(`no rollout found for thread id ${threadId}`);
-    if (cause.includes(" is open in process "))
-      throw new TiroError(`thread ${threadId} already has an active writer. ${cause}`);
+    if (error instanceof ThreadLockedError)
+      throw new TiroError(`thread ${threadId} already has an active writer. ${error.message}`);
     throw error;
   }
 }
