@@ -2,7 +2,6 @@ import { uuidV7 } from "../base/ids.ts";
 import type { Config } from "../config/config.ts";
 import { History } from "../context/history.ts";
 import basePrompt from "../context/prompts/base.md";
-import type { HistoryEntry } from "../protocol/history.ts";
 import type { ThreadRequest } from "../protocol/requests.ts";
 import type { ThreadHandle } from "../protocol/thread-handle.ts";
 import { type ClaimedThread, claimThread } from "../store/open-thread.ts";
@@ -13,11 +12,11 @@ import { OpenApprovals } from "./approvals.ts";
 import { Budget } from "./budget.ts";
 import { carriedOver, formerModel } from "./carried-over.ts";
 import { ContextWindow } from "./context-window.ts";
-import type { Contribution, Feature, FeatureContext, FeatureTurn } from "./feature.ts";
+import type { Contribution } from "./feature.ts";
+import { featureContext, type Lineage } from "./feature-context.ts";
 import type { Host } from "./host.ts";
 import { OpenInquiries } from "./inquiries.ts";
 import { withLateResults } from "./late-results.ts";
-import { openThreadModel } from "./open-thread-model.ts";
 import { Recorder } from "./recorder.ts";
 import type { Attendance } from "./rig.ts";
 import { Settings } from "./settings.ts";
@@ -26,24 +25,6 @@ import { storeEnvironments, withStoredEnvironments } from "./site.ts";
 import { Thread } from "./thread.ts";
 import type { ThreadParts } from "./thread-parts.ts";
 import { Toolbox } from "./toolbox.ts";
-
-/** What a thread gets from whoever opens it. */
-export interface Lineage {
-  /** Once it aborts, no new turn starts. */
-  readonly drain?: AbortSignal;
-  /** Its parent's. */
-  readonly budget?: Budget;
-  /** Set where its questions go to another thread's front end. */
-  readonly asking?: Pick<ThreadParts, "approvals" | "inquiries">;
-  readonly history?: readonly HistoryEntry[];
-}
-
-const SIDE_THREAD: ThreadRequest = {
-  start: { type: "new" },
-  ephemeral: true,
-  isAttended: false,
-  source: "feature",
-};
 
 export async function openThread(
   host: Host,
@@ -72,7 +53,7 @@ export async function openThread(
 
   const thread = new Thread(parts, lineage.drain);
   try {
-    const context = featureContext(host, parts, thread);
+    const context = featureContext(host, parts, thread, openThread);
     for (const feature of [...host.features, ...(host.modelFeatures ?? [])])
       features.push(await feature(context));
   } catch (error) {
@@ -165,57 +146,4 @@ async function assemble(makings: Makings, lineage: Lineage): Promise<ThreadParts
     noteSwitch(parts, formerModel(last.model, last.provider, config), recorder);
   }
   return parts;
-}
-
-function featureContext(host: Host, parts: ThreadParts, thread: Thread): FeatureContext {
-  const { threadId, request, env, settings, recorder, history, window, budget, journal } = parts;
-  return {
-    threadId,
-    request,
-    path: journal?.path,
-    env,
-    distFolder: host.installation.distFolder,
-    commons: host.installation.commons,
-    get config() {
-      return settings.current.config;
-    },
-    get model() {
-      return settings.current.model.info;
-    },
-    get environment() {
-      return settings.current.rig.sites[0].environment;
-    },
-    get confinement() {
-      return settings.current.rig.sites[0].confinement;
-    },
-    get sites() {
-      return settings.current.rig.sites;
-    },
-    report: { decide: (ruling) => void recorder.decide(ruling), warn: (message) => recorder.warn(message) },
-    history: () => history.entries,
-    turnIds: () => recorder.turnIds,
-    thread,
-    post: (mail) => void thread.submit({ type: "mail", mail }),
-    emit: (event) => recorder.send(event),
-    readState: (key) => recorder.readState(key),
-    saveState: (key, value) => recorder.saveState(key, value),
-    tokensLeft: () => Math.max(window.limit - window.used, 0),
-    startFreshWindow() {
-      window.wantsFresh = true;
-    },
-    spend: (usage) => budget.spend(usage),
-    openSideThread: (config, turn) =>
-      openThread({ ...host, features: turn ? guardsOf(parts, turn) : [] }, config, SIDE_THREAD, { budget }),
-    async openChild({ name, config, request, feature, history }) {
-      const link = new (await import("./parent-link.ts")).ParentLink(parts, thread, name);
-      const features = [link.feature, feature, ...host.features];
-      // It gets no drain, since it only finishes work that was let in.
-      return openThread({ ...host, features }, config, request, { budget, history, asking: link.asking });
-    },
-    openModel: async (config) => (await openThreadModel(config, env, settings.current.rig.confinement)).model,
-  };
-}
-
-function guardsOf({ features }: ThreadParts, turn: FeatureTurn): Feature[] {
-  return features.map((feature) => (side) => feature.guardSideThread?.(side, turn) ?? {});
 }

@@ -1,6 +1,7 @@
 // What the model should know of the world besides the conversation.
 import { agentsSection } from "../context/agents-md.ts";
 import { environmentSection } from "../context/environment-section.ts";
+import { withoutClosingTag } from "../context/frames.ts";
 import { permissionsSection } from "../context/permissions-section.ts";
 import { type Section, taggedSection } from "../context/sections.ts";
 import type { ContextEntry } from "../protocol/events.ts";
@@ -69,8 +70,7 @@ function withModeText(sections: readonly Section[], { instructions }: Mode): rea
 
 function clientSection(key: string, { value, kind }: ContextEntry): Section {
   const marker = `<client_context key=${JSON.stringify(key)}>`;
-  // Untrusted text must not be able to end its own frame.
-  const body = value.replaceAll("</client_context", "<\\/client_context");
+  const body = withoutClosingTag("client_context", value);
   const role = kind === "application" ? "developer" : "user";
   return {
     role,

@@ -1,9 +1,10 @@
 // One writer for each thread. A lock names its process, so it is free the moment that process is gone.
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, TiroError } from "../base/errors.ts";
 import { makePrivateFolder, PRIVATE_FILE } from "../base/private-files.ts";
+import { birthOf } from "../base/process-birth.ts";
 import { namesIn } from "./rollout-files.ts";
 
 const ATTEMPTS = 4;
@@ -71,19 +72,4 @@ function claimsIn(folder: string): Claim[] {
     if (threadId === undefined) return [];
     return [{ name, threadId, pid: Number(pid), isLive: birthOf(Number(pid)) === birth }];
   });
-}
-
-/** What tells a live process from an earlier one that had its id; undefined if it is gone. */
-function birthOf(pid: number): string | undefined {
-  try {
-    if (process.platform !== "linux") return process.kill(pid, 0) && "running";
-    const status = readFileSync(`/proc/${pid}/stat`, "utf8");
-    // The fields from the third on. The second is the program's name, which can hold anything.
-    const fields = status.slice(status.lastIndexOf(")") + 2).split(" ");
-    const [state, startTime] = [fields[0], fields[19]];
-    const bootId = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
-    return state === "Z" ? undefined : `${startTime}-${bootId}`;
-  } catch {
-    return undefined;
-  }
 }

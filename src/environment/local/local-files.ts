@@ -6,7 +6,7 @@ import { MAX_FILE_MIB, readOpenFile } from "../../base/read-limited.ts";
 import { accessTo, type Confinement } from "../../sandbox/confinement.ts";
 import { expandGlobs } from "../../sandbox/globs.ts";
 import type { FileContent, Files } from "../environment.ts";
-import { commitEdits } from "./commit-edits.ts";
+import { commitPatch } from "./commit-patch.ts";
 import { whereOpened } from "./pinned-folder.ts";
 
 export const localFiles: Files = {
@@ -37,8 +37,7 @@ export const localFiles: Files = {
   },
 
   async commit(edits, confinement) {
-    if (confinement) for (const { path } of edits) checkNotGitData(path, confinement);
-    commitEdits(edits, confinement && expandGlobs(confinement));
+    commitPatch(edits, confinement);
   },
 };
 
@@ -55,20 +54,6 @@ function readRegularFile(path: string, confinement: Confinement | undefined): Fi
     return { bytes: readOpenFile(fd, MAX_FILE_MIB), mode: fstatSync(fd).mode & 0o7777 };
   } finally {
     closeSync(fd);
-  }
-}
-
-/** What a command writes in a git folder is checked afterwards. No check follows a patch. */
-function checkNotGitData(path: string, { repositories = [], rules }: Confinement): void {
-  const isGitData = repositories.some(
-    ({ workTree, commonDir }) =>
-      isInside(path, commonDir) ||
-      (isInside(path, workTree) && /\/\.git(\/|$)/i.test(path.slice(workTree.length))),
-  );
-  if (isGitData && !rules.some((rule) => rule.path === path)) {
-    throw new TiroError(
-      `Failed to write ${path}: a patch cannot change a git folder. Run git. No file was changed.`,
-    );
   }
 }
 
