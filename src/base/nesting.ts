@@ -6,3 +6,13 @@ export function isNestedTooDeeply(value: unknown, depth = 0): boolean {
   if (typeof value !== "object" || value === null) return false;
   return depth >= MAX_NESTING || Object.values(value).some((inner) => isNestedTooDeeply(inner, depth + 1));
 }
+
+/** For a library's parser that recurses with no limit. Undefined if it has overflowed the stack. */
+export function unlessTooDeep<Result>(parse: () => Result): Result | undefined {
+  try {
+    return parse();
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
+}

@@ -2,34 +2,25 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { FILTERED_NOTE, TRUNCATED_NOTE } from "../context/notes.ts";
 import type { ModelError, RetryLimits } from "../model/model.ts";
 import { recover } from "../model/retry.ts";
-import type { CallEntry } from "../protocol/history.ts";
 import type { TurnRecorder } from "./recorder.ts";
-import type { SettledCall } from "./step.ts";
 
 /** Counts the failed attempts at one response, and waits between them where the user can see it. */
 export class Retries {
   readonly #limits: () => RetryLimits;
   readonly #recorder: TurnRecorder;
   #attempts = 0;
-  #alreadyRun: CallEntry[] = [];
 
   constructor(limits: () => RetryLimits, recorder: TurnRecorder) {
     this.#limits = limits;
     this.#recorder = recorder;
   }
 
-  /** The calls that the failed attempts made. */
-  get alreadyRun(): readonly CallEntry[] {
-    return this.#alreadyRun;
-  }
-
   reset(): void {
     this.#attempts = 0;
-    this.#alreadyRun = [];
   }
 
   /** Returns when it is time to try again. Throws `error` if that cannot help, or has been tried enough. */
-  async after(error: ModelError, calls: readonly SettledCall[], signal: AbortSignal): Promise<void> {
+  async after(error: ModelError, signal: AbortSignal): Promise<void> {
     const { failure, message } = error;
     const recovery = recover(failure, this.#attempts, this.#limits());
     const outcome = recovery.action === "stop" ? "stopped" : "retried";
@@ -37,7 +28,6 @@ export class Retries {
     if (recovery.action === "stop") throw error;
 
     this.#attempts++;
-    this.#alreadyRun.push(...calls.map(({ call }) => call));
     if (failure.kind === "truncated") this.#recorder.record(TRUNCATED_NOTE);
     if (failure.kind === "filtered") this.#recorder.record(FILTERED_NOTE);
     const { limit, ms } = recovery;

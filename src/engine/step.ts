@@ -1,6 +1,6 @@
 // One step: a request to the model, and the tool calls that it makes.
 import { ModelError, type ModelEvent } from "../model/model.ts";
-import { type CallEntry, callInput, type HistoryEntry, isCall, outputFor } from "../protocol/history.ts";
+import { type CallEntry, type HistoryEntry, isCall, outputFor } from "../protocol/history.ts";
 import type { TokenUsage } from "../protocol/usage.ts";
 import type { NestedCalls, ToolResult } from "../tools/tool.ts";
 import { openCalls } from "./calls.ts";
@@ -15,8 +15,6 @@ interface StepInput extends TurnContext {
   readonly tools: StepTools;
   /** Ends the response alone. Calls that have started run on. */
   readonly preempt: AbortSignal;
-  /** The calls of the failed attempts just before this one, which a server may send again. */
-  readonly alreadyRun: readonly CallEntry[];
 }
 
 export interface SettledCall {
@@ -33,11 +31,11 @@ export interface StepOutcome {
 }
 
 /** However the response ends, every call that it made has its result in the history afterwards. */
-export async function runStep(turn: TurnContext, alreadyRun: readonly CallEntry[]): Promise<StepOutcome> {
+export async function runStep(turn: TurnContext): Promise<StepOutcome> {
   const preempt = turn.inbox.arrival;
   const settings = turn.parts.settings.current;
   const tools = await turn.parts.toolbox.forStep(settings, turn.featureTurn);
-  const input = { ...turn, settings, tools, preempt, alreadyRun };
+  const input = { ...turn, settings, tools, preempt };
   const response = new StreamedResponse(input);
   const listeners = [];
   for (const feature of turn.parts.features) listeners.push(await feature.onRequest?.(turn.featureTurn));
@@ -77,11 +75,9 @@ class StreamedResponse {
   readonly #router: NestedCalls;
   /** Servers refuse reasoning that nothing follows, so it enters the history only with what it led to. */
   readonly #heldReasoning: HistoryEntry[] = [];
-  readonly #started: Set<string>;
 
   constructor(input: StepInput) {
     this.#input = input;
-    this.#started = new Set(input.alreadyRun.map(identityOf));
     const spans = input.parts.features.flatMap((feature) => feature.spans?.() ?? []);
     this.#items = new ResponseItems(input.recorder, spans);
     this.#router = openCalls(input, input.settings, input.tools.callable);
@@ -122,23 +118,11 @@ class StreamedResponse {
 
   #accept(itemId: string, entry: HistoryEntry): void {
     const { recorder, parts, settings, featureTurn } = this.#input;
-    if (isCall(entry) && this.#started.has(identityOf(entry))) {
-      const reason = "the server sent a call that has already run";
-      recorder.decide({ kind: "call", by: "code", outcome: "dropped", subject: entry.call_id, reason });
-      return;
-    }
-
     if (entry.type === "reasoning") this.#heldReasoning.push(entry);
     else for (const ready of [...this.#heldReasoning.splice(0), entry]) recorder.record(ready);
     this.#items.complete(itemId, entry);
     if (!isCall(entry)) return;
     if (!settings.model.info.codeMode) for (const feature of parts.features) feature.onCall?.(featureTurn);
-    this.#started.add(identityOf(entry));
     this.calls.push({ call: entry, pending: this.#router.dispatch(entry) });
   }
-}
-
-/** Some servers give different calls one id. */
-function identityOf(call: CallEntry): string {
-  return `${call.call_id}\0${callInput(call)}`;
 }

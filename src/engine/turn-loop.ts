@@ -21,10 +21,10 @@ export async function runTurnLoop(turn: TurnContext): Promise<void> {
     const refusal = await preparePrompt(turn, world, keeper);
     if (refusal !== undefined && isFirst && inbox.closeIfEmpty()) return;
 
-    const { calls, end } = await runStep(turn, retries.alreadyRun);
+    const { calls, end } = await runStep(turn);
     if (end instanceof ModelError) {
       if (end.failure.kind === "overflow") await keeper.afterOverflow(end);
-      else await retries.after(end, calls, signal);
+      else await retries.after(end, signal);
       continue;
     }
     retries.reset();

@@ -1,7 +1,7 @@
 import { type FunctionCallEntry, isCall } from "../protocol/history.ts";
 import type { ModelRequest } from "./model.ts";
 import { newCallId, withNamespace } from "./portable.ts";
-import { hasSameInput } from "./repeated-calls.ts";
+import { identityOf } from "./repeated-calls.ts";
 
 interface ReceivedCall {
   readonly id: string;
@@ -16,17 +16,17 @@ interface ReceivedCall {
 export function callMaker(request: ModelRequest): (call: ReceivedCall) => FunctionCallEntry {
   const { history, tools, alreadyRun = [] } = request;
   const usedIds = new Set(history.filter(isCall).map((call) => call.call_id));
-  const made = new Map<string, FunctionCallEntry[]>();
+  const idsOfMade = new Map<string, string>();
+  // The id that a call of a failed attempt came with may have been replaced.
+  const idsOfRun = new Map(alreadyRun.map((call) => [identityOf({ ...call, call_id: "" }), call.call_id]));
   return ({ id, name, arguments: json }) => {
     const input = json.trim() === "" ? "{}" : json;
-    const received = withNamespace({ type: "function_call", call_id: id, name, arguments: input }, tools);
-    const namesakes = made.get(id) ?? [];
-    const earlier = id && usedIds.has(id) ? [...namesakes, ...alreadyRun] : [];
-    const original = earlier.find((other) => hasSameInput(other, received));
-    const call_id = original?.call_id ?? (id && !usedIds.has(id) ? id : newCallId());
-    const call = { ...received, call_id };
+    const call = withNamespace({ type: "function_call", call_id: id, name, arguments: input }, tools);
+    const earlierId = () =>
+      idsOfMade.get(identityOf(call)) ?? idsOfRun.get(identityOf({ ...call, call_id: "" }));
+    const call_id = (usedIds.has(id) ? earlierId() : id) || newCallId();
     usedIds.add(call_id);
-    if (id) made.set(id, [...namesakes, call]);
-    return call;
+    idsOfMade.set(identityOf(call), call_id);
+    return { ...call, call_id };
   };
 }

@@ -41,6 +41,7 @@ export class WithoutRepeatedCalls implements Model {
 class RepeatFilter {
   readonly alreadyRun: readonly CallEntry[];
   readonly #passedOn: CallEntry[];
+  readonly #identities: Set<string>;
   readonly #usedIds: Set<string>;
   #endsInRepeat = false;
 
@@ -48,6 +49,7 @@ class RepeatFilter {
     this.#usedIds = new Set(history.filter(isCall).map((call) => call.call_id));
     this.alreadyRun = [...passedOn];
     this.#passedOn = passedOn;
+    this.#identities = new Set(passedOn.map(identityOf));
   }
 
   pass(event: ModelEvent): ModelEvent {
@@ -61,9 +63,10 @@ class RepeatFilter {
     const { entry } = event;
     if (entry.type === "message") this.#endsInRepeat = false;
     if (!isCall(entry)) return event;
-    this.#endsInRepeat = this.#passedOn.some((earlier) => isSameCall(earlier, entry));
+    this.#endsInRepeat = this.#identities.has(identityOf(entry));
     if (this.#endsInRepeat) return repeatNotice(entry);
     this.#passedOn.push(entry);
+    this.#identities.add(identityOf(entry));
     return { ...event, entry: this.#withOwnId(entry) };
   }
 
@@ -76,12 +79,9 @@ class RepeatFilter {
   }
 }
 
-export function hasSameInput(one: CallEntry, other: CallEntry): boolean {
-  return one.name === other.name && one.namespace === other.namespace && callInput(one) === callInput(other);
-}
-
-function isSameCall(one: CallEntry, other: CallEntry): boolean {
-  return one.call_id === other.call_id && hasSameInput(one, other);
+/** Some servers give different calls one id. */
+export function identityOf(call: CallEntry): string {
+  return [call.call_id, call.namespace, call.name, callInput(call)].join("\0");
 }
 
 function repeatNotice({ call_id }: CallEntry): ModelEvent {

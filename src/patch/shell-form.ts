@@ -1,4 +1,5 @@
 import { type Command, type PipelineNode, parse, type Word, type WordPart } from "unbash";
+import { unlessTooDeep } from "../base/nesting.ts";
 import { BEGIN_PATCH } from "./patch-reader.ts";
 
 export type ShellPatch =
@@ -11,6 +12,10 @@ const COMMAND_NAMES = ["apply_patch", "applypatch"];
 /** Recognises a script that does nothing but apply one patch, perhaps after a `cd`. Any other is for the shell. */
 export function patchInShellCommand(script: string): ShellPatch | undefined {
   if (script.trimStart().startsWith(BEGIN_PATCH)) return { type: "bare" };
+  return unlessTooDeep(() => patchInScript(script));
+}
+
+function patchInScript(script: string): ShellPatch | undefined {
   const { commands, errors } = parse(script);
   const [statement] = commands;
   if (!statement || commands.length > 1 || statement.background || errors?.length) return undefined;

@@ -29,6 +29,20 @@ test("each kind of bad message gets an error, and the connection lives", async (
   expect((await client.call("thread/list")).data).toEqual([]);
 });
 
+test("a request that is nested without end is refused, and the thread stays usable", async () => {
+  const { client } = await openServer();
+  const threadId = await client.startThread();
+  const items = `[{"type":"other","a":${"[".repeat(20_000)}${"]".repeat(20_000)}}]`;
+  client.connection.receive(
+    `{"id":"x","method":"thread/inject_items","params":{"threadId":"${threadId}","items":${items}}}`,
+  );
+  expect(client.messages.at(-1)).toMatchObject({
+    id: "x",
+    error: { message: expect.stringMatching(/500 levels/) },
+  });
+  expect((await client.call("thread/read", { threadId })).thread.id).toBe(threadId);
+});
+
 test("no method takes wrong parameters for a fault of its own", async () => {
   const { client } = await openServer();
   const threadId = await client.startThread();

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { outputFor, textMessage } from "../../src/protocol/history.ts";
-import { call, say, shell } from "../support/scripted-model.mjs";
+import { call, chat, say, shell } from "../support/scripted-model.mjs";
 import { ANTHROPIC, message, messageEvents, text } from "./messages-server.ts";
 import { ask, attempt, CHAT, frames, raw } from "./support.ts";
 import { itemDone, overWebSocket } from "./websocket-server.ts";
@@ -60,6 +60,33 @@ test("arguments nested without end do not spoil later requests", async () => {
   const deep = call("f", DEEP);
   const history = [textMessage("user", "hi"), deep, outputFor(deep, "no")];
   expect((await attempt(message([text("ok")]), ANTHROPIC, { history })).outcome).toBe("completed");
+});
+
+test("an event whose field name is damaged is missed, and a server's own field is not", async () => {
+  const chunk = JSON.stringify({ choices: [{ delta: { content: "Hi" } }] });
+  const after = async (line) =>
+    (await attempt(raw(`data: ${chunk}\n\n${line}\n\ndata: [DONE]\n\n`), CHAT)).outcome;
+  expect([await after(`dta: ${chunk}`), await after('cost: {"usd":1}')]).toEqual([
+    "disconnected",
+    "completed",
+  ]);
+});
+
+test("a garbled frame on a WebSocket is missed too", async () => {
+  const step = (socket) => {
+    for (const frame of [cut(itemDone(ANSWER)), JSON.stringify(COMPLETED)]) socket.send(frame);
+  };
+  expect((await ask((await overWebSocket([step])).model)).outcome).toBe("disconnected");
+});
+
+test("a detail of reasoning can be anything", async () => {
+  const odd = { toString: 1 };
+  const reasoning_details = [
+    { type: odd },
+    { type: "reasoning.text", text: odd },
+    { type: "reasoning.text" },
+  ];
+  expect((await attempt(chat([{ reasoning_details, content: "Hi" }]), CHAT)).outcome).toBe("completed");
 });
 
 test("a header in an event can be anything", async () => {

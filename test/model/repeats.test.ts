@@ -75,6 +75,16 @@ test("an id that a rewind has freed is sent as it is", async () => {
   expect(requests[1].body.input.at(-2)).toEqual(LS);
 });
 
+test.each(["a", undefined])(
+  "a whole Chat call with the id %s is one call, though it comes twice",
+  async (id) => {
+    const delta = { tool_calls: [{ ...chatCall(0).tool_calls[0], id }] };
+    expect((await attempt(chat([delta, delta]), CHAT)).entries).toMatchObject([
+      { arguments: '{"cmd":"ls"}' },
+    ]);
+  },
+);
+
 test("a message that is finished twice is one message", async () => {
   const hello = say("Hello");
   expect((await attempt([hello, hello, say("Hello")])).entries).toHaveLength(2);

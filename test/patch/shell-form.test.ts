@@ -49,3 +49,7 @@ test.each([
 ])("%j is left to the shell", (script) => {
   expect(patchInShellCommand(script)).toBeUndefined();
 });
+
+test("a script that is too deep for the parser is left to the shell", () => {
+  expect(patchInShellCommand(`${"f() ".repeat(20_000)}apply_patch`)).toBeUndefined();
+});

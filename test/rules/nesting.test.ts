@@ -57,6 +57,8 @@ test.each([
   ["substitutions", `${"echo $(".repeat(2000)}ls${")".repeat(2000)}`],
   ["subshells", `${"( ".repeat(2000)}ls${" )".repeat(2000)}`],
   ["parameters", `echo ${"${a:-".repeat(2000)}x${"}".repeat(2000)}`],
+  ["functions", `${"f() ".repeat(20_000)}ls`],
+  ["levels around a long word", `${"echo $(".repeat(30)}${"a".repeat(100_000)}${")".repeat(30)}`],
   ["sums", `echo $((${"1+".repeat(20_000)}1))`],
   ["wrappers with two readings", `${"watch ".repeat(30)}a=b`],
 ])("too many %s fail closed", (_, script) => {

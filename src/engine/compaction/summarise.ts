@@ -65,7 +65,7 @@ async function ask(order: SummaryOrder, question: HistoryEntry): Promise<History
   for (let trims = 0; ; ) {
     const answer = await sample(order, { ...request, history: [...history, question] });
     if (!(answer instanceof ModelError)) return answer;
-    if (answer.failure.kind !== "overflow") await retries.after(answer, [], signal);
+    if (answer.failure.kind !== "overflow") await retries.after(answer, signal);
     else if (++trims > MAX_TRIMS) throw answer;
     else history = trimmed(order, Math.floor(tokensOfEntries(history) / 2));
   }

@@ -1,6 +1,7 @@
 // One client's end of JSON-RPC, whatever carries it.
 import * as v from "valibot";
 import { TiroError } from "../../base/errors.ts";
+import { isNestedTooDeeply, MAX_NESTING } from "../../base/nesting.ts";
 import { MAX_BACKLOG_BYTES, MAX_OPEN_REQUESTS } from "./limits.ts";
 import { CODES, errorBody, RpcError } from "./rpc-error.ts";
 
@@ -58,7 +59,12 @@ export class Connection {
       this.refuse(new RpcError(CODES.parse, "The message is not JSON. Send one JSON object at a time."));
       return;
     }
-    this.#route(message);
+    if (isNestedTooDeeply(message)) {
+      const id = v.is(HasId, message) ? message.id : null;
+      this.refuse(new TiroError(`Invalid request: it is nested more than ${MAX_NESTING} levels deep.`), id);
+    } else {
+      this.#route(message);
+    }
   }
 
   /** With no `id`, for a message that could not be read. */

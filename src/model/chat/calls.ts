@@ -22,6 +22,7 @@ export function addFragment(calls: DraftCall[], fragment: CallFragment): void {
     braces: new OpenBraces(),
     extraContent: fragment.extra_content ?? undefined,
   };
+  if (isRepeat(piece, calls.at(-1))) return;
   const call = callToExtend(calls, piece);
   if (call) {
     call.id ||= piece.id;
@@ -33,6 +34,12 @@ export function addFragment(calls: DraftCall[], fragment: CallFragment): void {
     piece.braces.follow(piece.arguments);
     calls.push(piece);
   }
+}
+
+/** The whole of the last call once more: an event sent twice, or a server's summing up of its fragments. */
+function isRepeat(piece: DraftCall, last: DraftCall | undefined): boolean {
+  if (!last || piece.arguments !== last.arguments || piece.index !== last.index) return false;
+  return [last.id, ""].includes(piece.id) && [last.name, ""].includes(piece.name) && isWhole(last);
 }
 
 function callToExtend(calls: readonly DraftCall[], piece: DraftCall): DraftCall | undefined {

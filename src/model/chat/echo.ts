@@ -5,7 +5,7 @@ import { parseJson } from "../json.ts";
 
 /** The signature that Google documents for a call which Gemini did not make. */
 const NO_SIGNATURE = "skip_thought_signature_validator";
-const TEXT_KEYS = new Map([
+const TEXT_KEYS = new Map<unknown, string>([
   ["reasoning.text", "text"],
   ["reasoning.summary", "summary"],
 ]);
@@ -39,7 +39,7 @@ export function placeholderDetail(callId: string): ReasoningDetail {
 /** One block of thinking streams as many details, and its signature holds only for the whole. */
 export function addDetail(details: ReasoningDetail[], piece: ReasoningDetail): void {
   const last = details.at(-1);
-  const textKey = TEXT_KEYS.get(String(piece.type));
+  const textKey = TEXT_KEYS.get(piece.type);
   if (!last || !textKey || last.type !== piece.type || last.index !== piece.index || last.signature) {
     details.push(piece);
     return;
@@ -48,7 +48,7 @@ export function addDetail(details: ReasoningDetail[], piece: ReasoningDetail): v
   details[details.length - 1] = {
     ...last,
     ...given,
-    [textKey]: `${last[textKey] ?? ""}${piece[textKey] ?? ""}`,
+    [textKey]: [last[textKey], piece[textKey]].filter((text) => typeof text === "string").join(""),
   };
 }
 

@@ -8,6 +8,7 @@ import { DONE } from "../wire.ts";
 
 const LARGEST_FRAME_MB = 16;
 const LARGEST_FRAME = LARGEST_FRAME_MB * 1024 * 1024;
+const PART_OF_A_REPLY = /"(choices|delta|item|content_block)":/;
 
 interface Framer {
   /** Returns the frames that `text` completes. */
@@ -37,10 +38,12 @@ function eventFramer(): Framer {
       const frame = data.trim() === "[DONE]" ? DONE : (parseJson(data) ?? data);
       frames.push(event === "error" ? { error: frame } : frame);
     },
-    onError({ type, field, value = "" }: ParseError) {
+    onError({ type, field, value = "", line = "" }: ParseError) {
       if (type === "max-buffer-size-exceeded") throw oversized();
       // Some llama.cpp releases send `error:` in place of `data:`.
       if (field === "error") frames.push({ error: parseJson(value) ?? value });
+      // An event whose `data:` is damaged must not pass for a field of the server's own.
+      else if (PART_OF_A_REPLY.test(line)) frames.push(line);
     },
   });
   function feed(text: string): unknown[] {

@@ -5,13 +5,12 @@ import { byteLength } from "../http/client.ts";
 import { KeepAliveLimit } from "../keep-alive.ts";
 import type { ModelEvent, ModelRequest } from "../model.ts";
 import type { Envelope } from "../responses/api.ts";
-import type { Frame } from "../responses/frame.ts";
 import type { ResponsesWire } from "../responses/wire.ts";
 import { estimateUsage, imageUrls } from "../usage.ts";
 import type { Connection } from "./connection.ts";
 import { LastExchange } from "./last-exchange.ts";
 
-const WithId = v.object({ id: v.string() });
+const Completed = v.object({ type: v.literal("response.completed"), response: v.object({ id: v.string() }) });
 
 export class Attempt {
   readonly request: ModelRequest;
@@ -48,13 +47,12 @@ export class Attempt {
     }
   }
 
-  async *#frames(connection: Connection): AsyncIterable<Frame> {
+  async *#frames(connection: Connection): AsyncIterable<unknown> {
     const frames = connection.exchange(this.#body(connection.last), this.signal);
     const limit = new KeepAliveLimit(this.#wire.settings.provider.streamIdleTimeoutMs);
     for await (const frame of limit.overFrames(frames)) {
       // A response that was interrupted is nothing to build on: the server may hold half an item of it.
-      if (frame.type === "response.completed" && v.is(WithId, frame.response))
-        this.#responseId = frame.response.id;
+      if (v.is(Completed, frame)) this.#responseId = frame.response.id;
       yield frame;
     }
   }

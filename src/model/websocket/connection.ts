@@ -46,7 +46,7 @@ export class Connection {
   }
 
   /** Sends a request, and yields frames until the caller has enough. Throws a `Fault`, or the signal's reason. */
-  async *exchange(body: readonly Buffer[], signal: AbortSignal): AsyncIterable<Frame> {
+  async *exchange(body: readonly Buffer[], signal: AbortSignal): AsyncIterable<unknown> {
     const { socket, headers } = this.#upgraded;
     const idle = new AbortController();
     const timer = setTimeout(() => idle.abort(), Math.min(this.#idleTimeoutMs, LONGEST_TIMER_MS));
@@ -64,8 +64,9 @@ export class Connection {
       const meter = new ReplyMeter();
       for await (const [data] of messages) {
         meter.count(data.length);
-        const frame = parseJson(String(data));
-        if (v.is(Frame, frame)) yield unlessRefusal(frame);
+        const text = String(data);
+        const frame = parseJson(text) ?? text;
+        yield v.is(Frame, frame) ? unlessRefusal(frame) : frame;
       }
     } catch (error) {
       signal.throwIfAborted();

@@ -1,5 +1,6 @@
 // Lists every command that a script may run, at any depth and behind any known wrapper.
 import { type Command, forEachChild, type Pipeline, parse, type Redirection, type SyntaxNode } from "unbash";
+import { unlessTooDeep } from "../../base/nesting.ts";
 import { windowsName } from "./windows-names.ts";
 import { splitWindowsScript } from "./windows-script.ts";
 import { hereDocText, programName, UNKNOWN, wordText } from "./words.ts";
@@ -7,7 +8,7 @@ import { type Language, unwrap, type Wrapped } from "./wrappers.ts";
 
 const MAX_WRAPPERS = 32;
 const MAX_SYNTAX_DEPTH = 400;
-/** How much text may be read again inside wrappers: some of them can be taken in two ways at every level. */
+/** How much text may be read again inside expansions and wrappers, some of which can be taken in two ways at every level. */
 const REREAD_ALLOWANCE = 200_000;
 const REREADS_PER_CHARACTER = 8;
 
@@ -44,14 +45,12 @@ interface Context {
 
 export function findCommands(script: string, language: Language): Findings {
   const search = new Search(REREAD_ALLOWANCE + script.length * REREADS_PER_CHARACTER);
-  search.script(script, language, {
-    source: script,
-    wrappers: 0,
-    isWindows: false,
-    input: undefined,
-    isFedByDownload: false,
+  const context = { source: script, wrappers: 0, isWindows: false, input: undefined, isFedByDownload: false };
+  const findings = unlessTooDeep(() => {
+    search.script(script, language, context);
+    return search.findings;
   });
-  return search.findings;
+  return findings ?? { ...search.findings, isTooDeep: true };
 }
 
 class Search {
@@ -81,7 +80,10 @@ class Search {
   }
 
   #visit(node: SyntaxNode, context: Context): void {
-    if (this.#syntaxDepth === MAX_SYNTAX_DEPTH) {
+    // The parser reads an expansion's text again at each level that it is nested in.
+    const isReread = /(Expansion|Substitution|ExtendedGlob)$/.test(node.type);
+    if (isReread) this.#allowance -= node.end - node.pos;
+    if (this.#syntaxDepth === MAX_SYNTAX_DEPTH || (isReread && this.#allowance < 0)) {
       this.findings.isTooDeep = true;
       return;
     }

@@ -9,6 +9,7 @@ import {
   type Word,
   type WordPart,
 } from "unbash";
+import { unlessTooDeep } from "../../base/nesting.ts";
 
 /** Variables that change how a program prints or reports, never what it loads or starts. */
 const HARMLESS_VARIABLES = new Set([
@@ -38,6 +39,10 @@ const TAKES_A_VARIABLE = /^(printf|print|test|\[)$/;
 export function plainCommands(script: string): string[][] | undefined {
   // Shells disagree with one another, and with the parser, about control characters.
   if (/[^\P{Cc}\t\n]/u.test(script)) return undefined;
+  return unlessTooDeep(() => parsePlain(script));
+}
+
+function parsePlain(script: string): string[][] | undefined {
   const { commands: statements, errors } = parse(script);
   if (errors?.length || statements.some((statement) => statement.background)) return undefined;
   const segments = statements.flatMap((statement) => segmentsOf(statement.command));
