@@ -69,6 +69,9 @@ const OVER_HTTP = {
   "garble: no blank line between events"(plan, random) {
     plan.joinAt = random.below(plan.frames.length);
   },
+  "garble: the name of an event's field"(plan, random) {
+    plan.misspeltAt = random.below(plan.frames.length);
+  },
   "garble: chunked framing": breakOff("badChunk"),
   "garble: cut into small pieces"(plan) {
     plan.pieceBytes = 7;

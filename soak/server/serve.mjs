@@ -14,12 +14,13 @@ function keepAlive(connection, send) {
   connection.once("close", () => clearInterval(timer));
 }
 
-function answerHttp({ refusal, frames, close = "end", joinAt, pieceBytes }, response) {
+function answerHttp({ refusal, frames, close = "end", joinAt, misspeltAt, pieceBytes }, response) {
   if (refusal) {
     response.writeHead(refusal.status, refusal.headers).end(JSON.stringify({ error: refusal.error }));
     return;
   }
-  const event = (frame, index) => ["data: ", frame, index === joinAt ? "\n" : "\n\n"].map(bytesOf);
+  const event = (frame, index) =>
+    [index === misspeltAt ? "dta: " : "data: ", frame, index === joinAt ? "\n" : "\n\n"].map(bytesOf);
   const stream = Buffer.concat(frames.flatMap(event));
   const step = pieceBytes ?? stream.length;
   response.setHeader("content-type", "text/event-stream");
