@@ -11,6 +11,8 @@ interface FaultDetails {
   readonly status?: number;
   /** The field that the server blames, where it names one beside its words. */
   readonly param?: string;
+  /** What the provider's support asks for. */
+  readonly requestId?: string;
 }
 
 export class Fault extends Error {
@@ -72,10 +74,16 @@ const LONGEST_QUOTE = 600;
 const DISTINCTIVE_SECRET_LENGTH = 8;
 
 export function explain(fault: Fault, destination: string, secrets: readonly string[]): ModelError {
-  const { what, words = "", advice, status } = fault.details;
-  const quote = shorten(oneLine(redact(words, secrets)));
+  const { what, words = "", advice, status, requestId } = fault.details;
+  const quoted = (text: string): string => shorten(oneLine(redact(text, secrets)));
+  const quote = quoted(words);
+  const reference = requestId ? ` (Request ID: ${quoted(requestId)})` : "";
   const cause = `The request to ${destination} ${what}${quote && `: ${quote}`}`;
-  return new ModelError(fault.failure, `${cause}${/[.!?…]$/.test(cause) ? "" : "."} ${advice}`, status);
+  return new ModelError(
+    fault.failure,
+    `${cause}${/[.!?…]$/.test(cause) ? "" : "."} ${advice}${reference}`,
+    status,
+  );
 }
 
 function redact(text: string, secrets: readonly string[]): string {

@@ -69,6 +69,8 @@ const ErrorFields = v.object({
   type: LooseText,
   param: LooseText,
   code: v.fallback(v.optional(v.union([v.string(), v.number()])), undefined),
+  /** When a spent quota is renewed, in seconds since 1970. */
+  resets_at: v.fallback(v.optional(v.pipe(v.number(), v.minValue(1), v.maxValue(2 ** 32))), undefined),
   /** OpenRouter keeps the words of the provider behind it here. */
   metadata: v.fallback(v.optional(v.object({ raw: LooseText })), undefined),
 });
@@ -78,6 +80,7 @@ interface Complaint {
   readonly codes: readonly string[];
   readonly words: string;
   readonly param?: string;
+  readonly resetsAt?: number;
 }
 
 export function httpFault(status: number, headers: IncomingHttpHeaders, body: string): Fault {
@@ -89,7 +92,9 @@ export function httpFault(status: number, headers: IncomingHttpHeaders, body: st
   }
   const complaint = { ...readComplaint(parseJson(body) ?? withoutMarkup(body)), status };
   const { failure, advice } = judge(complaint, headers);
-  return new Fault(failure, { what, words: complaint.words, param: complaint.param, advice, status });
+  const { words, param } = complaint;
+  const requestId = (headers["x-request-id"] ?? headers["request-id"])?.toString();
+  return new Fault(failure, { what, words, param, advice, status, requestId });
 }
 
 /** For an error that arrives after HTTP 200. */
@@ -118,7 +123,7 @@ function readComplaint(value: unknown): Complaint {
   }
   if ("error" in value && typeof value.error === "object" && value.error) return readComplaint(value.error);
 
-  const { message, detail, type, code, param, metadata } = v.parse(ErrorFields, value);
+  const { message, detail, type, code, param, metadata, resets_at } = v.parse(ErrorFields, value);
   const bareError = "error" in value && typeof value.error === "string" ? value.error : undefined;
   const words = [message || detail || bareError || JSON.stringify(value), metadata?.raw];
   return {
@@ -126,6 +131,7 @@ function readComplaint(value: unknown): Complaint {
     codes: [code, type].filter((name) => typeof name === "string"),
     words: words.filter(Boolean).join(": "),
     param,
+    resetsAt: resets_at,
   };
 }
 
@@ -135,7 +141,7 @@ function judge(complaint: Complaint, headers: IncomingHttpHeaders): { failure: F
   const wait = retryAfterMs(headers, words);
 
   if (status === 402 || hasCode(QUOTA_CODES) || SPENT_QUOTA.test(words)) {
-    return { failure: { kind: "rejected" }, advice: "Check the account's quota and billing." };
+    return { failure: { kind: "rejected" }, advice: quotaAdvice(complaint) };
   }
   if (status === 429 || hasCode(RATE_LIMIT_CODES) || (status === undefined && wait !== undefined)) {
     const advice = "Wait a while, or raise the account's rate limit.";
@@ -153,6 +159,12 @@ function judge(complaint: Complaint, headers: IncomingHttpHeaders): { failure: F
   }
   if (hasCode(REFUSAL_CODES)) return { failure: { kind: "rejected" }, advice: "Change the request." };
   return { failure: { kind: "disconnected" }, advice: "Try again later." };
+}
+
+function quotaAdvice({ resetsAt }: Complaint): string {
+  if (!resetsAt) return "Check the account's quota and billing.";
+  const minute = new Date(resetsAt * 1000).toISOString().slice(0, 16).replace("T", " ");
+  return `Wait until ${minute} UTC, or check the account's quota and billing.`;
 }
 
 function adviceFor(status: number, words: string): string {

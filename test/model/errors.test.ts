@@ -103,6 +103,19 @@ describe("messages", () => {
     );
   });
 
+  test.each(["x-request-id", "request-id"])("end with the %s", async (header) => {
+    const { error } = await attempt(refuse(500, {}, { [header]: `req_1 ${KEY}` }));
+    expect(error.message).toMatch(/ \(Request ID: req_1 \[redacted\]\)$/);
+  });
+
+  test.each([
+    [1_800_000_000, "Wait until 2027-01-15 08:00 UTC, or check"],
+    [1e30, ". Check the account's quota"],
+  ])("say when a quota that resets at %d is renewed", async (resets_at, expected) => {
+    const { error } = await attempt(refuse(429, { type: "usage_limit_reached", message: "no", resets_at }));
+    expect(error.message).toContain(expected);
+  });
+
   test("hold no secret from the URL or the headers, even when the server echoes it", async () => {
     const echo = (request) => refuse(400, { message: `${request.url} ${JSON.stringify(request.headers)}` });
     const { url } = await scripted(echo);
