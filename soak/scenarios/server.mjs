@@ -4,6 +4,7 @@ import { World } from "../../test/support/world.mjs";
 import { Dice } from "../dice.mjs";
 import { ANSWER, FaultyModel } from "../server/faulty-model.mjs";
 import { serve } from "../server/serve.mjs";
+import { countIn, sideBySide } from "../side-by-side.mjs";
 
 const HANG_MS = 180_000;
 /** A turn spends most of its time waiting to retry. */
@@ -73,35 +74,19 @@ async function runTurn(seed, index) {
   }
 }
 
-function tally(names) {
-  const counts = {};
-  for (const name of names.toSorted()) counts[name] = (counts[name] ?? 0) + 1;
-  return counts;
-}
-
 export default {
   title: "turns against a server that drops, stalls, repeats, garbles and throttles",
   runs: 1000,
   shortRuns: 10,
   async run({ runs, seed, jobs, log }) {
-    const turns = [];
-    let next = 0;
-    async function work() {
-      try {
-        while (next < runs) {
-          if (turns.push(await runTurn(seed, next++)) % 100 === 0) log(`${turns.length} turns`);
-        }
-      } finally {
-        next = runs;
-      }
-    }
-    // Every turn is waited for, so that none leaves its process or its folder behind.
-    const ends = await Promise.allSettled(Array.from({ length: jobs * TURNS_PER_JOB }, work));
-    for (const { status, reason } of ends) if (status === "rejected") throw reason;
-    return {
-      turns: tally(turns.map(({ outcome }) => outcome)),
-      wires: tally(turns.map(({ setup }) => setup)),
-      faults: tally(turns.flatMap(({ faults }) => faults)),
-    };
+    const counts = { turns: {}, wires: {}, faults: {} };
+    await sideBySide(runs, jobs * TURNS_PER_JOB, async (index) => {
+      const { setup, outcome, faults } = await runTurn(seed, index);
+      countIn(counts.turns, outcome);
+      countIn(counts.wires, setup);
+      for (const fault of faults) countIn(counts.faults, fault);
+      if ((index + 1) % 100 === 0) log(`${index + 1} turns`);
+    });
+    return { ...counts, faults: Object.fromEntries(Object.entries(counts.faults).sort()) };
   },
 };

@@ -6,7 +6,7 @@ import { WIRES } from "./wires.mjs";
 export const ANSWER = "Every command has run.";
 const HAS_RUN = /Process (exited|running)/;
 
-export const commandFor = (name) => `echo ${name} >> ran`;
+const commandFor = (name) => `echo ${name} >> ran`;
 
 export class FaultyModel {
   /** The name of each request's fault, or "none". */
