@@ -6,13 +6,14 @@ import { appServer } from "./targets/app-server.mjs";
 import { execServer } from "./targets/exec-server.mjs";
 import { patch, patchCommand } from "./targets/patch.mjs";
 import { httpProxy, socksProxy } from "./targets/proxy.mjs";
+import { codexRollouts, tiroRollouts } from "./targets/rollouts.mjs";
 import { shellWords, starlark } from "./targets/rules.mjs";
 import { anthropic, chat, responses, websocket } from "./targets/streams.mjs";
 
 /** Each opens a target: `make(dice)` gives an input, and `feed(input)` says "accepted" or "refused", or throws. */
 const TARGETS = {
   ...{ patch, patchCommand, starlark, shellWords, responses, websocket, chat, anthropic },
-  ...{ appServer, execServer, httpProxy, socksProxy },
+  ...{ tiroRollouts, codexRollouts, appServer, execServer, httpProxy, socksProxy },
 };
 
 async function feedAll({ repository, progressFile, seed, runs, share, shares }) {

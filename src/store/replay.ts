@@ -61,7 +61,11 @@ export function replay(allLines: readonly StoredLine[]): ThreadState {
     lastTurn: lastTurnOf(allLines),
     turnIds: lines.flatMap((line) => startedTurnId(line) ?? []),
     patchedPaths: lines.flatMap(pathsPatchedIn),
-    featureState: new Map(payloadsOf(lines, "tiro_state").map(({ key, value }) => [String(key), value])),
+    featureState: new Map(
+      payloadsOf(lines, "tiro_state").flatMap(({ key, value }) =>
+        typeof key === "string" ? [[key, value]] : [],
+      ),
+    ),
     unreadableItems: items.length - history.length,
   };
 }

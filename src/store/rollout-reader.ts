@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { describeError, errorCode, TiroError } from "../base/errors.ts";
 import { isTable } from "../config/toml.ts";
+import { parseJson } from "../model/json.ts";
 import { fileLines, readTextAt } from "./file-lines.ts";
 import {
   isCompaction,
@@ -112,16 +113,17 @@ export function isFileChange({ item }: StoredLine["payload"]): boolean {
 }
 
 function isLine(line: unknown): line is StoredLine {
-  return isTable(line) && typeof line.type === "string" && isTable(line.payload) && !("storedAt" in line);
+  if (!isTable(line) || typeof line.type !== "string" || !isTable(line.payload)) return false;
+  return !("storedAt" in line) && isScalar(line.timestamp) && isScalar(line.ordinal);
+}
+
+function isScalar(value: unknown): boolean {
+  return typeof value !== "object" || value === null;
 }
 
 export function parseLine(text: string): StoredLine | undefined {
-  try {
-    const line: unknown = JSON.parse(text);
-    return isLine(line) ? line : undefined;
-  } catch {
-    return undefined;
-  }
+  const line = parseJson(text);
+  return isLine(line) ? line : undefined;
 }
 
 /** A writer that did not notice a torn line has put its next record right behind it. */
