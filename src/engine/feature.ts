@@ -115,6 +115,8 @@ export interface Span {
   readonly tag: string;
   /** It streams as a `plan` item. Otherwise it is not shown. */
   readonly isPlan?: true;
+  /** Nothing asked the model for it, so all other text is shown exactly as it comes. */
+  readonly isStray?: true;
   onText?(text: string): void;
 }
 

@@ -70,6 +70,26 @@ export class StreamedParts {
   }
 }
 
+/** A streaming message whose spans are all stray. Only what may be the start of a tag is held back. */
+export class StreamedWords {
+  readonly #id: string;
+  readonly #splitter: SpanSplitter;
+  #unshown = "";
+
+  constructor(id: string, spans: readonly Span[]) {
+    this.#id = id;
+    this.#splitter = new SpanSplitter(spans, (text, inside) => {
+      if (!inside) this.#unshown += text;
+    });
+  }
+
+  push(delta: string): Part[] {
+    this.#unshown = "";
+    this.#splitter.push(delta);
+    return this.#unshown === "" ? [] : [{ type: "agentMessage", id: this.#id, text: this.#unshown }];
+  }
+}
+
 function takeUnshown(part: GrowingPart): Part {
   const words = part.unshown.trimEnd();
   const text = part.hasBegun ? words : words.replace(LEADING_BLANK_LINES, "");

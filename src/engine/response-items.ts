@@ -4,7 +4,7 @@ import type { AgentMessageItem, ReasoningItem } from "../protocol/items.ts";
 import type { Reporter } from "../protocol/reporter.ts";
 import { hostedSearchItem } from "../protocol/web-search.ts";
 import type { Span } from "./feature.ts";
-import { type Part, partsOf, StreamedParts } from "./message-parts.ts";
+import { type Part, partsOf, StreamedParts, StreamedWords } from "./message-parts.ts";
 import { SpanSplitter } from "./span-splitter.ts";
 
 type StreamedItem = AgentMessageItem | ReasoningItem | PlanItem;
@@ -13,20 +13,23 @@ type StreamedItem = AgentMessageItem | ReasoningItem | PlanItem;
 export class ResponseItems {
   readonly #report: Pick<Reporter, "emit">;
   readonly #spans: readonly Span[];
+  readonly #expectsSpans: boolean;
   readonly #open = new Map<string, { readonly type: StreamedItem["type"]; text: string }>();
-  readonly #streams = new Map<string, StreamedParts>();
+  readonly #streams = new Map<string, StreamedParts | StreamedWords>();
 
   constructor(report: Pick<Reporter, "emit">, spans: readonly Span[]) {
     this.#report = report;
     this.#spans = spans;
+    this.#expectsSpans = spans.some(({ isStray }) => !isStray);
   }
 
   delta(id: string, type: "agentMessage" | "reasoning", delta: string): void {
-    if (type === "reasoning" || this.#spans.length === 0) {
+    if (type === "reasoning") {
       this.#extend(id, type, delta);
       return;
     }
-    const stream = this.#streams.get(id) ?? new StreamedParts(id, this.#spans);
+    const Stream = this.#expectsSpans ? StreamedParts : StreamedWords;
+    const stream = this.#streams.get(id) ?? new Stream(id, this.#spans);
     this.#streams.set(id, stream);
     for (const part of stream.push(delta)) this.#extend(part.id, part.type, part.text);
   }
@@ -52,17 +55,13 @@ export class ResponseItems {
   }
 
   #completeMessage(id: string, entry: MessageEntry): void {
-    const whole = textOf(entry.content, "");
     const phase = entry.phase ?? null;
-    if (this.#spans.length === 0) {
-      this.#finish({ type: "agentMessage", id, text: whole, phase });
-      return;
-    }
     // The finished message is what counts: a server need not have streamed it.
-    const splitter = new SpanSplitter(this.#spans).push(whole).end();
-    for (const part of partsOf(id, splitter)) {
+    const splitter = new SpanSplitter(this.#spans).push(textOf(entry.content, "")).end();
+    const words: Part = { type: "agentMessage", id, text: splitter.shown };
+    for (const part of this.#expectsSpans ? partsOf(id, splitter) : [words]) {
       const text = splitter.found.length > 0 ? part.text.trimEnd() : part.text;
-      if (this.#open.has(part.id)) this.#catchUp({ ...part, text });
+      if (this.#streams.has(id)) this.#catchUp({ ...part, text });
       this.#finish(
         part.type === "plan" ? { type: "plan", id: part.id, text } : { type: part.type, id, text, phase },
       );
@@ -71,8 +70,8 @@ export class ResponseItems {
   }
 
   #catchUp({ id, type, text }: Part): void {
-    const news = text.slice(this.#open.get(id)?.text.length);
-    if (news !== "") this.#extend(id, type, news);
+    const streamed = this.#open.get(id)?.text ?? "";
+    if (text !== streamed && text.startsWith(streamed)) this.#extend(id, type, text.slice(streamed.length));
   }
 
   #extend(id: string, type: StreamedItem["type"], delta: string): void {

@@ -1,6 +1,9 @@
-import type { Contribution, Feature } from "../../engine/feature.ts";
+import type { Contribution, Feature, Span } from "../../engine/feature.ts";
 import type { LoadHandlers } from "../../engine/host.ts";
-import { isMemoryOn, withdraw } from "./switch.ts";
+import { CITATION_TAGS, isMemoryOn, withdraw } from "./switch.ts";
+
+/** A model may cite from habit, or because memory was on earlier in the thread. */
+const STRAY_CITATIONS = CITATION_TAGS.map((tag): Span => ({ tag, isStray: true }));
 
 /** Memory across threads. While it is off, nothing more is loaded until the user asks about it. */
 export const memoryFeature: Feature = async (context) => {
@@ -15,7 +18,8 @@ export const memoryFeature: Feature = async (context) => {
     ],
     requests: async () => (await import("./command.ts")).threadHandlers(context),
   };
-  if (!isMemoryOn(context.config.layers)) return { ...always, onTurnStart: () => withdraw(context) };
+  if (!isMemoryOn(context.config.layers))
+    return { ...always, spans: () => STRAY_CITATIONS, onTurnStart: () => withdraw(context) };
   return { ...always, ...(await import("./thread-memory.ts")).threadMemory(context) };
 };
 

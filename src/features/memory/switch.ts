@@ -4,6 +4,8 @@ import { flag, readSettings, table } from "../../config/schema.ts";
 import type { FeatureContext } from "../../engine/feature.ts";
 
 export const STATE_KEY = "memory";
+/** Models that were trained on Codex use the second. */
+export const CITATION_TAGS = ["memory_citation", "oai-mem-citation"];
 
 const Schema = table(() => ({ features: table(() => ({ memories: flag, memory_tool: flag })) }));
 

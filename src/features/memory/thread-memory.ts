@@ -10,11 +10,9 @@ import { Memory } from "./memory.ts";
 import { memorySections, summariesOf } from "./sections.ts";
 import { type MemorySettings, memorySettings } from "./settings.ts";
 import { FORMAT } from "./stored.ts";
-import { STATE_KEY, withdraw } from "./switch.ts";
+import { CITATION_TAGS, STATE_KEY, withdraw } from "./switch.ts";
 import { noteTool, readTools } from "./tools.ts";
 
-/** Models that were trained on Codex use the second. */
-const CITATION_TAGS = ["memory_citation", "oai-mem-citation"];
 const THREAD_ID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 
 /** Items that may bring in content from neither the user nor the workspace. */
