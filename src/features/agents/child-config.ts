@@ -24,13 +24,23 @@ const ROLE_KEYS = new Set([
   "compact_prompt",
 ]);
 
+/** Of what a role sets, these pass on to the agent's own children. The model and the effort are in their records. */
+const INHERITED_KEYS = ["instructions", "developer_instructions", "compact_prompt"];
+
+/** An agent's own role, and those of the agents above it, the outermost first. */
+interface Roles {
+  readonly own: Role | undefined;
+  readonly above: readonly Role[];
+}
+
 export function narrowsToReadOnly(role: Role | undefined): boolean {
   return role?.settings.sandbox_mode === "read-only";
 }
 
-export function childConfig(root: Config, record: AgentRecord, role: Role | undefined, warn: Warn): Config {
+export function childConfig(root: Config, record: AgentRecord, roles: Roles, warn: Warn): Config {
   const flags = {
-    ...allowedSettings(role, warn),
+    ...inheritedSettings(roles.above),
+    ...allowedSettings(roles.own, warn),
     ...(record.model && { model: record.model }),
     ...(record.effort && { model_reasoning_effort: record.effort }),
   };
@@ -57,6 +67,11 @@ export function checkMayMove({ sandboxPolicy, permissions, environments }: Confi
   if (environments.some(({ remote }) => remote)) refuse("the thread works on another machine");
   if (permissions.profile || permissions.deniedPaths.length > 0 || permissions.deniedGlobs.length > 0)
     refuse("the permissions name paths, and would not hold in a copy");
+}
+
+function inheritedSettings(above: readonly Role[]): Record<string, unknown> {
+  const entries = above.flatMap(({ settings }) => Object.entries(settings));
+  return Object.fromEntries(entries.filter(([key]) => INHERITED_KEYS.includes(key)));
 }
 
 function allowedSettings(role: Role | undefined, warn: Warn): Record<string, unknown> {

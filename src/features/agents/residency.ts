@@ -8,6 +8,7 @@ import type { Agent } from "./agent.ts";
 import { childConfig } from "./child-config.ts";
 import type { AgentRecord } from "./ledger.ts";
 import { depthOf, parentOf } from "./paths.ts";
+import type { Role } from "./roles.ts";
 import { capacity } from "./settings.ts";
 import { refusal, type Shared } from "./shared.ts";
 
@@ -100,7 +101,7 @@ export class Residency {
     const { root, shared } = tree;
     const { path, nickname, role } = record;
     const isReadOnly = record.isReadOnly || root.thread.info.mode === "plan";
-    const definition = shared.roles().find(({ name }) => name === role);
+    const roles = { own: this.#roleNamed(role), above: this.#rolesAbove(path) };
     const agent = {
       rootThreadId: root.threadId,
       rootRollout: root.path ?? null,
@@ -112,7 +113,7 @@ export class Residency {
     };
     return root.openChild({
       name: `Agent ${path}`,
-      config: childConfig(root.config, { ...record, isReadOnly }, definition, shared.report.warn),
+      config: childConfig(root.config, { ...record, isReadOnly }, roles, shared.report.warn),
       // The config comes from the root's as it is now, whatever the child's last turn had.
       request: {
         ...root.request,
@@ -128,6 +129,17 @@ export class Residency {
         return tree.join(context, path);
       },
     });
+  }
+
+  #roleNamed(name: string | null): Role | undefined {
+    return this.#tree.shared.roles().find((role) => role.name === name);
+  }
+
+  #rolesAbove(path: string): Role[] {
+    const parent = this.#tree.at(parentOf(path))?.record;
+    if (!parent) return [];
+    const role = this.#roleNamed(parent.role);
+    return [...this.#rolesAbove(parent.path), ...(role ? [role] : [])];
   }
 
   #decide(outcome: "unloaded" | "reloaded", subject: string, reason: string): void {
