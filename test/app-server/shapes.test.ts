@@ -58,10 +58,15 @@ test("a tool's approval is an empty form", () => {
 });
 
 test("answers to questions lose Codex's wrapping", () => {
-  const { read } = inquiryPrompt({ type: "questions", itemId: "i", questions: [] }, "r");
+  const { read } = inquiryPrompt({ type: "questions", itemId: "i", questions: [] }, "r", "plan");
   expect(read({ answers: { q: { answers: ["yes"] } } })).toEqual({
     type: "questions",
     answers: { q: ["yes"] },
   });
   expect(read({ answers: { q: "yes" } })).toBeUndefined();
+});
+
+test("a question blocks only in plan mode", () => {
+  const inMode = (mode) => inquiryPrompt({ type: "questions", itemId: "i", questions: [] }, "r", mode);
+  expect(["plan", "default"].map((mode) => inMode(mode).params.isBlocking)).toEqual([true, false]);
 });

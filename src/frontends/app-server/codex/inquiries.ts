@@ -1,5 +1,6 @@
 // Inquiries as Codex's requests.
 import * as v from "valibot";
+import type { ThreadInfo } from "../../../protocol/events.ts";
 import type { Inquiry, InquiryAnswer } from "../../../protocol/inquiries.ts";
 import { FormReplySchema } from "../../common/forms.ts";
 import { ToolContentSchema } from "../schemas.ts";
@@ -8,7 +9,11 @@ import { type Prompt, reader } from "./prompt.ts";
 const Answered = v.object({ answers: v.record(v.string(), v.object({ answers: v.array(v.string()) })) });
 const Called = v.object({ success: v.boolean(), contentItems: v.array(ToolContentSchema) });
 
-export function inquiryPrompt(inquiry: Inquiry, requestId: string): Prompt<InquiryAnswer> {
+export function inquiryPrompt(
+  inquiry: Inquiry,
+  requestId: string,
+  mode: ThreadInfo["mode"],
+): Prompt<InquiryAnswer> {
   switch (inquiry.type) {
     case "questions": {
       const questions = inquiry.questions.map((question) => ({
@@ -18,7 +23,7 @@ export function inquiryPrompt(inquiry: Inquiry, requestId: string): Prompt<Inqui
       }));
       return {
         method: "item/tool/requestUserInput",
-        params: { itemId: inquiry.itemId, isBlocking: true, questions },
+        params: { itemId: inquiry.itemId, isBlocking: mode === "plan", questions },
         read: reader(Answered, ({ answers }) => ({
           type: "questions",
           answers: Object.fromEntries(Object.entries(answers).map(([id, given]) => [id, given.answers])),

@@ -124,7 +124,8 @@ class CodexSubscriber implements Subscriber {
       }));
       return;
     }
-    this.#send(question, inquiryPrompt(question.inquiry, requestId), (answer, message) => ({
+    const prompt = inquiryPrompt(question.inquiry, requestId, this.#thread.handle.info.mode);
+    this.#send(question, prompt, (answer, message) => ({
       type: "answerInquiry",
       requestId,
       answer: answer ?? { type: "refused", message },
