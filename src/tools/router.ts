@@ -53,6 +53,11 @@ export class Router {
   dispatch(made: CallEntry): Promise<ToolResult> {
     let invocation: Invocation;
     let call = made;
+    const dispatchedAt = performance.now();
+    const ended = (given: CallEntry, error: unknown): ToolResult =>
+      this.#signal.aborted && error === this.#signal.reason
+        ? cancelled(given, dispatchedAt)
+        : this.#failed(given, error);
     try {
       const tool = this.#toolFor(made);
       // Hooks must see which tool it is, also where the model left out the namespace.
@@ -67,12 +72,12 @@ export class Router {
       try {
         return await this.#run(given, given === call ? invocation : this.#toolFor(given).parse(given));
       } catch (error) {
-        return this.#failed(given, error);
+        return ended(given, error);
       }
     };
     const result = turnToRun
       .then(() => this.#setup.around({ call, input: invocation.input ?? rawInput(call), run }))
-      .catch((error: unknown) => this.#failed(call, error));
+      .catch((error: unknown) => ended(call, error));
     // What waits for this call thereby waits for all before it.
     if (invocation.isExclusive) this.#dispatched.clear();
     this.#dispatched.add(result);
@@ -157,14 +162,21 @@ export class Router {
   }
 
   #failed(call: CallEntry, error: unknown): ToolResult {
-    if (this.#signal.aborted && error === this.#signal.reason)
-      return { output: "aborted by user", isError: true };
     const output =
       error instanceof ToolError ? error.message : `${call.name} failed: ${describeError(error)}`;
     const reason = output.split("\n", 1).join();
     this.#setup.report.decide({ kind: "call", by: "code", outcome: "failed", subject: call.name, reason });
     return { output, isError: true };
   }
+}
+
+function cancelled({ name }: CallEntry, dispatchedAt: number): ToolResult {
+  const seconds = ((performance.now() - dispatchedAt) / 1000).toFixed(1);
+  const output =
+    name === "exec_command"
+      ? `Wall time: ${seconds} seconds\naborted by user`
+      : `aborted by user after ${seconds}s`;
+  return { output, isError: true };
 }
 
 function rawInput(call: CallEntry): unknown {

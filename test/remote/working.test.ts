@@ -235,3 +235,16 @@ test("the automatic reviewer looks at that machine, and cannot write there", asy
   expect(model.requests[2].output).toContain(far.cwd);
   expect([far.exists("approved"), far.exists("by-reviewer")]).toEqual([true, false]);
 });
+
+test("a call may name only that machine's own kind of shell", async ({ w, far }) => {
+  const steps = [shell("echo far", { shell: "/elsewhere/bash" }), shell("touch a", { shell: "sh" })];
+  const { requests } = await w.model([...steps, shell("echo near", { shell: "sh", ...HERE })], {
+    tables: box(far),
+  });
+  await (await openClient(w, ON_BOTH)).turn();
+  expect(requests[3].outputs).toEqual([
+    expect.stringMatching(/far\n$/),
+    expect.stringContaining("the environment box runs only bash"),
+    expect.stringMatching(/near\n$/),
+  ]);
+});

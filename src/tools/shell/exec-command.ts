@@ -10,6 +10,7 @@ import type { SavedOutput } from "../../store/saved-output.ts";
 import { functionTool, optional, withoutParameters } from "../function-tool.ts";
 import { RequestedPermissions, resolvePermissions } from "../requested-permissions.ts";
 import { type GatedPlan, type Tool, type ToolContext, ToolError } from "../tool.ts";
+import { chooseShell } from "./choose-shell.ts";
 import { clamp, MAX_WAIT_MS, MIN_WAIT_MS, maxOutputTokens, outputTokenLimit } from "./limits.ts";
 import { CHUNK_TYPE, Session } from "./session.ts";
 import type { Sessions } from "./sessions.ts";
@@ -137,7 +138,7 @@ async function planCommand(
 ): Promise<GatedPlan> {
   const { environment, report } = context;
   const { sessions, saved } = setup;
-  const shell = input.shell || environment.shell;
+  const shell = chooseShell(input.shell, environment, setup.config);
   const login = setup.config.shell.allowLogin && (input.login ?? true);
   const command = shellJoin([shell, login ? "-lc" : "-c", input.cmd]);
   const item: CommandItem = {
