@@ -10,14 +10,9 @@ import type { Reporter } from "../protocol/reporter.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
 import type { Section } from "./sections.ts";
 import { headOf } from "./truncate.ts";
+import { AGENTS_FILE_NAMES, type Document, UserInstructions } from "./user-instructions.ts";
 
 const MARKER = "# AGENTS.md instructions";
-const NAMES = ["AGENTS.override.md", "AGENTS.md"];
-
-interface Document {
-  readonly path: string;
-  readonly text: string;
-}
 
 interface Place {
   readonly config: Config;
@@ -26,17 +21,16 @@ interface Place {
 }
 
 /**
- * The user's file is read from `ownFiles`, and the projects' from each place. Undefined if one of those cannot be
- * reached: what the model was told before then stands.
+ * The user's file, and then the projects' from each place. Undefined if one of those cannot be reached: what the
+ * model was told before then stands.
  */
 export async function agentsSection(
   config: Config,
-  ownFiles: Files,
+  user: Document | undefined,
   places: readonly Place[],
   report: Reporter,
   contextWindow: number,
 ): Promise<Section | undefined> {
-  const user = await userDocument(config, ownFiles, report);
   let found: Document[][];
   try {
     found = await Promise.all(places.map((place) => projectDocuments(place, report)));
@@ -65,17 +59,10 @@ export async function instructionFiles(
   places: readonly Place[],
 ): Promise<string[]> {
   const quiet = { emit() {}, decide() {}, warn() {} };
-  const user = await userDocument(config, ownFiles, quiet);
+  const user = await new UserInstructions().read(config.homes, ownFiles, quiet);
   const found = await Promise.all(places.map((place) => projectDocuments(place, quiet).catch(() => [])));
   const documents = [user, ...found.flatMap((nearestFirst) => nearestFirst.toReversed())];
   return documents.flatMap((document) => (document?.text ? [document.path] : []));
-}
-
-function userDocument({ homes }: Config, ownFiles: Files, report: Reporter): Promise<Document | undefined> {
-  const paths = [homes.tiro, homes.codex].flatMap((home) => NAMES.map((name) => join(home, name)));
-  return first(paths, (path) =>
-    read(ownFiles, path, undefined, report).then((found) => (found?.text ? found : undefined)),
-  );
 }
 
 /** The nearest first. */
@@ -83,7 +70,7 @@ async function projectDocuments(
   { config, environment, confinement }: Place,
   report: Reporter,
 ): Promise<Document[]> {
-  const names = [...NAMES, ...config.instructions.projectDocFallbackNames];
+  const names = [...AGENTS_FILE_NAMES, ...config.instructions.projectDocFallbackNames];
   const documents: Document[] = [];
   for (const folder of projectFolders(config)) {
     // Under the confinement, so that a link in the workspace cannot bring a hidden file into the prompt.

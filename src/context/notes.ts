@@ -1,5 +1,5 @@
 // What Tiro tells the model when something out of the ordinary has happened.
-import { type MessageEntry, textMessage } from "../protocol/history.ts";
+import { type HistoryEntry, type MessageEntry, textMessage, textOf } from "../protocol/history.ts";
 
 export const INTERRUPTED_NOTE: MessageEntry = textMessage(
   "user",
@@ -31,6 +31,14 @@ export function modelSwitchNote(slug: string, instructions: string | undefined):
   return textMessage(
     "developer",
     `<model_switch>\nThis conversation last ran on another model, and goes on with you, ${slug}. Your tools may differ from those in the calls above: use only the ones that you have now.${own}\n</model_switch>`,
+  );
+}
+
+export function isModelSwitchNote(entry: HistoryEntry): boolean {
+  return (
+    entry.type === "message" &&
+    entry.role === "developer" &&
+    textOf(entry.content).startsWith("<model_switch>")
   );
 }
 

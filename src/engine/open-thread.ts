@@ -1,7 +1,9 @@
 import { uuidV7 } from "../base/ids.ts";
 import type { Config } from "../config/config.ts";
 import { History } from "../context/history.ts";
+import { ownInstructions } from "../context/own-instructions.ts";
 import basePrompt from "../context/prompts/base.md";
+import { UserInstructions } from "../context/user-instructions.ts";
 import type { ThreadRequest } from "../protocol/requests.ts";
 import type { ThreadHandle } from "../protocol/thread-handle.ts";
 import { type ClaimedThread, claimThread } from "../store/open-thread.ts";
@@ -91,7 +93,8 @@ async function assemble(makings: Makings, lineage: Lineage): Promise<ThreadParts
   const { host, claimed, settings, request, features } = makings;
   const { config, model, warnings } = settings.current;
   const { id: threadId, state } = claimed;
-  const original = claimed.instructions ?? config.instructions.base ?? model.info.instructions ?? basePrompt;
+  const original =
+    claimed.instructions ?? config.instructions.base ?? ownInstructions(config, model.info) ?? basePrompt;
   const instructions = config.instructions.base ?? original;
   // The last thing that can fail, so that a thread which cannot run leaves nothing behind.
   const journal = await claimed.openJournal(config, original);
@@ -117,6 +120,7 @@ async function assemble(makings: Makings, lineage: Lineage): Promise<ThreadParts
     request,
     env: host.env,
     instructions,
+    userInstructions: new UserInstructions(),
     settings,
     history,
     window,

@@ -1,5 +1,6 @@
 import type { ProcessEnv } from "../config/config.ts";
 import type { History } from "../context/history.ts";
+import type { UserInstructions } from "../context/user-instructions.ts";
 import type { ContextEntry, Mail, ThreadInfo } from "../protocol/events.ts";
 import type { ThreadRequest } from "../protocol/requests.ts";
 import type { Journal } from "../store/journal.ts";
@@ -23,6 +24,7 @@ export interface ThreadParts {
   readonly request: ThreadRequest;
   readonly env: ProcessEnv;
   readonly instructions: string;
+  readonly userInstructions: UserInstructions;
   readonly settings: Settings;
   readonly history: History;
   readonly window: ContextWindow;

@@ -23,7 +23,7 @@ export class WorldState {
 
   /** In the order of how rarely they change, which keeps the most of a prompt cached. */
   async sections(): Promise<Section[]> {
-    const { settings, env, request, features, clientContext, window } = this.#parts;
+    const { settings, env, request, features, clientContext, window, userInstructions } = this.#parts;
     const { config, rig, mode } = settings.current;
     const standings = rig.sites.map(({ config, environment, gate }) => ({
       config,
@@ -33,13 +33,8 @@ export class WorldState {
       allowedPrefixes: gate.rules.allowedAtStart,
     }));
     if (this.#agents?.rig !== rig) {
-      const section = await agentsSection(
-        config,
-        rig.environment.files,
-        standings,
-        this.#report,
-        window.size,
-      );
+      const user = await userInstructions.read(config.homes, rig.environment.files, this.#report);
+      const section = await agentsSection(config, user, standings, this.#report, window.size);
       this.#agents = { rig, section };
     }
     const ofFeatures: Section[] = [];

@@ -11,6 +11,7 @@ export class ThreadRules {
   readonly allowedAtStart: readonly string[];
   readonly #home: string;
   readonly #newlyAllowed: string[] = [];
+  readonly #taken: string[] = [];
   #rules: RuleSet;
 
   /** Throws if a file is broken, naming its line. What the user saves goes to the `rules` of `home`. */
@@ -43,7 +44,13 @@ export class ThreadRules {
 
   /** The prefixes that have been allowed since the last call. */
   takeNewlyAllowed(): string[] {
+    this.#taken.push(...this.#newlyAllowed);
     return this.#newlyAllowed.splice(0);
+  }
+
+  /** All that `takeNewlyAllowed` has given. */
+  get allowedSinceStart(): readonly string[] {
+    return this.#taken;
   }
 
   async savePrefix(prefix: readonly string[], report: Reporter): Promise<void> {

@@ -1,14 +1,30 @@
-// Which of the user's requests outlive a compaction.
+// Which of the user's requests, and which directions from others, outlive a compaction.
 import { type ContentPart, type HistoryEntry, type MessageEntry, textOf } from "../../protocol/history.ts";
-import { IMAGE_TOKENS, tokensOfEntry, tokensOfText } from "../tokens.ts";
+import { IMAGE_TOKENS, tokensOfEntries, tokensOfEntry, tokensOfText } from "../tokens.ts";
 import { truncateMiddle } from "../truncate.ts";
-import { isRequest } from "./kinds.ts";
+import { isDirection, isRequest } from "./kinds.ts";
 
 /** A shorter stump of a request would say nothing. */
 const MIN_TOKENS = 100;
 /** For the note of what was cut, so that a request that was cut once is not cut again. */
 const MARGIN_TOKENS = 32;
+/** Directions are often many and alike, and the summary covers them too. */
+const MAX_DIRECTION_TOKENS = 2000;
 const IMAGE_GONE: ContentPart = { type: "input_text", text: "[This image no longer fits the context.]" };
+
+/** The requests; and in the room that they leave, the newest directions that came after the last of them. */
+export function keptMessages(history: readonly HistoryEntry[], budget: number): MessageEntry[] {
+  const requests = keptRequests(history, budget);
+  const directions = history.slice(history.findLastIndex(isRequest) + 1).filter(isDirection);
+  let left = Math.min(budget - tokensOfEntries(requests), MAX_DIRECTION_TOKENS);
+  const kept: MessageEntry[] = [];
+  for (const direction of directions.reverse()) {
+    left -= tokensOfEntry(direction);
+    if (left < 0) break;
+    kept.unshift(direction);
+  }
+  return [...requests, ...kept];
+}
 
 /** The first request always; then the others, newest first, while the budget lasts. In their own order. */
 export function keptRequests(history: readonly HistoryEntry[], budget: number): MessageEntry[] {

@@ -20,6 +20,7 @@ const CONTEXT_TAGS = [
   "user_shell_command",
 ] as const;
 const INJECTED = new RegExp(`^(# AGENTS\\.md instructions|<(${CONTEXT_TAGS.join("|")})[ >])`);
+const DIRECTION = /^(<hook_prompt[ >]|<subagent_notification>\nMessage Type: MESSAGE\n)/;
 
 /** Text in the user's role under any other tag would outlive a compaction as one of their requests. */
 export type ContextTag = (typeof CONTEXT_TAGS)[number];
@@ -38,6 +39,11 @@ export function isSummary(entry: HistoryEntry): entry is MessageEntry {
 /** A summary that only the provider that made it can read. */
 export function isOpaqueSummary(entry: HistoryEntry): boolean {
   return entry.type === "opaque" && entry.item.type === "compaction";
+}
+
+/** A hook's prompt, or an agent's message that is not its report. Like a request, it tells the model what to do. */
+export function isDirection(entry: HistoryEntry): entry is MessageEntry {
+  return DIRECTION.test(firstText(entry) ?? "");
 }
 
 export function isRequest(entry: HistoryEntry): entry is MessageEntry {

@@ -2,7 +2,7 @@
 import { abortable } from "../../base/async.ts";
 import { describeError, TiroError } from "../../base/errors.ts";
 import { digestOf } from "../../context/compaction/digest.ts";
-import { fitRequest, keptRequests } from "../../context/compaction/kept-requests.ts";
+import { fitRequest, keptMessages } from "../../context/compaction/kept-requests.ts";
 import { isOpaqueSummary, isRequest } from "../../context/compaction/kinds.ts";
 import { summaryMessage } from "../../context/compaction/summary.ts";
 import { FRESH_WINDOW_NOTE } from "../../context/notes.ts";
@@ -136,7 +136,7 @@ export class Compactor {
       );
       const text = digestOf(parts.history.entries, room.summary);
       const opaque = options.dropsOpaque ? [] : parts.history.entries.filter(isOpaqueSummary);
-      const requests = [...keptRequests(parts.history.entries, room.requests), ...opaque];
+      const requests = [...keptMessages(parts.history.entries, room.requests), ...opaque];
       return { ...this.#forAll({ entry: summaryMessage(text), text }), requests };
     }
   }

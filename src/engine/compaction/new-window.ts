@@ -1,8 +1,11 @@
 // What a window holds after a compaction.
 import { carriedOverMessage } from "../../context/compaction/summary.ts";
+import { isModelSwitchNote, modelSwitchNote } from "../../context/notes.ts";
+import { ownInstructions } from "../../context/own-instructions.ts";
+import { allowedPrefixesLine } from "../../context/permissions-section.ts";
 import { sectionUpdates } from "../../context/sections.ts";
 import { truncateMiddle } from "../../context/truncate.ts";
-import type { HistoryEntry } from "../../protocol/history.ts";
+import { type HistoryEntry, textMessage } from "../../protocol/history.ts";
 import type { ThreadParts } from "../thread-parts.ts";
 import type { WorldState } from "../world-state.ts";
 
@@ -26,12 +29,29 @@ export async function newWindow(
   const facts = [patchedFiles(parts), runningCommands(parts)];
   for (const feature of parts.features) facts.push(await feature.carryOver?.());
   return [
+    ...switchedInstructions(parts, tail),
     ...sectionUpdates(await world.sections(), []),
+    ...allowedPrefixes(parts),
     ...requests,
     ...carriedOverMessage(facts.flatMap((fact) => (fact ? truncateMiddle(fact, factLimit) : []))),
     ...(summary ? [summary] : []),
     ...tail,
   ];
+}
+
+/** The thread's base instructions are its first model's, so those of a later one live only in the history. */
+function switchedInstructions(parts: ThreadParts, tail: readonly HistoryEntry[]): HistoryEntry[] {
+  const { config, model } = parts.settings.current;
+  const own = ownInstructions(config, model.info);
+  const isToldAnyway = parts.compaction.former !== undefined || tail.some(isModelSwitchNote);
+  if (!own || isToldAnyway || !parts.history.entries.some(isModelSwitchNote)) return [];
+  return own === parts.instructions ? [] : [modelSwitchNote(model.info.slug, own)];
+}
+
+/** The section on permissions has only those that the thread began with. */
+function allowedPrefixes({ settings }: ThreadParts): HistoryEntry[] {
+  const prefixes = settings.current.rig.gate.rules.allowedSinceStart;
+  return prefixes.length > 0 ? [textMessage("developer", allowedPrefixesLine(prefixes))] : [];
 }
 
 function patchedFiles({ recorder, settings }: ThreadParts): string | undefined {

@@ -1,6 +1,6 @@
 // Puts a summary in the history's place, and tells the features and the front end.
 import { uuidV7 } from "../../base/ids.ts";
-import { keptRequests } from "../../context/compaction/kept-requests.ts";
+import { keptMessages } from "../../context/compaction/kept-requests.ts";
 import { isOpaqueSummary, isRequest } from "../../context/compaction/kinds.ts";
 import type { HistoryEntry } from "../../protocol/history.ts";
 import type { Reporter } from "../../protocol/reporter.ts";
@@ -46,7 +46,7 @@ export async function replaceHistory(
     const { summary, length, requests } = await obtain();
     const { entries } = parts.history;
     const history = await newWindow(parts, world, {
-      requests: requests ?? keptRequests(entries.slice(0, length), room.requests),
+      requests: requests ?? keptMessages(entries.slice(0, length), room.requests),
       summary: summary.entry,
       tail: entries.slice(length),
       factLimit: room.fact,

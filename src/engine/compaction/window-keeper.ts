@@ -1,6 +1,7 @@
 // When a turn compacts. The code that does it is loaded only then.
 import { isOpaqueSummary, isSummary } from "../../context/compaction/kinds.ts";
 import { modelSwitchNote } from "../../context/notes.ts";
+import { ownInstructions } from "../../context/own-instructions.ts";
 import { tokensOfEntries } from "../../context/tokens.ts";
 import type { ModelError } from "../../model/model.ts";
 import { isFromModel } from "../../model/request-body.ts";
@@ -55,9 +56,7 @@ export class WindowKeeper {
 
   #announceModel(): void {
     const { config, model } = this.#turn.parts.settings.current;
-    // The user's own base instructions hold for every model.
-    const instructions = config.instructions.base === undefined ? model.info.instructions : undefined;
-    this.#turn.recorder.record(modelSwitchNote(model.info.slug, instructions));
+    this.#turn.recorder.record(modelSwitchNote(model.info.slug, ownInstructions(config, model.info)));
   }
 
   async #makeRoom(): Promise<void> {
