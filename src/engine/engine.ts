@@ -4,7 +4,6 @@ import { findHomes } from "../config/homes.ts";
 import { loadConfig } from "../config/load-config.ts";
 import { Commons } from "../environment/local/commons.ts";
 import type { Check } from "../environment/local/diagnose.ts";
-import { openLocalEnvironment } from "../environment/local/local-environment.ts";
 import { ThreadRules } from "../permissions/thread-rules.ts";
 import type { Client, EngineRequests } from "../protocol/client.ts";
 import type { ConfigRequest, DownloadDisplay, ThreadRequest } from "../protocol/requests.ts";
@@ -131,27 +130,7 @@ export class Engine implements Client {
     warn: (message: string) => void,
     signal: AbortSignal,
   ): Promise<number> {
-    const { environment, confinement, warnings } = openLocalEnvironment(
-      config,
-      this.#host.env,
-      this.#host.installation,
-    );
-    for (const warning of [...config.warnings, ...warnings]) warn(warning);
-    try {
-      const request = {
-        command: { argv },
-        cwd: config.cwd,
-        variables: {},
-        confinement,
-        io: { type: "inherit" },
-      } as const;
-      const running = await environment.spawn(request, signal);
-      signal.addEventListener("abort", () => running.signal("SIGINT"));
-      const { code, repairs } = await running.exited;
-      repairs.forEach(warn);
-      return code;
-    } finally {
-      await environment.close();
-    }
+    const { runOnOwnStreams } = await import("./run-command.ts");
+    return runOnOwnStreams(this.#host, config, argv, warn, signal);
   }
 }

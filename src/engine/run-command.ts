@@ -4,6 +4,7 @@ import { TiroError } from "../base/errors.ts";
 import type { Config } from "../config/config.ts";
 import type { ProcessRequest, TerminalSize } from "../environment/environment.ts";
 import { openLocalEnvironment } from "../environment/local/local-environment.ts";
+import { unattendedProxy } from "../permissions/host-lists.ts";
 import type { Host } from "./host.ts";
 
 export interface CommandRequest {
@@ -35,6 +36,7 @@ export async function runCommand(
   request: CommandRequest,
   signal: AbortSignal,
 ): Promise<CommandControl> {
+  const proxy = await unattendedProxy(config);
   const { environment, confinement } = openLocalEnvironment(
     withVariables(config, request),
     host.env,
@@ -49,7 +51,7 @@ export async function runCommand(
     : { type: "separate", input, onOutput, onErrorOutput };
   const command = { argv: request.argv };
   const running = await environment
-    .spawn({ command, cwd: config.cwd, variables: {}, confinement, io }, signal)
+    .spawn({ command, cwd: config.cwd, variables: {}, confinement, proxy, io }, signal)
     .catch(async (error: unknown) => {
       await environment.close();
       throw error;
@@ -75,6 +77,31 @@ export async function runCommand(
     },
     kill: () => running.kill(),
   };
+}
+
+/** Runs a program on Tiro's own streams, and returns its exit code. */
+export async function runOnOwnStreams(
+  host: Host,
+  config: Config,
+  argv: readonly string[],
+  warn: (message: string) => void,
+  signal: AbortSignal,
+): Promise<number> {
+  const proxy = await unattendedProxy(config);
+  const { environment, confinement, warnings } = openLocalEnvironment(config, host.env, host.installation);
+  for (const warning of [...config.warnings, ...warnings]) warn(warning);
+  try {
+    const running = await environment.spawn(
+      { command: { argv }, cwd: config.cwd, variables: {}, confinement, proxy, io: { type: "inherit" } },
+      signal,
+    );
+    signal.addEventListener("abort", () => running.signal("SIGINT"));
+    const { code, repairs } = await running.exited;
+    repairs.forEach(warn);
+    return code;
+  } finally {
+    await environment.close();
+  }
 }
 
 function withVariables(config: Config, { variables }: CommandRequest): Config {

@@ -1,9 +1,10 @@
 // The gate's side of the proxy: the lists that one command is held to, and the questions about other hosts.
 import { unlessAborted } from "../base/async.ts";
-import type { HostPattern, ManagedNetwork } from "../config/config.ts";
+import type { ManagedNetwork } from "../config/config.ts";
 import { findPattern } from "../sandbox/proxy/hosts.ts";
 import type { Destination, HostLists, HostRuling, ProxyPolicy } from "../sandbox/proxy/proxy-policy.ts";
 import type { GateParts } from "./gate-parts.ts";
+import { withHostRules } from "./host-lists.ts";
 import { judgeHost } from "./judge-access.ts";
 import { obtainApproval } from "./obtain-approval.ts";
 
@@ -26,17 +27,7 @@ export class HostGate implements ProxyPolicy {
   }
 
   network(): HostLists {
-    const { allowed, denied, mayAsk } = this.#lists;
-    const fromRules = (decision: string): HostPattern[] =>
-      this.#parts.rules.current.networkRules
-        .filter((rule) => rule.decision === decision)
-        .map(({ host, source }) => ({ pattern: host, source }));
-    return {
-      ...this.#lists,
-      allowed: mayAsk ? [...allowed, ...fromRules("allow")] : allowed,
-      denied: [...denied, ...fromRules("deny")],
-      prompted: fromRules("prompt"),
-    };
+    return withHostRules(this.#lists, this.#parts.rules.current);
   }
 
   onRuling({ host }: Destination, { isAllowed, reason, source }: HostRuling): void {

@@ -45,6 +45,16 @@ test("with nobody to ask, a listed host is reached, others are refused, and ther
   expect(rulings[1].source).toMatch(/config\.toml:\d+$/);
 });
 
+test("`tiro sandbox` holds a command to the same lists and rules", async ({ w }) => {
+  const { config } = await outside(w);
+  await w.model([], config);
+  w.write("~/.tiro/rules/hosts.rules", 'network_rule("ruled.test", "http", "allow")');
+  const urls = ["listed", "ruled", "other"].map((name) => `http://${name}.test/`);
+  const { stdout } = await w.run(["sandbox", "--", "curl", "-sS", ...urls]);
+
+  expect(stdout).toMatch(/^served listed\.test\nserved ruled\.test\n.*other\.test.*nobody is there to ask/);
+});
+
 test.for([
   ["once", 2],
   ["thread", 1],
