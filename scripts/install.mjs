@@ -29,8 +29,9 @@ export function ensureInstalled() {
   if (lstatSync(join(projectRoot, "node_modules"), { throwIfNoEntry: false })?.isSymbolicLink()) return;
 
   // The flags override what an outer `npm install --global` or `--omit=dev` passes down.
-  execSync("npm ci --global=false --include=dev --ignore-scripts --no-audit --no-fund --prefix .", {
-    cwd: projectRoot,
-    stdio: ["ignore", 2, 2],
-  });
+  const placement = "--global=false --include=dev --prefix .";
+  // Some packages ask for a newer Node than Tiro needs of them, and npm would fill the screen with that.
+  const quiet = "--no-audit --no-fund --loglevel=error";
+  console.error("Installing the packages that Tiro is built from...");
+  execSync(`npm ci --ignore-scripts ${placement} ${quiet}`, { cwd: projectRoot, stdio: ["ignore", 2, 2] });
 }
