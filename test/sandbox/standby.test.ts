@@ -41,8 +41,13 @@ async function openThread(w) {
         readOrNothing(`/proc/${pid}/stat`).split(" ")[3] === String(process.pid),
     );
   async function standby() {
-    await until(() => waiting().length > 0);
-    return waiting()[0];
+    // A second look could miss it, since /proc shows nothing of a process that is starting another program.
+    let pid;
+    await until(() => {
+      [pid] = waiting();
+      return pid;
+    });
+    return pid;
   }
   return { run, waiting, standby, close: environment.close };
 }
@@ -90,13 +95,17 @@ test("a launcher that was killed is replaced, and none outlives its thread", asy
   await until(() => waiting().length === 0);
 });
 
+function obey(input, variables) {
+  const args = ["--norc", "-c", `${awaitOrders}\nexec "$@"`, "tiro", "filter"];
+  return spawnSync("bash", args, { input, env: { PATH: process.env.PATH, ...variables } }).stdout.toString();
+}
+
+test("orders are measured in bytes also where the default locale is UTF-8, as with musl", () => {
+  expect(obey(ordersFor(["echo", "é漢"], { A: "b" }), { LANG: "C.UTF-8" })).toBe("é漢\n");
+});
+
 test("orders that are cut short anywhere run nothing", () => {
   const orders = ordersFor(["echo", "the whole", "line"], { A: "b" });
-  const obey = (input) =>
-    spawnSync("bash", ["--norc", "-c", `${awaitOrders}\nexec "$@"`, "tiro", "filter"], {
-      input,
-      env: { PATH: process.env.PATH },
-    }).stdout.toString();
   expect(obey(orders)).toBe("the whole line\n");
   for (let length = 0; length < orders.length; length++) expect(obey(orders.slice(0, length))).toBe("");
 });

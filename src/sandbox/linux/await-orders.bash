@@ -5,7 +5,8 @@ shift
 # Started ahead, it has no command line yet. Its input brings a length, and a script that sets that and the
 # variables. If Tiro ends first, the script is missing or short, and nothing runs.
 if (($# == 0)); then
-  read -r length && IFS= read -r -N "$length" orders || exit
+  # The length is in bytes, and musl's default locale would count characters.
+  read -r length && LC_ALL=C IFS= read -r -N "$length" orders || exit
   exec </dev/null
   eval "$orders"
 fi
