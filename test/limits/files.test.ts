@@ -36,20 +36,20 @@ function put(w, kind, name) {
 describe.for(Object.keys(STAND_INS))("%s", (kind) => {
   const reason = (mib) =>
     kind === "a huge file" ? `it is larger than ${mib} MiB` : "it is not a regular file";
-  const reasonIfPiped = kind === "a pipe" ? "it is a pipe that nothing writes to" : reason(16);
+  const reasonIfPiped = (mib) => (kind === "a pipe" ? "it is a pipe that nothing writes to" : reason(mib));
 
   test("is no output schema", async ({ w }) => {
     const { requests } = await w.model([]);
     const path = put(w, kind, "schema.json");
     const run = await w.run(["exec", "--output-schema", path, "go"]);
-    expect(run.stderr).toContain(`Cannot use ${path} as the output schema: ${reasonIfPiped}. Give`);
+    expect(run.stderr).toContain(`Cannot use ${path} as the output schema: ${reasonIfPiped(16)}. Give`);
     expect([run.code, requests.length]).toEqual([1, 0]);
   });
 
   test("is no model catalog, rules file, memory file or index of names", async ({ w }) => {
     const path = put(w, kind, "~/.codex/session_index.jsonl");
-    expect(() => readCatalogFile(path)).toThrow(`model catalog ${path}: ${reasonIfPiped}. Correct it`);
-    await expect(loadRules([path])).rejects.toThrow(`rules file ${path}: ${reason(4)}. Fix it`);
+    expect(() => readCatalogFile(path)).toThrow(`model catalog ${path}: ${reasonIfPiped(16)}. Correct it`);
+    await expect(loadRules([path])).rejects.toThrow(`rules file ${path}: ${reasonIfPiped(4)}. Fix it`);
     expect(() => readIfThere(path)).toThrow(`${path}: ${reason(64)}. Put`);
     const labels = new Labels({ codex: dirname(path), tiro: w.path("~/.tiro") });
     expect(() => labels.nameOf("any")).toThrow(`${path}: ${reason(64)}. Put`);
@@ -105,6 +105,12 @@ async function readFrom(w, script) {
 test("a pipe is read for as long as it has a writer, up to the limit", async ({ w }) => {
   expect(await readFrom(w, "printf a; sleep 0.05; printf b")).toBe("ab");
   await expect(readFrom(w, "exec cat /dev/zero")).rejects.toThrow("it is larger than 1 MiB");
+});
+
+test("execpolicy check takes its rules from a pipe", ({ w }) => {
+  const script = `"$0" execpolicy check --rules <(echo 'prefix_rule(["rm"], "forbidden")') rm a`;
+  const run = spawnSync("bash", ["--norc", "-c", script, TIRO], { cwd: w.cwd, env: w.env, encoding: "utf8" });
+  expect(run.stdout, run.stderr).toContain('"decision":"forbidden"');
 });
 
 test("the apply_patch program stops reading an endless patch", ({ w }) => {

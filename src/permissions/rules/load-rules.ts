@@ -1,5 +1,5 @@
 import { describeError, TiroError } from "../../base/errors.ts";
-import { readLimited } from "../../base/read-limited.ts";
+import { readLimitedOrPiped } from "../../base/read-limited.ts";
 import { decodeUserText } from "../../base/text.ts";
 import { NO_RULES, type RuleSet } from "./rule-set.ts";
 
@@ -14,7 +14,7 @@ export async function loadRules(files: readonly string[]): Promise<RuleSet> {
 
 function readRulesFile(file: string): string {
   try {
-    return decodeUserText(readLimited(file, MAX_RULES_MIB));
+    return decodeUserText(readLimitedOrPiped(file, MAX_RULES_MIB));
   } catch (error) {
     throw new TiroError(
       `Cannot read the rules file ${file}: ${describeError(error)}. Fix it, or move it away.`,
