@@ -1,4 +1,4 @@
-// Kills one run at a seeded moment: a random share of the way through the phase that it aims at.
+// Kills one run at a planned moment: a given share of the way through the phase that it aims at.
 import fs from "node:fs";
 
 /** A guess, until a phase has been timed. */
@@ -16,9 +16,9 @@ export class Gunner {
   #watchers = [];
 
   /** `durations` holds how long each kind of phase last took, so that kills spread alike on any machine. */
-  constructor(aim, dice, durations) {
+  constructor({ aim, share }, durations) {
     this.#aim = aim;
-    this.#share = dice.below(1000) / 1000;
+    this.#share = share;
     this.#durations = durations;
   }
 

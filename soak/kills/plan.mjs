@@ -9,7 +9,7 @@ export const STEPS = {
   lonePatch: (_ledger, project) => [project.lonePatch()],
   // Its usage fills the window.
   filling: (ledger) => [ledger.command()],
-  endless: (ledger) => [ledger.command("setsid sleep 900 & sleep 900")],
+  endless: (ledger) => [ledger.command("setsid sleep 900 & touch log/running; sleep 900")],
   end: (ledger) => [ledger.message()],
 };
 
@@ -28,11 +28,29 @@ const AIMS = [
   ...Array(3).fill({ aim: "end" }),
 ];
 
-export function planTurn(dice, { hasCutPatch }) {
+/** Where a run waits, for its model or for a command. A kill there finds the same state on any machine. */
+const RESTING_AIMS = [
+  ...["commands", "patch", "lonePatch"].map((step) => ({ aim: "end", step })),
+  { aim: "summary", step: "filling" },
+  { aim: "running", step: "endless" },
+];
+
+export function planTurn(dice, { hasCutPatch, short }) {
   const usual = Array.from({ length: dice.below(3) }, () => ({ kind: dice.pick(USUAL_STEPS) }));
-  const { aim, step } = hasCutPatch && dice.chance(0.3) ? { aim: "recovery" } : dice.pick(AIMS);
-  const steps = [...usual, ...(step ? [{ kind: step, name: "aimed" }] : []), { kind: "end" }];
-  return { aim, steps: steps.map((one) => ({ ...one, streamMs: dice.pick([0, 0, 5, 40]) })) };
+  const aims = short ? RESTING_AIMS : AIMS;
+  const { aim, step } = hasCutPatch && dice.chance(0.3) ? { aim: "recovery" } : dice.pick(aims);
+  const kinds = [...usual, ...(step ? [{ kind: step, name: "aimed" }] : []), { kind: "end" }];
+  const steps = kinds.map((one) => ({ ...one, streamMs: dice.pick([0, 0, 5, 40]) }));
+  return { aim, share: short ? 0 : shareOfPhase(dice), steps };
+}
+
+export function planUndo(dice, { short }) {
+  if (short) return { aim: "start", share: 0 };
+  return { aim: dice.pick(["start", "restoring"]), share: shareOfPhase(dice) };
+}
+
+function shareOfPhase(dice) {
+  return dice.below(1000) / 1000;
 }
 
 /** A turn that is not killed. */

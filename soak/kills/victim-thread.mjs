@@ -43,11 +43,11 @@ export class VictimThread {
   }
 
   /** Returns where the kill landed, or undefined if the run ended first. */
-  async turn({ aim, steps }, dice) {
+  async turn(plan) {
     const machine = this.#machine;
-    const gunner = new Gunner(aim, dice, this.#durations);
+    const gunner = new Gunner(plan, this.#durations);
     const heldRecords = this.cutPatches;
-    const waiting = [...steps];
+    const waiting = [...plan.steps];
     const model = await machine.model(
       (request, response) => this.#answer(request, response, waiting, gunner),
       {
@@ -73,8 +73,8 @@ export class VictimThread {
   }
 
   /** Returns where the kill landed, or undefined if the undo ended first. */
-  async undo(dice) {
-    const gunner = new Gunner(dice.pick(["start", "restoring"]), dice, this.#durations);
+  async undo(plan) {
+    const gunner = new Gunner(plan, this.#durations);
     const args = ["undo", "--force", this.id];
     this.ledger.undoBegins();
     gunner.watch("restoring", this.#machine.cwd, /^\.tiro-undo/);
@@ -112,6 +112,7 @@ export class VictimThread {
     // A command that never ends cannot be timed.
     gunner.enter(kind === "endless" ? "commands" : kind, name ?? kind);
     if (kind === "patch") this.#watchPatch(gunner);
+    if (kind === "endless") gunner.watch("running", this.#machine.path("log"), /^running$/);
     this.#modelState = "response";
     streamItems(response, STEPS[kind](this.ledger, this.#project));
     await sleep(streamMs);

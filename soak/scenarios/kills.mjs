@@ -1,5 +1,5 @@
 import { Dice } from "../dice.mjs";
-import { LAST_TURN, planTurn } from "../kills/plan.mjs";
+import { LAST_TURN, planTurn, planUndo } from "../kills/plan.mjs";
 import { checkUpkeep } from "../kills/upkeep.mjs";
 import { VictimThread } from "../kills/victim-thread.mjs";
 import { withMachine } from "../machine.mjs";
@@ -8,13 +8,14 @@ import { countIn, sideBySide } from "../side-by-side.mjs";
 const KILLS_PER_THREAD = 10;
 const UNDO_CHANCE = 0.08;
 
-async function killThread(machine, keys, killCount, tally) {
+async function killThread(machine, { keys, killCount, short }, tally) {
   const thread = new VictimThread(machine, tally.durations);
   for (let kills = 0, attempt = 0; kills < killCount; attempt++) {
     const dice = new Dice(...keys, attempt);
     const isUndo = thread.ledger.reportedCount > 0 && dice.chance(UNDO_CHANCE);
-    const plan = planTurn(dice, { hasCutPatch: thread.cutPatches.length > 0 });
-    const landing = await (isUndo ? thread.undo(dice) : thread.turn(plan, dice)).catch((cause) => {
+    const situation = { hasCutPatch: thread.cutPatches.length > 0, short };
+    const run = isUndo ? thread.undo(planUndo(dice, situation)) : thread.turn(planTurn(dice, situation));
+    const landing = await run.catch((cause) => {
       throw new Error(`in its run ${attempt + 1}, after ${kills} kills: ${cause.message}`, { cause });
     });
     if (landing) countIn(tally.landings, landing);
@@ -22,7 +23,7 @@ async function killThread(machine, keys, killCount, tally) {
     else tally.unkilled++;
   }
 
-  await thread.turn(LAST_TURN, new Dice(...keys));
+  await thread.turn(LAST_TURN);
   await machine.checkAtRest();
   await thread.ledger.checkStored(machine, thread.id);
   tally.items += thread.ledger.reportedCount;
@@ -35,13 +36,14 @@ export default {
   runs: 1000,
   shortRuns: 10,
 
-  async run({ runs, seed, jobs, log }) {
+  async run({ runs, seed, jobs, short, log }) {
     const tally = { landings: {}, unkilled: 0, items: 0, leftovers: 0, durations: new Map() };
     const threadCount = Math.ceil(runs / KILLS_PER_THREAD);
     await sideBySide(threadCount, jobs, async (index) => {
       const killCount = Math.min(KILLS_PER_THREAD, runs - index * KILLS_PER_THREAD);
       const place = `seed ${seed}, thread ${index + 1}`;
-      await withMachine(place, (machine) => killThread(machine, [seed, index], killCount, tally));
+      const order = { keys: [seed, index], killCount, short };
+      await withMachine(place, (machine) => killThread(machine, order, tally));
       if ((index + 1) % 10 === 0) log(`thread ${index + 1} of ${threadCount} held`);
     });
     return {

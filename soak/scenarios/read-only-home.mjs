@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { Dice } from "../dice.mjs";
 import { checkCompleted, withMachine } from "../machine.mjs";
 import { inOwnMounts, mount } from "../own-mounts.mjs";
@@ -15,7 +15,8 @@ function mountReadOnly(machine) {
 
 function forbidWrites(machine) {
   const lift = () => execFileSync("chmod", ["-R", "u+w", machine.home]);
-  execFileSync("chmod", ["-R", "a-w", machine.home]);
+  // In mid-turn it can fail for a temporary file that has just gone, and still does the rest.
+  spawnSync("chmod", ["-R", "a-w", machine.home]);
   return lift;
 }
 
