@@ -1,9 +1,8 @@
 // Where a repository stands, read from its files. No git runs, so nothing that the repository names can run.
-import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { MAX_FILE_MIB, readLimited } from "../base/read-limited.ts";
 import { findGitFolders } from "./git-folders.ts";
 
-const MAX_FILE_BYTES = 64 * 1024 * 1024;
 const COMMIT = /^[0-9a-f]{40}(?:[0-9a-f]{24})?$/;
 // Git allows no part of a name to start with a dot. A repository with a reftable uses such a name as a stand-in.
 const BRANCH = /^ref: refs\/heads\/(?!\.|.*\/\.)(.+)$/;
@@ -48,8 +47,7 @@ function originIn(config: string): string | null {
 /** Empty for whatever is not a readable, ordinary file. */
 function textOf(path: string): string {
   try {
-    const stats = statSync(path);
-    return stats.isFile() && stats.size <= MAX_FILE_BYTES ? readFileSync(path, "utf8").trim() : "";
+    return readLimited(path, MAX_FILE_MIB).toString().trim();
   } catch {
     return "";
   }
