@@ -24,7 +24,13 @@ export function ownCode(installation: Installation, cwd: string): string[] {
   const own = isInside(cwd, packageRoot) ? installation.distFolder : packageRoot;
   // The terminal and image packages, which are loaded from outside the bundle.
   const packages = ["@lydell", "@silvia-odwyer"].flatMap((scope) => findPackage(installation, scope) ?? []);
-  return [own, process.execPath, ...bundledProgramFolders(installation), ...packages];
+  return [own, ...nodeItself(), ...bundledProgramFolders(installation), ...packages];
+}
+
+/** Most of a Node from conda or a Linux distribution lies in shared libraries. */
+function nodeItself(): string[] {
+  const isShared = Reflect.get(process.config.variables, "node_shared") === true;
+  return [process.execPath, ...(isShared ? [join(process.execPath, "../../lib")] : [])];
 }
 
 /** The folders that put `apply_patch` and `rg` on a command's PATH. */
