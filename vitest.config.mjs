@@ -12,7 +12,7 @@ const needOwnProcess = readdirSync(new URL("test", root), { recursive: true })
   .filter((path) => CHANGES_ITS_PROCESS.test(readFileSync(new URL(path, root), "utf8")));
 
 // No test asserts on time; the time limit only ends one that hangs.
-const project = (test) => ({ plugins: [textImports], test: { testTimeout: 60_000, maxWorkers: 3, ...test } });
+const project = (test) => ({ plugins: [textImports], test: { testTimeout: 120_000, maxWorkers: 3, ...test } });
 
 export default defineConfig({
   test: {
