@@ -1,6 +1,7 @@
 // One request and its response, watched by an idle timer and the caller's signal.
-import { on, once } from "node:events";
+import { once } from "node:events";
 import type { ClientRequest, IncomingMessage } from "node:http";
+import { AsyncQueue } from "../../base/async.ts";
 import { describeError, errorCode } from "../../base/errors.ts";
 import { brokenReply, Fault } from "../fault.ts";
 import { LONGEST_TIMER_MS } from "../retry-after.ts";
@@ -16,7 +17,9 @@ export class Exchange {
   readonly #onAbort = (): void => this.#fail(this.#callerSignal.reason);
   #request: ClientRequest | undefined;
   #response: IncomingMessage | undefined;
-  #chunks: AsyncIterable<string[]> | Iterable<string[]> = [];
+  // A stream's own iterator loses what has arrived when the connection breaks, and `events.on` takes 32 KB.
+  readonly #chunks = new AsyncQueue<string>();
+  #hasEnded = false;
   #isOver = false;
 
   constructor(signal: AbortSignal, idleTimeoutMs: number) {
@@ -57,12 +60,10 @@ export class Exchange {
 
   /** The body, as it arrives. Text that came before a break is delivered before the break is thrown. */
   async *text(): AsyncIterable<string> {
-    try {
-      for await (const [chunk = ""] of this.#chunks) yield chunk;
-    } catch {
-      this.#stop.signal.throwIfAborted();
-      throw brokenReply("lost its connection before the response was complete");
-    }
+    yield* this.#chunks;
+    if (this.#hasEnded) return;
+    this.#stop.signal.throwIfAborted();
+    throw brokenReply("lost its connection before the response was complete");
   }
 
   /** As much of the body as arrives, to about `limit` characters. It ends the exchange. */
@@ -94,13 +95,17 @@ export class Exchange {
   }
 
   #receive(response: IncomingMessage): void {
-    this.#response = response.setEncoding("utf8").on("error", () => {});
+    this.#response = response.setEncoding("utf8").on("error", () => this.#chunks.end());
     if (this.#isOver) return;
     this.#idleTimer.refresh();
-    // Unlike a stream's own iterator, this keeps what has arrived when the connection breaks.
-    this.#chunks = on(response, "data", { signal: this.#stop.signal, close: ["end"] });
-    response.on("data", () => this.#isOver || this.#idleTimer.refresh());
-    response.once("end", () => this.#finish());
+    response.on("data", (chunk: string) => {
+      if (this.#isOver) return;
+      this.#idleTimer.refresh();
+      this.#chunks.push(chunk);
+    });
+    response.once("end", () => {
+      this.#hasEnded = this.#finish();
+    });
   }
 
   #fail(reason: unknown): void {
@@ -112,6 +117,7 @@ export class Exchange {
   #finish(): boolean {
     if (this.#isOver) return false;
     this.#isOver = true;
+    this.#chunks.end();
     clearTimeout(this.#idleTimer);
     this.#callerSignal.removeEventListener("abort", this.#onAbort);
     return true;
