@@ -10,7 +10,8 @@ type OnText = (text: string, inside: FoundSpan | undefined) => void;
 
 /**
  * Takes an answer piece by piece, and sets the tagged spans apart. How the answer is cut into pieces makes no
- * difference. A span that is never closed runs to the end. A tag right after a backtick is only talked about.
+ * difference. A span that is never closed runs to the end, unless it is stray: then its tag was only talked about,
+ * as is a tag right after a backtick.
  */
 export class SpanSplitter {
   /** What lies outside every span. It only grows, as does the text of each span. */
@@ -36,6 +37,12 @@ export class SpanSplitter {
   }
 
   end(): this {
+    const unclosed = this.#open.at(-1);
+    if (unclosed?.span.isStray) {
+      this.#open.pop();
+      this.found.pop();
+      this.#held = `<${unclosed.span.tag}>${unclosed.text}${this.#held}`;
+    }
     this.#keep(this.#held.length);
     return this;
   }
