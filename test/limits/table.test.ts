@@ -31,6 +31,8 @@ const SOURCES = {
   "One event of a reply": ["model/ LARGEST_FRAME_MB"],
   "One reply": ["model/ MAX_REPLY_MIB"],
   "A generated image": ["model/ LONGEST_SIDE_ANSWER"],
+  "Nesting of JSON": ["base/ MAX_NESTING"],
+  "Keep-alives": ["model/ IDLE_TIMEOUTS"],
   "A server's list of models": ["model/catalog/ LONGEST_ANSWER"],
   "The output of a provider's": ["model/ LONGEST_OUTPUT"],
   "A patch": ["patch/ MAX_PATCH_MIB"],
