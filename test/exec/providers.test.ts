@@ -157,9 +157,9 @@ test("tiro models shows the catalog and the running servers", async ({ w }) => {
     prices: { input: 0 },
     isServed: true,
   });
-  expect((await w.run(["models", "--provider", "anthropic"])).stdout).toMatch(
-    /claude-haiku-4-5 +200,000 +yes +1 +0.1 +5 /,
-  );
+  const { stdout } = await w.run(["models", "--provider", "anthropic"]);
+  expect(stdout).toMatch(/claude-haiku-4-5 +200,000 +yes +1 +0.1 +5 /);
+  expect(stdout.match(/claude-\S+/)[0]).toBe("claude-sonnet-5-5");
   expect(await w.run(["models", "--provider", "vllm"])).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("404"),

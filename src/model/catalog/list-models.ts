@@ -1,5 +1,6 @@
 // What `tiro models` shows.
 import { describeError } from "../../base/errors.ts";
+import { BUILT_IN_PROVIDERS } from "../../config/built-in-providers.ts";
 import type { ModelConfig, ProcessEnv, ProviderConfig } from "../../config/config.ts";
 import type { ModelListing, ModelSummary } from "../../protocol/requests.ts";
 import { isFree, isOwnServer, priceListOf } from "./billing.ts";
@@ -34,7 +35,11 @@ export async function listModels(config: ModelConfig, env: ProcessEnv): Promise<
     ...listed.map(({ id }) => id).filter((id) => list !== "amazon-bedrock" || id.startsWith("openai.")),
     ...served.map(({ id }) => id),
   ]);
-  const models = [...names].map((name) => summarise(provider, name, served, catalog));
+  // A picker starts on the first, and a price list starts with its oldest model.
+  const usual = BUILT_IN_PROVIDERS.find(({ id }) => id === provider.id)?.model;
+  const models = [...names]
+    .sort((a, b) => Number(b === usual) - Number(a === usual))
+    .map((name) => summarise(provider, name, served, catalog));
 
   const others = (search?.servers ?? []).filter((server) => server.provider.id !== provider.id);
   const running = await Promise.all(
