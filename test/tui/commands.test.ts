@@ -19,6 +19,15 @@ sandboxTest("Ctrl+B lets the turn go on, and the command ends in the background"
   await ui.sees("│ finished");
 });
 
+test("a question on the side shows its cost", async ({ w }) => {
+  const { url } = await w.model([say("Noted."), say("It was plum.")]);
+  w.write("~/.tiro/config.toml", `model_provider = "openai"\nopenai_base_url = "${url}"\n`);
+  const ui = await openUi(w, ["-m", "gpt-5.5", "remember plum"], { env: { OPENAI_API_KEY: "sk-sample" } });
+  await seesAtRest(ui, "Noted.");
+  await ui.enter("/side which fruit?");
+  await ui.sees("Not part of the thread · <$0.01");
+});
+
 sandboxTest("a question on the side sees the thread, changes no file, and leaves no trace", async ({ w }) => {
   const script = [say("Noted."), shell("echo x > side.txt"), say("It was plum."), say("Next.")];
   const { requests } = await w.model(script);

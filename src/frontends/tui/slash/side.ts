@@ -4,7 +4,6 @@ import type { ThreadHandle } from "../../../protocol/thread-handle.ts";
 import type { App } from "../app.ts";
 import { askText } from "../dialogs/text-prompt.ts";
 import { cost } from "../format.ts";
-import { dotted } from "../layout.ts";
 import { echo, note } from "../transcript/cell.ts";
 import { indented } from "../transcript/items.ts";
 import { markdownLines } from "../transcript/markdown.ts";
@@ -41,7 +40,7 @@ async function askCopy(app: App, question: string, heading: string): Promise<voi
     const { text, costUsd } = await ui.waitFor("Asking on the side", answerOf(copy));
     transcript.add(echo(heading));
     transcript.add(({ width }) => indented(markdownLines(text, width - 2)));
-    transcript.add(note(dotted(["Not part of the thread", cost(costUsd)])));
+    transcript.add(note(costUsd ? `Not part of the thread · ${cost(costUsd)}` : "Not part of the thread"));
   } finally {
     copy.submit({ type: "shutdown" });
   }
