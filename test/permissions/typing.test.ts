@@ -80,6 +80,7 @@ test.for([
   ["junk\x03git push\n", "git push\n", ""],
   ["git \\\npush\n", "git push\n", ""],
   ["echo \\\\\ngit push\n", "echo \\\\\ngit push\n", ""],
+  ["ls # note \\\ngit push\n", "ls # note \\\ngit push\n", ""],
 ])("typing %j sends %j and leaves %j", ([chars, lines, unfinished]) => {
   expect(afterTyping("", chars)).toEqual({ lines, unfinished });
 });

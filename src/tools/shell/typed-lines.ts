@@ -3,6 +3,7 @@
 const ENDS_LINE = ["\n", "\r"];
 const CLEARS_LINE = ["\x03", "\x15"];
 const ERASES_LAST = ["\b", "\x7f"];
+const COMMENT = /(^|[\s;&|()])#/;
 
 export interface Typed {
   /** The lines that these keys send to the program, each with its line end. */
@@ -25,8 +26,8 @@ export function afterTyping(unfinished: string, chars: string): Typed {
   return { lines, unfinished: line.join("") };
 }
 
-/** A shell joins the next line to one that ends in a backslash, unless that is itself escaped. */
+/** A shell joins the next line to one that ends in a backslash, unless that is escaped or in a comment. */
 function isContinued(line: readonly string[]): boolean {
   const backslashes = line.length - 1 - line.findLastIndex((key) => key !== "\\");
-  return backslashes % 2 === 1;
+  return backslashes % 2 === 1 && !COMMENT.test(line.join(""));
 }
