@@ -6,6 +6,7 @@ import { FEEDBACK_METHODS } from "./feedback.ts";
 import { FILE_SEARCH_METHODS } from "./file-search.ts";
 import { FILE_WATCH_METHODS } from "./file-watches.ts";
 import { FILE_METHODS } from "./files.ts";
+import { GIT_DIFF_METHODS } from "./git-diff.ts";
 import { GOAL_METHODS } from "./goals.ts";
 import { HISTORY_METHODS } from "./history.ts";
 import { HOOK_METHODS } from "./hooks.ts";
@@ -36,6 +37,7 @@ export const METHODS: Methods = {
   ...FILE_METHODS,
   ...FILE_SEARCH_METHODS,
   ...FILE_WATCH_METHODS,
+  ...GIT_DIFF_METHODS,
   ...GOAL_METHODS,
   ...HISTORY_METHODS,
   ...HOOK_METHODS,

@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { TiroError } from "../../../base/errors.ts";
+import { describeError, TiroError } from "../../../base/errors.ts";
 import { VERSION } from "../../../base/version.ts";
 import { CODEX_VERSION } from "../codex/shapes.ts";
-import { type Methods, maybeTexts, method } from "./method.ts";
+import { type Call, type Methods, maybeTexts, method } from "./method.ts";
 
 const Initialize = v.object({
   clientInfo: v.object({ name: v.string() }),
@@ -12,7 +12,8 @@ const Initialize = v.object({
 const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { darwin: "macos", win32: "windows" };
 
 export const SESSION_METHODS: Methods = {
-  initialize: method(Initialize, ({ capabilities }, { connection, homes, reply }) => {
+  initialize: method(Initialize, ({ capabilities }, call) => {
+    const { connection, homes, reply } = call;
     if (connection.client) throw new TiroError("Already initialized");
     reply({
       // Clients take the first version in it for that of the protocol.
@@ -23,5 +24,16 @@ export const SESSION_METHODS: Methods = {
       tiroVersion: VERSION,
     });
     connection.client = { mutedMethods: new Set(capabilities?.optOutNotificationMethods) };
+    for (const summary of configWarnings(call))
+      connection.notify("configWarning", { summary, details: null });
   }),
 };
+
+/** A config that cannot be read fails each thread, and not the server, so that a client can help to mend it. */
+function configWarnings({ engine, config }: Call): readonly string[] {
+  try {
+    return engine.readConfig(config).warnings;
+  } catch (error) {
+    return [describeError(error)];
+  }
+}
