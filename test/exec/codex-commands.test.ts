@@ -38,7 +38,7 @@ describe("Codex's command lines", () => {
     ["exec-server -c shell_environment_policy.inherit=none", /has no flag --config/],
     ["--remote ws://host threads", /has no flag --remote/],
     ["exec --cloud --env e go", /no flag --cloud.*hosted service/],
-    ["exec resume --last --remote ws://host", /no flag --remote.*--environment/],
+    ["exec-server --listen ws://host", /no flag --listen.*stdin and stdout/],
     ["update", /no command "update".*Install/],
     ["queue --thread t --message m", /no command "queue".*exec resume/],
     ["app-server daemon start", /no command "app-server daemon".*--listen/],

@@ -47,6 +47,8 @@ const EXEC_FLAGS: readonly FlagName[] = [
   "ignore-rules",
   "dangerously-bypass-hook-trust",
   "cyber-access-program",
+  "remote",
+  "remote-auth-token-env",
 ];
 
 const PROVIDER_FLAGS: readonly FlagName[] = ["provider", "config", "profile"];

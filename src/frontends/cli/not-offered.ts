@@ -42,7 +42,6 @@ const FLAGS: ReadonlyMap<string, string> = new Map([
 
 /** The flags that only other commands have, by the first word of the command that lacks them. */
 const FLAGS_OF_COMMANDS: ReadonlyMap<string, string> = new Map([
-  ["exec --remote", "To run its commands on another machine, use --environment. See docs/remote.md."],
   ["exec-server --listen", OWN_WIRE],
   ["exec-server --remote", HOSTED],
 ]);

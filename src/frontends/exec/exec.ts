@@ -5,10 +5,8 @@ import * as v from "valibot";
 import { describeError, TiroError } from "../../base/errors.ts";
 import { MAX_SETTINGS_MIB, readLimitedOrPiped } from "../../base/read-limited.ts";
 import { decodeUserText } from "../../base/text.ts";
-import type { Config } from "../../config/config.ts";
 import type { Engine } from "../../engine/engine.ts";
 import type { InputOp } from "../../protocol/events.ts";
-import type { UserInput } from "../../protocol/items.ts";
 import type { ThreadRequest } from "../../protocol/requests.ts";
 import type { ThreadHandle } from "../../protocol/thread-handle.ts";
 import { type Arguments, UsageError } from "../cli/arguments.ts";
@@ -18,6 +16,7 @@ import { painterFor } from "../terminal-text.ts";
 import type { Job } from "./job.ts";
 import { JsonOutput } from "./json-output.ts";
 import type { Outcome, Output } from "./output.ts";
+import { localPlace, type Place } from "./place.ts";
 import { readPrompt } from "./prompt.ts";
 import { runJob } from "./run-turn.ts";
 import { TextOutput } from "./text-output.ts";
@@ -27,34 +26,33 @@ const GOAL_FLAGS = ["goal", "resume-goal", "check", "goal-budget"] as const;
 
 export async function exec(args: Arguments, engine: Engine): Promise<number> {
   const operands = readOperands(args);
-  const { mode, threadName, promptArgument } = operands;
   const request = { ...configRequest(args), readOnlyByDefault: isReview(args) };
   checkWritable(args.value("output-last-message"));
-  if (args.has("trust")) await engine.request("trustProject", { config: request });
-  let config = engine.readConfig(request);
-  checkRepository(config, args);
+  if (!args.has("remote") && !args.has("remote-auth-token-env"))
+    return execIn(await localPlace(args, request, engine), args, operands);
 
+  const { remotable } = await import("../cli/remote.ts");
+  const { remotePlace } = await import("./remote-place.ts");
+  const run = remotable(async (_args, client) =>
+    execIn(await remotePlace(args, request, client), args, operands),
+  );
+  return run(args, engine);
+}
+
+async function execIn(place: Place, args: Arguments, operands: Operands): Promise<number> {
+  const { mode, threadName, promptArgument } = operands;
   const onlyForks = mode === "fork" && promptArgument === undefined && !args.has("image") && !hasGoal(args);
-  const job = onlyForks ? undefined : await jobOf(args, operands, config);
-  const start = startOf(mode, threadName, args.has("all") ? undefined : config.cwd);
-  if (args.has("worktree"))
-    config = engine.readConfig({ ...request, cwd: await engine.createWorktree(config) });
-  if (args.has("local")) {
-    const { withLocalModel } = await import("./local-model.ts");
-    config = await withLocalModel(config, args.value("local") || undefined, engine);
-  }
-
-  const ephemeral = args.has("ephemeral");
-  const thread = await engine.openThread(config, {
-    start,
-    ephemeral,
+  const job = onlyForks ? undefined : await jobOf(args, operands, place);
+  const thread = await place.open({
+    start: startOf(mode, threadName, args.has("all") ? undefined : place.cwd),
+    ephemeral: args.has("ephemeral"),
     isAttended: false,
     mayWiden: args.has("trust"),
     source: "exec",
     threadSource: args.value("thread-source"),
   });
   await prepare(thread, job);
-  const output = outputFor(args, config);
+  const output = outputFor(args, place);
   output.begin(thread.info);
   const outcome = await runJob(thread, job, output);
   if (!job) {
@@ -75,9 +73,9 @@ function hasGoal(args: Arguments): boolean {
   return GOAL_FLAGS.some((flag) => args.has(flag));
 }
 
-async function jobOf(args: Arguments, { mode, promptArgument }: Operands, config: Config): Promise<Job> {
-  if (isReview(args)) return (await import("../review/review-job.ts")).reviewJob(args, config.project.root);
-  const input = (fallback?: string) => readInput(args, promptArgument ?? fallback, mode === "new");
+async function jobOf(args: Arguments, { mode, promptArgument }: Operands, place: Place): Promise<Job> {
+  if (isReview(args)) return (await import("../review/review-job.ts")).reviewJob(args, place.projectRoot);
+  const input = (fallback?: string) => readInput(args, place, promptArgument ?? fallback, mode === "new");
   if (hasGoal(args)) return (await import("./goal-job.ts")).goalJob(args, input);
   const op = await input();
   if (!args.has("plan")) return { op };
@@ -129,23 +127,15 @@ function startOf(
   };
 }
 
-/** Outside git, nothing shows the user what the agent changed. */
-function checkRepository({ project, environments }: Config, args: Arguments): void {
-  const isWaived = args.has("skip-git-repo-check") || args.has("dangerously-bypass-approvals-and-sandbox");
-  if (project.isGitRepository || isWaived || environments[0]?.remote) return;
-  throw new TiroError(
-    "Not inside a trusted directory and --skip-git-repo-check was not specified.\nRun Tiro in a git repository, or pass that flag.",
-  );
-}
-
 async function readInput(
   args: Arguments,
+  place: Place,
   promptArgument: string | undefined,
   attachStdin: boolean,
 ): Promise<InputOp> {
   const schemaPath = args.value("output-schema");
   const outputSchema = schemaPath === undefined ? undefined : readSchema(schemaPath);
-  const images = imagePaths(args).map((path): UserInput => ({ type: "localImage", path }));
+  const images = imagePaths(args).map(place.imageInput);
   const text = await readPrompt(promptArgument, attachStdin);
   if (text.trim() === "" && images.length === 0)
     throw new TiroError('The prompt is empty. Run: tiro exec "TASK"');
@@ -164,7 +154,7 @@ function readSchema(path: string): Record<string, unknown> {
   }
 }
 
-function outputFor(args: Arguments, { display }: Config): Output {
+function outputFor(args: Arguments, { display }: Place): Output {
   if (args.has("json")) return new JsonOutput(display.showRawReasoning);
   return new TextOutput(display, painterFor(process.stderr, args.value("color")));
 }

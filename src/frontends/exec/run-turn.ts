@@ -11,6 +11,10 @@ const FRESH: Outcome = {
   turnUsage: NO_USAGE,
   finalMessage: undefined,
 };
+const UNFINISHED: TurnEnd = {
+  status: "failed",
+  error: { message: "The thread was left before its turn had ended. Resume it to see how far it got." },
+};
 export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** Runs the job's turns and closes the thread. With no job it only closes it. */
@@ -26,12 +30,14 @@ export async function runJob(thread: ThreadHandle, job: Job | undefined, output:
 
   let outcome = FRESH;
   let isBetweenTurns = false;
+  let hasEnded = false;
   thread.submit(job?.op ?? { type: "shutdown" });
 
   for await (const event of thread.events) {
     if (isBetweenTurns && event.type === "turnStarted") {
       output.goOn(outcome);
       outcome = { ...FRESH, usage: outcome.usage };
+      hasEnded = false;
     }
     output.event(event);
     job?.observe?.(event);
@@ -39,9 +45,12 @@ export async function runJob(thread: ThreadHandle, job: Job | undefined, output:
     const end = endingOf(event);
     if (!end) continue;
     outcome = { ...outcome, end };
+    hasEnded = true;
     isBetweenTurns = end.status === "completed" && job?.goesOn?.() === true;
     if (!isBetweenTurns) shutDown();
   }
+  // An app server can go out of reach, or keep the thread running for another client.
+  if (job && !hasEnded) return { ...outcome, end: UNFINISHED };
   return job?.conclude?.(outcome) ?? outcome;
 }
 

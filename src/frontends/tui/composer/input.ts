@@ -1,12 +1,11 @@
 // A draft, as the input that the engine takes.
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
-import { extname, isAbsolute } from "node:path";
-import { describeError, TiroError } from "../../../base/errors.ts";
-import { MAX_FILE_MIB, readLimited } from "../../../base/read-limited.ts";
+import { isAbsolute } from "node:path";
 import type { UserInput } from "../../../protocol/items.ts";
 import type { ThreadHandle } from "../../../protocol/thread-handle.ts";
 import type { FileMention } from "../../../protocol/thread-requests.ts";
+import { inlineImage } from "../../common/inline-image.ts";
 import { type Draft, unfolded } from "./composer.ts";
 
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i;
@@ -42,17 +41,7 @@ export function pastedImagePath(text: string): string | undefined {
 
 function imageInput(content: string, isRemote: boolean): UserInput {
   if (content.startsWith("data:")) return { type: "image", url: content };
-  if (!isRemote) return { type: "localImage", path: content };
-  const format = extname(content).slice(1).toLowerCase().replace("jpg", "jpeg");
-  return { type: "image", url: `data:image/${format};base64,${readImage(content).toString("base64")}` };
-}
-
-function readImage(path: string): Buffer {
-  try {
-    return readLimited(path, MAX_FILE_MIB);
-  } catch (error) {
-    throw new TiroError(`Cannot attach the image ${path}: ${describeError(error)}.`);
-  }
+  return isRemote ? inlineImage(content) : { type: "localImage", path: content };
 }
 
 function mentionOf([, quoted, bare, first, last]: RegExpMatchArray): FileMention {
