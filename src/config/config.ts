@@ -118,6 +118,8 @@ export interface InstructionsConfig {
   readonly developer: string | undefined;
   /** The requirements' `additional_developer_instructions`: a developer message of its own. */
   readonly managed: string | undefined;
+  /** Whether a catalog's instructions keep their section on personality. */
+  readonly includePersonality: boolean;
   readonly includePermissions: boolean;
   readonly includeEnvironment: boolean;
   readonly includeTimezone: boolean;
@@ -277,7 +279,7 @@ export interface Config {
   readonly compaction: CompactionConfig;
   readonly budget: BudgetConfig;
   readonly shell: ShellConfig;
-  readonly tools: { readonly shell: boolean; readonly updatePlan: boolean };
+  readonly tools: { readonly shell: boolean; readonly terminals: boolean; readonly updatePlan: boolean };
   readonly display: { readonly hideReasoning: boolean; readonly showRawReasoning: boolean };
   /** The config, requirements and rule files in use. A sandboxed command must not write them, wherever a link puts them. */
   readonly sourceFiles: readonly string[];

@@ -29,6 +29,7 @@ export const FEATURE_DEFAULTS: Readonly<Record<string, boolean>> = {
   skill_mcp_dependency_install: true,
   standalone_web_search: false,
   token_budget: false,
+  unified_exec_tty: true,
   view_image: true,
   wake_on_agent_messages: false,
   web_search_cached: false,

@@ -80,6 +80,7 @@ export function loadConfig(options: ConfigOptions): Config {
     },
     tools: {
       shell: settings.features?.shell_tool ?? true,
+      terminals: settings.features?.unified_exec_tty ?? true,
       updatePlan: settings.tools?.update_plan?.enabled ?? true,
     },
     display: {
@@ -105,6 +106,7 @@ function instructionsConfig({ settings, layers, requirements }: Sources): Instru
     base: readPromptFile("model_instructions_file", file, layers) ?? (settings.instructions || undefined),
     developer: settings.developer_instructions || undefined,
     managed: managedInstructions(requirements),
+    includePersonality: settings.personality !== "none",
     includePermissions: settings.include_permissions_instructions ?? true,
     includeEnvironment: settings.include_environment_context ?? true,
     includeTimezone: settings.include_environment_context_time ?? true,

@@ -111,6 +111,7 @@ export const settingsSchema = table(() => ({
   instructions: text,
   model_instructions_file: filledText,
   developer_instructions: text,
+  personality: oneOf(["none", "friendly", "pragmatic"]),
   include_permissions_instructions: flag,
   include_environment_context: flag,
   include_environment_context_time: flag,
@@ -123,6 +124,7 @@ export const settingsSchema = table(() => ({
   tools: table(() => ({ update_plan: table(() => ({ enabled: flag })) })),
   features: table(() => ({
     shell_tool: flag,
+    unified_exec_tty: flag,
     fast_mode: flag,
     code_mode: featureSwitch,
     code_mode_only: featureSwitch,

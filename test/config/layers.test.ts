@@ -152,7 +152,7 @@ describe("values", () => {
       model: { slug: undefined, reasoningEffort: undefined },
       instructions: { base: undefined, projectDocMaxBytes: 32768, projectDocFallbackNames: ["CLAUDE.md"] },
       shell: { allowLogin: true, maxPollMs: 300000 },
-      tools: { shell: true, updatePlan: true },
+      tools: { shell: true, terminals: true, updatePlan: true },
       display: { hideReasoning: false, showRawReasoning: false },
       warnings: [],
     });
@@ -160,7 +160,7 @@ describe("values", () => {
 
   test("tools can be switched off", ({ w }) => {
     const options = { overrides: ["tools.update_plan.enabled=false"], disableFeatures: ["shell_tool"] };
-    expect(load(w, options).tools).toEqual({ shell: false, updatePlan: false });
+    expect(load(w, options).tools).toEqual({ shell: false, terminals: true, updatePlan: false });
   });
 
   test("approval policies include those that Codex dropped", ({ w }) => {

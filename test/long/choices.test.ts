@@ -74,3 +74,18 @@ test.for([
   await (await openClient(w)).run("go");
   expect(requests[0].said("user").match(/root rule/g)).toHaveLength(lines);
 });
+
+test.for([
+  ["none", "Intro\n# Personality\nWarm\n## Tone\nKind\n# Work\nWell", "Intro\n# Work\nWell"],
+  ["none", "Intro\r\n# Personality\r\nWarm\r\n\r\nKind", "Intro\r\n"],
+  ["none", "# Personality tests\nRun them", "# Personality tests\nRun them"],
+  ["friendly", "# Personality\nWarm", "# Personality\nWarm"],
+])("the personality %s makes of a catalog's %j", async ([personality, given, told], { w }) => {
+  const models = [{ slug: "gpt-5.5", context_window: 100_000, base_instructions: given }];
+  const file = w.write("~/models.json", JSON.stringify({ models }));
+  await w.model([], { top: `model_catalog_json = "${file}"\npersonality = "${personality}"` });
+  const client = await openClient(w);
+  await client.run("go");
+  const [meta] = w.read(client.thread.info.path).split("\n", 1);
+  expect(JSON.parse(meta).payload.base_instructions.text).toBe(told);
+});

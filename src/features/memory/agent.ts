@@ -111,6 +111,6 @@ function agentConfig({ config, memory }: Run, model: Config["model"]): Config {
     instructions: { ...config.instructions, base: instructions, developer: undefined, projectDocMaxBytes: 0 },
     budget: { ...config.budget, maxSteps: MAX_STEPS },
     shell: { ...config.shell, allowLogin: false },
-    tools: { shell: true, updatePlan: false },
+    tools: { shell: true, terminals: false, updatePlan: false },
   };
 }

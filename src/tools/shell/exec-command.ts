@@ -67,7 +67,8 @@ export interface ShellSetup {
  * shown all of them, though any model may use any.
  */
 export function execCommandTool(setup: ShellSetup, hasApprover: boolean): Tool {
-  const tool = wholeTool(setup);
+  const whole = wholeTool(setup);
+  const tool = setup.config.tools.terminals ? whole : withoutParameters(whole, ["tty"]);
   const hidden = hasApprover ? RARELY_NEEDED : [...RARELY_NEEDED, ...FOR_ESCALATION];
   const short = withoutParameters(tool, hidden);
   return { ...tool, spec: (model) => (model.knowsApplyPatch ? tool : short).spec(model) };
@@ -85,6 +86,8 @@ function wholeTool(setup: ShellSetup): Tool {
 
     async plan(input, context, callId) {
       if (input.cmd.includes("\0")) throw new ToolError("exec_command failed: cmd holds a NUL character");
+      if (input.tty && !setup.config.tools.terminals)
+        throw new ToolError("exec_command failed: the user has turned terminals off. Leave out `tty`.");
       const cwd = resolve(context.cwd, input.workdir ?? ".");
       if (!(await context.environment.files.isFolder(cwd))) {
         throw new ToolError(`exec_command failed: workdir ${cwd} is not a folder`);
