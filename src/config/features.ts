@@ -9,6 +9,7 @@ export const FEATURE_DEFAULTS: Readonly<Record<string, boolean>> = {
   code_mode: false,
   code_mode_only: false,
   current_time_reminder: false,
+  default_mode_request_user_input: false,
   defer_mailbox_preemption: false,
   exec_permission_approvals: false,
   fast_mode: true,

@@ -1,10 +1,12 @@
 import * as v from "valibot";
 import { once } from "../../base/async.ts";
+import { flag, readSettings, table } from "../../config/schema.ts";
 import { taggedSection } from "../../context/sections.ts";
 import type { Feature, FeatureContext } from "../../engine/feature.ts";
 import type { CommandResult } from "../../protocol/thread-requests.ts";
 import type { Planning } from "./planning.ts";
 
+const SettingsSchema = table(() => ({ features: table(() => ({ default_mode_request_user_input: flag })) }));
 const MODE_KEY = "mode";
 const PLAN_KEY = "proposedPlan";
 const StoredPlanMode = v.object({ version: v.literal(1), name: v.literal("plan") });
@@ -27,6 +29,9 @@ export const planFeature: Feature = async (context) => {
     return new (await import("./planning.ts")).Planning(context, keepPlan);
   });
   const ifOn = async (): Promise<Planning | undefined> => (thread.info.mode === "plan" ? load() : undefined);
+  const { features } = readSettings(SettingsSchema, context.config.layers);
+  // A sub-agent puts its questions to its parent.
+  const asksInAnyMode = features?.default_mode_request_user_input === true && !context.request.agent;
   /** Set for the steps in plan mode. */
   let planning: Planning | undefined;
 
@@ -38,7 +43,7 @@ export const planFeature: Feature = async (context) => {
       if (!before) await planning?.begin(turn);
     },
     sections: async () => [taggedSection("developer", "collaboration_mode", (await ifOn())?.instructions())],
-    tools: async () => (await ifOn())?.tools ?? [],
+    tools: async () => (thread.info.mode === "plan" || asksInAnyMode ? (await load()).tools : []),
     spans: () => planning?.spans ?? [],
     aroundCall: (pending, turn) => planning?.guard(pending, turn) ?? pending.run(pending.call),
     beforeEffect: (effect) => planning?.checkEffect(effect),
