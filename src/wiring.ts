@@ -14,6 +14,7 @@ import { imageGenerationFeature } from "./features/image-generation/feature.ts";
 import { imagesFeature } from "./features/images/feature.ts";
 import { mcpFeature, mcpRequests } from "./features/mcp/feature.ts";
 import { memoryFeature, memoryRequests } from "./features/memory/feature.ts";
+import { messagesFeature } from "./features/messages/feature.ts";
 import { patchRecoveryFeature } from "./features/patch-recovery/feature.ts";
 import { planFeature } from "./features/plan/feature.ts";
 import { loadPlugins, pluginRequests, pluginsFeature } from "./features/plugins/feature.ts";
@@ -41,6 +42,7 @@ export function createEngine(env: Host["env"], distFolder: string): Engine {
       todoFeature,
       windowToolsFeature,
       clockFeature,
+      messagesFeature,
       reviewerFeature,
       checkpointsFeature,
       clientToolsFeature,

@@ -58,6 +58,8 @@ export interface ProviderConfig {
   /** Set for a built-in provider. */
   readonly kind?: BuiltInId;
   readonly baseUrl: string;
+  /** Where it serves a model catalog in Codex's format. */
+  readonly catalogUrl?: string;
   readonly wireApi: "responses" | "chat" | "anthropic";
   /** The bearer token; or, when one is needed and there is none, the message that tells the user what to set. */
   readonly auth:

@@ -51,6 +51,7 @@ export function providerConfig(provider: Provider, sources: Sources, homes: Home
     id,
     kind: builtIn?.id,
     baseUrl,
+    catalogUrl: settings.model_catalog_url,
     wireApi: settings.wire_api ?? "responses",
     auth: settings.auth ? tokenCommand(provider, sources) : findAuth(provider, homes, env),
     // What a command prints is a bearer token, even where a key has a header of its own.

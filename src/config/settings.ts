@@ -41,6 +41,7 @@ const featureSwitch = v.lazy((input) => {
 const provider = table(() => ({
   name: text,
   base_url: url,
+  model_catalog_url: url,
   wire_api: oneOf(["responses", "chat", "anthropic"]),
   env_key: variableName,
   env_key_instructions: text,

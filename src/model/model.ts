@@ -3,6 +3,7 @@ import { TiroError } from "../base/errors.ts";
 import type { Ruling } from "../protocol/decisions.ts";
 import type { CallEntry, HistoryEntry } from "../protocol/history.ts";
 import type { TokenUsage } from "../protocol/usage.ts";
+import type { CatalogEntry } from "./catalog/catalog.ts";
 
 export type JsonSchema = Readonly<Record<string, unknown>>;
 
@@ -72,6 +73,9 @@ export interface ModelInfo {
   readonly hostedSearch?: readonly WebAccess[];
   /** The effort that requests carry, if any. */
   readonly reasoningEffort: string | undefined;
+  readonly extraTools?: CatalogEntry["extraTools"];
+  /** The models that its provider is taken to have: the user's own, and with one of the built-in ones, all those. */
+  readonly catalog?: readonly CatalogEntry[];
   /** Base instructions that the user's own catalog gives this model. */
   readonly instructions: string | undefined;
 }

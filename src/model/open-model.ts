@@ -5,6 +5,7 @@ import { BUNDLED_MODELS, DEFAULT_SLUG } from "./catalog/bundled.ts";
 import { type CatalogEntry, findEntry, type ModelTraits, PLAIN_TRAITS } from "./catalog/catalog.ts";
 import { findFamily, isOpenAiModel } from "./catalog/families.ts";
 import type { Learned } from "./catalog/learn-model.ts";
+import type { OwnModels } from "./catalog/own-models.ts";
 import type { Server } from "./catalog/served-models.ts";
 import { HttpClient } from "./http/client.ts";
 import { HttpModel } from "./http-model.ts";
@@ -54,9 +55,10 @@ async function openEmbedded(config: ModelConfig, env: ProcessEnv): Promise<Opene
 
 async function openServedModel(config: ModelConfig, env: ProcessEnv): Promise<OpenedModel> {
   const { provider } = config;
-  const ownModels = await readOwnModels(config.catalogFile);
-  const slug = config.slug ?? ownModels[0]?.slug ?? DEFAULT_SLUG;
-  const entry = findEntry([...ownModels, ...BUNDLED_MODELS], slug);
+  const own = await ownModels(config, env);
+  const slug = config.slug ?? own.models[0]?.slug ?? DEFAULT_SLUG;
+  const entry = findEntry([...own.models, ...BUNDLED_MODELS], slug);
+  const catalog = entry && !own.models.includes(entry) ? [...own.models, ...BUNDLED_MODELS] : own.models;
   const givenWindow = config.contextWindow ?? entry?.contextWindow;
   const server = { provider, env, client: new HttpClient(provider, env) };
   const learned = await learn(server, slug, givenWindow);
@@ -66,11 +68,11 @@ async function openServedModel(config: ModelConfig, env: ProcessEnv): Promise<Op
 
   const traits = entry ?? unknownModelTraits(provider, slug, learned);
   const settings = { ...wireSettings(slug, traits, config), provider, contextWindow };
-  const info = { ...modelInfo(settings, entry, config), isWindowGuessed: knownWindow === undefined };
+  const info = { ...modelInfo(settings, entry, config), catalog, isWindowGuessed: knownWindow === undefined };
   const connected = new WithoutRepeatedCalls(await connect(info, settings, server));
   const model = info.acceptsImages ? new WithoutRefusedImages(connected) : connected;
 
-  const warnings = learned.warning ? [learned.warning] : [];
+  const warnings = [...own.warnings, ...(learned.warning ? [learned.warning] : [])];
   if (knownWindow === undefined && provider.auth.type !== "missing") {
     warnings.push(
       `The context window of "${slug}" is unknown, so Tiro assumes ${CAUTIOUS_WINDOW} tokens. ` +
@@ -89,10 +91,11 @@ async function connect(info: ModelInfo, settings: WireSettings, server: Required
   return withWebSocket(overHttp, settings, env);
 }
 
-async function readOwnModels(file: string | undefined): Promise<CatalogEntry[]> {
-  if (file === undefined) return [];
-  const { readCatalogFile } = await import("./catalog/file.ts");
-  return readCatalogFile(file);
+async function ownModels(config: ModelConfig, env: ProcessEnv): Promise<OwnModels> {
+  if (config.catalogFile === undefined && config.provider.catalogUrl === undefined)
+    return { models: [], warnings: [] };
+  const { readOwnModels } = await import("./catalog/own-models.ts");
+  return readOwnModels(config, env);
 }
 
 async function learn(server: Server, slug: string, givenWindow: number | undefined): Promise<Learned> {
@@ -130,6 +133,7 @@ function modelInfo(settings: WireSettings, entry: CatalogEntry | undefined, conf
     nativeToolSearch: settings.nativeToolSearch,
     hostedSearch: hostedSearch(settings),
     reasoningEffort: settings.reasoningEffort,
+    extraTools: entry?.extraTools,
     instructions: entry?.instructions,
   };
 }

@@ -97,6 +97,8 @@ export interface Tool {
   readonly namespace?: string;
   /** Whether it may or must wait for a search to find it. Code mode declares none that still has this. */
   readonly deferral?: "allowed" | "required";
+  /** Code mode declares it beside `exec`, and not inside. */
+  readonly staysDirect?: true;
   /** The TypeScript type of its results' `value`. */
   readonly valueType?: string;
   spec(model: ModelInfo): ToolSpec;

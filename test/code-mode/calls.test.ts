@@ -44,7 +44,7 @@ sandboxTest(
     expect(items.slice(0, 2).map(({ type }) => type)).toEqual(["file_change", "command_execution"]);
 
     const declared = requests[0].body.input[0].tools.flatMap(({ tools }) => tools);
-    expect(declared.map(({ name }) => name)).toEqual(["exec", "wait"]);
+    expect(declared.map(({ name }) => name)).toEqual(["exec", "wait", "send_message_to_user_async", "sleep"]);
     expect(declared[0].description).toMatch(
       /exec_command\(args: {\n {2}cmd: string;.*apply_patch\(input: string\)/s,
     );

@@ -26,6 +26,8 @@ test("the default model opens with no request and no warning", async () => {
       knowsApplyPatch: true,
       acceptsImages: true,
       reasoningEffort: "low",
+      extraTools: ["clock", "request_user_input_async", "send_message_to_user_async"],
+      catalog: expect.arrayContaining([expect.objectContaining({ slug: "gpt-5.5" })]),
       instructions: undefined,
     },
     warnings: [],
@@ -133,6 +135,7 @@ test("a catalog file sets the default, and its longest slug wins", async ({ w })
   const infoOf = async (slug) => (await openListed([], { catalogFile, slug })).info;
   expect(await infoOf(undefined)).toEqual({
     slug: "mine",
+    catalog: ["mine", "gpt-5.5", "mine-xl"].map((slug) => expect.objectContaining({ slug })),
     contextWindow: 64_000,
     isWindowGuessed: false,
     nativeToolSearch: false,

@@ -2,6 +2,7 @@
 import type { Contribution, FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import type { Event, TurnEnd } from "../../protocol/events.ts";
 import type { Tool } from "../../tools/tool.ts";
+import { modelsTool } from "./models-tool.ts";
 import { depthOf, ROOT } from "./paths.ts";
 import { type Face, maxDepth } from "./settings.ts";
 import type { Caller, Shared } from "./shared.ts";
@@ -22,6 +23,7 @@ export class Member implements Caller {
   readonly shared: Shared;
   readonly tree: TreeAccess;
   turn: FeatureTurn | undefined;
+  readonly #modelsTool = modelsTool();
   readonly #tools = new Map<Face, readonly Tool[]>();
 
   constructor(context: FeatureContext, path: string, shared: Shared, tree: TreeAccess) {
@@ -63,9 +65,12 @@ export class Member implements Caller {
   #declared(): readonly Tool[] {
     const { face, settings } = this.shared;
     if (!face) return [];
-    const tools = this.#tools.get(face) ?? agentTools(this, face, depthOf(this.path) < maxDepth(settings));
+    const maySpawn = depthOf(this.path) < maxDepth(settings);
+    const tools = this.#tools.get(face) ?? agentTools(this, face, maySpawn);
     this.#tools.set(face, tools);
-    return tools;
+    const { slug, catalog } = this.context.model;
+    const hasChoice = maySpawn && catalog?.some((entry) => entry.slug !== slug);
+    return hasChoice ? [...tools, this.#modelsTool] : tools;
   }
 
   #preempt(event: Event): void {

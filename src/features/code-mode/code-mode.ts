@@ -20,18 +20,18 @@ export function codeMode(context: FeatureContext, limits: Limits = LIMITS): Cont
     wrapTools(plainTools) {
       // A cell can pass free-form text, whether or not the wire can.
       const asSeenByCell = { ...context.model, freeformTools: true };
-      const hosted: Tool[] = [];
+      const direct: Tool[] = [];
       const tools = new Map<string, { tool: Tool; declaration: string }>();
       for (const tool of plainTools) {
         const [name, spec] = [nameInCell(tool), tool.spec(asSeenByCell)];
-        if (isCallable(spec))
+        if (isCallable(spec) && !tool.staysDirect)
           tools.set(name, { tool, declaration: declarationOf(name, spec, tool.valueType) });
-        else hosted.push(tool);
+        else direct.push(tool);
       }
       const declared = [...tools.values()].filter(({ tool }) => !tool.deferral);
       const description = [introduction, ...declared.map(({ declaration }) => declaration)].join("\n\n");
       workers.warmUp();
-      return [execTool(cells, tools, description, context.model.freeformTools), wait, ...hosted];
+      return [execTool(cells, tools, description, context.model.freeformTools), wait, ...direct];
     },
     takeNews: () => cells.takeNews(),
     close: () => cells.close(),

@@ -17,16 +17,18 @@ const OPENAI: Omit<CatalogEntry, "slug"> = {
 };
 const CODE_MODE = { ...OPENAI, needsCodeMode: true, responsesLite: true };
 const UP_TO_MAX = { ...CODE_MODE, ultraEffort: "max" };
+const GPT_6 = { ...CODE_MODE, extraTools: ["clock", "request_user_input_async"] };
+const GPT_6_2 = { ...GPT_6, extraTools: [...GPT_6.extraTools, "send_message_to_user_async"] };
 
 export const BUNDLED_MODELS: readonly CatalogEntry[] = [
-  { ...CODE_MODE, slug: DEFAULT_SLUG, reasoningEffort: "low" },
-  { ...CODE_MODE, slug: "gpt-6.2-sol", contextWindow: 500_000, reasoningEffort: "low" },
-  { ...CODE_MODE, slug: "gpt-6.2-astra", reasoningEffort: "low" },
-  { ...CODE_MODE, slug: "gpt-6-astra", reasoningEffort: "low" },
-  { ...CODE_MODE, slug: "gpt-6.1-sol", contextWindow: 500_000, reasoningEffort: "low" },
-  { ...CODE_MODE, slug: "gpt-6.1-terra", contextWindow: 500_000, reasoningEffort: "low" },
-  { ...UP_TO_MAX, slug: "gpt-6-sol" },
-  { ...UP_TO_MAX, slug: "gpt-6-luna" },
+  { ...GPT_6_2, slug: DEFAULT_SLUG, reasoningEffort: "low" },
+  { ...GPT_6_2, slug: "gpt-6.2-sol", contextWindow: 500_000, reasoningEffort: "low" },
+  { ...GPT_6_2, slug: "gpt-6.2-astra", reasoningEffort: "low" },
+  { ...GPT_6, slug: "gpt-6-astra", reasoningEffort: "low" },
+  { ...GPT_6, slug: "gpt-6.1-sol", contextWindow: 500_000, reasoningEffort: "low" },
+  { ...GPT_6, slug: "gpt-6.1-terra", contextWindow: 500_000, reasoningEffort: "low" },
+  { ...GPT_6, slug: "gpt-6-sol", ultraEffort: "max" },
+  { ...GPT_6, slug: "gpt-6-luna", ultraEffort: "max" },
   { ...UP_TO_MAX, slug: "gpt-5.6-sol", reasoningEffort: "low" },
   { ...UP_TO_MAX, slug: "gpt-5.6-terra" },
   { ...UP_TO_MAX, slug: "gpt-5.6-luna" },

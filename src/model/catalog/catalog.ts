@@ -28,6 +28,8 @@ export interface CatalogEntry extends ModelTraits {
   /** The effort that stands for `ultra`, which no server takes. */
   readonly ultraEffort?: string;
   readonly needsCodeMode?: boolean;
+  /** The optional tools that it was trained on, by the names of `experimental_supported_tools`. */
+  readonly extraTools?: readonly string[];
   readonly instructions?: string;
 }
 

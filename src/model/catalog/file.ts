@@ -1,4 +1,4 @@
-// Reads `model_catalog_json`, which has Codex's format.
+// Reads a model catalog in Codex's format.
 import * as v from "valibot";
 import { describeError, TiroError } from "../../base/errors.ts";
 import { MAX_SETTINGS_MIB, readLimitedOrPiped } from "../../base/read-limited.ts";
@@ -25,27 +25,28 @@ const Row = v.object({
   tool_mode: MaybeText,
   use_responses_lite: v.nullish(v.boolean(), false),
   supports_search_tool: v.nullish(v.boolean(), false),
+  experimental_supported_tools: v.nullish(v.array(v.string())),
   base_instructions: MaybeText,
   model_messages: v.nullish(v.object({ instructions_template: MaybeText })),
 });
 const CatalogFile = v.object({ models: v.array(Row) });
 
-/** The entries in order of priority. */
 export function readCatalogFile(path: string): CatalogEntry[] {
-  const unusable = (reason: string) =>
-    new TiroError(
-      `Cannot use the model catalog ${path}: ${reason}. Correct it, or unset model_catalog_json.`,
-    );
-  let json: unknown;
   try {
-    json = JSON.parse(decodeUserText(readLimitedOrPiped(path, MAX_SETTINGS_MIB)));
+    return catalogEntries(JSON.parse(decodeUserText(readLimitedOrPiped(path, MAX_SETTINGS_MIB))));
   } catch (error) {
-    throw unusable(describeError(error));
+    throw new TiroError(
+      `Cannot use the model catalog ${path}: ${describeError(error)}. Correct it, or unset model_catalog_json.`,
+    );
   }
+}
+
+/** The entries in order of priority. */
+export function catalogEntries(json: unknown): CatalogEntry[] {
   const result = v.safeParse(CatalogFile, json);
   if (!result.success) {
     const [issue] = result.issues;
-    throw unusable(`${v.getDotPath(issue) ?? "the top level"}: ${issue.message}`);
+    throw new TiroError(`${v.getDotPath(issue) ?? "the top level"}: ${issue.message}`);
   }
   return result.output.models.toSorted((a, b) => a.priority - b.priority).map(toEntry);
 }
@@ -65,6 +66,7 @@ function toEntry(row: v.InferOutput<typeof Row>): CatalogEntry {
     reasoningSummary: row.default_reasoning_summary ?? undefined,
     needsCodeMode: row.tool_mode === "code_mode_only" || row.tool_mode === "code_mode",
     responsesLite: row.use_responses_lite,
+    extraTools: row.experimental_supported_tools ?? undefined,
     instructions: row.model_messages?.instructions_template || row.base_instructions || undefined,
   };
   if (row.apply_patch_tool_type !== "freeform" && !row.use_responses_lite) return entry;

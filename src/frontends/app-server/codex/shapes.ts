@@ -5,8 +5,6 @@ import type { StoredTurn, ThreadSummary } from "../../../protocol/stored-threads
 import type { TokenUsage } from "../../../protocol/usage.ts";
 import { codexItem } from "./items.ts";
 
-/** The release whose protocol this is. */
-export const CODEX_VERSION = "0.177.3";
 /** Codex records this for every client of its app server. */
 export const SOURCE = "vscode";
 

@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import { describeError, TiroError } from "../../../base/errors.ts";
-import { VERSION } from "../../../base/version.ts";
-import { CODEX_VERSION } from "../codex/shapes.ts";
+import { CODEX_VERSION, VERSION } from "../../../base/version.ts";
 import { type Call, type Methods, maybeTexts, method } from "./method.ts";
 
 const Initialize = v.object({

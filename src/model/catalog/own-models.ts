@@ -1,0 +1,40 @@
+// The catalogs that lie over the built-in one: the user's file, and then the provider's.
+import { describeError } from "../../base/errors.ts";
+import { CODEX_VERSION } from "../../base/version.ts";
+import type { ModelConfig, ProcessEnv, ProviderConfig } from "../../config/config.ts";
+import type { CatalogEntry } from "./catalog.ts";
+import { catalogEntries, readCatalogFile } from "./file.ts";
+import { askServer } from "./served-models.ts";
+
+const PATIENCE_MS = 5000;
+
+export interface OwnModels {
+  readonly models: readonly CatalogEntry[];
+  readonly warnings: readonly string[];
+}
+
+/** A file that cannot be used throws. A provider's catalog only draws a warning, since its models may still answer. */
+export async function readOwnModels(
+  { catalogFile, provider }: ModelConfig,
+  env: ProcessEnv,
+): Promise<OwnModels> {
+  const ofFile = catalogFile === undefined ? [] : readCatalogFile(catalogFile);
+  if (provider.catalogUrl === undefined || provider.auth.type === "missing")
+    return { models: ofFile, warnings: [] };
+  try {
+    const served = await fetchCatalog(new URL(provider.catalogUrl), provider, env);
+    return { models: [...ofFile, ...catalogEntries(served)], warnings: [] };
+  } catch (error) {
+    const warning = `The catalog at the model_catalog_url of "${provider.id}" is left out. ${describeError(error)}`;
+    return { models: ofFile, warnings: [warning] };
+  }
+}
+
+/** It is asked for as any endpoint of the provider is, with the same key and headers. */
+function fetchCatalog(url: URL, provider: ProviderConfig, env: ProcessEnv): Promise<unknown> {
+  const root = new URL(url);
+  root.pathname = "/";
+  const queryParams = { ...provider.queryParams, client_version: CODEX_VERSION };
+  const server = { provider: { ...provider, baseUrl: root.href, queryParams }, env };
+  return askServer(server, { path: url.pathname.slice(1), patienceMs: PATIENCE_MS });
+}
