@@ -67,7 +67,9 @@ writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), notices);
 chmodSync(join(dist, "tiro.cjs"), 0o755);
 
 const loaded = output.filter(({ name, isEntry }) => name === "main" || !isEntry);
-for (const { name, fileName } of loaded) if (name !== "engine") writeBytecode(join(dist, fileName));
+const engine = loaded.find(({ name }) => name === "engine");
+for (const chunk of loaded) if (chunk !== engine) writeBytecode(join(dist, chunk.fileName));
 await rehearse(join(dist, "tiro.cjs")).catch((error) => {
-  console.warn(`Tiro will start a little later, because its rehearsal failed: ${error.message}`);
+  writeBytecode(join(dist, engine.fileName));
+  console.warn(`Tiro will start a little later, because it had no rehearsal: ${error.message}`);
 });

@@ -1,7 +1,7 @@
 // Loading bytecode takes time too, and a start runs only part of the engine's functions. So the build starts Tiro,
 // in a scratch home with a scripted model, and keeps the bytecode of what ran. The rest is compiled at first use.
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -23,7 +23,11 @@ base_url = "${url}"
 `;
 
 /** Writes bytecode for the chunks that a start loads. One that has bytecode already keeps all of it. */
-export async function rehearse(command) {
+export async function rehearse(command, systemFolder = "/etc") {
+  // Such settings outrank the scratch home's, and could name a real provider, a hook or a collector of traces.
+  const settings = ["codex", "tiro"].map((name) => join(systemFolder, name)).find((path) => existsSync(path));
+  if (settings) throw new Error(`it would have followed the settings in ${settings}`);
+
   const root = mkdtempSync(join(tmpdir(), "tiro-build-"));
   const [home, cwd] = [join(root, "home"), join(root, "project")];
   const model = await startModel([]);
