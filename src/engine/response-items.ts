@@ -34,6 +34,11 @@ export class ResponseItems {
     for (const part of stream.push(delta)) this.#extend(part.id, part.type, part.text);
   }
 
+  rawReasoningDelta(id: string, delta: string): void {
+    this.#start(id, "reasoning").text += delta;
+    this.#report.emit({ type: "itemDelta", itemId: id, delta, isRaw: true });
+  }
+
   complete(id: string, entry: HistoryEntry): void {
     const search = hostedSearchItem(entry, id);
     if (search) {

@@ -107,8 +107,9 @@ class StreamedResponse {
     if (event.type === "usage") this.#input.recorder.countUsage(event.usage, "step");
     else if (event.type === "notice") this.#notice(event);
     else if (event.type === "entry") this.#accept(event.itemId, event.entry);
-    else
-      this.#items.delta(event.itemId, event.type === "textDelta" ? "agentMessage" : "reasoning", event.delta);
+    else if (event.type === "textDelta") this.#items.delta(event.itemId, "agentMessage", event.delta);
+    else if (event.isRaw) this.#items.rawReasoningDelta(event.itemId, event.delta);
+    else this.#items.delta(event.itemId, "reasoning", event.delta);
   }
 
   #notice({ ruling, warning }: Extract<ModelEvent, { type: "notice" }>): void {

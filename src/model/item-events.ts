@@ -18,6 +18,11 @@ export class ItemEvents {
     return { type: "reasoningDelta", itemId: this.#reasoningId, delta };
   }
 
+  /** Of the reasoning itself, and not of its summary. */
+  rawReasoningDelta(delta: string): ModelEvent {
+    return { type: "reasoningDelta", itemId: this.#reasoningId, delta, isRaw: true };
+  }
+
   entry(entry: HistoryEntry): ModelEvent {
     let itemId = newItemId();
     if (entry.type === "message") [itemId, this.#messageId] = [this.#messageId, itemId];

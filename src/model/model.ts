@@ -96,7 +96,12 @@ export interface ModelRequest {
 /** `itemId` ties deltas to the entry that they build. It is unique within a thread. */
 export type ModelEvent =
   | { readonly type: "textDelta"; readonly itemId: string; readonly delta: string }
-  | { readonly type: "reasoningDelta"; readonly itemId: string; readonly delta: string }
+  | {
+      readonly type: "reasoningDelta";
+      readonly itemId: string;
+      readonly delta: string;
+      readonly isRaw?: true;
+    }
   /** A finished entry. A call arrives only when it is whole, and may be run at once. */
   | { readonly type: "entry"; readonly itemId: string; readonly entry: HistoryEntry }
   /** Something that the adapter changed, dropped or noticed, for the record and perhaps for the user. */

@@ -77,7 +77,8 @@ export type TurnEvent =
   | { readonly type: "turnStarted"; readonly task: TaskKind }
   | { readonly type: "turnCompleted"; readonly end: TurnEnd }
   | { readonly type: "itemStarted"; readonly item: Item }
-  | { readonly type: "itemDelta"; readonly itemId: string; readonly delta: string }
+  /** `isRaw` marks the text of a reasoning item's `content`, as against its `summary`. */
+  | { readonly type: "itemDelta"; readonly itemId: string; readonly delta: string; readonly isRaw?: true }
   | { readonly type: "itemCompleted"; readonly item: Item }
   | { readonly type: "planUpdated"; readonly explanation: string | null; readonly plan: readonly PlanStep[] }
   /** `total` is the thread's, earlier runs included; `turn` is this turn's so far; `last` is one response's. */

@@ -107,7 +107,7 @@ class Reply {
     if (thought) {
       this.#reasoningField ??= field;
       this.#reasoning += thought;
-      yield this.#events.reasoningDelta(thought);
+      yield this.#events.rawReasoningDelta(thought);
     }
     const content = Array.isArray(delta.content)
       ? delta.content.map((part) => part.text).join("")

@@ -31,7 +31,7 @@ export class Reply {
       }
       case "thought":
         this.#thought += report.delta;
-        yield this.#events.reasoningDelta(report.delta);
+        yield this.#events.rawReasoningDelta(report.delta);
         break;
       case "finished":
         yield* this.#finish(report);

@@ -53,8 +53,10 @@ export class Reply {
         if (delta) yield this.#events.textDelta(delta);
         return;
       case "response.reasoning_summary_text.delta":
-      case "response.reasoning_text.delta":
         if (delta) yield this.#events.reasoningDelta(delta);
+        return;
+      case "response.reasoning_text.delta":
+        if (delta) yield this.#events.rawReasoningDelta(delta);
         return;
       case "response.reasoning_summary_part.added":
         if (frame.summary_index) yield this.#events.reasoningDelta("\n\n");

@@ -97,14 +97,15 @@ class CodexSubscriber implements Subscriber {
     this.#notify("item/completed", { turnId, item: shown, completedAtMs: Date.now() });
   }
 
-  #delta({ turnId, itemId, delta }: EventOf<"itemDelta">): void {
+  #delta({ turnId, itemId, delta, isRaw }: EventOf<"itemDelta">): void {
     const type = this.#thread.view.openItem(itemId)?.type;
     if (type === "agentMessage") this.#notify("item/agentMessage/delta", { turnId, itemId, delta });
     if (type === "plan") this.#notify("item/plan/delta", { turnId, itemId, delta });
     if (type === "commandExecution")
       this.#notify("item/commandExecution/outputDelta", { turnId, itemId, delta });
     if (type === "mcpToolCall") this.#notify("item/mcpToolCall/progress", { turnId, itemId, message: delta });
-    if (type !== "reasoning") return;
+    if (isRaw) this.#notify("item/reasoning/textDelta", { turnId, itemId, delta, contentIndex: 0 });
+    if (type !== "reasoning" || isRaw) return;
 
     const part = { turnId, itemId, summaryIndex: 0 };
     if (!this.#begunReasoning.has(itemId)) this.#notify("item/reasoning/summaryPartAdded", part);
