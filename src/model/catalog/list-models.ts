@@ -7,8 +7,8 @@ import { isFree, isOwnServer, priceListOf } from "./billing.ts";
 import { BUNDLED_MODELS } from "./bundled.ts";
 import { type CatalogEntry, findEntry } from "./catalog.ts";
 import { findFamily } from "./families.ts";
-import { readCatalogFile } from "./file.ts";
 import { probe } from "./find-server.ts";
+import { readOwnModels } from "./own-models.ts";
 import { findListed, listedModels, pricesOf } from "./prices.ts";
 import { listServed, type ServedModel } from "./served-models.ts";
 
@@ -17,9 +17,9 @@ const NOT_FOR_CODING = /audio|realtime|image|tts|transcribe|embed|live|^ft:/;
 
 export async function listModels(config: ModelConfig, env: ProcessEnv): Promise<ModelListing> {
   const { provider, search } = config;
-  const own = config.catalogFile === undefined ? [] : readCatalogFile(config.catalogFile);
+  const { models: own, warnings: ofCatalog } = await readOwnModels(config, env);
   const catalog = [...own, ...BUNDLED_MODELS];
-  const warnings: string[] = [];
+  const warnings = [...ofCatalog];
   const noteFailure = (error: unknown): ServedModel[] => {
     warnings.push(`Cannot list the models of "${provider.id}": ${describeError(error)}`);
     return [];
