@@ -1,6 +1,5 @@
 // Reads a file whole, but only up to a limit, so that a device, a pipe or a huge file cannot hang Tiro.
 import { closeSync, constants, fstatSync, openSync, readFileSync, readSync, statSync } from "node:fs";
-import { errorCode } from "./errors.ts";
 
 /** For what a person writes or a tool generates to set Tiro up: config, rules, manifests, schemas, keys. */
 export const MAX_SETTINGS_MIB = 16;
@@ -9,7 +8,6 @@ export const MAX_FILE_MIB = 64;
 
 const MIB = 2 ** 20;
 const PIPE_CHUNK_BYTES = 64 * 1024;
-const PIPE_POLL_MS = 5;
 
 /** Throws a bare reason, such as "it is not a regular file". The caller names the input and the next step. */
 export function readLimited(path: string, maxMib: number): Buffer {
@@ -18,13 +16,16 @@ export function readLimited(path: string, maxMib: number): Buffer {
   // A link to /dev/null is a usual way to blank a file.
   if (stats.isCharacterDevice() && stats.rdev === statSync("/dev/null").rdev) return Buffer.alloc(0);
   if (!stats.isFile()) throw new Error("it is not a regular file");
-  return withOpenFile(path, (fd) => readOpenFile(fd, maxMib));
+  // If it has become a pipe since, opening it must not wait for a writer.
+  return withOpenFile(path, constants.O_NONBLOCK, (fd) => readOpenFile(fd, maxMib));
 }
 
-/** For a path that the user gives, which may be a shell's `<(command)` or /dev/stdin. */
+/** For a path that the user gives, which may be a shell's `<(command)` or /dev/stdin. It waits for a writer. */
 export function readLimitedOrPiped(path: string, maxMib: number): Buffer {
   const isPipe = statSync(path).isFIFO();
-  return isPipe ? withOpenFile(path, (fd) => readPipe(fd, maxMib)) : readLimited(path, maxMib);
+  return isPipe
+    ? withOpenFile(path, constants.O_RDONLY, (fd) => readPipe(fd, maxMib))
+    : readLimited(path, maxMib);
 }
 
 /** The same, for a file that the caller had to open itself. */
@@ -35,9 +36,8 @@ export function readOpenFile(fd: number, maxMib: number): Buffer {
   return readFileSync(fd);
 }
 
-function withOpenFile(path: string, read: (fd: number) => Buffer): Buffer {
-  // Opening a pipe would otherwise wait for a writer.
-  const fd = openSync(path, constants.O_NONBLOCK | constants.O_NOCTTY);
+function withOpenFile(path: string, flags: number, read: (fd: number) => Buffer): Buffer {
+  const fd = openSync(path, flags | constants.O_NOCTTY);
   try {
     return read(fd);
   } finally {
@@ -49,25 +49,12 @@ function readPipe(fd: number, maxMib: number): Buffer {
   const buffer = Buffer.allocUnsafe(PIPE_CHUNK_BYTES);
   const chunks: Buffer[] = [];
   let size = 0;
-  for (let count = nextChunk(fd, buffer); count > 0; count = nextChunk(fd, buffer)) {
+  for (let count = readSync(fd, buffer); count > 0; count = readSync(fd, buffer)) {
     size += count;
     if (size > maxMib * MIB) throw tooLarge(maxMib);
     chunks.push(Buffer.from(buffer.subarray(0, count)));
   }
-  if (size === 0) throw new Error("it is a pipe that nothing writes to");
   return Buffer.concat(chunks);
-}
-
-/** Waits for as long as the pipe has a writer. */
-function nextChunk(fd: number, buffer: Buffer): number {
-  for (;;) {
-    try {
-      return readSync(fd, buffer);
-    } catch (error) {
-      if (errorCode(error) !== "EAGAIN") throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PIPE_POLL_MS);
-    }
-  }
 }
 
 function tooLarge(maxMib: number): Error {

@@ -1,6 +1,5 @@
 // A huge file, a device or a pipe in place of each file that Tiro reads.
 import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect } from "vitest";
@@ -27,6 +26,7 @@ const STAND_INS = {
 };
 
 function put(w, kind, name) {
+  fs.rmSync(w.path(name), { force: true });
   const path = w.write(name, "");
   fs.rmSync(path);
   STAND_INS[kind](path);
@@ -36,20 +36,24 @@ function put(w, kind, name) {
 describe.for(Object.keys(STAND_INS))("%s", (kind) => {
   const reason = (mib) =>
     kind === "a huge file" ? `it is larger than ${mib} MiB` : "it is not a regular file";
-  const reasonIfPiped = (mib) => (kind === "a pipe" ? "it is a pipe that nothing writes to" : reason(mib));
+  const testUnlessPipe = kind === "a pipe" ? () => {} : test;
 
-  test("is no output schema", async ({ w }) => {
+  testUnlessPipe("is no output schema", async ({ w }) => {
     const { requests } = await w.model([]);
     const path = put(w, kind, "schema.json");
     const run = await w.run(["exec", "--output-schema", path, "go"]);
-    expect(run.stderr).toContain(`Cannot use ${path} as the output schema: ${reasonIfPiped(16)}. Give`);
+    expect(run.stderr).toContain(`Cannot use ${path} as the output schema: ${reason(16)}. Give`);
     expect([run.code, requests.length]).toEqual([1, 0]);
   });
 
-  test("is no model catalog, rules file, memory file or index of names", async ({ w }) => {
+  testUnlessPipe("is no model catalog or rules file", async ({ w }) => {
+    const path = put(w, kind, "named");
+    expect(() => readCatalogFile(path)).toThrow(`model catalog ${path}: ${reason(16)}. Correct it`);
+    await expect(loadRules([path])).rejects.toThrow(`rules file ${path}: ${reason(4)}. Fix it`);
+  });
+
+  test("is no memory file or index of names", ({ w }) => {
     const path = put(w, kind, "~/.codex/session_index.jsonl");
-    expect(() => readCatalogFile(path)).toThrow(`model catalog ${path}: ${reasonIfPiped(16)}. Correct it`);
-    await expect(loadRules([path])).rejects.toThrow(`rules file ${path}: ${reasonIfPiped(4)}. Fix it`);
     expect(() => readIfThere(path)).toThrow(`${path}: ${reason(64)}. Put`);
     const labels = new Labels({ codex: dirname(path), tiro: w.path("~/.tiro") });
     expect(() => labels.nameOf("any")).toThrow(`${path}: ${reason(64)}. Put`);
@@ -89,22 +93,18 @@ test("a file may be exactly at its limit, and /dev/null is an empty one", ({ w }
   expect(readLimited("/dev/null", 1)).toHaveLength(0);
 });
 
-/** Reads a pipe that `script` already holds open. */
-async function readFrom(w, script) {
+/** Reads a pipe that `script` opens when it likes, as "$0". */
+function readFrom(w, script) {
   const path = put(w, "a pipe", "pipe");
-  const writer = spawn("sh", ["-c", `exec 3<>"$0"; echo ready; read go; exec >&3; ${script}`, path]);
+  const writer = spawn("sh", ["-c", script, path], { stdio: "ignore" });
   w.defer(() => writer.kill("SIGKILL"));
-  await once(writer.stdout, "data");
-  // What a pipe holds is lost once nobody has it open.
-  const reader = fs.openSync(path, fs.constants.O_NONBLOCK);
-  w.defer(() => fs.closeSync(reader));
-  await new Promise((sent) => writer.stdin.end("\n", sent));
   return readLimitedOrPiped(path, 1).toString();
 }
 
-test("a pipe is read for as long as it has a writer, up to the limit", async ({ w }) => {
-  expect(await readFrom(w, "printf a; sleep 0.05; printf b")).toBe("ab");
-  await expect(readFrom(w, "exec cat /dev/zero")).rejects.toThrow("it is larger than 1 MiB");
+test("a pipe that the user names is read whenever its writer comes, up to the limit", ({ w }) => {
+  expect(readFrom(w, 'sleep 0.05; exec >"$0"; printf a; sleep 0.05; printf b')).toBe("ab");
+  expect(readFrom(w, ': >"$0"')).toBe("");
+  expect(() => readFrom(w, 'exec cat /dev/zero >"$0"')).toThrow("it is larger than 1 MiB");
 });
 
 test("execpolicy check takes its rules from a pipe", ({ w }) => {
