@@ -45,6 +45,7 @@ function bundle(input, output) {
       dynamicImportInCjs: false,
       // Names stay, for stack traces. One character past ASCII would double a source in memory.
       minify: { compress: true, mangle: false, codegen: { asciiOnly: true } },
+      comments: { annotation: false },
       ...output,
     },
   });
