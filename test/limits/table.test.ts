@@ -52,6 +52,7 @@ const SOURCES = {
   "The MCP tools of plugins": ["features/mcp/ PLUGIN_TOOL_BYTES", "features/mcp/ PLUGIN_TOTAL_BYTES"],
   "Sub-agents in memory": ["features/agents/settings given"],
   "The depth of sub-agents": ["features/agents/ max_depth"],
+  "Turns of a goal": ["features/goals/ MAX_UNBUDGETED_TURNS"],
   "Matches of a sandbox glob": ["sandbox/ MAX_MATCHES", "sandbox/ MAX_ENTRIES"],
   "A command's connections": ["sandbox/proxy/ MAX_CONNECTIONS"],
   "A message to the app server": ["frontends/app-server/ MAX_MESSAGE_BYTES"],

@@ -29,6 +29,8 @@ test("a provider's catalog is fetched with its key, and describes its models", a
   expect(asked).toEqual([["/our/models?team=a&client_version=0.177.3", `Bearer ${w.env.MOCK_KEY}`]]);
   expect([client.thread.info.contextWindow, warnings]).toEqual([54_321, []]);
   expect(requests[0].text).toContain("OUR-RULES");
+  const listing = await client.engine.request("listModels", { config: { cwd: w.cwd } });
+  expect(listing.models.map(({ model }) => model)).toEqual(["gpt-5.5", "ours"]);
 });
 
 test.for([
