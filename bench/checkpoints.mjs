@@ -149,6 +149,6 @@ function workload(fileCount, rounds, boundOf) {
 }
 
 export const checkpointsWorkloads = {
-  checkpoints: workload(1000, 7, () => ({ limit: 30 })),
+  checkpoints: workload(1000, 15, () => ({ limit: 30 })),
   "checkpoints-large": workload(50_000, 3, (statusMs) => ({ baseline: statusMs, target: 3 })),
 };

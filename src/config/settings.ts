@@ -112,7 +112,7 @@ export const settingsSchema = table(() => ({
   instructions: text,
   model_instructions_file: filledText,
   developer_instructions: text,
-  personality: oneOf(["none", "friendly", "pragmatic"]),
+  personality: text,
   include_permissions_instructions: flag,
   include_environment_context: flag,
   include_environment_context_time: flag,

@@ -41,14 +41,13 @@ const CallOutput = v.object({ call_id: v.string(), output: Content, execution: E
 const SEARCH_FIELDS = { call_id: v.string(), execution: v.literal("client") };
 const SearchCall = v.object({ ...SEARCH_FIELDS, id: MaybeText, arguments: v.optional(v.unknown()) });
 const SearchOutput = v.object({ ...SEARCH_FIELDS, tools: Declarations });
-const Item = v.looseObject({ type: v.string() });
 
-type Item = v.InferOutput<typeof Item>;
+type Item = { readonly type: string } & Readonly<Record<string, unknown>>;
 type TextType = "input_text" | "output_text";
 
 /** Undefined means that the value is malformed. An opaque entry is stored, and parsed, as its bare item. */
 export function parseHistoryEntry(value: unknown): HistoryEntry | undefined {
-  if (!v.is(Item, value)) return undefined;
+  if (!isItem(value)) return undefined;
   switch (value.type) {
     case "message":
       return parseMessage(value);
@@ -75,6 +74,11 @@ export function parseHistoryEntry(value: unknown): HistoryEntry | undefined {
     default:
       return opaque(value);
   }
+}
+
+/** A schema would copy every field, of each item of a thread that is resumed. */
+function isItem(value: unknown): value is Item {
+  return typeof value === "object" && value !== null && "type" in value && typeof value.type === "string";
 }
 
 /** A search that the server has run itself is none of Tiro's business, and stays opaque. */

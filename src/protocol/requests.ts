@@ -82,6 +82,8 @@ export interface ThreadRequest {
   readonly threadSource?: string;
   /** The front end listens only during a turn, so a turn waits for its sub-agents. An unattended one always does. */
   readonly hearsOnlyTurns?: boolean;
+  /** The front end has no use for a turn's diff, so none is made. `tiro diff` still shows it. */
+  readonly ignoresDiffs?: boolean;
   /** Set for a sub-agent's thread. */
   readonly agent?: AgentOrigin;
 }

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { describeError, errorCode, TiroError } from "../base/errors.ts";
 import { isTable } from "../config/toml.ts";
 import { parseJson } from "../model/json.ts";
-import { fileLines, readTextAt } from "./file-lines.ts";
+import { type FileLine, fileBatches, readTextAt } from "./file-lines.ts";
 import {
   isCompaction,
   LINE_TYPES,
@@ -15,6 +15,7 @@ import {
 const RECORD_START = '{"timestamp":"';
 const SHOWN_COMMAND =
   /^{"timestamp":"[^"]*","type":"tiro_item","payload":{"turnId":"[^"]*","item":{"type":"commandExecution"/;
+const DECISION = /^{"timestamp":"[^"]*","type":"tiro_decision"/;
 const MAX_LISTED = 10;
 
 export interface Rollout {
@@ -30,7 +31,7 @@ interface Place {
   readonly length: number;
 }
 
-/** With `prompt`, the commands as the user saw them are left out. They repeat the results, and are half the file. */
+/** With `prompt`, the decisions and the commands as the user saw them are left out. They are half the file. */
 export type Need = "all" | "prompt";
 
 export function readRollout(path: string, need: Need = "all"): Rollout {
@@ -68,23 +69,27 @@ function readLines(path: string, need: Need): { lines: StoredLine[]; damaged: nu
   const damaged: number[] = [];
   const inWindow: Place[] = [];
   let number = 0;
-  for (const { text, offset, length } of fileLines(path)) {
+  const take = ({ text, offset, length }: FileLine): void => {
     number++;
-    if (need === "prompt" && isShownCommand(text)) continue;
+    if (need === "prompt" && isOnlyShown(text)) return;
     const intact = parseLine(text);
     if (!intact && text.trim() !== "") damaged.push(number);
     const line = intact ?? parseAfterTear(text);
-    if (!line) continue;
+    if (!line) return;
     if (isCompaction(line)) keepOutlines(lines, inWindow.splice(0), path);
     inWindow.push({ position: lines.length, offset, length });
     lines.push(line);
-  }
+  };
+  for (const batch of fileBatches(path)) batch.forEach(take);
   return { lines, damaged };
 }
 
 /** Not if it is torn: that is reported, and another record may lie behind it. */
-function isShownCommand(text: string): boolean {
-  return SHOWN_COMMAND.test(text) && text.endsWith("}}}") && !text.includes(RECORD_START, 1);
+function isOnlyShown(text: string): boolean {
+  const isWhole = SHOWN_COMMAND.test(text)
+    ? text.endsWith("}}}")
+    : DECISION.test(text) && text.endsWith("}}");
+  return isWhole && !text.includes(RECORD_START, 1);
 }
 
 /** Memory must not grow with what was compacted away. A rewind or an export can still get at it. */

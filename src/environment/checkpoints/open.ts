@@ -33,7 +33,7 @@ export function openCheckpoints(tiroHome: string, env: ProcessEnv): Checkpoints 
       await (await keeper(request)).cover(request.turnId, request.paths);
       return null;
     },
-    finish: async (turn) => (await keeper(turn)).finish(turn.turnId),
+    finish: async (turn) => (await keeper(turn)).finish(turn.turnId, turn.skipsDiff ?? false),
     diff: async (turn) => (await keeper(turn)).diff(turn.turnId),
     async list(turns) {
       const turnKeeper = await keeper(turns);

@@ -1,5 +1,5 @@
 // Contents lie end to end in pack files. A pack has one writer and never changes afterwards, so nothing is locked.
-import { createHash } from "node:crypto";
+import { createHash, hash as hashAtOnce } from "node:crypto";
 import { closeSync, fsyncSync, openSync, readSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isMissing, TiroError } from "../../base/errors.ts";
@@ -18,7 +18,10 @@ export class DamageError extends TiroError {
 }
 
 export function hashOf(bytes: Uint8Array | string): string {
-  return createHash("sha256").update(bytes).digest("base64url").slice(0, HASH_LENGTH);
+  // Node has the quicker call since 20.12.
+  const digest =
+    hashAtOnce?.("sha256", bytes, "base64url") ?? createHash("sha256").update(bytes).digest("base64url");
+  return digest.slice(0, HASH_LENGTH);
 }
 
 export function hashIn(address: Address): string {

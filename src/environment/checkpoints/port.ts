@@ -69,8 +69,8 @@ export interface Checkpoints {
   begin(start: TurnStart): Promise<SkippedRoot[]>;
   /** Covers these real paths too, wherever they lie, before a patch writes them. */
   cover(request: OneTurn & { readonly paths: readonly string[] }): Promise<null>;
-  /** Takes the snapshot after the turn, and keeps what changed. */
-  finish(turn: OneTurn): Promise<TurnDiff>;
+  /** Takes the snapshot after the turn, and keeps what changed. With `skipsDiff`, the result is empty. */
+  finish(turn: OneTurn & { readonly skipsDiff?: boolean }): Promise<TurnDiff>;
   /** Of a running turn, what it has changed so far. */
   diff(turn: OneTurn): Promise<TurnDiff>;
   /** Leaves out the turns that changed nothing. A turn that was killed is finished first. */

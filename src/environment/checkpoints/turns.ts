@@ -82,9 +82,10 @@ export class TurnKeeper {
     appendNamed(this.#store.pathOf(turnId, "open"), named);
   }
 
-  async finish(turnId: string): Promise<TurnDiff> {
+  async finish(turnId: string, skipsDiff: boolean): Promise<TurnDiff> {
     try {
-      return await this.#render(await this.#seal(turnId, this.#openTurn(turnId), undefined));
+      const record = await this.#seal(turnId, this.#openTurn(turnId), undefined);
+      return await this.#render(skipsDiff ? undefined : record);
     } catch (error) {
       this.#giveUp(turnId);
       throw error;

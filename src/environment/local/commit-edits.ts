@@ -1,5 +1,20 @@
 // All-or-nothing file edits. New content is staged beside its target, then renamed into place.
-import * as fs from "node:fs";
+import {
+  accessSync,
+  closeSync,
+  constants,
+  fchmodSync,
+  fchownSync,
+  fstatSync,
+  linkSync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  symlinkSync,
+  unlinkSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { describeError, TiroError } from "../../base/errors.ts";
 import { randomHex } from "../../base/ids.ts";
@@ -87,8 +102,8 @@ class Commit {
   apply(step: Staged, { keepsOldFile }: { readonly keepsOldFile: boolean }): void {
     this.current = step.edit;
     if (keepsOldFile) keepOldFile(step);
-    if (step.edit.type === "remove") fs.renameSync(step.target, step.backup);
-    else fs.renameSync(step.incoming, step.target);
+    if (step.edit.type === "remove") renameSync(step.target, step.backup);
+    else renameSync(step.incoming, step.target);
     this.#applied.push(step);
   }
 
@@ -99,13 +114,13 @@ class Commit {
   clearUp(): void {
     for (const step of this.staged) if (!this.unrestored.has(step)) discardStagingFiles(step);
     // Only the folders that a failure left empty will go.
-    for (const folder of this.#folders.created.toReversed()) attempt(() => fs.rmdirSync(folder));
+    for (const folder of this.#folders.created.toReversed()) attempt(() => rmdirSync(folder));
     this.#folders.close();
   }
 }
 
 function isThere(path: string): boolean {
-  return fs.lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+  return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 }
 
 function writeIncoming({ edit, target, incoming, existed }: Staged): void {
@@ -114,50 +129,50 @@ function writeIncoming({ edit, target, incoming, existed }: Staged): void {
   if (before ? !holds(target, before) : existed) throw new Error("it changed after the patch was checked");
 
   if (edit.type === "link") {
-    fs.symlinkSync(edit.target, incoming);
+    symlinkSync(edit.target, incoming);
     return;
   }
   // A rename would replace a file that its owner has made read-only.
-  if (existed) fs.accessSync(target, fs.constants.W_OK);
+  if (existed) accessSync(target, constants.W_OK);
   writeStandIn(incoming, target, edit.bytes, edit.mode);
 }
 
 /** Writes a new file that is to take the place of `target`. */
 function writeStandIn(path: string, target: string, bytes: Buffer, mode: number | undefined): void {
-  const fd = fs.openSync(path, "wx", mode === undefined ? 0o666 : 0o600);
+  const fd = openSync(path, "wx", mode === undefined ? 0o666 : 0o600);
   try {
     writeAll(fd, bytes);
-    const replaced = fs.lstatSync(target, { throwIfNoEntry: false });
-    if (replaced) attempt(() => fs.fchownSync(fd, replaced.uid, replaced.gid));
-    if (mode !== undefined) fs.fchmodSync(fd, mode);
+    const replaced = lstatSync(target, { throwIfNoEntry: false });
+    if (replaced) attempt(() => fchownSync(fd, replaced.uid, replaced.gid));
+    if (mode !== undefined) fchmodSync(fd, mode);
   } finally {
-    fs.closeSync(fd);
+    closeSync(fd);
   }
 }
 
 function holds(path: string, expected: Buffer): boolean {
-  const fd = fs.openSync(path, fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
+  const fd = openSync(path, constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {
-    const stats = fs.fstatSync(fd);
-    return stats.isFile() && stats.size === expected.length && fs.readFileSync(fd).equals(expected);
+    const stats = fstatSync(fd);
+    return stats.isFile() && stats.size === expected.length && readFileSync(fd).equals(expected);
   } finally {
-    fs.closeSync(fd);
+    closeSync(fd);
   }
 }
 
 /** A second link keeps the old file without the name ever being absent. Some file systems have no links. */
 function keepOldFile({ edit, target, backup }: Staged): void {
-  if (edit.type === "write" && edit.before && !attempt(() => fs.linkSync(target, backup)))
+  if (edit.type === "write" && edit.before && !attempt(() => linkSync(target, backup)))
     writeStandIn(backup, target, edit.before, edit.mode);
 }
 
 function undo({ target, backup, existed }: Staged): void {
-  if (existed) fs.renameSync(backup, target);
-  else fs.unlinkSync(target);
+  if (existed) renameSync(backup, target);
+  else unlinkSync(target);
 }
 
 function discardStagingFiles({ incoming, backup }: Staged): void {
-  for (const path of [incoming, backup]) attempt(() => isThere(path) && fs.unlinkSync(path));
+  for (const path of [incoming, backup]) attempt(() => isThere(path) && unlinkSync(path));
 }
 
 function failure(edit: FileEdit | undefined, cause: string, unrestored: readonly Staged[]): TiroError {

@@ -44,7 +44,7 @@ export const CHECKPOINT_METHODS = {
     result: skippedRoots,
   },
   "checkpoints/cover": { params: v.object({ ...oneTurn, paths: list(path) }), result: v.null() },
-  "checkpoints/finish": diff,
+  "checkpoints/finish": { ...diff, params: v.object({ ...oneTurn, skipsDiff: v.optional(flag) }) },
   "checkpoints/diff": diff,
   "checkpoints/list": {
     params: v.object(turns),

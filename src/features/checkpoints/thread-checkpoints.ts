@@ -90,8 +90,9 @@ export class ThreadCheckpoints {
       running.hasFailed = true;
       await this.#drop(turn);
     }
+    const skipsDiff = this.#context.request.ignoresDiffs;
     await this.#enqueue(running, turn, async (port) =>
-      show(await port.finish({ ...this.#scope, turnId: turn.id }), running, turn),
+      show(await port.finish({ ...this.#scope, turnId: turn.id, skipsDiff }), running, turn),
     );
     // Whatever is left of it must not be taken for a turn that still runs.
     if (running.hasFailed) await this.#drop(turn);

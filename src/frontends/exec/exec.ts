@@ -47,6 +47,7 @@ async function execIn(place: Place, args: Arguments, operands: Operands): Promis
     start: startOf(mode, threadName, args.has("all") ? undefined : place.cwd),
     ephemeral: args.has("ephemeral"),
     isAttended: false,
+    ignoresDiffs: true,
     mayWiden: args.has("trust"),
     source: "exec",
     threadSource: args.value("thread-source"),
