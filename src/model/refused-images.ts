@@ -1,13 +1,7 @@
 // An image with a good header can still hold bad data. A server that refuses it would refuse every later request.
 import { type ContentPart, type HistoryEntry, isCallOutput, mapParts } from "../protocol/history.ts";
-import {
-  type Model,
-  ModelError,
-  type ModelEvent,
-  type ModelInfo,
-  type ModelRequest,
-  type RetryLimits,
-} from "./model.ts";
+import { ModelError, type ModelEvent, type ModelRequest } from "./model.ts";
+import { ModelWrapper } from "./model-wrapper.ts";
 
 const PLACEHOLDER: ContentPart = { type: "input_text", text: "[image omitted: the server refused it]" };
 /** A whole word, or the start of a field's name, and no part of a model's name or an address. */
@@ -15,21 +9,10 @@ const ABOUT_AN_IMAGE = /(?<![\w/-])(input_|invalid_)?images?(_\w+)?(?![\w/-])/i;
 /** Local servers answer 500 when they cannot decode one. */
 const REFUSING_STATUSES = [400, 415, 422, 500];
 
-export class WithoutRefusedImages implements Model {
-  readonly info: ModelInfo;
-  readonly retryLimits: RetryLimits;
-  readonly post: Model["post"];
-  readonly #model: Model;
+export class WithoutRefusedImages extends ModelWrapper {
   readonly #accepted = new WeakSet<HistoryEntry>();
   /** Each entry has one stand-in, so that it is serialised once. */
   readonly #standIns = new WeakMap<HistoryEntry, HistoryEntry>();
-
-  constructor(model: Model) {
-    this.info = model.info;
-    this.retryLimits = model.retryLimits;
-    this.post = model.post?.bind(model);
-    this.#model = model;
-  }
 
   /** Images are given up for good only once the server has taken a request without them. */
   async *stream(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent> {
@@ -54,7 +37,7 @@ export class WithoutRefusedImages implements Model {
   ): AsyncGenerator<ModelEvent, ModelError | undefined> {
     let isTaken = false;
     try {
-      for await (const event of this.#model.stream(request, signal)) {
+      for await (const event of this.inner.stream(request, signal)) {
         if (!isTaken && event.type !== "notice") {
           isTaken = true;
           yield* onTaken();
@@ -66,10 +49,6 @@ export class WithoutRefusedImages implements Model {
       if (!isTaken && error instanceof ModelError && isAboutImage(error)) return error;
       throw error;
     }
-  }
-
-  close(): void {
-    this.#model.close();
   }
 
   /** Servers do not say which image it was. So: none, the newest, all that are new to the server, and all. */

@@ -1,32 +1,18 @@
 // A server can send one call twice: within a response, or again when the request is retried after a failure.
 import { type CallEntry, callInput, type HistoryEntry, isCall } from "../protocol/history.ts";
-import type { Model, ModelEvent, ModelInfo, ModelRequest, RetryLimits } from "./model.ts";
+import type { ModelEvent, ModelRequest } from "./model.ts";
+import { ModelWrapper } from "./model-wrapper.ts";
 import { latestUserMessage, newCallId } from "./portable.ts";
 
-export class WithoutRepeatedCalls implements Model {
-  readonly info: ModelInfo;
-  readonly retryLimits: RetryLimits;
-  readonly post: Model["post"];
-  readonly #model: Model;
+export class WithoutRepeatedCalls extends ModelWrapper {
   /** The calls since the last good response, by the user's message that began their turn. */
   readonly #passedOn = new WeakMap<HistoryEntry, CallEntry[]>();
 
-  constructor(model: Model) {
-    this.info = model.info;
-    this.retryLimits = model.retryLimits;
-    this.post = model.post?.bind(model);
-    this.#model = model;
-  }
-
   async *stream(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent> {
     const filter = new RepeatFilter(request.history, this.#callsOfTurn(request));
-    for await (const event of this.#model.stream({ ...request, alreadyRun: filter.alreadyRun }, signal)) {
+    for await (const event of this.inner.stream({ ...request, alreadyRun: filter.alreadyRun }, signal)) {
       yield filter.pass(event);
     }
-  }
-
-  close(): void {
-    this.#model.close();
   }
 
   #callsOfTurn({ history }: ModelRequest): CallEntry[] {

@@ -2,26 +2,20 @@
 
 import type { ModelConfig } from "../../config/config.ts";
 import type { TokenUsage } from "../../protocol/usage.ts";
-import type { Model, ModelEvent, ModelInfo, ModelRequest, RetryLimits } from "../model.ts";
+import type { Model, ModelEvent, ModelRequest } from "../model.ts";
+import { ModelWrapper } from "../model-wrapper.ts";
 import { isFree, priceListOf } from "./billing.ts";
 
 type UsageEvent = Extract<ModelEvent, { type: "usage" }>;
 
-export class AccountedModel implements Model {
-  readonly info: ModelInfo;
-  readonly retryLimits: RetryLimits;
-  readonly post: Model["post"];
-  readonly #model: Model;
+export class AccountedModel extends ModelWrapper {
   readonly #config: ModelConfig;
   /** Until it has been recorded. */
   #picked: string | undefined;
   #wasRerouted = false;
 
   constructor(model: Model, config: ModelConfig) {
-    this.info = model.info;
-    this.retryLimits = model.retryLimits;
-    this.post = model.post?.bind(model);
-    this.#model = model;
+    super(model);
     this.#config = config;
     this.#picked = config.picked;
   }
@@ -36,17 +30,13 @@ export class AccountedModel implements Model {
 
     // An adapter tells of each other model only once. After that, silence does not say which one answered.
     let answeredBy = this.#wasRerouted ? undefined : this.info.slug;
-    for await (const event of this.#model.stream(request, signal)) {
+    for await (const event of this.inner.stream(request, signal)) {
       if (event.type === "notice" && event.ruling.outcome === "rerouted") {
         this.#wasRerouted = true;
         answeredBy = event.ruling.subject;
       }
       yield event.type === "usage" ? { ...event, usage: await this.#priced(event, answeredBy) } : event;
     }
-  }
-
-  close(): void {
-    this.#model.close();
   }
 
   async #priced(
