@@ -35,7 +35,7 @@ test("docs/config.schema.json is up to date", async () => {
   await expect(schemaText).toMatchFileSnapshot("../../docs/config.schema.json");
 });
 
-test("every key has a description in descriptions.toml, and every description a key", () => {
+test("every key has a description in descriptions/, and every description a key", () => {
   const isFeatureSwitch = (path) => /^features\.\w+\.enabled$/.test(path);
   const described = ROWS.flatMap((row) => row.paths);
   expect(described.sort()).toEqual(paths.filter((path) => !isFeatureSwitch(path)).sort());

@@ -1,5 +1,6 @@
-// Reads descriptions.toml.
-import { readFileSync } from "node:fs";
+// Reads descriptions/, the words of docs/settings.md and docs/config.schema.json. Each file is a section of the page.
+// A key has its sentence, or its sentence and its default. After a change, run: npm run docs
+import { readdirSync, readFileSync } from "node:fs";
 import { parse } from "smol-toml";
 import { HOOK_EVENTS } from "../../../src/protocol/hook-runs.ts";
 
@@ -20,9 +21,12 @@ function rowOf([key, description]) {
   return { key, paths: pathsOf(key), sentence, fallback };
 }
 
-const written = parse(readFileSync(new URL("descriptions.toml", import.meta.url), "utf8"));
+const folder = new URL("descriptions/", import.meta.url);
+const written = readdirSync(folder)
+  .sort()
+  .flatMap((name) => Object.entries(parse(readFileSync(new URL(name, folder), "utf8"))));
 
-export const SECTIONS = Object.entries(written).map(([title, { _intro: intro, ...keys }]) => ({
+export const SECTIONS = written.map(([title, { _intro: intro, ...keys }]) => ({
   title,
   intro,
   rows: Object.entries(keys).map(rowOf),
