@@ -14,6 +14,7 @@ import type { SavedOutput } from "../../store/saved-output.ts";
 import type { ToolResult } from "../tool.ts";
 import { CommandOutput } from "./command-output.ts";
 import { KEPT_BYTES } from "./head-tail-buffer.ts";
+import type { Holds } from "./holds.ts";
 
 // After an interrupt, a command has this long to run its traps and print its last words.
 const INTERRUPT_GRACE_MS = 300;
@@ -142,9 +143,10 @@ export class Session {
   }
 
   /** Waits for the command to end or the time to pass, and gives what it has printed since the last call. */
-  async wait({ ms, tokenLimit, signal, report }: Wait): Promise<ToolResult & { isRunning: boolean }> {
+  async wait(wait: Wait, holds: Holds): Promise<ToolResult & { isRunning: boolean }> {
+    const { tokenLimit, signal, report } = wait;
     const startedAt = performance.now();
-    const wasReleased = await this.#waitUnlessReleased(ms, signal);
+    const wasReleased = await this.#waitUnlessReleased(wait, holds);
     const wasAborted = signal.aborted && this.#exit === undefined;
     if (wasAborted) await this.#abort();
     const seconds = (performance.now() - startedAt) / 1000;
@@ -192,10 +194,12 @@ export class Session {
     };
   }
 
-  async #waitUnlessReleased(ms: number, signal: AbortSignal): Promise<boolean> {
+  async #waitUnlessReleased({ ms, signal }: Wait, holds: Holds): Promise<boolean> {
     const release = new AbortController();
     this.#endWait = () => release.abort();
-    await waitAtMost(ms, abortable(this.ended, release.signal), signal);
+    const over = abortable(this.ended, release.signal);
+    await waitAtMost(ms, over, signal);
+    if (holds.count > 0) await abortable(Promise.race([over, holds.lifted()]), signal).catch(() => {});
     return release.signal.aborted;
   }
 

@@ -1,4 +1,5 @@
 import type { Reporter } from "../../protocol/reporter.ts";
+import { Holds } from "./holds.ts";
 import type { Session, Wait } from "./session.ts";
 
 const MAX_SESSIONS = 64;
@@ -6,6 +7,7 @@ const PROTECTED_RECENT = 8;
 
 /** The commands that outlived their call, until the model has read their end. */
 export class Sessions {
+  readonly holds = new Holds();
   /** The least recently used first. */
   readonly #byId = new Map<number, Session>();
   /** Those that a call is waiting for, whether they are kept yet or not. */
@@ -33,7 +35,7 @@ export class Sessions {
 
   waitFor(session: Session, wait: Wait): ReturnType<Session["wait"]> {
     this.#awaited.add(session);
-    return session.wait(wait).finally(() => this.#awaited.delete(session));
+    return session.wait(wait, this.holds).finally(() => this.#awaited.delete(session));
   }
 
   /** Ends every wait for a running command, and returns those commands. */
