@@ -6,8 +6,12 @@ export interface Launch {
   readonly argv: readonly string[];
   readonly env: Readonly<Record<string, string>>;
   readonly cwd: string;
-  /** Another way to the same end: start `opening`, which suits any command, and later write it `orders`. */
-  readonly inStages?: { readonly opening: readonly string[]; readonly orders: string };
+}
+
+/** A launch in two parts: `opening` suits other commands too, and waits for `orders` on its input. */
+export interface Stages {
+  readonly opening: readonly string[];
+  readonly orders: string;
 }
 
 /** What a sandbox cannot enforce. With `none`, the command must not run in it. */
@@ -33,6 +37,8 @@ export interface Sandbox {
   readonly listen: (() => Promise<ProxyListener>) | undefined;
   /** The launch that runs `command` confined. `proxyPort` is that of a listener from `listen`. */
   wrap(command: Launch, confinement: Confinement, proxyPort?: number): Launch;
+  /** The same, for a command with no input, so that the opening can be started ahead. */
+  wrapInStages?(command: Launch, confinement: Confinement): Stages | undefined;
   close(): void;
 }
 

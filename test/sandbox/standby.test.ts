@@ -1,13 +1,14 @@
 // A command that a waiting launcher starts must not differ from one that is started afresh.
-import { spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import fc from "fast-check";
-import { expect, onTestFinished } from "vitest";
-import { openLocalEnvironment } from "../../src/environment/local/local-environment.ts";
-import awaitOrders from "../../src/sandbox/linux/await-orders.bash";
+import { describe, expect, onTestFinished } from "vitest";
+import { UnixLauncher } from "../../src/environment/local/unix-launcher.ts";
 import { ordersFor } from "../../src/sandbox/linux/orders.ts";
-import { load } from "../config/load.ts";
-import { installation } from "../platforms/machine.ts";
+import { resolvePolicy } from "../../src/sandbox/resolve-policy.ts";
+import { TrustedPrograms } from "../../src/sandbox/trusted-programs.ts";
+import { configOf } from "../platforms/machine.ts";
 import { sandboxTest as test } from "../support/fixtures.ts";
 import { processesWith, until } from "../support/world.mjs";
 
@@ -19,23 +20,34 @@ function readOrNothing(path) {
   }
 }
 
-async function openThread(w) {
-  const config = load(w, { flags: { sandbox_mode: "workspace-write" } });
-  const { environment, confinement } = openLocalEnvironment(config, w.env, installation);
-  onTestFinished(() => environment.close());
+async function openThread(w, hidden) {
+  class Programs extends TrustedPrograms {
+    find(name) {
+      return name === hidden ? undefined : super.find(name);
+    }
+  }
+  const config = configOf(w);
+  const { confinement } = resolvePolicy(config, w.env, []);
+  const launcher = new UnixLauncher(new Programs(w.env.PATH, []), config.homes.tiro, w.env);
+  onTestFinished(() => launcher.close());
 
-  async function run(script, args = [], variables = {}) {
+  const commandOf = (script, args = [], variables = {}) => ({
+    argv: ["/bin/bash", "--norc", "-c", script, "name", ...args],
+    env: { ...w.env, ...variables },
+    cwd: w.cwd,
+  });
+  async function run(...what) {
     const chunks = [];
     const io = { type: "pipe", onOutput: (chunk) => chunks.push(chunk) };
-    const command = { argv: ["/bin/bash", "--norc", "-c", script, "name", ...args] };
-    const request = { command, cwd: w.cwd, variables, confinement, io };
-    const { code } = await (await environment.spawn(request, new AbortController().signal)).exited;
+    const { code } = await (await launcher.start(commandOf(...what), { confinement, io })).exited;
     return { code, output: Buffer.concat(chunks).toString() };
   }
+  const stagesOf = async (script) =>
+    (await launcher.probe()).sandbox.wrapInStages(commandOf(script), confinement);
 
   const mark = (await run("env | grep -o '^TIRO_PROCESS_[0-9a-f]*'")).output.trim();
   const waiting = () =>
-    processesWith("read -r length").filter(
+    processesWith("--args").filter(
       (pid) =>
         readOrNothing(`/proc/${pid}/environ`).includes(mark) &&
         readOrNothing(`/proc/${pid}/stat`).split(" ")[3] === String(process.pid),
@@ -49,63 +61,86 @@ async function openThread(w) {
     });
     return pid;
   }
-  return { run, waiting, standby, close: environment.close };
+  return { run, stagesOf, waiting, standby, close: launcher.close };
 }
 
-test("any argument and any variable arrives as it was given", async ({ w }) => {
-  const { run, standby } = await openThread(w);
-  const unit = fc.constantFrom(..."'\"\\$`!*~ \n\t\r;#=a\x01\x1b\x7fé漢😀", "$(touch ran)");
-  const text = fc.string({ unit, maxLength: 8 });
-  const property = fc.asyncProperty(fc.array(text, { maxLength: 3 }), text, async (args, GIVEN) => {
+describe.for([
+  ["this machine", undefined],
+  ["a machine with no Landlock", "perl"],
+])("on %s", ([, hidden]) => {
+  test("any argument and any variable arrives as it was given", async ({ w }) => {
+    const { run, standby } = await openThread(w, hidden);
+    const unit = fc.constantFrom(..."'\"\\$`!*~ \n\t\r;#=a-\x01\x1b\x7fé漢😀", "$(touch ran)", `\${HOME}`);
+    const text = fc.string({ unit, maxLength: 8 });
+    const property = fc.asyncProperty(fc.tuple(text, text), text, async (args, GIVEN) => {
+      await standby();
+      const { output } = await run(`printf '%s\\0' "$GIVEN" "$@"`, args, { GIVEN });
+      expect(output).toBe([GIVEN, ...args, ""].join("\0"));
+    });
+    await fc.assert(property, { seed: 3, numRuns: 30 });
+    expect(w.exists("ran")).toBe(false);
+  });
+
+  test("the command gets no input, no other descriptor, and its own exit code", async ({ w }) => {
+    const { run, standby, waiting } = await openThread(w, hidden);
+    const used = await standby();
+    expect(await run("cat; ls /proc/$$/fd; echo said >/dev/stderr; exit 7")).toEqual({
+      code: 7,
+      output: "0\n1\n2\nsaid\n",
+    });
+    expect(waiting()).not.toContain(used);
+  });
+
+  test("its variables, signals, powers and mounts are those of a fresh start", async ({ w }) => {
+    const { run, standby, waiting } = await openThread(w, hidden);
+    const script = `env | grep -v ^TIRO_PROCESS_ | sort; cut -d ' ' -f 5,6 /proc/$$/mountinfo
+      grep -E '^(Sig(Ign|Blk)|Cap|NoNewPrivs|Seccomp)' /proc/$$/status`;
+    const killed = await standby();
+    process.kill(Number(killed), "SIGKILL");
+    await until(() => !fs.existsSync(`/proc/${killed}`));
+    const fresh = await run(script);
+    expect(fresh.output).toContain("NoNewPrivs:\t1");
+
+    const used = await standby();
+    expect(await run(script)).toEqual(fresh);
+    expect(waiting()).not.toContain(used);
+  });
+
+  test("a .git that is replaced while the launcher waits is read-only all the same", async ({ w }) => {
+    const { run, standby } = await openThread(w, hidden);
     await standby();
-    const { output } = await run(`printf '%s\\0' "$GIVEN" "$@"`, args, { GIVEN });
-    expect(output).toBe([GIVEN, ...args, ""].join("\0"));
+    fs.renameSync(w.path(".git"), w.path("former"));
+    w.git("init", "-q");
+    expect((await run("touch .git/planted")).output).toContain("Read-only file system");
   });
-  await fc.assert(property, { seed: 3, numRuns: 40 });
-  expect(w.exists("ran")).toBe(false);
-});
 
-test("the command gets no input, no other descriptor, and its own exit code", async ({ w }) => {
-  const { run, standby, waiting } = await openThread(w);
-  const used = await standby();
-  expect(await run("cat; ls /proc/$$/fd; echo said >/dev/stderr; exit 7")).toEqual({
-    code: 7,
-    output: "0\n1\n2\nsaid\n",
+  test("no launcher outlives its thread", async ({ w }) => {
+    const { standby, waiting, close } = await openThread(w, hidden);
+    await standby();
+    await close();
+    await until(() => waiting().length === 0);
   });
-  expect(waiting()).not.toContain(used);
+
+  test("orders that are cut short run nothing", async ({ w }) => {
+    const { opening, orders } = await (await openThread(w, hidden)).stagesOf("touch ran; touch ran-on");
+    async function obey(input) {
+      const child = spawn(opening[0], opening.slice(1), { env: {}, stdio: ["pipe", "ignore", "ignore"] });
+      child.stdin.end(input);
+      return (await once(child, "close"))[0];
+    }
+    const endsOf = ["--unshare-ipc\0", "--seccomp\x009\0", "touch ran", "touch ran-on\0", "name\0"];
+    for (const length of [0, ...endsOf.map((text) => orders.indexOf(text) + text.length)]) {
+      expect(await obey(orders.slice(0, length))).not.toBe(0);
+      expect(w.exists("ran")).toBe(false);
+    }
+    expect(await obey(orders)).toBe(0);
+    expect(w.exists("ran-on")).toBe(true);
+  });
 });
 
-test("a .git that is replaced while the launcher waits is read-only all the same", async ({ w }) => {
-  const { run, standby } = await openThread(w);
-  await standby();
-  fs.renameSync(w.path(".git"), w.path("former"));
-  w.git("init", "-q");
-  expect((await run("touch .git/planted")).output).toContain("Read-only file system");
-});
-
-test("a launcher that was killed is replaced, and none outlives its thread", async ({ w }) => {
-  const { run, standby, waiting, close } = await openThread(w);
-  const killed = await standby();
-  process.kill(Number(killed), "SIGKILL");
-  await until(() => !fs.existsSync(`/proc/${killed}`));
-  expect(await run("echo ran")).toEqual({ code: 0, output: "ran\n" });
-
-  await standby();
-  await close();
-  await until(() => waiting().length === 0);
-});
-
-function obey(input, variables) {
-  const args = ["--norc", "-c", `${awaitOrders}\nexec "$@"`, "tiro", "filter"];
-  return spawnSync("bash", args, { input, env: { PATH: process.env.PATH, ...variables } }).stdout.toString();
-}
-
-test("orders are measured in bytes also where the default locale is UTF-8, as with musl", () => {
-  expect(obey(ordersFor(["echo", "é漢"], { A: "b" }), { LANG: "C.UTF-8" })).toBe("é漢\n");
-});
-
-test("orders that are cut short anywhere run nothing", () => {
-  const orders = ordersFor(["echo", "the whole", "line"], { A: "b" });
-  expect(obey(orders)).toBe("the whole line\n");
-  for (let length = 0; length < orders.length; length++) expect(obey(orders.slice(0, length))).toBe("");
+test("text that would split into further options is never sent as orders", () => {
+  expect(ordersFor([], [["A", "b"]], ["echo"])).toBeDefined();
+  expect(ordersFor([], [["A", "b\0--bind\0/\0/"]], ["echo"])).toBeUndefined();
+  expect(ordersFor([], [], ["echo\0--bind\0/\0/"])).toBeUndefined();
+  expect(ordersFor(["--chdir", "/\0--bind\0/\0/"], [], ["echo"])).toBeUndefined();
 });

@@ -61,10 +61,11 @@ export class Standby {
     return { pid: this.pid, leadsGroup: true, exited: afterOutput(this.exited, [output], () => onOutput) };
   }
 
-  /** With its input closed, it ends by itself. */
   dismiss(): void {
     if (!this.#isWaiting) return;
     this.#stopWaiting();
+    // With no orders it would end by itself, but only after making namespaces for nothing.
+    this.#child.kill("SIGKILL");
     this.#child.stdin?.destroy();
     closeSync(this.#outputFd);
   }

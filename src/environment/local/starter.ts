@@ -1,12 +1,18 @@
 import { setImmediate as nextLoopTurn } from "node:timers/promises";
 import { randomHex } from "../../base/ids.ts";
-import type { Launch } from "../../sandbox/sandbox.ts";
+import type { Launch, Stages } from "../../sandbox/sandbox.ts";
 import type { ProcessRequest } from "../environment.ts";
 import type { Child } from "./child.ts";
 import type { FifoPool } from "./fifo-pool.ts";
 import type { Janitor } from "./janitor.ts";
 import { Standby } from "./standby.ts";
 import { startChild } from "./start-child.ts";
+
+/** How to start a command. The whole launch is worked out only if no standby can take it. */
+export interface Start {
+  readonly stages?: Stages | undefined;
+  whole(): Launch;
+}
 
 interface Started {
   readonly child: Child;
@@ -31,14 +37,13 @@ export class Starter {
     this.#fifos = fifos;
   }
 
-  async start(launch: Launch, io: ProcessRequest["io"], janitor: Janitor): Promise<Started> {
-    const stages = launch.inStages;
-    if (!stages || io.type !== "pipe") return this.#startAfresh(launch, io, janitor);
+  async start({ stages, whole }: Start, io: ProcessRequest["io"], janitor: Janitor): Promise<Started> {
+    if (!stages || io.type !== "pipe") return this.#startAfresh(whole(), io, janitor);
 
     const spare = this.#takeSpare(stages.opening, janitor);
     const started = spare
       ? { child: spare.standby.proceed(stages.orders, io.onOutput), commandId: spare.commandId }
-      : await this.#startAfresh(launch, io, janitor);
+      : await this.#startAfresh(whole(), io, janitor);
     this.#preparing ??= this.#prepare(stages.opening, janitor)
       // The next command will meet the same failure, and report it.
       .catch(() => undefined)

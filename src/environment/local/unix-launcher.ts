@@ -16,7 +16,7 @@ import { FifoPool } from "./fifo-pool.ts";
 import { Janitor, signalGroup, threadEndedError } from "./janitor.ts";
 import { type Launcher, type LaunchOptions, sandboxFor } from "./launcher.ts";
 import { placePlaceholders, restoreLinks } from "./protected-names.ts";
-import { Starter } from "./starter.ts";
+import { type Start, Starter } from "./starter.ts";
 
 export class UnixLauncher implements Launcher {
   readonly #programs: TrustedPrograms;
@@ -51,11 +51,11 @@ export class UnixLauncher implements Launcher {
     this.#liveJanitor();
     const proxy = await this.#openProxy(options);
     try {
-      const launch = options.confinement
-        ? await this.#confined(command, options.confinement, proxy)
-        : withCleanDescriptors(this.#bash(), command);
+      const start = options.confinement
+        ? await this.#confined(command, options.confinement, options.io, proxy)
+        : { whole: () => withCleanDescriptors(this.#bash(), command) };
       signal?.throwIfAborted();
-      const running = await this.#startWatched(launch, options);
+      const running = await this.#startWatched(start, options);
       if (proxy) void running.exited.then(proxy.close);
       return running;
     } catch (error) {
@@ -108,17 +108,22 @@ export class UnixLauncher implements Launcher {
   async #confined(
     command: Launch,
     confinement: Confinement,
+    io: LaunchOptions["io"],
     proxy: CommandProxy | undefined,
-  ): Promise<Launch> {
+  ): Promise<Start> {
     const sandbox = sandboxFor(await this.probe(), confinement);
     if (sandbox.needsPlaceholders) await placePlaceholders(confinement, this.#liveJanitor());
-    const env = { ...command.env, ...proxy?.variables };
-    return sandbox.wrap({ ...command, env }, expandGlobs(confinement), proxy?.port);
+    const inner = proxy ? { ...command, env: { ...command.env, ...proxy.variables } } : command;
+    const expanded = expandGlobs(confinement);
+    return {
+      stages: io.type === "pipe" ? sandbox.wrapInStages?.(inner, expanded) : undefined,
+      whole: () => sandbox.wrap(inner, expanded, proxy?.port),
+    };
   }
 
-  async #startWatched(launch: Launch, { confinement, io }: LaunchOptions): Promise<RunningProcess> {
+  async #startWatched(start: Start, { confinement, io }: LaunchOptions): Promise<RunningProcess> {
     const janitor = this.#liveJanitor();
-    const { child, commandId } = await this.#starter.start(launch, io, janitor);
+    const { child, commandId } = await this.#starter.start(start, io, janitor);
 
     let isRunning = true;
     const signal = (name: NodeJS.Signals): void => {

@@ -1,71 +1,88 @@
+import { once } from "../../base/async.ts";
 import closeDescriptors from "../close-descriptors.bash";
 import { accessTo, type Confinement } from "../confinement.ts";
-import type { Launch, Sandbox, Shortfall } from "../sandbox.ts";
-import awaitOrders from "./await-orders.bash";
-import { carriedEnvironment } from "./carried-environment.ts";
-import { type Landlock, landlockCommand, RIGHT, SCOPE, SINCE } from "./landlock.ts";
+import type { Launch, Sandbox, Shortfall, Stages } from "../sandbox.ts";
+import { carriedVariables } from "./carried-environment.ts";
+import { type Helpers, handover, handoverByOrders } from "./handover.ts";
+import { RIGHT, SCOPE, SINCE } from "./landlock.ts";
 import { mountArguments, rootArguments } from "./mounts.ts";
 import type { NetworkNamespace } from "./network-namespace.ts";
 import { ordersFor } from "./orders.ts";
 import { needsRootPowers } from "./root-powers.ts";
 import { type Processor, seccompFilter } from "./seccomp.ts";
 import { ownSocketsPlan, type SocketPlan, withSocketsMasked } from "./unix-sockets.ts";
-import unpackEnvironment from "./unpack-environment.bash";
 
 /** What a probe found to work on this machine. */
-export interface BubblewrapSetup {
+export interface BubblewrapSetup extends Helpers {
   readonly bash: string;
   readonly bwrap: string;
   readonly processor: Processor;
   /** Without it, each command gets a loopback of its own, and cannot reach a proxy. */
   readonly sharedNetwork: NetworkNamespace | undefined;
-  /** An `env` that has `--default-signal`. Without it, Ctrl-C ends the sandbox before the command can react. */
-  readonly signalRestorer: string | undefined;
-  /** Without it, a command's own unix sockets cannot be told from others. */
-  readonly landlock: Landlock | undefined;
   /** False in containers that mask parts of /proc. */
   readonly mountsProc: boolean;
 }
 
-/** What happens on either side of bubblewrap to give the command its variables and its signals. */
-interface Handover {
-  readonly script: readonly string[];
-  readonly options: readonly string[];
-  readonly prefix: readonly string[];
+/** What a command's two kinds of launch have in common. */
+interface Frame {
+  readonly ruleset: SocketPlan["ruleset"];
+  /** The command line up to bubblewrap, with `script` run just before it. */
+  lead(script: readonly string[]): string[];
+  readonly confining: readonly string[];
 }
 
-const IGNORE_SIGNALS = "trap '' INT QUIT TERM";
+type Filters = Readonly<Record<SocketPlan["unix"], () => string>>;
+
+// A terminal passes no extra descriptors to a child, so the filter's is opened here.
+const OPEN_FILTER = 'exec 9< <(printf "$1")\nshift';
 
 export function bubblewrapSandbox(setup: BubblewrapSetup): Sandbox {
   const { sharedNetwork } = setup;
+  const filterFor = (unix: SocketPlan["unix"]): (() => string) =>
+    once(() => printfEscapes(seccompFilter(setup.processor, { internet: true, unix })));
+  const filters = { pairs: filterFor("pairs"), streams: filterFor("streams"), all: filterFor("all") };
   return {
     name: "bubblewrap",
     needsPlaceholders: true,
     listen: sharedNetwork && (() => sharedNetwork.listen()),
     shortfall: (confinement) => shortfall(setup, confinement),
-    wrap: (command, confinement) => wrap(setup, command, confinement),
+    wrap(command, confinement) {
+      const { ruleset, lead, confining } = frame(setup, filters, command, confinement);
+      const { script, options, argv } = handover(setup, command, confinement, ruleset);
+      return {
+        argv: [...lead(script), ...confining, ...options, "--", ...argv],
+        env: Object.fromEntries(carriedVariables(command)),
+        cwd: "/",
+      };
+    },
+    wrapInStages(command, confinement): Stages | undefined {
+      const { ruleset, lead, confining } = frame(setup, filters, command, confinement);
+      const byOrders = handoverByOrders(setup, command, confinement, ruleset);
+      if (!byOrders) return undefined;
+      const opening = [...lead(byOrders.script), ...byOrders.options, "--", ...byOrders.argv];
+      const orders = ordersFor(confining, byOrders.variables, command.argv);
+      return orders === undefined ? undefined : { opening, orders };
+    },
     close: () => sharedNetwork?.close(),
   };
 }
 
-function wrap(setup: BubblewrapSetup, command: Launch, confinement: Confinement): Launch {
-  const staysRoot = needsRootPowers([command.cwd, ...confinement.workspaces]);
-  const sockets = socketPlan(setup, confinement);
-  const filter = seccompFilter(setup.processor, { internet: true, unix: sockets.unix });
-  const { script, options, prefix } = handover(setup, confinement, sockets);
-  const launcher = [closeDescriptors, awaitOrders, ...script, 'exec "$@"'].join("\n");
-  const opening = [
-    ...(networkFor(setup, confinement)?.joinCommand(!staysRoot) ?? []),
-    ...[setup.bash, "--norc", "-c", launcher, "tiro", filter.toString("hex").replace(/../g, "\\x$&")],
-  ];
-  const rest = [
-    ...confiningCommand(setup, confinement, command.cwd, staysRoot),
-    ...[...options, "--", ...prefix],
-    ...command.argv,
-  ];
-  const env = carriedEnvironment(command);
-  const orders = ordersFor(rest, env);
-  return { argv: [...opening, ...rest], env, cwd: "/", ...(orders && { inStages: { opening, orders } }) };
+function frame(setup: BubblewrapSetup, filters: Filters, { cwd }: Launch, confinement: Confinement): Frame {
+  const staysRoot = needsRootPowers([cwd, ...confinement.workspaces]);
+  const { unix, ruleset } = socketPlan(setup, confinement);
+  return {
+    ruleset,
+    lead: (script) => [
+      ...(networkFor(setup, confinement)?.joinCommand(!staysRoot) ?? []),
+      ...[setup.bash, "--norc", "-c", [closeDescriptors, OPEN_FILTER, ...script, 'exec "$@"'].join("\n")],
+      ...["tiro", filters[unix](), setup.bwrap],
+    ],
+    confining: confiningOptions(setup, confinement, cwd, staysRoot),
+  };
+}
+
+function printfEscapes(bytes: Buffer): string {
+  return bytes.toString("hex").replace(/../g, "\\x$&");
 }
 
 function networkFor(setup: BubblewrapSetup, { network }: Confinement): NetworkNamespace | undefined {
@@ -107,19 +124,7 @@ function socketPlan(setup: BubblewrapSetup, confinement: Confinement): SocketPla
   };
 }
 
-function handover(setup: BubblewrapSetup, confinement: Confinement, { ruleset }: SocketPlan): Handover {
-  const { landlock, signalRestorer } = setup;
-  // Perl unpacks the variables itself, once the ruleset holds.
-  if (landlock && ruleset) {
-    return { script: [IGNORE_SIGNALS], options: [], prefix: landlockCommand(landlock, ruleset) };
-  }
-  const unpacked = { script: [unpackEnvironment], options: ["--args", "8"], prefix: [] };
-  if (!signalRestorer || accessTo(confinement, signalRestorer) === "deny") return unpacked;
-  const prefix = [signalRestorer, "--default-signal=INT,QUIT,TERM", "--"];
-  return { ...unpacked, script: [IGNORE_SIGNALS, unpackEnvironment], prefix };
-}
-
-function confiningCommand(
+function confiningOptions(
   setup: BubblewrapSetup,
   confinement: Confinement,
   cwd: string,
@@ -130,7 +135,6 @@ function confiningCommand(
     ? ["--proc", "/proc", "--ro-bind", "/proc/sys", "/proc/sys"]
     : ["--ro-bind", "/proc", "/proc"];
   return [
-    setup.bwrap,
     ...["--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL"],
     ...(staysRoot ? ["--cap-add", "CAP_DAC_OVERRIDE", "--cap-add", "CAP_FOWNER"] : ["--unshare-user"]),
     ...(confinement.network === "open" || setup.sharedNetwork ? [] : ["--unshare-net"]),

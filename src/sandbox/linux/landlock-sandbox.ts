@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { isInside } from "../../base/paths.ts";
 import { accessTo, type Confinement, type PathRule, settleRules } from "../confinement.ts";
 import type { Launch, Sandbox, Shortfall } from "../sandbox.ts";
-import { carriedEnvironment } from "./carried-environment.ts";
+import { carriedVariables } from "./carried-environment.ts";
 import { type Grant, type Landlock, landlockCommand, RIGHT, SCOPE, SINCE } from "./landlock.ts";
 import { needsRootPowers } from "./root-powers.ts";
 import { type Processor, seccompFilter } from "./seccomp.ts";
@@ -49,7 +49,7 @@ export function landlockSandbox(landlock: Landlock, processor: Processor): Sandb
       };
       return {
         argv: [...landlockCommand(landlock, ruleset, lockdown), ...command.argv],
-        env: carriedEnvironment(command),
+        env: Object.fromEntries(carriedVariables(command)),
         cwd: command.cwd,
       };
     },

@@ -1,14 +1,16 @@
 // Node cannot make a system call of its own choosing. Perl can, starts in two milliseconds, and is on nearly
 // every Linux machine. The script loads no module, since a sandbox may hide them.
+import { PERL_TAKES_WORDS } from "./orders.ts";
 
 export const PRINT_LANDLOCK_VERSION = "print syscall(444, 0, 0, 1)";
 
-/** Arguments: NAME=VALUE settings, `--`, grants as RIGHTS:PATH, `--`, then the command. */
+/** Arguments: NAME=VALUE settings, `--`, grants as RIGHTS:PATH, `--`, then the command unless orders bring it. */
 export const CONFINE_AND_RUN = String.raw`
 sub fail { print STDERR "tiro: Landlock: cannot $_[0]: $!\n"; exit 126 }
 sub section { my @words; while ((my $word = shift @ARGV) ne "--") { push @words, $word } @words }
 my %setting = map { split /=/, $_, 2 } section();
 my @grants = section();
+${PERL_TAKES_WORDS}
 my ($CLOSE_RANGE, $OPENAT2, $CREATE_RULESET, $ADD_RULE, $RESTRICT_SELF) = (436, 437, 444, 445, 446);
 my ($CLOSE_ON_EXEC, $O_PATH, $NO_SYMLINKS, $AT_FDCWD, $PATH_BENEATH) = (4, 0x200000, 4, -100, 1);
 

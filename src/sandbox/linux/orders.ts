@@ -1,21 +1,38 @@
-// No argument can hold the first, and older versions of bash lose the other two.
-const UNQUOTABLE = ["\0", "\x01", "\x7f"];
-// Beyond this the system may refuse the command line, and only an ordinary start can report that.
-const MAX_BYTES = 100_000;
+// A bubblewrap that was started ahead reads its options from a descriptor, but takes no command line there.
+// So the command's words go as variables, and the program that bubblewrap was told to run puts them together.
 
-/** The input for await-orders.bash, if it can carry this command line and these variables. */
+const WORD = "TIRO_WORD_";
+// The last of the orders. If Tiro ends while it writes them, this is missing, and nothing runs.
+const END = "TIRO_ORDERS_END";
+// Beyond these the system or bubblewrap may refuse, and only an ordinary start can report that.
+const MAX_BYTES = 100_000;
+const MAX_OPTIONS = 8000;
+
+/** What bubblewrap's `--args` reads, if it can carry all of this. */
 export function ordersFor(
-  argv: readonly string[],
-  env: Readonly<Record<string, string>>,
+  options: readonly string[],
+  variables: readonly (readonly [string, string])[],
+  words: readonly string[],
 ): string | undefined {
-  const assignments = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-  const script = `export ${quoted(assignments)}\nset -- ${quoted(argv)}`;
-  const bytes = Buffer.byteLength(script);
-  const fits = bytes <= MAX_BYTES && !UNQUOTABLE.some((character) => script.includes(character));
-  return fits ? `${bytes}\n${script}` : undefined;
+  const all = [...options];
+  for (const [name, value] of variables) all.push("--setenv", name, value);
+  for (const [index, word] of words.entries()) all.push("--setenv", WORD + index, word);
+  all.push("--setenv", END, END);
+  if (all.length > MAX_OPTIONS || all.some((option) => option.includes("\0"))) return undefined;
+  const orders = `${all.join("\0")}\0`;
+  return Buffer.byteLength(orders) <= MAX_BYTES ? orders : undefined;
 }
 
-/** Not `shellJoin`, whose escapes for the eye would depend on the locale. */
-function quoted(words: readonly string[]): string {
-  return words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+/** Perl that fills an empty `@ARGV` with the words of the orders. */
+export const PERL_TAKES_WORDS = `unless (@ARGV) {
+  delete $ENV{${END}} or exit 126;
+  push @ARGV, delete $ENV{"${WORD}" . @ARGV} while exists $ENV{"${WORD}" . @ARGV};
+}`;
+
+/** The text for `env -S` that runs the words of the orders. It fails on the empty name that cut orders leave. */
+export function envRunsWords(count: number): string {
+  const names = Array.from({ length: count }, (_, index) => WORD + index);
+  const expansionOf = (name: string): string => `\${${name}}`;
+  const removals = [expansionOf(END), ...names].map((name) => `--unset=${name}`);
+  return [...removals, "--", ...names.map(expansionOf)].join(" ");
 }

@@ -136,6 +136,7 @@ async function probeLandlock(basics: Basics): Promise<Sandbox | undefined> {
 
 async function findSignalRestorer(env: string | undefined): Promise<string | undefined> {
   if (!env) return undefined;
-  const { succeeded } = await runToEnd({ argv: [env, "--default-signal=INT"], env: {}, cwd: "/" });
-  return succeeded ? env : undefined;
+  const argv = [env, "--default-signal=INT", "-S", `--unset=A -- B=\${A}`];
+  const { stdout } = await runToEnd({ argv, env: { A: "one word" }, cwd: "/" });
+  return stdout === "B=one word\n" ? env : undefined;
 }
