@@ -5,11 +5,11 @@ import { resolveUserPath } from "./homes.ts";
 import { findKeyLine, formatKeyPath } from "./key-paths.ts";
 import {
   type KeyPath,
+  mergeAllTables,
   mergeTables,
   parseToml,
   readUserFile,
   type Table,
-  tableOf,
   tableWith,
   valueAt,
 } from "./toml.ts";
@@ -51,13 +51,9 @@ export function resolvePaths(table: Table, base: string, env: ProcessEnv): Table
     .reduce(mergeTables, table);
 }
 
-/** Each feature reads its own keys, some at every step, and a config's layers never change. */
-const MERGED = new WeakMap<readonly Layer[], Table>();
-
+/** Each feature calls it for its own keys. It copies only the tables that several layers set. */
 export function mergeLayers(layers: readonly Layer[]): Table {
-  const merged = MERGED.get(layers) ?? layers.map((layer) => layer.table).reduce(mergeTables, tableOf([]));
-  MERGED.set(layers, merged);
-  return merged;
+  return mergeAllTables(layers.map((layer) => layer.table));
 }
 
 /** The layer whose value for `path` counts. */

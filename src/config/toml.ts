@@ -41,11 +41,20 @@ export function valueAt(value: unknown, [key, ...rest]: KeyPath): unknown {
 
 /** Tables merge key by key. Any other value, a list included, replaces what lies below it. */
 export function mergeTables(lower: Table, upper: Table): Table {
-  const merged = Object.entries(upper).map(([key, value]) => {
-    const below = valueAt(lower, [key]);
-    return [key, isTable(below) && isTable(value) ? mergeTables(below, value) : value] as const;
-  });
-  return tableOf([...Object.entries(lower), ...merged]);
+  return mergeAllTables([lower, upper]);
+}
+
+/** The lowest comes first. */
+export function mergeAllTables(tables: readonly Table[]): Table {
+  const merged = Object.create(null);
+  for (const table of tables) {
+    for (const key of Object.keys(table)) {
+      const below = merged[key];
+      const value = table[key];
+      merged[key] = isTable(below) && isTable(value) ? mergeTables(below, value) : value;
+    }
+  }
+  return merged;
 }
 
 /** The text of a file that a person wrote, or undefined if there is no such file. */
