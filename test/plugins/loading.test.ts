@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs";
+import { symlinkSync, truncateSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { openThread, skillText } from "../skills/support.ts";
@@ -90,6 +90,45 @@ test("the fingerprint follows the files", async ({ w }) => {
   expect(await fingerprint()).toBe(before);
   w.write(`${root}/commands/review.md`, "Another");
   expect(await fingerprint()).not.toBe(before);
+});
+
+test("the fingerprint of the same files is the one that stored trust has", async ({ w }) => {
+  const root = installAsCodex(w, {
+    B: "",
+    "a/large": "x".repeat(200_000),
+    "a.txt": "é",
+    "__pycache__/c": "",
+  });
+  symlinkSync("B", `${root}/link`);
+  expect(await (await load(w)).plugins[0].fingerprint()).toBe(
+    "sha256:11c330f466aa808a8c76b8df12b65a1493d626c904bc6f4c6a959df3ce107048",
+  );
+});
+
+test("a plugin over the limit is not hashed", async ({ w }) => {
+  truncateSync(w.write(`${installAsCodex(w, DEMO)}/model.bin`, ""), 2 ** 30 + 1);
+  await expect((await load(w)).plugins[0].fingerprint()).rejects.toThrow(
+    "model.bin, the plugin is over 1 GiB",
+  );
+});
+
+test("requirements judge the folder that a marketplace's path stands for, and name a bad pattern", async ({
+  w,
+}) => {
+  const source = writeMarketplace(w);
+  installAsCodex(w, DEMO, `${ENABLED}[marketplaces.mk]\nsource = "../mk"`);
+  const loadUnder = (rule) => {
+    w.write(
+      "~/etc/codex/requirements.toml",
+      `[marketplaces]\nrestrict_to_allowed_sources = true\n[marketplaces.allowed_sources.a]\n${rule}`,
+    );
+    return load(w, { systemFolder: w.path("~/etc") });
+  };
+  expect((await loadUnder(`source = "local"\npath = "${source}"`)).plugins).toHaveLength(1);
+  expect((await loadUnder(`source = "local"\npath = "${process.cwd()}/../mk"`)).plugins).toEqual([]);
+  expect((await loadUnder('source = "host_pattern"\nhost_pattern = "*.example.com"')).warnings).toEqual([
+    expect.stringMatching(/requirements.toml:5: .* must be a regular expression/),
+  ]);
 });
 
 test("neither a path nor a link leads out of a plugin", async ({ w }) => {

@@ -1,15 +1,11 @@
 // `[mcp_servers.NAME.identity]` in requirements.toml: once a file has that table, only what it lists may run.
-import { basename } from "node:path";
 import type { Config, Layer } from "../../config/config.ts";
-import { readLayer } from "../../config/layer.ts";
+import { requirementsOn } from "../../config/requirement-files.ts";
 import { valueAt } from "../../config/toml.ts";
 import type { McpEndpoint, McpProgram } from "../../protocol/extensions/mcp.ts";
 
-export function readAllowLists({ sourceFiles, options }: Config): Layer[] {
-  return sourceFiles
-    .filter((file) => basename(file) === "requirements.toml")
-    .flatMap((file) => readLayer("required", file, options.env) ?? [])
-    .filter(({ table }) => "mcp_servers" in table);
+export function readAllowLists(config: Config): Layer[] {
+  return requirementsOn("mcp_servers", config);
 }
 
 export function whyNotAllowed(

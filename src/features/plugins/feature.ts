@@ -1,6 +1,6 @@
 import { TiroError } from "../../base/errors.ts";
 import type { Config } from "../../config/config.ts";
-import { isTable, valueAt } from "../../config/toml.ts";
+import { isFeatureOn } from "../../config/features.ts";
 import { taggedSection } from "../../context/sections.ts";
 import type { Feature } from "../../engine/feature.ts";
 import type { LoadHandlers } from "../../engine/host.ts";
@@ -14,7 +14,7 @@ const GUIDE =
 
 /** Nothing is loaded unless the config names a plugin. */
 export const loadPlugins: LoadPlugins = async (config, warn) => {
-  if (!config.layers.some(({ table }) => "plugins" in table) || switchOf(config, "plugins") === false)
+  if (!config.layers.some(({ table }) => "plugins" in table) || !isFeatureOn("plugins", config.layers))
     return [];
   return (await import("./load.ts")).loadEnabled(config, warn);
 };
@@ -23,7 +23,7 @@ export const pluginsFeature: Feature = async (context) => {
   const { config } = context;
   const plugins = currentPlugins(loadPlugins, context);
   const recommends =
-    switchOf(config, "recommended_plugins") === true && switchOf(config, "plugins") !== false;
+    isFeatureOn("recommended_plugins", config.layers) && isFeatureOn("plugins", config.layers);
   const recommended = recommends ? (await import("./recommend.ts")).recommendations(config) : undefined;
   const summary = "List the installed plugins, and those on offer";
   return {
@@ -36,13 +36,6 @@ export const pluginsFeature: Feature = async (context) => {
 };
 
 export const pluginRequests: LoadHandlers = async () => (await import("./requests.ts")).pluginHandlers;
-
-function switchOf({ layers }: Config, feature: string): unknown {
-  const values = layers.map(({ table }) => valueAt(table, ["features", feature]));
-  return values
-    .map((value) => (isTable(value) ? value.enabled : value))
-    .findLast((value) => value !== undefined);
-}
 
 function instructionsFor(plugins: readonly Plugin[]): string | undefined {
   const lines = plugins.map(({ name, root, mcpServers }) => {

@@ -2,12 +2,13 @@
 import { describeError, TiroError } from "../../base/errors.ts";
 import type { Config } from "../../config/config.ts";
 import type { Warn } from "../../config/layer.ts";
+import type { Plugin } from "../../engine/plugin.ts";
 import { checkAllowed } from "./allowed-sources.ts";
-import { type OpenPlugin, openPlugin } from "./open-plugin.ts";
+import { openPlugin } from "./open-plugin.ts";
 import { configuredNames, marketplaceSettings, parseId, pluginSettings } from "./settings.ts";
 import { findCopy } from "./store.ts";
 
-export function loadEnabled(config: Config, warn: Warn): OpenPlugin[] {
+export function loadEnabled(config: Config, warn: Warn): Plugin[] {
   return configuredNames(config, "plugins").flatMap((written) => {
     try {
       if (pluginSettings(config, written)?.enabled === false) return [];

@@ -49,11 +49,11 @@ export function readManifest({ root, entry }: Copy): Manifest {
     version: own?.version ?? listed.version,
     description: own?.description ?? listed.description,
     parts(name) {
-      const declared = [own?.[name] ?? listed[name] ?? []].flat();
+      const declared = own?.[name] ?? listed[name];
       // In Claude Code's manifest a path adds to the usual one. Elsewhere it replaces that.
-      const hasUsual = (file === CLAUDE_MANIFEST && !listed[name]) || !(own?.[name] ?? listed[name]);
+      const hasUsual = !declared || (file === CLAUDE_MANIFEST && !listed[name]);
       const usual = hasUsual ? firstExisting(root, [USUAL_PATHS[name]]) : undefined;
-      return usual === undefined ? declared : [usual, ...declared];
+      return [usual ?? [], declared ?? []].flat();
     },
   };
 }

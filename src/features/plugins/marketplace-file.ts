@@ -78,19 +78,18 @@ export function readMarketplace(folder: string): MarketplaceFile {
     throw new TiroError(`It is not a marketplace: it has neither ${MARKETPLACE_FILES.join(" nor ")}.`);
   const { name, plugins, metadata } = readJson(within(root, found), MarketplaceSchema);
 
-  const offers: Offer[] = [];
+  const offers = new Map<string, Offer>();
   const faults: string[] = [];
   for (const [index, entry] of plugins.entries()) {
     try {
       const offer = offerOf(checked(entry, EntrySchema, "In its entry"), root, metadata?.pluginRoot);
-      if (offers.some((other) => other.name === offer.name))
-        throw new TiroError("An earlier one has its name.");
-      offers.push(offer);
+      if (offers.has(offer.name)) throw new TiroError("An earlier one has its name.");
+      offers.set(offer.name, offer);
     } catch (error) {
       faults.push(`Plugin ${index + 1} of the marketplace ${name} is left out. ${describeError(error)}`);
     }
   }
-  return { name, root, file: join(root, found), offers, faults };
+  return { name, root, file: join(root, found), offers: [...offers.values()], faults };
 }
 
 function offerOf(written: v.InferOutput<typeof EntrySchema>, root: string, pluginRoot = "."): Offer {

@@ -1,14 +1,13 @@
 // The marketplaces that the user added, and those in the home folder and the project.
-import { dirname, isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import { describeError, TiroError } from "../../base/errors.ts";
 import type { Config, Homes } from "../../config/config.ts";
-import { isFolder, resolveUserPath, userFolder } from "../../config/homes.ts";
-import { originOf } from "../../config/layer.ts";
+import { isFolder, userFolder } from "../../config/homes.ts";
 import type { MarketplaceInfo, PluginList } from "../../protocol/extensions/plugins.ts";
 import { checkAllowed } from "./allowed-sources.ts";
 import { checked, firstExisting, name as nameSchema } from "./files.ts";
 import { MARKETPLACE_FILES, type MarketplaceFile, readMarketplace } from "./marketplace-file.ts";
-import { configuredNames, marketplaceSettings } from "./settings.ts";
+import { configuredNames, marketplaceSettings, settingsFolder } from "./settings.ts";
 
 export type Marketplace = MarketplaceFile & MarketplaceInfo;
 
@@ -59,10 +58,9 @@ export function readAdded(config: Config, name: string): Marketplace {
   checkAllowed(config, settings);
   const origin = { sourceType, source };
   if (sourceType === "local") {
-    const folder = resolveUserPath(source, settingsFolder(config, name), config.options.env);
-    if (!isFolder(folder))
-      throw new TiroError(`${folder} is gone. Run: tiro plugin marketplace remove ${name}`);
-    return { ...readMarketplace(folder), name, origin };
+    if (!isFolder(source))
+      throw new TiroError(`${source} is gone. Run: tiro plugin marketplace remove ${name}`);
+    return { ...readMarketplace(source), name, origin };
   }
   const clone = [
     cloneFolder(config.homes, name),
@@ -70,10 +68,4 @@ export function readAdded(config: Config, name: string): Marketplace {
   ].find(isFolder);
   if (!clone) throw new TiroError(`It has not been fetched. Run: tiro plugin marketplace upgrade ${name}`);
   return { ...readMarketplace(clone), name, origin };
-}
-
-/** The folder of the file that adds a marketplace. */
-function settingsFolder({ layers, cwd }: Config, name: string): string {
-  const source = originOf(layers, ["marketplaces", name])?.source ?? "";
-  return isAbsolute(source) ? dirname(source) : cwd;
 }

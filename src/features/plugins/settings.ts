@@ -1,7 +1,10 @@
 // The `[plugins]` and `[marketplaces]` tables.
+import { dirname, isAbsolute } from "node:path";
 import type * as v from "valibot";
 import { TiroError } from "../../base/errors.ts";
 import type { Config } from "../../config/config.ts";
+import { resolveUserPath } from "../../config/homes.ts";
+import { originOf } from "../../config/layer.ts";
 import { anyTable, filledText, flag, mapOf, oneOf, readSettings, table, texts } from "../../config/schema.ts";
 import { isTable, tableWith, valueAt } from "../../config/toml.ts";
 import { NAME } from "./files.ts";
@@ -43,8 +46,18 @@ export function pluginSettings(config: Config, id: string): PluginSettings | und
   return readEntry(config, "plugins", id).plugins?.[id];
 }
 
+/** A local one's `source` comes as an absolute path. */
 export function marketplaceSettings(config: Config, name: string): MarketplaceSettings | undefined {
-  return readEntry(config, "marketplaces", name).marketplaces?.[name];
+  const settings = readEntry(config, "marketplaces", name).marketplaces?.[name];
+  if (settings?.source === undefined || settings.source_type === "git") return settings;
+  const folder = resolveUserPath(settings.source, settingsFolder(config, name), config.options.env);
+  return { ...settings, source: folder };
+}
+
+/** The folder of the file that adds a marketplace. */
+export function settingsFolder({ layers, cwd }: Config, name: string): string {
+  const source = originOf(layers, ["marketplaces", name])?.source ?? "";
+  return isAbsolute(source) ? dirname(source) : cwd;
 }
 
 /** One entry at a time, so that a fault in one leaves the others working. */
