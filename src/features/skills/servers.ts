@@ -1,31 +1,17 @@
 // Offers to install the MCP servers that a skill needs.
-import { isAbsolute } from "node:path";
 import { abortable } from "../../base/async.ts";
 import { describeError } from "../../base/errors.ts";
 import { uuidV7 } from "../../base/ids.ts";
 import { shellJoin } from "../../base/text.ts";
-import { httpUrl } from "../../base/urls.ts";
 import type { Config } from "../../config/config.ts";
-import { mergeLayers } from "../../config/layer.ts";
-import { loadConfig } from "../../config/load-config.ts";
-import { isTable, valueAt } from "../../config/toml.ts";
 import { writeSettings } from "../../config/write-settings.ts";
 import type { FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import type { Plugin } from "../../engine/plugin.ts";
-import { describeProblem, type SkillDependency } from "../../protocol/extensions/skills.ts";
-import { detailsOf } from "./details.ts";
 import type { Skill } from "./discover.ts";
+import { missingServers, type NeededServer } from "./needed-servers.ts";
 
 const QUESTION_ID = "skill_mcp_dependency_install";
 const INSTALL = "Install";
-const SCRIPT = /^[^:@]*\.([cm]?[jt]s|py|rb|pl|php|sh|bash|jar)$/i;
-
-interface Server {
-  readonly name: string;
-  readonly settings:
-    | { readonly url: string }
-    | { readonly command: string; readonly args: readonly string[] };
-}
 
 interface Ruling {
   readonly outcome: "installed" | "skipped";
@@ -45,12 +31,9 @@ export async function offerServers(
   const missing = (await missingServers(skill, plugins, context)).filter(({ name }) => !settled.has(name));
   if (missing.length === 0) return;
 
-  const ruling = await install(
-    missing,
-    config,
-    ruleUnasked(skill, { ...config, sandboxPolicy: context.sites[0].config.sandboxPolicy }) ??
-      (await ask(skill, missing, turn)),
-  );
+  const inForce = { ...config, sandboxPolicy: context.sites[0].config.sandboxPolicy };
+  const wish = ruleUnasked(skill, inForce) ?? (await ask(skill, missing, turn));
+  const ruling = await install(missing, config, wish);
   for (const server of missing) {
     settled.add(server.name);
     report.decide({ kind: "skillServer", subject: describe(server), source: skill.path, ...ruling });
@@ -66,52 +49,6 @@ export async function offerServers(
     await abortable(context.thread.request("reloadMcpServers", {}), turn.signal);
 }
 
-async function missingServers(
-  skill: Skill,
-  plugins: readonly Plugin[],
-  { config, report }: FeatureContext,
-): Promise<Server[]> {
-  const { dependencies } = await detailsOf(skill, (problem) => report.warn(describeProblem(problem)));
-  const wanted = dependencies.filter(({ type }) => type.toLowerCase() === "mcp");
-  if (wanted.length === 0) return [];
-
-  // Read anew: a server that the user has added since the thread began must not be overwritten.
-  const tables = [
-    mergeLayers(loadConfig(config.options).layers).mcp_servers,
-    ...plugins.map((one) => one.mcpServers),
-  ];
-  const known = tables.filter(isTable).flatMap((table) => Object.entries(table));
-  const isKnown = ({ value, url }: SkillDependency): boolean =>
-    known.some(
-      ([name, settings]) => name === value || (url !== undefined && valueAt(settings, ["url"]) === url),
-    );
-
-  return wanted
-    .filter((dependency) => !isKnown(dependency))
-    .flatMap((dependency) => {
-      const server = serverOf(dependency);
-      if (!server)
-        report.warn(
-          `$${skill.name} needs the MCP server ${dependency.value}, but gives no usable name and address (a path must be whole). Add it with \`tiro mcp add\`.`,
-        );
-      return server ?? [];
-    });
-}
-
-function serverOf({ value: name, transport, url, command: line }: SkillDependency): Server | undefined {
-  if (!/^\w[\w-]*$/.test(name)) return undefined;
-  if (url !== undefined && transport !== "stdio") return httpUrl(url) && { name, settings: { url } };
-  const [command, ...args] = line && isAbsolute(line) ? [line] : (line?.trim().split(/\s+/) ?? []);
-  // It is saved for all projects, each of which would supply its own file of that name.
-  if (!command || isRelativeProgram(command, args)) return undefined;
-  return { name, settings: { command, args } };
-}
-
-function isRelativeProgram(command: string, args: readonly string[]): boolean {
-  const files = [command.includes("/") ? [command] : [], args.filter((word) => SCRIPT.test(word))].flat();
-  return files.some((file) => !isAbsolute(file));
-}
-
 function ruleUnasked(skill: Skill, { project, approvalPolicy, sandboxPolicy }: Config): Ruling | undefined {
   const skip = (reason: string): Ruling => ({ outcome: "skipped", by: "code", reason });
   if (skill.scope === "repo" && project.trust !== "trusted") return skip("you have not trusted this project");
@@ -122,7 +59,7 @@ function ruleUnasked(skill: Skill, { project, approvalPolicy, sandboxPolicy }: C
   return mayAsk ? undefined : skip("the approval policy allows no question");
 }
 
-async function ask(skill: Skill, servers: readonly Server[], turn: FeatureTurn): Promise<Ruling> {
+async function ask(skill: Skill, servers: readonly NeededServer[], turn: FeatureTurn): Promise<Ruling> {
   const question = {
     id: QUESTION_ID,
     header: "MCP servers",
@@ -145,7 +82,7 @@ async function ask(skill: Skill, servers: readonly Server[], turn: FeatureTurn):
   };
 }
 
-async function install(servers: readonly Server[], config: Config, ruling: Ruling): Promise<Ruling> {
+async function install(servers: readonly NeededServer[], config: Config, ruling: Ruling): Promise<Ruling> {
   if (ruling.outcome !== "installed") return ruling;
   try {
     await writeSettings(
@@ -158,11 +95,11 @@ async function install(servers: readonly Server[], config: Config, ruling: Rulin
   }
 }
 
-function describe({ name, settings }: Server): string {
+function describe({ name, settings }: NeededServer): string {
   return `${name} (${shellJoin("url" in settings ? [settings.url] : [settings.command, ...settings.args])})`;
 }
 
-function addCommand({ name, settings }: Server): string {
+function addCommand({ name, settings }: NeededServer): string {
   const address = "url" in settings ? ["--url", settings.url] : ["--", settings.command, ...settings.args];
   return shellJoin(["tiro", "mcp", "add", name, ...address]);
 }
