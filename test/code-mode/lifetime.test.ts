@@ -1,9 +1,13 @@
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import { dirname } from "node:path";
+import { cachedDataVersionTag } from "node:v8";
 import { expect, onTestFinished } from "vitest";
+import { compileEngine } from "../../src/features/code-mode/compile-engine.ts";
+import { declarationOf } from "../../src/features/code-mode/declarations.ts";
 import { test } from "../support/fixtures.ts";
 import { say } from "../support/scripted-model.mjs";
 import { openWired } from "../support/wired-thread.ts";
-import { until } from "../support/world.mjs";
+import { TIRO, until } from "../support/world.mjs";
 import { brief, CURRENT, js, resultsOf, wait, yielding } from "./support.ts";
 
 const PAUSE = "await new Promise((done) => setTimeout(done, 1))";
@@ -47,6 +51,30 @@ test("the first worker starts while the model thinks, and serves the first cell"
   const whenWarm = () => until(() => workers.length > 0).then(() => js("text(1)"));
   expect(await resultsOf(w, [whenWarm])).toEqual(["Script completed|1"]);
   expect(workers).toHaveLength(1);
+});
+
+test("a thread that has run no cell keeps no worker between its turns", async ({ w }) => {
+  const workers = watchWorkers();
+  const whenWarm = (count, step) => () => until(() => workers.length === count).then(() => step);
+  await w.model([whenWarm(1, say("hello")), whenWarm(2, js("text(1)"))], CURRENT);
+  const client = await openWired(w);
+  await client.run();
+  expect(workers[0].threadId).toBe(-1);
+  await client.run();
+  expect(workers.map(({ threadId }) => threadId > 0)).toEqual([false, true]);
+});
+
+test("compiling the engine leaves V8 as it takes cached bytecode", () => {
+  const before = cachedDataVersionTag();
+  expect(compileEngine(dirname(TIRO))).toBeInstanceOf(WebAssembly.Module);
+  expect(cachedDataVersionTag()).toBe(before);
+});
+
+test("a parameter of several types is declared with each", () => {
+  const parameters = { type: "object", properties: { due: { type: ["string", "null"] } } };
+  expect(declarationOf("add", { kind: "function", description: "", parameters })).toContain(
+    "due?: string | null;",
+  );
 });
 
 test("values, cells and ids outlast a change of model and tools, and no worker is left", async ({ w }) => {

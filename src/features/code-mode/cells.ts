@@ -22,7 +22,7 @@ export class Cells {
   async start(request: Omit<CellStart, "id" | "stored">): Promise<Cell> {
     const { workers, nextId } = this.#setup;
     this.#makeRoom();
-    const worker = await workers.take();
+    const worker = workers.take();
     const cell = new Cell({ ...request, id: String(nextId()), stored: this.#stored }, workers, worker);
     this.#byId.set(cell.id, cell);
     return cell;

@@ -30,9 +30,10 @@ export function codeMode(context: FeatureContext, limits: Limits = LIMITS): Cont
       }
       const declared = [...tools.values()].filter(({ tool }) => !tool.deferral);
       const description = [introduction, ...declared.map(({ declaration }) => declaration)].join("\n\n");
-      workers.warmUp();
       return [execTool(cells, tools, description, context.model.freeformTools), wait, ...direct];
     },
+    onRequest: () => void workers.warmUp(),
+    onTurnEnd: () => workers.releaseUnused(),
     takeNews: () => cells.takeNews(),
     close: () => cells.close(),
   };

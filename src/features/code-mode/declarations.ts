@@ -14,6 +14,8 @@ function typeOf(schema: unknown, indent: string): string {
   if ("const" in schema) return JSON.stringify(schema.const);
   const options = schema.anyOf ?? schema.oneOf;
   if (Array.isArray(options)) return options.map((option) => typeOf(option, indent)).join(" | ");
+  if (Array.isArray(schema.type))
+    return schema.type.map((type) => typeOf({ ...schema, type: String(type) }, indent)).join(" | ");
 
   switch (schema.type) {
     case "string":

@@ -9,6 +9,8 @@ export const codeModeFeature: Feature = (context) => {
       loaded ??= (await import("./code-mode.ts")).codeMode(context);
       return (await loaded.wrapTools?.(tools)) ?? tools;
     },
+    onRequest: (turn) => (context.model.codeMode ? loaded?.onRequest?.(turn) : undefined),
+    onTurnEnd: (turn, end) => loaded?.onTurnEnd?.(turn, end),
     // Another model has no `wait` to follow the news up with.
     takeNews: () => (context.model.codeMode ? loaded?.takeNews?.() : undefined),
     close: async () => loaded?.close?.(),

@@ -1,6 +1,8 @@
 // The little that code mode uses of WebAssembly, which Node's types leave out.
 declare namespace WebAssembly {
-  function compile(bytes: Uint8Array): Promise<object>;
+  class Module {
+    constructor(bytes: Uint8Array);
+  }
 
   class Memory {
     constructor(pages: { initial: number; maximum: number });

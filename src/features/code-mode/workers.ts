@@ -1,8 +1,8 @@
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { once } from "../../base/async.ts";
 import { describeError } from "../../base/errors.ts";
+import { compileEngine } from "./compile-engine.ts";
 import type { Limits } from "./limits.ts";
 import { type CellEnd, type FromWorker, overLimit, type ToWorker, type WorkerSetup } from "./messages.ts";
 
@@ -22,45 +22,46 @@ export interface Lease {
 export class Workers {
   readonly #distFolder: string;
   readonly #limits: Limits;
-  readonly #wasm = once(async () =>
-    WebAssembly.compile(await readFile(join(this.#distFolder, "quickjs.wasm"))),
-  );
+  readonly #wasm = once(() => compileEngine(this.#distFolder));
   readonly #all = new Set<Worker>();
   #idle: Worker | undefined;
   #warmUpTimer: NodeJS.Timeout | undefined;
-  #warming: Promise<void> | undefined;
+  #hasRunCell = false;
 
   constructor(distFolder: string, limits: Limits) {
     this.#distFolder = distFolder;
     this.#limits = limits;
   }
 
-  /** Starts the first worker while the model is thinking. */
+  /** Starts a worker while the model is thinking. */
   warmUp(): void {
-    const warm = async (): Promise<void> => {
-      // If it cannot start, the first cell finds that out and says why.
-      this.#idle = await this.#start().catch(() => undefined);
-    };
-    this.#warmUpTimer ??= setTimeout(() => {
-      this.#warming = warm();
+    if (this.#all.size > 0) return;
+    clearTimeout(this.#warmUpTimer);
+    this.#warmUpTimer = setTimeout(() => {
+      try {
+        this.#idle = this.#start();
+      } catch {
+        // The first cell finds that out again, and says why.
+      }
     }, WARM_UP_DELAY_MS).unref();
   }
 
-  async take(): Promise<Worker> {
-    await this.#endWarmUp();
-    const idle = this.#idle;
-    this.#idle = undefined;
-    return idle ?? this.#start();
+  /** For the end of a turn. A thread that only talks does not keep a worker's memory while it is idle. */
+  async releaseUnused(): Promise<void> {
+    if (!this.#hasRunCell) await this.close();
   }
 
-  async #endWarmUp(): Promise<void> {
+  take(): Worker {
     clearTimeout(this.#warmUpTimer);
-    await this.#warming;
+    const worker = this.#idle ?? this.#start();
+    this.#idle = undefined;
+    this.#hasRunCell = true;
+    return worker;
   }
 
-  async #start(): Promise<Worker> {
+  #start(): Worker {
     const worker = new Worker(join(this.#distFolder, "cell.worker.cjs"), {
-      workerData: { limits: this.#limits, wasm: await this.#wasm() } satisfies WorkerSetup,
+      workerData: { limits: this.#limits, wasm: this.#wasm() } satisfies WorkerSetup,
       env: {},
       execArgv: [],
       // What the engine prints when it aborts must not reach the user's terminal.
@@ -107,7 +108,8 @@ export class Workers {
   }
 
   async close(): Promise<void> {
-    await this.#endWarmUp();
+    clearTimeout(this.#warmUpTimer);
+    this.#idle = undefined;
     await Promise.all([...this.#all].map((worker) => worker.terminate()));
   }
 }
