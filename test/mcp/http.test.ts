@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import fs from "node:fs";
+import { connect } from "node:net";
 import { expect, test } from "vitest";
 import { engineOf } from "../support/engine.ts";
 import { until } from "../support/world.mjs";
@@ -94,6 +96,23 @@ test("a login ignores an answer with another state, and says why it was refused"
   await fetch(`${callback}?error=access_denied&state=${url.searchParams.get("state")}`);
   await expect(finish()).rejects.toThrow("The login to wiki failed: access was not granted (access_denied).");
   expect(w.exists("~/.tiro/mcp/logins")).toBe(false);
+});
+
+test("the end of a login closes a connection that the browser opened in advance", async () => {
+  const { w } = await guardedThread();
+  const { url, finish } = await startLogin(w);
+  const spare = connect(Number(new URL(url.searchParams.get("redirect_uri")).port), "127.0.0.1");
+  const closed = new Promise((done) => spare.on("error", () => {}).on("close", done));
+  await once(spare, "connect");
+  await fetch(url);
+  await finish();
+  await closed;
+  expect(spare.destroyed).toBe(true);
+});
+
+test("a login that cannot send a header says whose it is", async () => {
+  const { w } = await guardedThread('http_headers."Bad Name" = "1"');
+  await expect(startLogin(w)).rejects.toThrow('The login to wiki failed: its header "Bad Name"');
 });
 
 test("tiro mcp login takes a pasted address, and logout removes the login", async () => {

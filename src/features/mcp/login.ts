@@ -12,7 +12,7 @@ import { httpUrl } from "../../base/urls.ts";
 import type { Config } from "../../config/config.ts";
 import { MAX_TIMER_MS } from "../../config/providers.ts";
 import { readSettings } from "../../config/schema.ts";
-import { listenForCallback } from "./callback.ts";
+import { Callback } from "./callback.ts";
 import { HttpFetcher } from "./http-fetch.ts";
 import { type Challenge, LoginNeeded } from "./login-needed.ts";
 import { OAuthFlow } from "./oauth.ts";
@@ -35,66 +35,81 @@ interface Wishes {
   readonly timeoutSec?: number;
 }
 
+interface LoginSetup {
+  readonly server: Server;
+  readonly config: Config;
+  readonly url: string;
+  readonly scopes: readonly string[] | undefined;
+  readonly callback: Callback;
+  readonly fetcher: HttpFetcher;
+  readonly signal: AbortSignal;
+}
+
 export async function startLogin(server: Server, config: Config, wishes: Wishes): Promise<PendingLogin> {
-  const { name, settings } = server;
-  const { transport, values } = settings;
-  if (transport.type !== "http")
+  const { name } = server;
+  const url = loginAddress(server);
+  const { timeoutSec = TIMEOUT_SEC, scopes } = wishes;
+  const signal = AbortSignal.timeout(Math.min(Math.ceil(timeoutSec * 1000), MAX_TIMER_MS));
+  const callback = new Callback();
+  let fetcher: HttpFetcher | undefined;
+
+  async function end(): Promise<void> {
+    callback.close();
+    await fetcher?.close();
+  }
+  async function fail(error: unknown): Promise<never> {
+    await end();
+    const why = signal.aborted ? `it was not finished in ${timeoutSec} s. Try again` : describeError(error);
+    throw new TiroError(`The login to ${name} failed: ${why.replace(/\.$/, "")}.`);
+  }
+
+  try {
+    fetcher = new HttpFetcher(config.options.env, url, headersOf(server.settings, config.options.env));
+    const { authorizationUrl, finish } = await authorize({
+      server,
+      config,
+      url,
+      scopes,
+      callback,
+      fetcher,
+      signal,
+    });
+    const done = abortable(callback.answered.then(finish), signal).then(end, fail);
+    return { authorizationUrl, done, receive: (query) => callback.receive(query) };
+  } catch (error) {
+    return fail(error);
+  }
+}
+
+function loginAddress({ name, settings }: Server): string {
+  if (settings.transport.type !== "http")
     throw new TiroError(`${name} is a program. Only a server with a url has a login.`);
   if (hasOwnToken(settings))
     throw new TiroError(`${name} has a token in its config. Remove that to log in instead.`);
+  return settings.transport.url;
+}
 
+/** Runs the flow up to where the user must act. `finish` takes the browser's answer, and saves the tokens. */
+async function authorize(
+  setup: LoginSetup,
+): Promise<{ authorizationUrl: string; finish(query: URLSearchParams): Promise<unknown> }> {
+  const { server, config, url, callback, fetcher, signal } = setup;
+  const { values } = server.settings;
   const shared = readSettings(sharedSchema, config.layers);
-  const { timeoutSec = TIMEOUT_SEC } = wishes;
-  const signal = AbortSignal.timeout(Math.min(Math.ceil(timeoutSec * 1000), MAX_TIMER_MS));
-  const failure = (error: unknown): TiroError => {
-    const why = signal.aborted ? `it was not finished in ${timeoutSec} s. Try again` : describeError(error);
-    return new TiroError(`The login to ${name} failed: ${why}.`);
-  };
-
-  let flow: OAuthFlow | undefined;
-  let answer: (query: URLSearchParams) => void = () => {};
-  const answered = new Promise<URLSearchParams>((resolve) => {
-    answer = resolve;
-  });
-  const receive = (query: URLSearchParams): boolean => {
-    const isExpected = query.get("state") === flow?.expectedState;
-    if (isExpected) answer(query);
-    return isExpected;
-  };
-
-  const saved = new SavedLogin(config.homes, name, transport.url);
-  const fetcher = new HttpFetcher(config.options.env, transport.url, headersOf(settings, config.options.env));
   const port = values.oauth?.callback_port ?? shared.mcp_oauth_callback_port;
-  const callback = await listenForCallback(port, shared.mcp_oauth_callback_url, receive).catch((error) => {
-    throw failure(error);
-  });
-  const end = async (): Promise<void> => {
-    callback.close();
-    await fetcher.close();
-  };
+  const redirect = { url: await callback.listen(port, shared.mcp_oauth_callback_url), state: callback.state };
 
-  try {
-    const { scope: asked, resourceMetadataUrl } = await challengeOf(server, signal);
-    const chosen = (wishes.scopes ?? values.scopes)?.join(" ");
-    // A login for more access keeps what the former one had.
-    const scope = computeScopeUnion(saved.read()?.tokens.scope, chosen ?? asked);
-    const options = { serverUrl: transport.url, resourceMetadataUrl, scope, fetchFn: fetcher.fetch };
-    const provider = new OAuthFlow(settings, saved, callback.url);
-    flow = provider;
-    await abortable(begin(provider, options), signal);
-    const authorizationUrl = httpUrl(provider.authorizationUrl?.href ?? "")?.href;
-    if (!authorizationUrl) throw new TiroError("its login page is not at an http or https URL");
-
-    const exchanged = answered.then((query) => auth(provider, { ...options, ...grantIn(query) }));
-    const done = abortable(exchanged, signal).then(end, async (error: unknown) => {
-      await end();
-      throw failure(error);
-    });
-    return { authorizationUrl, done, receive };
-  } catch (error) {
-    await end();
-    throw failure(error);
-  }
+  const saved = new SavedLogin(config.homes, server.name, url);
+  const { scope: asked, resourceMetadataUrl } = await challengeOf(server, signal);
+  const chosen = (setup.scopes ?? values.scopes)?.join(" ");
+  // A login for more access keeps what the former one had.
+  const scope = computeScopeUnion(saved.read()?.tokens.scope, chosen ?? asked);
+  const options = { serverUrl: url, resourceMetadataUrl, scope, fetchFn: fetcher.fetch };
+  const flow = new OAuthFlow(server.settings, saved, redirect);
+  await abortable(begin(flow, options), signal);
+  const authorizationUrl = httpUrl(flow.authorizationUrl?.href ?? "")?.href;
+  if (!authorizationUrl) throw new TiroError("its login page is not at an http or https URL");
+  return { authorizationUrl, finish: (query) => auth(flow, { ...options, ...grantIn(query) }) };
 }
 
 async function begin(flow: OAuthFlow, options: AuthOptions): Promise<unknown> {

@@ -1,5 +1,4 @@
 // What the SDK's OAuth flow needs of its client, and the use of a saved login.
-import { randomBytes } from "node:crypto";
 import {
   type AuthProvider,
   auth,
@@ -17,30 +16,37 @@ import type { ServerSettings } from "./settings.ts";
 
 export const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
 /** A refresh never sends the user anywhere, but the SDK takes a flow without this for another grant. */
-const UNUSED_REDIRECT = "http://127.0.0.1/callback";
+const UNUSED_REDIRECT: Redirect = { url: "http://127.0.0.1/callback", state: "" };
+
+/** Where the browser comes back to, and what it must bring. */
+interface Redirect {
+  readonly url: string;
+  readonly state: string;
+}
 
 /** One run of the flow: a login, or with `former` a refresh. It saves only once it has tokens. */
 export class OAuthFlow implements OAuthClientProvider {
   readonly sdkLogger = SILENT;
   readonly redirectUrl: string;
   readonly clientMetadata: OAuthClientMetadata;
-  readonly expectedState = randomBytes(24).toString("base64url");
   readonly validateResourceURL?: () => Promise<URL>;
   /** Where the user must go, once the flow has come that far. */
   authorizationUrl: URL | undefined;
+  readonly #state: string;
   readonly #saved: SavedLogin;
   readonly #former: Login | undefined;
   #client: StoredOAuthClientInformation | undefined;
   #discovery: OAuthDiscoveryState | undefined;
   #verifier = "";
 
-  constructor({ values }: ServerSettings, saved: SavedLogin, redirectUrl: string, former?: Login) {
+  constructor({ values }: ServerSettings, saved: SavedLogin, redirect: Redirect, former?: Login) {
     this.#saved = saved;
     this.#former = former;
-    this.redirectUrl = redirectUrl;
+    this.#state = redirect.state;
+    this.redirectUrl = redirect.url;
     this.clientMetadata = {
       client_name: "Tiro",
-      redirect_uris: [redirectUrl],
+      redirect_uris: [redirect.url],
       grant_types: ["authorization_code", "refresh_token"],
       response_types: ["code"],
     };
@@ -55,7 +61,7 @@ export class OAuthFlow implements OAuthClientProvider {
   }
 
   state(): string {
-    return this.expectedState;
+    return this.#state;
   }
 
   clientInformation(): StoredOAuthClientInformation | undefined {
