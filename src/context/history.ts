@@ -7,6 +7,7 @@ import {
   type HistoryEntry,
   isCall,
   isCallOutput,
+  isMedia,
   outputFor,
   textOf,
 } from "../protocol/history.ts";
@@ -112,7 +113,7 @@ export class History {
   }
 }
 
-/** Cuts the middle out of the text that the parts hold between them. Every image stays. */
+/** Cuts the middle out of the text that the parts hold between them. Images and audio stay. */
 function truncateParts(parts: readonly ContentPart[], tokenLimit: number): readonly ContentPart[] {
   const bytes = Buffer.from(textOf(parts, ""));
   const byteLimit = tokenLimit * BYTES_PER_TOKEN;
@@ -123,7 +124,7 @@ function truncateParts(parts: readonly ContentPart[], tokenLimit: number): reado
   const marker = `…${estimateTokens(cutEnd - cutStart)} tokens truncated…`;
   let end = 0;
   return parts.flatMap((part): ContentPart[] => {
-    if (part.type === "input_image") return [part];
+    if (isMedia(part)) return [part];
     const start = end;
     end += Buffer.byteLength(part.text);
     const head = bytes.toString("utf8", start, Math.min(end, cutStart));

@@ -1,16 +1,17 @@
 // Estimates of what entries cost. The server's own count replaces them after each response.
 import { estimateTokens } from "../base/text.ts";
+import { tokensOfMedia } from "../model/media.ts";
 import {
   type CallOutputEntry,
   type ContentPart,
   callInput,
   type HistoryEntry,
   isCall,
+  isMedia,
   textOf,
   toolsIn,
 } from "../protocol/history.ts";
 
-export const IMAGE_TOKENS = 1500;
 const FRAMING_TOKENS = 4;
 /** Encrypted text is base64, and padded. */
 const CIPHER_BYTES_PER_BYTE = 2;
@@ -20,8 +21,8 @@ export function tokensOfText(text: string): number {
 }
 
 function tokensOfContent(content: string | readonly ContentPart[]): number {
-  const images = typeof content === "string" ? [] : content.filter(({ type }) => type === "input_image");
-  return tokensOfText(textOf(content, "")) + images.length * IMAGE_TOKENS;
+  const media = typeof content === "string" ? [] : content.filter(isMedia);
+  return media.reduce((sum, part) => sum + tokensOfMedia(part), tokensOfText(textOf(content, "")));
 }
 
 export function tokensOfEntry(entry: HistoryEntry): number {

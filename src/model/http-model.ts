@@ -6,6 +6,7 @@ import { byteLength, type HttpClient } from "./http/client.ts";
 import { readFrames } from "./http/frames.ts";
 import { parseJson } from "./json.ts";
 import { KeepAliveLimit } from "./keep-alive.ts";
+import { mediaSent } from "./media.ts";
 import {
   type Model,
   ModelError,
@@ -15,7 +16,7 @@ import {
   type RetryLimits,
 } from "./model.ts";
 import { wellFormedJson } from "./request-body.ts";
-import { estimateUsage, imageUrls } from "./usage.ts";
+import { estimateUsage } from "./usage.ts";
 import type { Wire } from "./wire.ts";
 
 /** Room for a large image in base64. */
@@ -88,8 +89,8 @@ export class HttpModel implements Model {
     body: readonly Buffer[],
     reply: readonly HistoryEntry[],
   ): ModelEvent {
-    const images = this.info.acceptsImages ? imageUrls(request.history) : [];
-    return { type: "usage", usage: estimateUsage(byteLength(body), images, reply) };
+    const media = mediaSent(request.history, this.info);
+    return { type: "usage", usage: estimateUsage(byteLength(body), media, reply) };
   }
 
   async *#attempt(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent> {

@@ -4,6 +4,7 @@ import type { Ruling } from "../protocol/decisions.ts";
 import type { CallEntry, HistoryEntry } from "../protocol/history.ts";
 import type { TokenUsage } from "../protocol/usage.ts";
 import type { CatalogEntry } from "./catalog/catalog.ts";
+import type { Senses } from "./media.ts";
 
 export type JsonSchema = Readonly<Record<string, unknown>>;
 
@@ -54,7 +55,7 @@ export type CallableSpec = FunctionSpec | FreeformSpec | ToolSearchSpec;
 export type ToolSpec = CallableSpec | WebSearchSpec;
 
 /** What the engine needs to know of a model as it is served: catalog, wire and config combined. */
-export interface ModelInfo {
+export interface ModelInfo extends Senses {
   readonly slug: string;
   readonly contextWindow: number;
   /** Set when nothing told Tiro the window's size. */
@@ -66,7 +67,6 @@ export interface ModelInfo {
   readonly codeMode: boolean;
   /** It was trained on `apply_patch`, and needs no other tool to edit with. */
   readonly knowsApplyPatch: boolean;
-  readonly acceptsImages: boolean;
   /** It can call the tools that a `toolSearch` finds without their being declared, so the prompt stays cached. */
   readonly nativeToolSearch?: boolean;
   /** The kinds of hosted web search that its requests can ask for. The provider may still have none. */

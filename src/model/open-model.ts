@@ -9,8 +9,9 @@ import type { OwnModels } from "./catalog/own-models.ts";
 import type { Server } from "./catalog/served-models.ts";
 import { HttpClient } from "./http/client.ts";
 import { HttpModel } from "./http-model.ts";
+import { INLINE_AUDIO_FORMATS } from "./media.ts";
 import type { Model, ModelInfo } from "./model.ts";
-import { WithoutRefusedImages } from "./refused-images.ts";
+import { WithoutRefusedMedia } from "./refused-media.ts";
 import { WithoutRepeatedCalls } from "./repeated-calls.ts";
 import type { Wire, WireSettings } from "./wire.ts";
 
@@ -70,7 +71,7 @@ async function openServedModel(config: ModelConfig, env: ProcessEnv): Promise<Op
   const settings = { ...wireSettings(slug, traits, config), provider, contextWindow };
   const info = { ...modelInfo(settings, entry, config), catalog, isWindowGuessed: knownWindow === undefined };
   const connected = new WithoutRepeatedCalls(await connect(info, settings, server));
-  const model = info.acceptsImages ? new WithoutRefusedImages(connected) : connected;
+  const model = info.acceptsImages || info.audioFormats ? new WithoutRefusedMedia(connected) : connected;
 
   const warnings = [...own.warnings, ...(learned.warning ? [learned.warning] : [])];
   if (knownWindow === undefined && provider.auth.type !== "missing") {
@@ -130,6 +131,7 @@ function modelInfo(settings: WireSettings, entry: CatalogEntry | undefined, conf
     codeMode: Boolean(entry?.needsCodeMode || config.codeMode),
     knowsApplyPatch: entry?.freeformTools || isOpenAiModel(slug),
     acceptsImages: settings.acceptsImages,
+    audioFormats: settings.audioFormats,
     nativeToolSearch: settings.nativeToolSearch,
     hostedSearch: hostedSearch(settings),
     reasoningEffort: settings.reasoningEffort,
@@ -154,12 +156,18 @@ function wireSettings(
     ...traits,
     slug,
     freeformTools: traits.freeformTools && WIRES[config.provider.wireApi].hasFreeformTools,
+    audioFormats: audioOnWire(traits, config.provider),
     nativeToolSearch: traits.nativeToolSearch && config.provider.wireApi === "responses",
     reasoningEffort: effortToSend(config.reasoningEffort ?? traits.reasoningEffort, traits.ultraEffort),
     reasoningSummary: summary === "none" ? undefined : summary,
     verbosity: traits.takesVerbosity ? (config.verbosity ?? traits.verbosity) : undefined,
     serviceTier: config.serviceTier === "fast" ? "priority" : config.serviceTier,
   };
+}
+
+function audioOnWire(traits: ModelTraits, { wireApi }: ProviderConfig): ModelTraits["audioFormats"] {
+  if (!traits.audioFormats || wireApi === "anthropic") return undefined;
+  return wireApi === "responses" && traits.dialect === "full" ? traits.audioFormats : INLINE_AUDIO_FORMATS;
 }
 
 /** `ultra` and `persistent` name ways of working, and are no levels that a server knows. */

@@ -1,15 +1,11 @@
 // The forms of history and tools that every server accepts, whichever model made them.
 import { quickHash } from "../base/hash.ts";
 import { randomHex } from "../base/ids.ts";
-import { type CallEntry, type ContentPart, type HistoryEntry, isCall, textOf } from "../protocol/history.ts";
+import { type CallEntry, type HistoryEntry, isCall, textOf } from "../protocol/history.ts";
 import { parseHistoryEntry } from "../protocol/history-schema.ts";
 import { isJsonObject } from "./json.ts";
 import type { CallableSpec, JsonSchema, ModelRequest, ToolSpec } from "./model.ts";
 
-const IMAGE_PLACEHOLDER: ContentPart = {
-  type: "input_text",
-  text: "[image omitted: this model does not accept images]",
-};
 const RAW_INPUT_SCHEMA: JsonSchema = {
   type: "object",
   properties: { input: { type: "string" } },
@@ -17,10 +13,6 @@ const RAW_INPUT_SCHEMA: JsonSchema = {
   additionalProperties: false,
 };
 const LONGEST_TOOL_NAME = 64;
-
-export function withoutImages(parts: readonly ContentPart[]): ContentPart[] {
-  return parts.map((part) => (part.type === "input_image" ? IMAGE_PLACEHOLDER : part));
-}
 
 export function isCallable(tool: ToolSpec): tool is CallableSpec {
   return tool.kind !== "webSearch";

@@ -6,14 +6,17 @@ import {
   type HistoryEntry,
   isCall,
   isCallOutput,
+  isMedia,
+  type MediaPart,
   type MessageEntry,
   type OpaqueEntry,
   type ReasoningEntry,
 } from "../protocol/history.ts";
 import type { CallIds } from "./first-uses.ts";
 import type { Lessons } from "./learning-encoder.ts";
+import { perceptible, type Senses } from "./media.ts";
 import { isForeign } from "./origin.ts";
-import { hashedCallId, withoutImages } from "./portable.ts";
+import { hashedCallId } from "./portable.ts";
 import { isFromModel, type Place } from "./request-body.ts";
 import type { WireSettings } from "./wire.ts";
 
@@ -79,7 +82,7 @@ export function lacksOpening(sent: readonly HistoryEntry[]): boolean {
 export function turnOf(
   round: readonly HistoryEntry[],
   place: Place,
-  limits: { readonly callIds: CallIds; readonly longestCallId: number; readonly acceptsImages: boolean },
+  limits: { readonly callIds: CallIds; readonly longestCallId: number; readonly senses: Senses },
 ): Turn {
   const said: Turn["said"][number][] = [];
   const calls: AnsweredCall[] = [];
@@ -98,7 +101,7 @@ export function turnOf(
       said.push(entry);
     }
   }
-  const shown = (parts: readonly ContentPart[]) => (limits.acceptsImages ? parts : withoutImages(parts));
+  const shown = (parts: readonly ContentPart[]) => perceptible(parts, limits.senses);
   const results = calls.map(({ id, result = [textPart(NO_RESULT)] }) => ({ id, parts: shown(result) }));
   return { said, results, told: shown(told.filter(isNotBlank)) };
 }
@@ -123,25 +126,24 @@ function textPart(text: string): ContentPart {
   return { type: "input_text", text };
 }
 
-export function isImage(part: ContentPart): boolean {
-  return part.type === "input_image";
-}
-
 export function isNotBlank(part: ContentPart): boolean {
-  return isImage(part) || isWords(part);
+  return isMedia(part) || isWords(part);
 }
 
 function isWords(part: ContentPart): boolean {
-  return part.type !== "input_image" && /\S/.test(part.text);
+  return !isMedia(part) && /\S/.test(part.text);
 }
 
-/** For a server whose results hold only text: their images move to the start of the user's message. */
-export function withImagesAfterResults(turn: Turn): Turn {
-  const images = turn.results.flatMap(({ parts }) => parts.filter(isImage));
-  const pointer = textPart("[The image is in the next message.]");
+/** For a server whose results hold only text: their images and audio move to the start of the user's message. */
+export function withMediaAfterResults(turn: Turn): Turn {
+  const media = turn.results.flatMap(({ parts }) => parts.filter(isMedia));
   const results = turn.results.map(({ id, parts }) => ({
     id,
-    parts: parts.map((part) => (isImage(part) ? pointer : part)),
+    parts: parts.map((part) => (isMedia(part) ? pointerTo(part) : part)),
   }));
-  return { ...turn, results, told: [...images, ...turn.told] };
+  return { ...turn, results, told: [...media, ...turn.told] };
+}
+
+function pointerTo({ type }: MediaPart): ContentPart {
+  return textPart(`[The ${type === "input_image" ? "image" : "audio"} is in the next message.]`);
 }

@@ -1,9 +1,8 @@
 import * as v from "valibot";
 import { estimateTokens } from "../base/text.ts";
-import { type HistoryEntry, isCallOutput } from "../protocol/history.ts";
+import { type HistoryEntry, type MediaPart, partsOf } from "../protocol/history.ts";
 import { NO_USAGE, type TokenUsage } from "../protocol/usage.ts";
-
-const TOKENS_PER_IMAGE = 1500;
+import { tokensOfMedia, urlOf } from "./media.ts";
 
 const Count = v.fallback(v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0))), undefined);
 const InputDetails = v.nullish(v.object({ cached_tokens: Count, cache_write_tokens: Count }));
@@ -45,25 +44,21 @@ export function readUsage(value: unknown): TokenUsage | undefined {
   };
 }
 
-/** `imagesSent` are the data URLs in the body: their length says nothing about their cost. */
+/** `media` are those in the body: the length of their URLs says nothing about their cost. */
 export function estimateUsage(
   bodyBytes: number,
-  imagesSent: readonly string[],
+  media: readonly MediaPart[],
   reply: readonly HistoryEntry[],
 ): TokenUsage {
-  const textBytes = imagesSent.reduce((bytes, url) => bytes - url.length, bodyBytes);
+  const textBytes = media.reduce((bytes, part) => bytes - urlOf(part).length, bodyBytes);
+  const mediaTokens = media.reduce((tokens, part) => tokens + tokensOfMedia(part), 0);
   return {
     ...NO_USAGE,
-    inputTokens: estimateTokens(Math.max(0, textBytes)) + imagesSent.length * TOKENS_PER_IMAGE,
+    inputTokens: estimateTokens(Math.max(0, textBytes)) + mediaTokens,
     outputTokens: estimateTokens(Buffer.byteLength(JSON.stringify(reply))),
   };
 }
 
 export function imageUrls(history: readonly HistoryEntry[]): string[] {
-  return history
-    .flatMap((entry) => {
-      if (entry.type === "message") return entry.content;
-      return isCallOutput(entry) && typeof entry.output !== "string" ? entry.output : [];
-    })
-    .flatMap((part) => (part.type === "input_image" ? [part.image_url] : []));
+  return history.flatMap(partsOf).flatMap((part) => (part.type === "input_image" ? [part.image_url] : []));
 }

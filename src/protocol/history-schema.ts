@@ -15,6 +15,7 @@ const Part = v.variant("type", [
   v.object({ type: v.picklist(["output_text", "text"]), text: v.string() }),
   v.object({ type: v.literal("refusal"), refusal: v.string() }),
   v.object({ type: v.literal("input_image"), image_url: v.string(), detail: MaybeText }),
+  v.object({ type: v.literal("input_audio"), audio_url: v.string() }),
 ]);
 const Content = v.union([v.string(), v.array(v.looseObject({ type: v.string() }))]);
 const Thoughts = v.nullish(v.array(v.object({ text: v.string() })));
@@ -145,13 +146,15 @@ function parseParts(content: v.InferOutput<typeof Content>, textType: TextType):
   return content.map((part) => parsePart(part, textType));
 }
 
-/** A part that Tiro cannot carry, such as audio, leaves a note, so the rest of its message survives. */
+/** A part that Tiro cannot carry, such as a file, leaves a note, so the rest of its message survives. */
 function parsePart(part: Item, textType: TextType): ContentPart {
   const unsupported = part.type;
   if (!v.is(Part, part)) return { type: textType, text: `[${unsupported} content omitted]` };
   switch (part.type) {
     case "input_image":
       return { type: part.type, image_url: part.image_url, ...field("detail", part.detail) };
+    case "input_audio":
+      return { type: part.type, audio_url: part.audio_url };
     case "input_text":
       return { type: part.type, text: part.text, ...field("tools", part.tools) };
     case "refusal":

@@ -2,11 +2,16 @@
 
 type JsonObject = Readonly<Record<string, unknown>>;
 
+export type MediaPart =
+  | { readonly type: "input_image"; readonly image_url: string; readonly detail?: string }
+  /** `audio_url` is a data URL. */
+  | { readonly type: "input_audio"; readonly audio_url: string };
+
 export type ContentPart =
   /** `tools` are those that a tool search found, as Responses declarations. Only a native search sends them. */
   | { readonly type: "input_text"; readonly text: string; readonly tools?: readonly JsonObject[] }
   | { readonly type: "output_text"; readonly text: string }
-  | { readonly type: "input_image"; readonly image_url: string; readonly detail?: string };
+  | MediaPart;
 
 export interface MessageEntry {
   readonly type: "message";
@@ -78,6 +83,10 @@ export function isCallOutput(entry: HistoryEntry): entry is CallOutputEntry {
   return entry.type === "function_call_output" || entry.type === "custom_tool_call_output";
 }
 
+export function isMedia(part: ContentPart): part is MediaPart {
+  return part.type === "input_image" || part.type === "input_audio";
+}
+
 export function textMessage(role: "developer" | "user", ...texts: string[]): MessageEntry {
   return { type: "message", role, content: texts.map((text) => ({ type: "input_text", text })) };
 }
@@ -96,7 +105,12 @@ export function toolsIn({ output }: CallOutputEntry): JsonObject[] {
 /** The text parts of a message or a result, joined by `separator`. */
 export function textOf(content: string | readonly ContentPart[], separator = "\n"): string {
   if (typeof content === "string") return content;
-  return content.flatMap((part) => (part.type === "input_image" ? [] : [part.text])).join(separator);
+  return content.flatMap((part) => (isMedia(part) ? [] : [part.text])).join(separator);
+}
+
+export function partsOf(entry: HistoryEntry): readonly ContentPart[] {
+  if (entry.type === "message") return entry.content;
+  return isCallOutput(entry) && typeof entry.output !== "string" ? entry.output : [];
 }
 
 /** The entry with `change` applied to each of its content parts, if it has any. */

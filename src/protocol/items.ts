@@ -9,6 +9,9 @@ export type UserInput =
   | { readonly type: "localImage"; readonly path: string }
   /** `url` is a data URL. */
   | { readonly type: "image"; readonly url: string }
+  | { readonly type: "localAudio"; readonly path: string }
+  /** `url` is a data URL. */
+  | { readonly type: "audio"; readonly url: string }
   /** Something that the user picked from a list. The text names it too. */
   | { readonly type: "skill" | "mention"; readonly name: string; readonly path: string };
 
@@ -63,7 +66,8 @@ export interface ReasoningItem {
 
 export type ToolContent =
   | { readonly type: "inputText"; readonly text: string }
-  | { readonly type: "inputImage"; readonly imageUrl: string };
+  | { readonly type: "inputImage"; readonly imageUrl: string }
+  | { readonly type: "inputAudio"; readonly audioUrl: string };
 
 /** A call of a tool that the front end itself provides. */
 export interface DynamicToolCallItem {

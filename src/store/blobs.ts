@@ -1,15 +1,21 @@
-// Images are stored once, by content, and a rollout holds only a reference to each.
+// Images and audio are stored once, by content, and a rollout holds only a reference to each.
 import { readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
+import { audioFormatOf } from "../base/audio.ts";
 import { writePrivateFile } from "../base/private-files.ts";
 import { type ContentPart, type HistoryEntry, mapParts } from "../protocol/history.ts";
 import type { Item } from "../protocol/items.ts";
 
-const DATA_URL = /^data:image\/(\w+);base64,/;
+const DATA_URL = /^data:(?:image\/(\w+)|[^,]*);base64,/;
 const REFERENCE = /^tiro-blob:([0-9a-f]{64}\.(\w+))$/;
-const GONE = "[An image was here, but its file is gone.]";
+const GONE = {
+  image: "[An image was here, but its file is gone.]",
+  audio: "[Audio was here, but its file is gone.]",
+};
 
-/** Stores the images of the lines that one writer appends. */
+type Medium = keyof typeof GONE;
+
+/** Stores the images and the audio of the lines that one writer appends. */
 export class ImageWriter {
   readonly #home: string;
   readonly #unconfirmed = new Map<string, Buffer>();
@@ -19,13 +25,16 @@ export class ImageWriter {
   }
 
   entry(entry: HistoryEntry): HistoryEntry {
-    return mapParts(entry, (part) =>
-      part.type === "input_image" ? { ...part, image_url: this.#store(part.image_url) } : part,
-    );
+    return mapParts(entry, (part) => {
+      if (part.type === "input_image") return { ...part, image_url: this.#store(part.image_url, "image") };
+      return part.type === "input_audio"
+        ? { ...part, audio_url: this.#store(part.audio_url, "audio") }
+        : part;
+    });
   }
 
   item(item: Item): Item {
-    return mapImageUrls(item, (url) => this.#store(url));
+    return mapUrls(item, (url, medium) => this.#store(url, medium));
   }
 
   /** To be called once the line is written, as unused-images.ts explains. */
@@ -34,15 +43,17 @@ export class ImageWriter {
     this.#unconfirmed.clear();
   }
 
-  #store(url: string): string {
-    const [prefix, format] = DATA_URL.exec(url) ?? [];
+  #store(url: string, medium: Medium): string {
+    const [prefix, imageFormat] = DATA_URL.exec(url) ?? [];
     if (prefix === undefined) return url;
-
     const bytes = Buffer.from(url.slice(prefix.length), "base64");
+    const format = medium === "image" ? imageFormat : audioFormatOf(bytes);
+    if (format === undefined) return url;
+
     const { createHash } = require("node:crypto") as typeof import("node:crypto");
     const name = `${createHash("sha256").update(bytes).digest("hex")}.${format}`;
     const path = join(this.#home, "blobs", name);
-    // Left inline, the image is not lost; and if the disk is full, the rollout's own write says so.
+    // Left inline, it is not lost; and if the disk is full, the rollout's own write says so.
     if (!keep(path, bytes)) return url;
     this.#unconfirmed.set(path, bytes);
     return `tiro-blob:${name}`;
@@ -66,39 +77,45 @@ function succeeds(action: () => void): boolean {
 
 export function withImagesLoaded(entry: HistoryEntry, home: string, warnings: string[]): HistoryEntry {
   return mapParts(entry, (part): ContentPart => {
-    if (part.type !== "input_image") return part;
-    const url = load(part.image_url, home, warnings);
-    return url === undefined ? { type: "input_text", text: GONE } : { ...part, image_url: url };
+    if (part.type === "input_image") {
+      const url = load(part.image_url, "image", home, warnings);
+      return url === undefined ? { type: "input_text", text: GONE.image } : { ...part, image_url: url };
+    }
+    if (part.type !== "input_audio") return part;
+    const url = load(part.audio_url, "audio", home, warnings);
+    return url === undefined ? { type: "input_text", text: GONE.audio } : { ...part, audio_url: url };
   });
 }
 
-/** A missing image has an empty URL. */
+/** What is missing has an empty URL. */
 export function itemWithImagesLoaded(item: Item, home: string, warnings: string[]): Item {
-  return mapImageUrls(item, (url) => load(url, home, warnings) ?? "");
+  return mapUrls(item, (url, medium) => load(url, medium, home, warnings) ?? "");
 }
 
-function load(url: string, home: string, warnings: string[]): string | undefined {
+function load(url: string, medium: Medium, home: string, warnings: string[]): string | undefined {
   const [, name, format] = REFERENCE.exec(url) ?? [];
   if (name === undefined) return url;
   const path = join(home, "blobs", name);
   try {
-    return `data:image/${format};base64,${readFileSync(path, "base64")}`;
+    return `data:${medium}/${format};base64,${readFileSync(path, "base64")}`;
   } catch {
-    warnings.push(`The image ${path} is missing, so the model no longer sees it.`);
+    const sense = medium === "image" ? "sees" : "hears";
+    warnings.push(`The ${medium} ${path} is missing, so the model no longer ${sense} it.`);
     return undefined;
   }
 }
 
-function mapImageUrls(item: Item, map: (url: string) => string): Item {
+function mapUrls(item: Item, map: (url: string, medium: Medium) => string): Item {
   if (item.type === "userMessage") {
     const content = item.content.map((part) =>
-      part.type === "image" ? { ...part, url: map(part.url) } : part,
+      part.type === "image" || part.type === "audio" ? { ...part, url: map(part.url, part.type) } : part,
     );
     return { ...item, content };
   }
   if (item.type !== "dynamicToolCall" || !item.contentItems) return item;
-  const contentItems = item.contentItems.map((part) =>
-    part.type === "inputImage" ? { ...part, imageUrl: map(part.imageUrl) } : part,
-  );
+  const contentItems = item.contentItems.map((part) => {
+    if (part.type === "inputImage") return { ...part, imageUrl: map(part.imageUrl, "image") };
+    return part.type === "inputAudio" ? { ...part, audioUrl: map(part.audioUrl, "audio") } : part;
+  });
   return { ...item, contentItems };
 }

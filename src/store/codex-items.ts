@@ -16,6 +16,7 @@ const Part = v.object({
   text: maybeText,
   path: maybeText,
   image_url: maybeText,
+  audio_url: maybeText,
   name: maybeText,
 });
 const Change = v.object({
@@ -111,10 +112,12 @@ export function fromCodexItem(value: unknown): Item | undefined {
   }
 }
 
-function inputOf({ type, text, path, image_url, name }: v.InferOutput<typeof Part>): UserInput[] {
+function inputOf({ type, text, path, image_url, audio_url, name }: v.InferOutput<typeof Part>): UserInput[] {
   if (text !== null) return [{ type: "text", text }];
   if (image_url !== null) return [{ type: "image", url: image_url }];
+  if (audio_url !== null) return [{ type: "audio", url: audio_url }];
   if (path === null) return [];
+  if (type === "local_audio") return [{ type: "localAudio", path }];
   return [
     type === "skill" || type === "mention" ? { type, name: name ?? "", path } : { type: "localImage", path },
   ];

@@ -11,8 +11,8 @@ export const status = v.picklist(["inProgress", "completed", "failed", "declined
 
 const Input = v.variant("type", [
   v.object({ type: v.literal("text"), text }),
-  v.object({ type: v.literal("localImage"), path: text }),
-  v.object({ type: v.literal("image"), url: text }),
+  v.object({ type: v.picklist(["localImage", "localAudio"]), path: text }),
+  v.object({ type: v.picklist(["image", "audio"]), url: text }),
   v.object({ type: v.picklist(["skill", "mention"]), name: text, path: text }),
 ]);
 
@@ -28,6 +28,7 @@ const Change = v.object({
 const ToolContent = v.variant("type", [
   v.object({ type: v.literal("inputText"), text }),
   v.object({ type: v.literal("inputImage"), imageUrl: text }),
+  v.object({ type: v.literal("inputAudio"), audioUrl: text }),
 ]);
 
 const CALL = { id, tool: text, arguments: v.optional(v.unknown()), status, durationMs: maybeNumber };

@@ -7,8 +7,8 @@ import { isItem } from "./item-schema.ts";
 import type { StoredLine } from "./rollout-format.ts";
 import { whole } from "./rollout-reader.ts";
 
-/** Context that travels in the user's role, and the tags around an image. */
-const NOT_SAID = /^(# AGENTS\.md instructions|<\/?([a-z]+_[a-z_]+|skill|image)[ >])/;
+/** Context that travels in the user's role, and the tags around an image or a clip. */
+const NOT_SAID = /^(# AGENTS\.md instructions|<\/?([a-z]+_[a-z_]+|skill|image|audio)[ >])/;
 
 export function showsItem({ type, payload }: StoredLine): boolean {
   return type === "tiro_item" || (type === "event_msg" && payload.type === "item_completed");
@@ -27,6 +27,7 @@ export function requestIn(line: StoredLine): UserInput[] | undefined {
   if (entry?.type !== "message" || entry.role !== "user") return undefined;
   const input = entry.content.flatMap((part): UserInput[] => {
     if (part.type === "input_image") return [{ type: "image", url: part.image_url }];
+    if (part.type === "input_audio") return [{ type: "audio", url: part.audio_url }];
     return NOT_SAID.test(part.text) ? [] : [{ type: "text", text: part.text }];
   });
   return input.length > 0 ? input : undefined;

@@ -79,6 +79,7 @@ function itemBlocks(item: Item): string[] {
 
 function inputBlock(input: UserInput): string {
   if (input.type === "text") return withFenceClosed(input.text);
+  if (input.type === "audio") return "*Attached audio.*";
   return input.type === "image" ? "*Attached an image.*" : `*Attached* ${code(input.path)}`;
 }
 

@@ -24,7 +24,7 @@ test.each([
     },
   ],
   [
-    { type: "message", role: "user", content: [{ type: "input_audio", audio_url: "data:" }] },
+    { type: "message", role: "user", content: [{ type: "input_audio", file_id: "file_1" }] },
     {
       type: "message",
       role: "user",

@@ -1,6 +1,14 @@
 // Which of the user's requests, and which directions from others, outlive a compaction.
-import { type ContentPart, type HistoryEntry, type MessageEntry, textOf } from "../../protocol/history.ts";
-import { IMAGE_TOKENS, tokensOfEntries, tokensOfEntry, tokensOfText } from "../tokens.ts";
+import { tokensOfMedia } from "../../model/media.ts";
+import {
+  type ContentPart,
+  type HistoryEntry,
+  isMedia,
+  type MediaPart,
+  type MessageEntry,
+  textOf,
+} from "../../protocol/history.ts";
+import { tokensOfEntries, tokensOfEntry, tokensOfText } from "../tokens.ts";
 import { truncateMiddle } from "../truncate.ts";
 import { isDirection, isRequest } from "./kinds.ts";
 
@@ -10,7 +18,6 @@ const MIN_TOKENS = 100;
 const MARGIN_TOKENS = 32;
 /** Directions are often many and alike, and the summary covers them too. */
 const MAX_DIRECTION_TOKENS = 2000;
-const IMAGE_GONE: ContentPart = { type: "input_text", text: "[This image no longer fits the context.]" };
 
 /** The requests; and in the room that they leave, the newest directions that came after the last of them. */
 export function keptMessages(history: readonly HistoryEntry[], budget: number): MessageEntry[] {
@@ -44,7 +51,7 @@ export function keptRequests(history: readonly HistoryEntry[], budget: number): 
   return [fitRequest(first, reserved + Math.max(left, 0)), ...kept];
 }
 
-/** The text has the first claim on the room, and then the images, the last one first. */
+/** The text has the first claim on the room, and then the images and audio, the last one first. */
 export function fitRequest(request: MessageEntry, room: number): MessageEntry {
   if (tokensOfEntry(request) <= room) return request;
 
@@ -53,8 +60,17 @@ export function fitRequest(request: MessageEntry, room: number): MessageEntry {
   if (tokensOfText(text) > textRoom)
     return { ...request, content: [{ type: "input_text", text: truncateMiddle(text, textRoom) }] };
 
-  const images = request.content.filter(({ type }) => type === "input_image");
-  const fitting = Math.floor((textRoom - tokensOfText(text)) / IMAGE_TOKENS);
-  const dropped = new Set(images.slice(0, Math.max(images.length - fitting, 0)));
-  return { ...request, content: request.content.map((part) => (dropped.has(part) ? IMAGE_GONE : part)) };
+  let left = textRoom - tokensOfText(text);
+  const fitted = request.content.toReversed().map((part) => {
+    if (!isMedia(part)) return part;
+    if (tokensOfMedia(part) > left) return noteOfLoss(part);
+    left -= tokensOfMedia(part);
+    return part;
+  });
+  return { ...request, content: fitted.reverse() };
+}
+
+function noteOfLoss({ type }: MediaPart): ContentPart {
+  const what = type === "input_image" ? "image" : "audio";
+  return { type: "input_text", text: `[This ${what} no longer fits the context.]` };
 }

@@ -1,6 +1,6 @@
 // Shortens a history that is too long even to be summarised.
 import { isFromModel } from "../../model/request-body.ts";
-import { type HistoryEntry, mapParts } from "../../protocol/history.ts";
+import { type HistoryEntry, isMedia, mapParts } from "../../protocol/history.ts";
 import { tokensOfEntries } from "../tokens.ts";
 import { truncateMiddle } from "../truncate.ts";
 import { keptRequests } from "./kept-requests.ts";
@@ -39,6 +39,6 @@ function startOfNewestRounds(history: readonly HistoryEntry[], tokenLimit: numbe
 
 function shortened(entry: HistoryEntry, tokenLimit: number): HistoryEntry {
   return mapParts(entry, (part) =>
-    part.type === "input_image" ? part : { ...part, text: truncateMiddle(part.text, tokenLimit) },
+    isMedia(part) ? part : { ...part, text: truncateMiddle(part.text, tokenLimit) },
   );
 }

@@ -1,9 +1,8 @@
 import { describeError, TiroError } from "../../base/errors.ts";
 import type { Files } from "../../environment/environment.ts";
-import type { ModelInfo } from "../../model/model.ts";
 import type { ContentPart } from "../../protocol/history.ts";
 import type { UserInput } from "../../protocol/items.ts";
-import type { Reporter } from "../../protocol/reporter.ts";
+import type { Audience } from "../audience.ts";
 import { readImageHeader } from "./image-header.ts";
 import {
   bytesOfDataUrl,
@@ -23,16 +22,11 @@ interface Attachment {
   readonly bytes: Buffer;
 }
 
-/** The model that the images are for, and who hears what became of them. */
-export interface ImageAudience extends Pick<Reporter, "decide" | "warn"> {
-  readonly model: ModelInfo;
-}
-
 /** The user's images as parts of a message. Throws, with nothing reported, if a path leads to no image. */
 export async function attachImages(
   images: readonly ImageInput[],
   files: Files,
-  audience: ImageAudience | undefined,
+  audience: Audience | undefined,
 ): Promise<ContentPart[]> {
   const attachments = await readAll(images, files);
   const parts: ContentPart[] = [];

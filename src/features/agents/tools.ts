@@ -47,7 +47,7 @@ function trimmed(tool: Tool, { shared }: Member): Tool {
 
 function v1Tools(define: Define, member: Member): Tool[] {
   const text = v.optional(v.string());
-  const item = v.object({ type: text, text, path: text, name: text, image_url: text });
+  const item = v.object({ type: text, text, path: text, name: text, image_url: text, audio_url: text });
   const task = { message: text, items: v.optional(v.array(item)) };
   const target = v.string();
   const spawn = {

@@ -10,7 +10,7 @@ import { wireStatus } from "./wording.ts";
 
 const WAIT = { leastMs: 10_000, usualMs: 30_000, mostMs: 3_600_000 };
 
-type TaskItem = Partial<Record<"type" | "text" | "path" | "name" | "image_url", string>>;
+type TaskItem = Partial<Record<"type" | "text" | "path" | "name" | "image_url" | "audio_url", string>>;
 
 interface TaskInput {
   readonly message?: string;
@@ -96,13 +96,17 @@ export async function resume(call: Call, { id }: { id: string }): Promise<object
 function taskOf({ message, items = [] }: TaskInput): Task {
   if (message?.trim() && items.length > 0) throw new ToolError("Give `message` or `items`, not both.");
   if (items.length === 0) return { text: filled(message ?? "") };
-  const isImageData = ({ image_url }: TaskItem): boolean => image_url?.startsWith("data:") ?? false;
-  const attachments = items
-    .filter(isImageData)
-    .map((item): UserInput => ({ type: "image", url: item.image_url ?? "" }));
   // A file is only named: the child reads it through its own sandbox.
   const texts = items
-    .filter((item) => !isImageData(item))
-    .map(({ text, name, path, image_url }) => text ?? image_url ?? path ?? name);
-  return { text: filled(texts.join("\n") || "See the image."), attachments };
+    .filter((item) => inlineMedia(item).length === 0)
+    .map(({ text, name, path, image_url, audio_url }) => text ?? image_url ?? audio_url ?? path ?? name);
+  return {
+    text: filled(texts.join("\n") || "See what is attached."),
+    attachments: items.flatMap(inlineMedia),
+  };
+}
+
+function inlineMedia({ image_url, audio_url }: TaskItem): UserInput[] {
+  if (image_url?.startsWith("data:")) return [{ type: "image", url: image_url }];
+  return audio_url?.startsWith("data:") ? [{ type: "audio", url: audio_url }] : [];
 }

@@ -3,6 +3,7 @@ import { describeError, TiroError } from "../../base/errors.ts";
 import type { ContentPart } from "../../protocol/history.ts";
 import type { DynamicToolCallItem, ToolContent } from "../../protocol/items.ts";
 import type { ClientTool } from "../../protocol/requests.ts";
+import { audioOutput } from "../../tools/audio-output.ts";
 import { parseArguments } from "../../tools/function-tool.ts";
 import { imageOutput } from "../../tools/image-output.ts";
 import type { Tool, ToolContext, ToolResult } from "../../tools/tool.ts";
@@ -85,6 +86,7 @@ async function outputOf(
   const parts: ContentPart[] = [];
   for (const part of content) {
     if (part.type === "inputText") parts.push({ type: "input_text", text: part.text });
+    else if (part.type === "inputAudio") parts.push(audioOutput(part.audioUrl, tool, context));
     else parts.push(await imageOutput(part.imageUrl, tool, context.report));
   }
   const texts = parts.flatMap((part) => (part.type === "input_text" ? [part.text] : []));

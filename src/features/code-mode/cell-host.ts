@@ -14,6 +14,7 @@ const RequestSchema: v.GenericSchema<GuestRequest> = v.variant("type", [
     type: v.literal("image"),
     url: v.pipe(v.string(), v.regex(IMAGE_URL, "An image must be a base64 data URL.")),
   }),
+  v.object({ type: v.literal("audio"), url: v.string() }),
   v.object({
     type: v.literal("call"),
     id: v.number(),
@@ -84,7 +85,7 @@ export class CellHost {
     return undefined;
   }
 
-  #output(message: Extract<FromWorker, { type: "text" | "image" | "yield" }>): void {
+  #output(message: Extract<FromWorker, { type: "text" | "image" | "audio" | "yield" }>): void {
     const { limits, post } = this.#setup;
     const payload = message.type === "text" ? message.text : "url" in message ? message.url : "";
     this.#outputBytes += Buffer.byteLength(payload) + MESSAGE_OVERHEAD_BYTES;

@@ -1,18 +1,20 @@
 // The result of `exec` and `wait`, in the layout that code-mode models were trained on.
 import { estimateTokens } from "../../base/text.ts";
 import { truncateMiddle } from "../../context/truncate.ts";
-import { type ContentPart, textOf } from "../../protocol/history.ts";
+import type { ModelInfo } from "../../model/model.ts";
+import { type ContentPart, isMedia, textOf } from "../../protocol/history.ts";
 import type { Reporter } from "../../protocol/reporter.ts";
 import type { ToolResult } from "../../tools/tool.ts";
 import type { Observation } from "./cell.ts";
 
-const MAX_IMAGES = 16;
+const MAX_MEDIA = 16;
 const MAX_REMARK_TOKENS = 800;
 
 export interface OutputSetup {
   readonly cellId: string;
   readonly seconds: number;
   readonly tokenLimit: number;
+  readonly model: ModelInfo;
   readonly report: Reporter;
 }
 
@@ -27,8 +29,9 @@ export async function cellOutput(
     .filter((remark) => remark !== "")
     .map((remark) => textPart(truncateMiddle(remark, MAX_REMARK_TOKENS)));
   const body: ContentPart[] = [];
-  for (const part of withinImageLimit(withinTokenLimit(parts, setup), setup)) {
-    body.push(...(part.type === "input_image" ? await sendableImage(part.image_url, setup) : [part]));
+  for (const part of withinMediaLimit(withinTokenLimit(parts, setup), setup)) {
+    if (part.type === "input_image") body.push(...(await sendableImage(part.image_url, setup)));
+    else body.push(part.type === "input_audio" ? await sendableAudio(part.audio_url, setup) : part);
   }
   body.push(...remarks);
   return body.length > 0 ? [textPart(header), ...body] : header;
@@ -43,13 +46,13 @@ function withinTokenLimit(parts: readonly ContentPart[], setup: OutputSetup): re
   recordCut(`${tokens} tokens are over the limit of ${setup.tokenLimit}`, setup);
   const lines = text.replace(/\n$/, "").split("\n").length;
   const warning = `Warning: truncated output (original token count: ${tokens})\nTotal output lines: ${lines}`;
-  return [textPart(`${warning}\n\n${kept}`), ...parts.filter(isImage)];
+  return [textPart(`${warning}\n\n${kept}`), ...parts.filter(isMedia)];
 }
 
-function withinImageLimit(parts: readonly ContentPart[], setup: OutputSetup): readonly ContentPart[] {
-  const surplus = new Set(parts.filter(isImage).slice(MAX_IMAGES));
+function withinMediaLimit(parts: readonly ContentPart[], setup: OutputSetup): readonly ContentPart[] {
+  const surplus = new Set<ContentPart>(parts.filter(isMedia).slice(MAX_MEDIA));
   if (surplus.size === 0) return parts;
-  const reason = `a result holds at most ${MAX_IMAGES} images`;
+  const reason = `a result holds at most ${MAX_MEDIA} images and clips`;
   recordCut(reason, setup);
   return [...parts.filter((part) => !surplus.has(part)), textPart(`[${surplus.size} omitted: ${reason}]`)];
 }
@@ -63,12 +66,13 @@ async function sendableImage(url: string, { cellId, report }: OutputSetup): Prom
   return [...(image.url ? [imagePart(image.url)] : []), ...(image.note ? [textPart(`[${image.note}]`)] : [])];
 }
 
-function recordCut(reason: string, { report, cellId }: OutputSetup): void {
-  report.decide({ kind: "output", by: "code", outcome: "cut", subject: `cell ${cellId}`, reason });
+async function sendableAudio(url: string, setup: OutputSetup): Promise<ContentPart> {
+  const { audioOutput } = await import("../../tools/audio-output.ts");
+  return audioOutput(url, `cell ${setup.cellId}`, setup);
 }
 
-function isImage(part: ContentPart): boolean {
-  return part.type === "input_image";
+function recordCut(reason: string, { report, cellId }: OutputSetup): void {
+  report.decide({ kind: "output", by: "code", outcome: "cut", subject: `cell ${cellId}`, reason });
 }
 
 function textPart(text: string): ContentPart {

@@ -83,13 +83,14 @@ async function look(
   if (seen.end) cells.forget(cell);
   const seconds = (performance.now() - startedAt) / 1000;
   const tokenLimit = outputTokenLimit(wait.maxTokens, context);
-  const output = await cellOutput(seen, { cellId: cell.id, seconds, tokenLimit, report: context.report });
+  const { model, report } = context;
+  const output = await cellOutput(seen, { cellId: cell.id, seconds, tokenLimit, model, report });
   return { output, fingerprint };
 }
 
-async function notFound(cellId: string, { report }: ToolContext): Promise<ToolResult> {
+async function notFound(cellId: string, { model, report }: ToolContext): Promise<ToolResult> {
   const error = `exec cell ${cellId} not found`;
   report.decide({ kind: "call", by: "code", outcome: "failed", subject: "wait", reason: error });
   const seen = { end: { status: "failed", error }, parts: [], notes: [] } as const;
-  return { output: await cellOutput(seen, { cellId, seconds: 0, tokenLimit: 0, report }) };
+  return { output: await cellOutput(seen, { cellId, seconds: 0, tokenLimit: 0, model, report }) };
 }

@@ -103,6 +103,8 @@ export class Cell {
       if (message.text) this.#parts.push({ type: "input_text", text: message.text });
     } else if (message.type === "image") {
       this.#parts.push({ type: "input_image", image_url: message.url });
+    } else if (message.type === "audio") {
+      this.#parts.push({ type: "input_audio", audio_url: message.url });
     } else if (message.type === "call") {
       const call = this.#call(message).then(() => void this.#calls.delete(call));
       this.#calls.add(call);

@@ -3,7 +3,7 @@ import type { Rejections } from "./rejections.ts";
 
 export type GuestRequest =
   | { type: "text"; text: string }
-  | { type: "image"; url: string }
+  | { type: "image" | "audio"; url: string }
   | { type: "call"; id: number; name: string; isText: boolean; input: string }
   | { type: "store"; key: string; json: string }
   | { type: "load"; key: string }
@@ -65,14 +65,10 @@ export function installGlobals(
     });
   }
 
-  function image(source: string | Fields): void {
-    const fields = typeof source === "string" ? { image_url: source } : source;
-    const url = fields.image_url ?? `data:${fields.mimeType};base64,${fields.data}`;
-    send({ type: "image", url: String(url) });
-  }
-
-  function audio(): void {
-    text("[audio omitted: it cannot be sent to the model]");
+  function media(type: "image" | "audio", source: string | Fields): void {
+    if (typeof source === "string") send({ type, url: source });
+    else
+      send({ type, url: String(source[`${type}_url`] ?? `data:${source.mimeType};base64,${source.data}`) });
   }
 
   async function* asSettled(promises: Iterable<unknown>): AsyncGenerator<Fields> {
@@ -91,15 +87,14 @@ export function installGlobals(
   Object.assign(globalThis, {
     text,
     notify: text,
-    image,
-    audio,
+    image: (source: string | Fields) => media("image", source),
+    audio: (source: string | Fields) => media("audio", source),
     generatedImage(result: Fields) {
-      image(result);
+      media("image", result);
       if (result.output_hint) text(result.output_hint);
     },
     content(block: Fields) {
-      if (block.type === "image") image(block);
-      else if (block.type === "audio") audio();
+      if (block.type === "image" || block.type === "audio") media(block.type, block);
       else text(block.type === "text" ? block.text : block);
     },
     store(key: unknown, value: unknown) {

@@ -6,6 +6,7 @@ import type { McpToolResult } from "../../protocol/extensions/mcp.ts";
 import type { ContentPart } from "../../protocol/history.ts";
 import type { McpToolCallItem } from "../../protocol/items.ts";
 import type { SavedOutput } from "../../store/saved-output.ts";
+import { audioOutput } from "../../tools/audio-output.ts";
 import { imageOutput } from "../../tools/image-output.ts";
 import { CommandOutput } from "../../tools/shell/command-output.ts";
 import type { ToolContext, ToolResult } from "../../tools/tool.ts";
@@ -13,20 +14,24 @@ import { digest } from "./names.ts";
 
 /** A megabyte, as for a command's item. */
 const ITEM_TOKENS = 262_144;
-const MOST_IMAGES = 20;
+const MOST_MEDIA = 20;
 
 const Binary = v.object({ uri: v.string(), mimeType: v.optional(v.string(), "binary"), blob: v.string() });
 const Block = v.variant("type", [
   v.object({ type: v.literal("text"), text: v.string() }),
-  v.object({ type: v.literal("image"), mimeType: v.string(), data: v.string() }),
-  v.object({ type: v.literal("audio") }),
+  v.object({ type: v.picklist(["image", "audio"]), mimeType: v.string(), data: v.string() }),
   v.object({
     type: v.literal("resource"),
     resource: v.union([v.object({ uri: v.string(), text: v.string() }), Binary]),
   }),
 ]);
 
-type Piece = string | { readonly imageUrl: string };
+interface Medium {
+  readonly type: "image" | "audio";
+  readonly url: string;
+}
+
+type Piece = string | Medium;
 
 interface Showing {
   readonly context: ToolContext;
@@ -43,12 +48,12 @@ export async function showResult(result: McpToolResult, showing: Showing): Promi
   // A cell gets all of it, and looks at `isError` itself.
   if (context.isNested) return { output: text, value: result };
 
-  const urls = pieces.flatMap((piece) => (typeof piece === "string" ? [] : [piece.imageUrl]));
+  const media = pieces.filter((piece) => typeof piece !== "string");
   const shown = `Wall time: ${(durationMs / 1000).toFixed(4)} seconds\nOutput:\n${await cut(text, showing)}`;
-  const images = await imageParts(urls, subject, context);
+  const parts = await mediaParts(media, subject, context);
   return {
-    output: images.length > 0 ? [{ type: "input_text", text: shown }, ...images] : shown,
-    fingerprint: [text, ...urls.map((url) => `${url.length} ${digest(url.slice(-1000))}`)].join(),
+    output: parts.length > 0 ? [{ type: "input_text", text: shown }, ...parts] : shown,
+    fingerprint: [text, ...media.map(({ url }) => `${url.length} ${digest(url.slice(-1000))}`)].join(),
     ...(result.isError && { isError: true }),
   };
 }
@@ -76,17 +81,16 @@ function pieceOf(given: unknown): Piece {
   if (!parsed.success) return JSON.stringify(given);
   const block = parsed.output;
   if (block.type === "text") return block.text;
-  if (block.type === "image") return { imageUrl: `data:${block.mimeType};base64,${block.data}` };
-  if (block.type === "audio") return "[audio omitted: it cannot be sent to the model]";
+  if (block.type !== "resource")
+    return { type: block.type, url: `data:${block.mimeType};base64,${block.data}` };
 
   const { resource } = block;
   if (!("blob" in resource)) return `${resource.uri}:\n${resource.text}`;
   const { uri, mimeType, blob } = resource;
-  if (mimeType.startsWith("image/")) return { imageUrl: `data:${mimeType};base64,${blob}` };
+  const [type] = mimeType.split("/");
+  if (type === "image" || type === "audio") return { type, url: `data:${mimeType};base64,${blob}` };
   const bytes = Buffer.from(blob, "base64");
-  return mimeType.startsWith("text/")
-    ? `${uri}:\n${bytes}`
-    : `[${uri} omitted: ${bytes.length} bytes of ${mimeType}]`;
+  return type === "text" ? `${uri}:\n${bytes}` : `[${uri} omitted: ${bytes.length} bytes of ${mimeType}]`;
 }
 
 /** Servers send the same value as text too, for older clients. Some wrap it in an object with one key. */
@@ -119,15 +123,20 @@ async function cut(text: string, { context, saved, subject }: Showing): Promise<
   return excerpt.text;
 }
 
-async function imageParts(
-  urls: readonly string[],
+async function mediaParts(
+  media: readonly Medium[],
   subject: string,
-  { report }: ToolContext,
+  context: ToolContext,
 ): Promise<ContentPart[]> {
+  const { report } = context;
   const parts: ContentPart[] = [];
-  for (const url of urls.slice(0, MOST_IMAGES)) parts.push(await imageOutput(url, subject, report));
-  if (urls.length <= MOST_IMAGES) return parts;
-  const reason = `only the first ${MOST_IMAGES} of ${urls.length} images are shown`;
+  for (const { type, url } of media.slice(0, MOST_MEDIA))
+    parts.push(
+      type === "image" ? await imageOutput(url, subject, report) : audioOutput(url, subject, context),
+    );
+  if (media.length <= MOST_MEDIA) return parts;
+  const what = media.some(({ type }) => type === "audio") ? "images and clips" : "images";
+  const reason = `only the first ${MOST_MEDIA} of ${media.length} ${what} are shown`;
   report.decide({ kind: "output", by: "code", outcome: "cut", subject, reason });
   return [...parts, { type: "input_text", text: `[${reason}]` }];
 }

@@ -17,7 +17,7 @@ const INTERNAL_ERROR = -32603;
 
 const CAPABILITIES: AgentCapabilities = {
   loadSession: true,
-  promptCapabilities: { image: true, embeddedContext: true },
+  promptCapabilities: { image: true, audio: true, embeddedContext: true },
   mcpCapabilities: { http: true },
   sessionCapabilities: { list: {}, resume: {}, fork: {}, close: {}, delete: {}, additionalDirectories: {} },
 };

@@ -18,10 +18,11 @@ export function inputOf(prompt: readonly ContentBlock[]): UserInput[] {
 export function blockOf(input: UserInput): ContentBlock[] {
   if (input.type === "text") return [{ type: "text", text: input.text }];
   if (input.type === "localImage") return [{ type: "text", text: `[image: ${input.path}]` }];
-  if (input.type !== "image") return [];
+  if (input.type === "localAudio") return [{ type: "text", text: `[audio: ${input.path}]` }];
+  if (input.type !== "image" && input.type !== "audio") return [];
   const [head, mimeType] = DATA_URL.exec(input.url) ?? [];
-  if (!head || !mimeType) return [{ type: "text", text: "[image]" }];
-  return [{ type: "image", mimeType, data: input.url.slice(head.length) }];
+  if (!head || !mimeType) return [{ type: "text", text: `[${input.type}]` }];
+  return [{ type: input.type, mimeType, data: input.url.slice(head.length) }];
 }
 
 function inlineText(block: ContentBlock, index: number, prompt: readonly ContentBlock[]): string {
@@ -32,8 +33,8 @@ function inlineText(block: ContentBlock, index: number, prompt: readonly Content
 }
 
 function attachmentOf(block: ContentBlock): UserInput[] {
-  if (block.type === "audio") throw RequestError.invalidParams(undefined, "Tiro takes no audio; send text");
-  if (block.type === "image") return [image(block.mimeType, block.data)];
+  if (block.type === "image" || block.type === "audio")
+    return [inline(block.type, block.mimeType, block.data)];
   return block.type === "resource" ? [embedded(block)] : [];
 }
 
@@ -41,12 +42,14 @@ function embedded({ resource }: EmbeddedResource): UserInput {
   const place = placeOf(resource.uri);
   if ("text" in resource)
     return { type: "text", text: `\n\nAttached, from ${place}:\n${fenced(resource.text)}` };
-  if (resource.mimeType?.startsWith("image/")) return image(resource.mimeType, resource.blob);
+  const mimeType = resource.mimeType ?? "";
+  const [type] = mimeType.split("/");
+  if (type === "image" || type === "audio") return inline(type, mimeType, resource.blob);
   return { type: "text", text: `\n\n${place} is binary, and is not attached.` };
 }
 
-function image(mimeType: string, base64: string): UserInput {
-  return { type: "image", url: `data:${mimeType};base64,${base64}` };
+function inline(type: "image" | "audio", mimeType: string, base64: string): UserInput {
+  return { type, url: `data:${mimeType};base64,${base64}` };
 }
 
 /** A file's path, which tools can use, with the lines of a selection if the URI has them. */

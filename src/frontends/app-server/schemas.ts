@@ -13,14 +13,15 @@ export const anyTable = v.record(text, v.unknown());
 
 export const UserInputSchema: v.GenericSchema<unknown, UserInput> = v.variant("type", [
   v.object({ type: v.literal("text"), text }),
-  v.object({ type: v.literal("localImage"), path: text }),
-  v.object({ type: v.literal("image"), url: text }),
+  v.object({ type: v.picklist(["localImage", "localAudio"]), path: text }),
+  v.object({ type: v.picklist(["image", "audio"]), url: text }),
   v.object({ type: v.picklist(["skill", "mention"]), name: text, path: text }),
 ]);
 
 export const ToolContentSchema: v.GenericSchema<unknown, ToolContent> = v.variant("type", [
   v.object({ type: v.literal("inputText"), text }),
   v.object({ type: v.literal("inputImage"), imageUrl: text }),
+  v.object({ type: v.literal("inputAudio"), audioUrl: text }),
 ]);
 
 export const ContextSchema = v.record(

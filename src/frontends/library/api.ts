@@ -105,8 +105,8 @@ export interface Thread {
   close(): Promise<void>;
 }
 
-/** An image is a path or a data URL. */
-export type Input = string | readonly (string | { readonly image: string })[];
+/** An image or a clip of audio is a path or a data URL. */
+export type Input = string | readonly (string | { readonly image: string } | { readonly audio: string })[];
 
 export interface TurnOptions {
   readonly signal?: AbortSignal;

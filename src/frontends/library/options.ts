@@ -38,7 +38,12 @@ const TurnOptionsSchema = v.strictObject({
   outputSchema: v.optional(JsonObjectSchema),
 });
 
-const InputSchema = v.array(v.union([v.string(), v.object({ image: v.string() })], "text or { image }"));
+const InputSchema = v.array(
+  v.union(
+    [v.string(), v.object({ image: v.string() }), v.object({ audio: v.string() })],
+    "text or { image } or { audio }",
+  ),
+);
 
 export function checkThreadOptions(options: api.ThreadOptions): void {
   checked("The thread's options", ThreadOptionsSchema, options);
@@ -52,8 +57,12 @@ export function inputOp(input: api.Input, options: api.TurnOptions): InputOp {
   return { type: "input", input: parts.map(userInput), outputSchema };
 }
 
-function userInput(part: string | { image: string }): UserInput {
+function userInput(part: string | { image: string } | { audio: string }): UserInput {
   if (typeof part === "string") return { type: "text", text: part };
+  if ("audio" in part) {
+    if (part.audio.startsWith("data:")) return { type: "audio", url: part.audio };
+    return { type: "localAudio", path: resolve(part.audio) };
+  }
   if (part.image.startsWith("data:")) return { type: "image", url: part.image };
   return { type: "localImage", path: resolve(part.image) };
 }

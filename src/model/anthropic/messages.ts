@@ -6,9 +6,9 @@ import type {
   TextBlockParam,
   ToolResultBlockParam,
 } from "@anthropic-ai/sdk/resources/messages";
-import { type ContentPart, type ReasoningEntry, textOf } from "../../protocol/history.ts";
+import { type ContentPart, isMedia, type ReasoningEntry, textOf } from "../../protocol/history.ts";
 import { flatToolName, jsonArguments } from "../portable.ts";
-import { GO_ON, isImage, isNotBlank, type Turn } from "../turns.ts";
+import { GO_ON, isNotBlank, type Turn } from "../turns.ts";
 import { searchBlocks } from "./web-search.ts";
 
 const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"] as const;
@@ -50,12 +50,12 @@ function thinkingBlock({
 }
 
 function resultBlock({ id, parts }: Turn["results"][number]): ToolResultBlockParam {
-  const content = parts.some(isImage) ? parts.filter(isNotBlank).map(partBlock) : textOf(parts);
+  const content = parts.some(isMedia) ? parts.filter(isNotBlank).map(partBlock) : textOf(parts);
   return { type: "tool_result", tool_use_id: id, content };
 }
 
 function partBlock(part: ContentPart): TextBlockParam | ImageBlockParam {
-  if (part.type !== "input_image") return { type: "text", text: part.text };
+  if (part.type !== "input_image") return { type: "text", text: textOf([part]) };
   const url = part.image_url;
   if (/^https?:/.test(url)) return { type: "image", source: { type: "url", url } };
   const media_type = IMAGE_TYPES.find((type) => url.startsWith(`data:${type};base64,`));

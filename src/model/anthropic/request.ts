@@ -9,7 +9,7 @@ import type { ModelRequest } from "../model.ts";
 import { isCallable, splitSystemText } from "../portable.ts";
 import { BodyBuilder, type Ending } from "../request-body.ts";
 import { askForSchema, functionTool } from "../schemas.ts";
-import { lacksOpening, sendable, turnOf, withImagesAfterResults } from "../turns.ts";
+import { lacksOpening, sendable, turnOf, withMediaAfterResults } from "../turns.ts";
 import type { Wire, WireSettings } from "../wire.ts";
 import { effortSettings } from "./effort.ts";
 import { anthropicMessages, userMessage } from "./messages.ts";
@@ -34,11 +34,11 @@ export function createEncoder(settings: WireSettings, lessons: Lessons): Wire["e
   const limits = {
     callIds: new CallIds(),
     longestCallId: LONGEST_CALL_ID,
-    acceptsImages: settings.acceptsImages,
+    senses: settings,
   };
   const body = new BodyBuilder("messages", (round, place) => {
     const turn = turnOf(round, place, limits);
-    return anthropicMessages(quirks.has("losesImagesInResults") ? withImagesAfterResults(turn) : turn);
+    return anthropicMessages(quirks.has("losesImagesInResults") ? withMediaAfterResults(turn) : turn);
   });
   const ending = quirks.has("refusesCacheMarks") ? undefined : MARKED_ENDING;
   return (request) => {

@@ -1,3 +1,4 @@
+import { AUDIO_FORMATS } from "../../base/audio.ts";
 import type { CatalogEntry } from "./catalog.ts";
 
 export const DEFAULT_SLUG = "gpt-6.3-astra";
@@ -21,7 +22,7 @@ const GPT_6 = { ...CODE_MODE, extraTools: ["clock", "request_user_input_async"] 
 const GPT_6_2 = { ...GPT_6, extraTools: [...GPT_6.extraTools, "send_message_to_user_async"] };
 
 export const BUNDLED_MODELS: readonly CatalogEntry[] = [
-  { ...GPT_6_2, slug: DEFAULT_SLUG, reasoningEffort: "low" },
+  { ...GPT_6_2, slug: DEFAULT_SLUG, reasoningEffort: "low", audioFormats: AUDIO_FORMATS },
   { ...GPT_6_2, slug: "gpt-6.2-sol", contextWindow: 500_000, reasoningEffort: "low" },
   { ...GPT_6_2, slug: "gpt-6.2-astra", reasoningEffort: "low" },
   { ...GPT_6, slug: "gpt-6-astra", reasoningEffort: "low" },

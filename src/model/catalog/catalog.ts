@@ -1,5 +1,7 @@
+import type { Senses } from "../media.ts";
+
 /** What shapes a model's requests. */
-export interface ModelTraits {
+export interface ModelTraits extends Senses {
   /**
    * `full` is the Responses API as OpenAI serves it. `plain` is the part of it that also works on servers
    * which turn a request into a chat template, as llama.cpp does.
@@ -14,7 +16,6 @@ export interface ModelTraits {
   /** The longest answer that it can give. */
   readonly maxOutputTokens?: number;
   readonly freeformTools: boolean;
-  readonly acceptsImages: boolean;
   readonly takesVerbosity: boolean;
   readonly verbosity?: string;
   readonly reasoningEffort?: string;

@@ -1,5 +1,6 @@
 // Reads a model catalog in Codex's format.
 import * as v from "valibot";
+import { AUDIO_FORMATS } from "../../base/audio.ts";
 import { describeError, TiroError } from "../../base/errors.ts";
 import { MAX_SETTINGS_MIB, readLimitedOrPiped } from "../../base/read-limited.ts";
 import { decodeUserText, estimateTokens } from "../../base/text.ts";
@@ -59,6 +60,7 @@ function toEntry(row: v.InferOutput<typeof Row>): CatalogEntry {
     contextWindow: row.context_window ?? row.max_context_window ?? undefined,
     toolOutputTokenLimit: policy?.mode === "bytes" ? estimateTokens(policy.limit) : policy?.limit,
     acceptsImages: row.input_modalities.includes("image"),
+    audioFormats: row.input_modalities.includes("audio") ? AUDIO_FORMATS : undefined,
     takesVerbosity: row.support_verbosity,
     verbosity: row.default_verbosity ?? undefined,
     reasoningEffort: row.default_reasoning_level ?? undefined,

@@ -5,10 +5,11 @@ import type {
   ChatCompletionMessageFunctionToolCall,
   ChatCompletionMessageParam,
 } from "openai/resources/chat/completions";
-import { type ContentPart, type ReasoningEntry, textOf } from "../../protocol/history.ts";
+import { type ContentPart, isMedia, type ReasoningEntry, textOf } from "../../protocol/history.ts";
+import { inlineAudio } from "../media.ts";
 import { flatToolName, jsonArguments } from "../portable.ts";
 import { isOpenRouter, type Quirks } from "../quirks.ts";
-import { isImage, type Turn, withImagesAfterResults } from "../turns.ts";
+import { type Turn, withMediaAfterResults } from "../turns.ts";
 import type { WireSettings } from "../wire.ts";
 import { REASONING_FIELDS } from "./chunk.ts";
 import { PLACEHOLDER_EXTRA_CONTENT, placeholderDetail, type ReasoningDetail, readEcho } from "./echo.ts";
@@ -32,13 +33,13 @@ export function chatMessages(
   settings: WireSettings,
   quirks: Quirks,
 ): ChatCompletionMessageParam[] {
-  const { said, results, told } = withImagesAfterResults(turn);
+  const { said, results, told } = withMediaAfterResults(turn);
   const messages: ChatCompletionMessageParam[] = [];
   if (said.length > 0) messages.push(withPlaceholders(assistantMessage(said, quirks), settings, quirks));
   for (const { id, parts } of results)
     messages.push({ role: "tool", tool_call_id: id, content: textOf(parts) });
   if (told.length > 0) {
-    messages.push({ role: "user", content: told.some(isImage) ? told.map(userPart) : textOf(told, "\n\n") });
+    messages.push({ role: "user", content: told.some(isMedia) ? told.map(userPart) : textOf(told, "\n\n") });
   }
   return messages;
 }
@@ -96,6 +97,7 @@ function withPlaceholders(
 }
 
 function userPart(part: ContentPart): ChatCompletionContentPart {
+  if (part.type === "input_audio") return inlineAudio(part.audio_url);
   return part.type === "input_image"
     ? { type: "image_url", image_url: { url: part.image_url } }
     : { type: "text", text: part.text };

@@ -25,7 +25,7 @@ export function createEncoder(settings: WireSettings, lessons: Lessons): Wire["e
   const limits = {
     callIds: new CallIds(),
     longestCallId: LONGEST_CALL_ID,
-    acceptsImages: settings.acceptsImages,
+    senses: settings,
   };
   const body = new BodyBuilder("messages", (round, place) =>
     chatMessages(turnOf(round, place, limits), settings, lessons.quirks),

@@ -1,4 +1,5 @@
 // Turns a request into node-llama-cpp's chat history, where a call and its result are one part of a response.
+
 import {
   type CallOutputEntry,
   type HistoryEntry,
@@ -6,15 +7,9 @@ import {
   isCallOutput,
   textOf,
 } from "../../protocol/history.ts";
+import { perceptible, TEXT_ONLY } from "../media.ts";
 import type { JsonSchema, ModelRequest } from "../model.ts";
-import {
-  asFunction,
-  flatToolName,
-  isCallable,
-  jsonArguments,
-  splitSystemText,
-  withoutImages,
-} from "../portable.ts";
+import { asFunction, flatToolName, isCallable, jsonArguments, splitSystemText } from "../portable.ts";
 import type { ChatItem, Functions, ResponsePart } from "./llama.ts";
 import type { Prompt } from "./messages.ts";
 import { argumentsSchema, documentedSchema, inDialect } from "./schema.ts";
@@ -53,7 +48,7 @@ function toChat(history: readonly HistoryEntry[], origin: string): ChatItem[] {
   for (const [index, entry] of history.entries()) {
     const last = items.at(-1);
     if (entry.type === "message" && entry.role !== "assistant") {
-      const text = textOf(withoutImages(entry.content), "\n\n");
+      const text = textOf(perceptible(entry.content, TEXT_ONLY), "\n\n");
       if (last?.type === "user") last.text += `\n\n${text}`;
       else items.push({ type: "user", text });
       continue;
@@ -83,7 +78,7 @@ function responsePart(
     type: "functionCall",
     name: flatToolName(entry),
     params: JSON.parse(jsonArguments(entry)),
-    result: typeof output === "string" ? output : textOf(withoutImages(output)),
+    result: typeof output === "string" ? output : textOf(perceptible(output, TEXT_ONLY)),
     startsNewChunk: !(previous && isCall(previous)),
   };
 }

@@ -6,7 +6,10 @@ type Optional<Type, Key extends keyof Type> = Omit<Type, Key> & Partial<Pick<Typ
 /** For values that come from the user or the server, who may know more of them than the SDK does. */
 type AnyText<Type, Key extends keyof Type> = Omit<Type, Key> & { [Name in Key]?: string };
 
-export type InputPart = Sdk.ResponseInputText | AnyText<Sdk.ResponseInputImage, "detail">;
+/** The SDK's form holds only WAV and MP3. Codex sends a data URL. */
+type InputAudio = Sdk.ResponseInputAudio | { type: "input_audio"; audio_url: string };
+
+export type InputPart = Sdk.ResponseInputText | AnyText<Sdk.ResponseInputImage, "detail"> | InputAudio;
 export type OutputPart = Optional<Sdk.ResponseOutputText, "annotations">;
 
 type WithParts<Type, Key extends keyof Type, Content> = Omit<Type, Key> & { [Name in Key]: Content };

@@ -12,7 +12,8 @@ import {
   textOf,
   toolsIn,
 } from "../../protocol/history.ts";
-import { flatToolName, jsonArguments, legalToolName, shortCallId, withoutImages } from "../portable.ts";
+import { inlineAudio, mediaSent, perceptible } from "../media.ts";
+import { flatToolName, jsonArguments, legalToolName, shortCallId } from "../portable.ts";
 import { isFromModel } from "../request-body.ts";
 import type { WireSettings } from "../wire.ts";
 import type { InputItem, InputPart, OutputPart } from "./api.ts";
@@ -29,7 +30,7 @@ export function roundItems(
   let entries = withoutDanglingReasoning(welcome);
   // OpenAI ties an item's id to the reasoning before it, and refuses the one without the other.
   if (welcome.length < round.length) entries = entries.map(withoutId);
-  if (settings.dialect === "plain" && settings.acceptsImages) entries = withImagesAfterResults(entries);
+  if (settings.dialect === "plain") entries = withMediaAfterResults(entries, settings);
 
   return entries.flatMap((entry): (InputItem | OpaqueEntry["item"])[] => {
     if (entry.type !== "opaque") return toItems(entry, settings);
@@ -49,13 +50,10 @@ function withoutId(entry: HistoryEntry): HistoryEntry {
 }
 
 /** A chat template takes only text as a tool's result, and nothing between one result and the next. */
-function withImagesAfterResults(round: HistoryEntry[]): HistoryEntry[] {
-  const images = round
-    .filter(isCallOutput)
-    .flatMap(({ output }) => (typeof output === "string" ? [] : output))
-    .filter((part) => part.type === "input_image");
-  if (images.length === 0) return round;
-  const message: MessageEntry = { type: "message", role: "user", content: images };
+function withMediaAfterResults(round: HistoryEntry[], settings: WireSettings): HistoryEntry[] {
+  const media = mediaSent(round.filter(isCallOutput), settings);
+  if (media.length === 0) return round;
+  const message: MessageEntry = { type: "message", role: "user", content: media };
   return round.toSpliced(round.findLastIndex(isCallOutput) + 1, 0, message);
 }
 
@@ -77,8 +75,8 @@ function toItems(entry: Exclude<HistoryEntry, OpaqueEntry>, settings: WireSettin
 
 function messageItems(entry: MessageEntry, settings: WireSettings): InputItem[] {
   const { type, id, role, phase } = entry;
-  const content = visibleParts(entry.content, settings).map((part): InputPart | OutputPart =>
-    part.type === "output_text" ? { type: part.type, text: part.text } : inputPart(part),
+  const content = perceptible(entry.content, settings).map((part): InputPart | OutputPart =>
+    part.type === "output_text" ? { type: part.type, text: part.text } : inputPart(part, settings),
   );
   if (settings.dialect === "full") return [{ type, id, role, content, phase }];
   if (role === "assistant" && textOf(entry.content) === "") return [];
@@ -134,16 +132,13 @@ function outputItem(entry: CallOutputEntry, settings: WireSettings): InputItem {
     return { type: "tool_search_output", call_id, status: "completed", execution, tools: toolsIn(entry) };
   }
   if (typeof entry.output === "string") return { type, call_id, output: entry.output };
-  const parts = visibleParts(entry.output, settings);
-  return { type, call_id, output: settings.dialect === "plain" ? textOf(parts) : parts.map(inputPart) };
+  const parts = perceptible(entry.output, settings);
+  if (settings.dialect === "plain") return { type, call_id, output: textOf(parts) };
+  return { type, call_id, output: parts.map((part) => inputPart(part, settings)) };
 }
 
-function visibleParts(parts: readonly ContentPart[], settings: WireSettings): readonly ContentPart[] {
-  return settings.acceptsImages ? parts : withoutImages(parts);
-}
-
-function inputPart(part: ContentPart): InputPart {
-  return part.type === "input_image"
-    ? { type: part.type, image_url: part.image_url, detail: part.detail }
-    : { type: "input_text", text: part.text };
+function inputPart(part: ContentPart, { dialect }: WireSettings): InputPart {
+  if (part.type === "input_image") return { type: part.type, image_url: part.image_url, detail: part.detail };
+  if (part.type !== "input_audio") return { type: "input_text", text: part.text };
+  return dialect === "full" ? { type: part.type, audio_url: part.audio_url } : inlineAudio(part.audio_url);
 }

@@ -3,10 +3,11 @@ import * as v from "valibot";
 import type { HistoryEntry } from "../../protocol/history.ts";
 import { byteLength } from "../http/client.ts";
 import { KeepAliveLimit } from "../keep-alive.ts";
+import { mediaSent } from "../media.ts";
 import type { ModelEvent, ModelRequest } from "../model.ts";
 import type { Envelope } from "../responses/api.ts";
 import type { ResponsesWire } from "../responses/wire.ts";
-import { estimateUsage, imageUrls } from "../usage.ts";
+import { estimateUsage } from "../usage.ts";
 import type { Connection } from "./connection.ts";
 import { LastExchange } from "./last-exchange.ts";
 
@@ -71,8 +72,8 @@ export class Attempt {
 
   #estimate(reply: readonly HistoryEntry[]): ModelEvent {
     const bytes = byteLength(this.#wire.encode(this.request));
-    const images = this.#wire.settings.acceptsImages ? imageUrls(this.request.history) : [];
-    return { type: "usage", usage: estimateUsage(bytes, images, reply) };
+    const media = mediaSent(this.request.history, this.#wire.settings);
+    return { type: "usage", usage: estimateUsage(bytes, media, reply) };
   }
 }
 

@@ -19,6 +19,19 @@ export const MODEL_KINDS = {
       },
     },
   },
+  audio: {
+    about: "a clip on its way to the model",
+    outcomes: {
+      omitted: {
+        by: ["code"],
+        rule: "It is no audio or too large, or the model does not take its format. A note stands in its place.",
+      },
+      refused: {
+        by: ["server"],
+        rule: "The server refused a request over a clip, and took it with a note in the clip's place.",
+      },
+    },
+  },
   image: {
     about: "an image on its way to the model",
     outcomes: {

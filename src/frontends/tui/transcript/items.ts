@@ -91,8 +91,8 @@ export function typedText(content: readonly UserInput[]): string {
 export function promptLines(content: readonly UserInput[], { width, isFull }: View): string[] {
   const attached = content.flatMap((part) => {
     if (part.type === "text") return attachedName(part.text) ?? [];
-    if (part.type === "localImage") return basename(part.path);
-    return part.type === "image" ? "image" : part.name;
+    if (part.type === "localImage" || part.type === "localAudio") return basename(part.path);
+    return part.type === "image" || part.type === "audio" ? part.type : part.name;
   });
   const all = safe(typedText(content)).split("\n");
   const isCut = !isFull && all.length > SHOWN_LINES.prompt + 1;
