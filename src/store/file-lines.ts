@@ -1,4 +1,5 @@
 import { closeSync, constants, openSync, readSync } from "node:fs";
+import { COMPRESSED_ENDING, unpackedChunks, unreadable } from "./compressed.ts";
 
 const NEWLINE = 0x0a;
 const FIRST_CHUNK_BYTES = 64 * 1024;
@@ -8,7 +9,7 @@ const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK;
 
 export interface FileLine {
   readonly text: string;
-  /** Where its bytes are in the file. */
+  /** Where its bytes are in the file, once that is unpacked. */
   readonly offset: number;
   readonly length: number;
 }
@@ -26,7 +27,7 @@ export function* fileLines(path: string): Generator<FileLine> {
 export function* fileBatches(path: string): Generator<FileLine[]> {
   const fd = openSync(path, READ_FLAGS);
   try {
-    yield* batchesFrom(fd, 0);
+    yield* path.endsWith(COMPRESSED_ENDING) ? batchesOf(unpackedChunks(fd)) : batchesFrom(fd, 0);
   } finally {
     closeSync(fd);
   }
@@ -45,6 +46,25 @@ function* batchesFrom(fd: number, start: number): Generator<FileLine[]> {
   }
 }
 
+function* batchesOf(chunks: Iterable<Uint8Array>): Generator<FileLine[]> {
+  let unfinished: Uint8Array[] = [];
+  let unfinishedBytes = 0;
+  let offset = 0;
+  for (const chunk of chunks) {
+    const used = chunk.lastIndexOf(NEWLINE) + 1;
+    if (used > 0) {
+      const whole = Buffer.concat([...unfinished, chunk.subarray(0, used)]);
+      yield linesIn(whole, offset);
+      offset += whole.length;
+      [unfinished, unfinishedBytes] = [[], 0];
+    }
+    unfinished.push(chunk.subarray(used));
+    unfinishedBytes += chunk.length - used;
+    checkLineLength(unfinishedBytes);
+  }
+  yield linesIn(Buffer.concat(unfinished), offset);
+}
+
 function linesIn(chunk: Buffer, offset: number): FileLine[] {
   const lines: FileLine[] = [];
   for (let start = 0; start < chunk.length; ) {
@@ -57,9 +77,12 @@ function linesIn(chunk: Buffer, offset: number): FileLine[] {
 }
 
 function larger({ length }: Buffer): Buffer<ArrayBuffer> {
-  if (length < MAX_LINE_MIB * 2 ** 20) return Buffer.allocUnsafe(length * 4);
-  // With a code, callers report it as they do any file that cannot be read.
-  throw Object.assign(new Error(`a line is longer than ${MAX_LINE_MIB} MiB`), { code: "EFBIG" });
+  checkLineLength(length);
+  return Buffer.allocUnsafe(length * 4);
+}
+
+function checkLineLength(bytes: number): void {
+  if (bytes >= MAX_LINE_MIB * 2 ** 20) throw unreadable(`a line is longer than ${MAX_LINE_MIB} MiB`);
 }
 
 export function readTextAt(path: string, offset: number, length: number): string {

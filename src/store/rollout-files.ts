@@ -4,7 +4,7 @@ import { basename, dirname, join, sep } from "node:path";
 import { isMissing } from "../base/errors.ts";
 import type { Homes } from "../config/config.ts";
 
-const ROLLOUT_NAME = /^rollout-.*([0-9a-f-]{36})\.jsonl$/;
+const ROLLOUT_NAME = /^(rollout-.*([0-9a-f-]{36})\.jsonl)(\.zst)?$/;
 export const INDEX_NAME = "thread-index.jsonl";
 const ARCHIVE = "archived_sessions";
 const DAY_MS = 86_400_000;
@@ -49,9 +49,12 @@ function datedFolders(folder: string, depth: number): string[] {
 }
 
 export function filesIn({ path, isOwn }: RolloutFolder): RolloutFile[] {
-  return namesIn(path).flatMap((name) => {
-    const id = ROLLOUT_NAME.exec(name)?.[1];
-    return id ? [{ id, path: path + sep + name, isOwn }] : [];
+  const names = new Set(namesIn(path));
+  return [...names].flatMap((name) => {
+    const [, plainName = "", id, isCompressed] = ROLLOUT_NAME.exec(name) ?? [];
+    // Tiro appends to its own. And while Codex packs or unpacks one, the plain file is the whole one.
+    if (!id || (isCompressed && (isOwn || names.has(plainName)))) return [];
+    return [{ id, path: path + sep + name, isOwn }];
   });
 }
 

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { describeError, errorCode, TiroError } from "../base/errors.ts";
 import { isTable } from "../config/toml.ts";
 import { parseJson } from "../model/json.ts";
+import { COMPRESSED_ENDING } from "./compressed.ts";
 import { type FileLine, fileBatches, readTextAt } from "./file-lines.ts";
 import {
   isCompaction,
@@ -68,6 +69,7 @@ function readLines(path: string, need: Need): { lines: StoredLine[]; damaged: nu
   const lines: StoredLine[] = [];
   const damaged: number[] = [];
   const inWindow: Place[] = [];
+  const canReadAgain = !path.endsWith(COMPRESSED_ENDING);
   let number = 0;
   const take = ({ text, offset, length }: FileLine): void => {
     number++;
@@ -76,7 +78,7 @@ function readLines(path: string, need: Need): { lines: StoredLine[]; damaged: nu
     if (!intact && text.trim() !== "") damaged.push(number);
     const line = intact ?? parseAfterTear(text);
     if (!line) return;
-    if (isCompaction(line)) keepOutlines(lines, inWindow.splice(0), path);
+    if (canReadAgain && isCompaction(line)) keepOutlines(lines, inWindow.splice(0), path);
     inWindow.push({ position: lines.length, offset, length });
     lines.push(line);
   };
