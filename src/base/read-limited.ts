@@ -5,6 +5,8 @@ import { closeSync, constants, fstatSync, openSync, readFileSync, readSync, stat
 export const MAX_SETTINGS_MIB = 16;
 /** For a file that Tiro edits or attaches, or has stored for itself. */
 export const MAX_FILE_MIB = 64;
+/** For a record that names every file of a turn or a patch. */
+export const MAX_RECORD_MIB = 256;
 
 const MIB = 2 ** 20;
 const PIPE_CHUNK_BYTES = 64 * 1024;

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { expect } from "vitest";
 import { box, ON_BOX, test } from "../remote/support.ts";
 import { openClient } from "../support/engine.ts";
-import { patch, say } from "../support/scripted-model.mjs";
+import { patch, patchText, say, shell } from "../support/scripted-model.mjs";
 
 const KILL_BEFORE_RENAME = `
 const fs = require("node:fs");
@@ -64,4 +64,37 @@ test("another machine rolls it back when a thread next connects", async ({ w, fa
   const client = await openClient(w, ON_BOX);
   expect((await client.next("warning")).message).toMatch(WARNING);
   expect(filesOf(far)).toEqual(AS_BEFORE);
+});
+
+/** The program dies between two renames, and its Tiro ends. */
+async function killInMidProgram(w, signal = "SIGKILL") {
+  for (const name of ["a.txt", "b.txt"]) w.write(name, "old\n");
+  const killer = w.write(
+    "~/kill.cjs",
+    KILL_BEFORE_RENAME.replace(
+      'process.kill(process.pid, "SIGKILL")',
+      `(process.kill(process.pid, "${signal}"), renameSync(from, to))`,
+    ),
+  );
+  const text = patchText(...update("a.txt"), ...update("b.txt"));
+  await w.turn([shell(`true; NODE_OPTIONS='--require ${killer}' apply_patch '${text}'`), say("done")]);
+}
+
+test("a patch of the apply_patch program is rolled back by the next thread that may write there", async ({
+  w,
+}) => {
+  await killInMidProgram(w);
+  expect([w.read("a.txt"), w.read("b.txt")]).toEqual(["new\n", "old\n"]);
+
+  const reading = await w.turn([say("done")], { sandbox: "read-only" });
+  expect(reading.stderr).toMatch(/could not be rolled back: this thread may not write there/);
+  expect(w.read("a.txt")).toBe("new\n");
+
+  expect((await w.turn([say("done")])).stderr).toMatch(WARNING);
+  expect(filesOf(w)).toEqual(AS_BEFORE);
+});
+
+test("the program finishes a patch that an interrupt lands in, and leaves no record", async ({ w }) => {
+  await killInMidProgram(w, "SIGTERM");
+  expect(filesOf(w)).toEqual({ "a.txt": "new\n", "b.txt": "new\n" });
 });

@@ -1,6 +1,8 @@
 import { homedir } from "node:os";
-import { delimiter } from "node:path";
+import { delimiter, join } from "node:path";
 import { abortable, once } from "../../base/async.ts";
+import { realPath } from "../../base/paths.ts";
+import { processName } from "../../base/process-birth.ts";
 import type { Config, ProcessEnv } from "../../config/config.ts";
 import { type Confinement, writableRoots } from "../../sandbox/confinement.ts";
 import { type Denial, type Evidence, findDenial } from "../../sandbox/denial.ts";
@@ -11,6 +13,7 @@ import { refuseWritableShell, withoutWritable } from "./distrust.ts";
 import { bundledProgramFolders, type Installation } from "./installation.ts";
 import type { Launcher } from "./launcher.ts";
 import { captureLoginEnvironment, captureTogether } from "./login-environment.ts";
+import { PATCH_RECORDS_VARIABLE, programRecordsIn } from "./program-records.ts";
 import { isPowerShell, type ShellStart, shellArguments, windowsProgram } from "./shells.ts";
 import { UnixLauncher } from "./unix-launcher.ts";
 import { WindowsLauncher } from "./windows-launcher.ts";
@@ -36,6 +39,10 @@ export class LocalProcesses {
   readonly #inherited: Variables;
   readonly #logins = new Map<string, Promise<Variables | undefined>>();
   readonly #bundledFolders = once(() => bundledProgramFolders(this.#setup.installation));
+  readonly #forPatchProgram = once(() => ({
+    TIRO_NODE: process.execPath,
+    [PATCH_RECORDS_VARIABLE]: join(programRecordsIn(realPath(this.#setup.config.cwd)), processName()),
+  }));
 
   constructor(setup: LocalSetup) {
     const { config, env, installation, confinement } = setup;
@@ -70,7 +77,7 @@ export class LocalProcesses {
     signal.throwIfAborted();
 
     const PATH = [env.PATH ?? DEFAULT_PATH, ...this.#bundledFolders()].join(delimiter);
-    const variables = { ...env, ...request.variables, PATH, TIRO_NODE: process.execPath };
+    const variables = { ...env, ...request.variables, PATH, ...this.#forPatchProgram() };
     return this.#launcher.start(
       { argv, env: this.#trusted(variables, request), cwd: request.cwd },
       request,

@@ -6,17 +6,16 @@ import {
   constants,
   existsSync,
   openSync,
-  readFileSync,
   unlinkSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import * as v from "valibot";
-import { once } from "../../base/async.ts";
 import { describeError } from "../../base/errors.ts";
 import { ancestors } from "../../base/paths.ts";
 import { makePrivateFolder, PRIVATE_FILE } from "../../base/private-files.ts";
-import { birthOf } from "../../base/process-birth.ts";
+import { birthOf, processName } from "../../base/process-birth.ts";
+import { MAX_RECORD_MIB, readLimited } from "../../base/read-limited.ts";
 import type { FileEdit } from "../environment.ts";
 import type { Progress, Staged } from "./commit-edits.ts";
 import { inspect } from "./fingerprint.ts";
@@ -38,17 +37,12 @@ export type PatchRecord = v.InferOutput<typeof RecordSchema>;
 
 /** Undefined if the kill came before the first line was whole, and so before any write to the workspace. */
 export function readPatchRecord(path: string): PatchRecord | undefined {
-  const wholeLines = readFileSync(path, "utf8").split("\n").slice(0, -1);
+  const wholeLines = readLimited(path, MAX_RECORD_MIB).toString().split("\n").slice(0, -1);
   if (wholeLines.length === 0) return undefined;
   const lines = v.safeParse(v.array(v.pipe(v.string(), v.parseJson())), wholeLines);
   const record = v.safeParse(RecordSchema, lines.success ? Object.assign({}, ...lines.output) : undefined);
   if (record.success) return record.output;
   throw new Error("its record is damaged, or was written by a newer Tiro");
-}
-
-/** The start of the name of each record that this process owns. */
-export function ownerName(): string {
-  return `${process.pid}.${birthOf(process.pid)}`;
 }
 
 export function isOwnerGone(recordName: string): boolean {
@@ -59,17 +53,18 @@ export function isOwnerGone(recordName: string): boolean {
 /** Records one patch after another. */
 export class PatchRecorder implements Progress {
   readonly #folder: string;
-  readonly #owner = once(ownerName);
+  readonly #owner: string;
   #path: string | undefined;
 
-  constructor(folder: string) {
+  constructor(folder: string, owner = processName()) {
     this.#folder = folder;
+    this.#owner = owner;
   }
 
   begin(id: string, edits: readonly FileEdit[]): void {
     const paths = edits.map(({ path }) => path);
     const line = lineOf({ format: FORMAT, id, paths, newFolders: missingFoldersAbove(paths) });
-    this.#path = join(this.#folder, `${this.#owner()}.${id}`);
+    this.#path = join(this.#folder, `${this.#owner}.${id}`);
     try {
       if (!existsSync(this.#folder)) makePrivateFolder(this.#folder);
       writeFileSync(this.#path, line, { flag: "wx", mode: PRIVATE_FILE });

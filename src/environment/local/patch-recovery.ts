@@ -5,11 +5,12 @@ import { lstatSync, renameSync, rmdirSync, unlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { describeError, errorCode, isMissing } from "../../base/errors.ts";
 import { writePrivateFile } from "../../base/private-files.ts";
+import { processName } from "../../base/process-birth.ts";
 import type { Ruling } from "../../protocol/decisions.ts";
 import { statsAt } from "../checkpoints/disk.ts";
 import { type StagingPaths, stagingPaths } from "./commit-edits.ts";
 import { ABSENT, inspect } from "./fingerprint.ts";
-import { isOwnerGone, ownerName, type PatchRecord, readPatchRecord } from "./patch-record.ts";
+import { isOwnerGone, type PatchRecord, readPatchRecord } from "./patch-record.ts";
 import { PinnedFolder } from "./pinned-folder.ts";
 
 const MAX_NAMED_PATHS = 10;
@@ -22,24 +23,38 @@ interface Spared {
   readonly isOldContentSaved: boolean;
 }
 
+/** For a record that a command could have forged. */
+interface Caution {
+  /** The folder's name for the user, since the record's path is pinned. */
+  readonly shownIn: string;
+  mayChange(path: string): boolean;
+}
+
 /** Undefined if the patch is still under way, is another start's to settle, or had not begun. */
-export function recoverPatch(recordPath: string, tiroHome: string): Ruling | undefined {
+export function recoverPatch(recordPath: string, tiroHome: string, caution?: Caution): Ruling | undefined {
   if (!isOwnerGone(basename(recordPath))) return undefined;
   // Of several starts, only the one whose rename succeeds goes on.
-  const taken = join(dirname(recordPath), `${ownerName()}.${basename(recordPath).split(".").at(-1)}`);
+  const taken = join(dirname(recordPath), `${processName()}.${basename(recordPath).split(".").at(-1)}`);
   let path = recordPath;
   try {
     renameSync(recordPath, taken);
     path = taken;
     const record = readPatchRecord(taken);
+    const refused =
+      caution && record && [...record.paths, ...record.newFolders].find((named) => !caution.mayChange(named));
+    if (refused) throw new Error(`this thread may not write ${refused}`);
     const ruling = record && settle(record, join(tiroHome, "checkpoints", "saved", record.id));
     unlinkSync(taken);
     return ruling;
   } catch (error) {
     if (path === recordPath && isMissing(error)) return undefined;
-    const reason = `A patch was cut short, and could not be rolled back: ${describeError(error)}. The next start tries again, unless you remove ${path}.`;
-    return { kind: "cutPatch", by: "code", outcome: "failed", subject: path, reason };
+    return failureAt(caution ? join(caution.shownIn, basename(path)) : path, error);
   }
+}
+
+export function failureAt(path: string, error: unknown): Ruling {
+  const reason = `A patch was cut short, and could not be rolled back: ${describeError(error)}. The next start tries again, unless you remove ${path}.`;
+  return { kind: "cutPatch", by: "code", outcome: "failed", subject: path, reason };
 }
 
 function settle(record: PatchRecord, savedIn: string): Ruling {

@@ -121,7 +121,10 @@ export class ServedEnvironment {
       opening.earlier,
     );
     this.#opened = { environment, saved: new SavedOutput(config.homes.tiro, opening.outputFolder) };
-    const cutPatches = await settleCutPatches(config.homes.tiro);
+    const cutPatches = await settleCutPatches(config.homes.tiro, {
+      cwd: config.cwd,
+      confinement: policy.confinement,
+    });
     return { ...policy, warnings: [...policy.warnings, ...cutPatches.map(({ reason }) => reason)] };
   }
 
