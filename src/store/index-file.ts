@@ -1,6 +1,7 @@
 // The index: a header, and then each rollout's head as it was at one moment, newest first. It is only ever replaced whole.
 import {
   closeSync,
+  constants,
   fstatSync,
   openSync,
   readFileSync,
@@ -14,6 +15,7 @@ import * as v from "valibot";
 import { errorCode } from "../base/errors.ts";
 import { randomHex } from "../base/ids.ts";
 import { makePrivateFolder, PRIVATE_FILE } from "../base/private-files.ts";
+import { MAX_FILE_MIB } from "../base/read-limited.ts";
 import type { Homes } from "../config/config.ts";
 import { linesFrom } from "./file-lines.ts";
 import { INDEX_NAME } from "./rollout-files.ts";
@@ -60,7 +62,7 @@ export class IndexFile {
   static open(homes: Homes): IndexFile | undefined {
     let fd: number | undefined;
     try {
-      fd = openSync(join(homes.tiro, INDEX_NAME), "r");
+      fd = openSync(join(homes.tiro, INDEX_NAME), constants.O_RDONLY | constants.O_NONBLOCK);
       const [first] = linesFrom(fd);
       const header = parse(HeaderSchema, first?.text ?? "");
       const bodyStart = (first?.length ?? 0) + 1;
@@ -75,9 +77,9 @@ export class IndexFile {
     return undefined;
   }
 
-  /** With `mentioning`, only the heads that have a field with just that text. */
+  /** With `mentioning`, it may pass over the heads that have no field with just that text. */
   *heads(mentioning?: string): Generator<Head> {
-    if (mentioning === undefined) {
+    if (mentioning === undefined || fstatSync(this.#fd).size > MAX_FILE_MIB * 2 ** 20) {
       for (const { text } of linesFrom(this.#fd, this.#bodyStart)) yield parse(HeadSchema, text);
       return;
     }

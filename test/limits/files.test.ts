@@ -2,14 +2,19 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
+import * as v from "valibot";
 import { describe, expect } from "vitest";
 import { readLimited, readLimitedOrPiped } from "../../src/base/read-limited.ts";
 import { attachImages } from "../../src/context/images/attach-images.ts";
+import { readRecord } from "../../src/environment/checkpoints/store.ts";
+import { settleCutPatches } from "../../src/environment/local/cut-patches.ts";
 import { readIfThere } from "../../src/features/memory/stored.ts";
 import { readCatalogFile } from "../../src/model/catalog/file.ts";
 import { loadRules } from "../../src/permissions/rules/load-rules.ts";
+import { RecordFolder } from "../../src/store/details/record-folder.ts";
 import { Labels } from "../../src/store/labels.ts";
 import { preparePatch } from "../../src/tools/patch/prepare-patch.ts";
+import { storeThread } from "../store/rollouts.mjs";
 import { engineOf, openClient } from "../support/engine.ts";
 import { PNG, test } from "../support/fixtures.ts";
 import { patchText, say } from "../support/scripted-model.mjs";
@@ -37,6 +42,22 @@ describe.for(Object.keys(STAND_INS))("%s", (kind) => {
   const reason = (mib) =>
     kind === "a huge file" ? `it is larger than ${mib} MiB` : "it is not a regular file";
   const testUnlessPipe = kind === "a pipe" ? () => {} : test;
+
+  test("is no record of a checkpoint, a patch or a thread's details", async ({ w }) => {
+    const checkpoint = put(w, kind, "~/record.json");
+    expect(() => readRecord(checkpoint, v.unknown())).toThrow(`${checkpoint}: ${reason(256)}`);
+    put(w, kind, "~/.tiro/patches/1.gone.ab");
+    expect((await settleCutPatches(w.path("~/.tiro")))[0].reason).toContain(reason(256));
+    const details = put(w, kind, "~/.tiro/details/pins/key.json");
+    const folder = new RecordFolder(w.path("~/.tiro"), "pins", v.unknown());
+    expect(() => folder.get("key")).toThrow(`${details}: ${reason(64)}`);
+  });
+
+  test("is passed over as the index of threads", async ({ w }) => {
+    const { id } = storeThread(w, 1);
+    put(w, kind, "~/.tiro/thread-index.jsonl");
+    expect((await engineOf(w).request("listThreads", {})).threads).toMatchObject([{ id }]);
+  });
 
   testUnlessPipe("is no output schema", async ({ w }) => {
     const { requests } = await w.model([]);

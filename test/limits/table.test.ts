@@ -61,7 +61,9 @@ const SOURCES = {
   "A message to or from a remote": ["environment/remote/ MAX_MESSAGE_MIB"],
   "A chain of Codex forks": ["store/ MAX_FORK_DEPTH"],
   "A line of a rollout": ["store/ MAX_LINE_MIB"],
+  "A compressed rollout": ["store/ MAX_UNPACKED_MIB"],
   "A label": ["base/ MAX_FILE_MIB"],
+  "The record of a checkpoint": ["base/ MAX_RECORD_MIB"],
   "Saved output": ["store/ output_max_mib"],
   "A file in a checkpoint": [
     "features/checkpoints/ max_file_mb",

@@ -98,3 +98,12 @@ test("a home that cannot be written is named", () => {
   writeFileSync(join(home, "rules"), "");
   expect(() => savePrefixRule(home, ["ls"])).toThrow(`Cannot write ${file}`);
 });
+
+test("a rule that would make the file too large to load is not saved", async () => {
+  const content = `#${" ".repeat(4 * 2 ** 20 - 10)}\n`;
+  const { home, file } = scratchHome(content);
+  expect(() => savePrefixRule(home, ["ls"])).toThrow(
+    `Cannot add a rule to ${file}: it would be larger than 4 MiB`,
+  );
+  expect(statSync(file).size).toBe(content.length);
+});

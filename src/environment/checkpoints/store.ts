@@ -4,12 +4,13 @@
 //   records/ID.changes        what a turn or an undo changed, with contents in ID.*.pack; empty once dropped
 //   records/ID.undo           for a turn, the id of its latest undo
 //   records/ID.phase          for an undo, how far it has got
-import { closeSync, existsSync, fsync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, fsync, openSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { isMissing, TiroError } from "../../base/errors.ts";
+import { describeError, errorCode, isMissing, TiroError } from "../../base/errors.ts";
 import { randomHex } from "../../base/ids.ts";
 import { PRIVATE_FILE } from "../../base/private-files.ts";
+import { MAX_RECORD_MIB, readLimited } from "../../base/read-limited.ts";
 import type { Undo } from "./port.ts";
 import { UndoSchema } from "./records.ts";
 
@@ -87,10 +88,13 @@ export function ifSound<Output>(read: () => Output): Output | undefined {
 
 export function readIfThere(path: string): string | undefined {
   try {
-    return existsSync(path) ? readFileSync(path, "utf8") : undefined;
+    return existsSync(path) ? readLimited(path, MAX_RECORD_MIB).toString() : undefined;
   } catch (error) {
     if (isMissing(error)) return undefined;
-    throw error;
+    if (errorCode(error)) throw error;
+    throw new TiroError(
+      `Cannot read the checkpoint record ${path}: ${describeError(error)}. Remove it to go on.`,
+    );
   }
 }
 

@@ -3,7 +3,7 @@ import { readLimitedOrPiped } from "../../base/read-limited.ts";
 import { decodeUserText } from "../../base/text.ts";
 import { NO_RULES, type RuleSet } from "./rule-set.ts";
 
-const MAX_RULES_MIB = 4;
+export const MAX_RULES_MIB = 4;
 
 /** The rules of these files, in their order. A fault throws a TiroError that names its file, line and column. */
 export async function loadRules(files: readonly string[]): Promise<RuleSet> {

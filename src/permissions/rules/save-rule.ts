@@ -1,8 +1,10 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { errorCode, TiroError } from "../../base/errors.ts";
+import { describeError, errorCode, TiroError } from "../../base/errors.ts";
 import { homeWriteError, makePrivateFolder, PRIVATE_FILE, writeAll } from "../../base/private-files.ts";
+import { readOpenFile } from "../../base/read-limited.ts";
 import { decodeUserText } from "../../base/text.ts";
+import { MAX_RULES_MIB } from "./load-rules.ts";
 import { ruleHost } from "./network-host.ts";
 import { type NetworkRule, NO_RULES, type RuleSet } from "./rule-set.ts";
 
@@ -53,21 +55,29 @@ function saveLine(tiroHome: string, line: string): string {
     makePrivateFolder(folder);
     return `${file}:${whileLocked(`${file}.lock`, () => appendOnce(file, line))}`;
   } catch (error) {
-    throw homeWriteError(file, error);
+    throw errorCode(error)
+      ? homeWriteError(file, error)
+      : new TiroError(
+          `Cannot add a rule to ${file}: ${describeError(error)}. Move some rules to another file.`,
+        );
   }
 }
 
 function appendOnce(file: string, line: string): number {
   const fd = fs.openSync(file, "a+", PRIVATE_FILE);
   try {
-    const bytes = fs.readFileSync(fd);
+    const bytes = readOpenFile(fd, MAX_RULES_MIB);
     const lines = decodeUserText(bytes).split("\n");
     if (lines.includes(line)) return lines.indexOf(line) + 1;
 
     const endsInNewline = lines.at(-1) === "";
     const isUtf16 = bytes[0] === 0xff && bytes[1] === 0xfe;
+    const added = Buffer.from(endsInNewline ? `${line}\n` : `\n${line}\n`, isUtf16 ? "utf16le" : "utf8");
+    // No later run could load it.
+    if (bytes.length + added.length > MAX_RULES_MIB * 2 ** 20)
+      throw new Error(`it would be larger than ${MAX_RULES_MIB} MiB`);
     try {
-      writeAll(fd, Buffer.from(endsInNewline ? `${line}\n` : `\n${line}\n`, isUtf16 ? "utf16le" : "utf8"));
+      writeAll(fd, added);
     } catch (error) {
       // Half a line would stop every later run.
       fs.ftruncateSync(fd, bytes.length);

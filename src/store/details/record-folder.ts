@@ -1,8 +1,9 @@
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { errorCode, isMissing } from "../../base/errors.ts";
+import { describeError, errorCode, isMissing, TiroError } from "../../base/errors.ts";
 import { homeWriteError, writePrivateFile } from "../../base/private-files.ts";
+import { MAX_FILE_MIB, readLimited } from "../../base/read-limited.ts";
 import { namesIn } from "../rollout-files.ts";
 
 const RECORD_FORMAT = 1;
@@ -27,12 +28,12 @@ export class RecordFolder<Value> {
   /** Undefined also for a record that is damaged, or of a later format. */
   get(key: string): Value | undefined {
     try {
-      const envelope = v.safeParse(Envelope, readFileSync(this.#path(key), "utf8"));
+      const envelope = v.safeParse(Envelope, readLimited(this.#path(key), MAX_FILE_MIB).toString());
       const record = envelope.success ? v.safeParse(this.#schema, envelope.output.value) : undefined;
       return record?.success ? record.output : undefined;
     } catch (error) {
       if (isMissing(error)) return undefined;
-      throw error;
+      throw new TiroError(`Cannot read ${this.#path(key)}: ${describeError(error)}. Repair or remove it.`);
     }
   }
 
