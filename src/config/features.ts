@@ -32,6 +32,7 @@ export const FEATURE_DEFAULTS: Readonly<Record<string, boolean>> = {
   sleep_tool: true,
   standalone_web_search: false,
   token_budget: false,
+  unbounded_connection_retries: false,
   unified_exec_tty: true,
   view_image: true,
   wake_on_agent_messages: false,
