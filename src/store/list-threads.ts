@@ -19,16 +19,28 @@ interface Place {
   readonly id: string;
 }
 
-export async function listThreads(homes: Homes, filter: ThreadFilter): Promise<ThreadPage> {
+/** For whoever follows a long search, and may give it up. */
+export interface Follower {
+  readonly signal: AbortSignal;
+  onFound(thread: ThreadSummary): void;
+}
+
+export async function listThreads(
+  homes: Homes,
+  filter: ThreadFilter,
+  follower?: Follower,
+): Promise<ThreadPage> {
   const { limit = DEFAULT_LIMIT } = filter;
   const labels = new Labels(homes);
   const standing = filter.archived ? "archived" : "active";
   const isFound = searcher(homes, labels, filter);
   const page: Head[] = [];
   for (const head of candidates(homes, filter)) {
-    if (labels.standingOf(head) === standing && (await isFound(head)) && existsSync(head.path))
-      page.push(head);
-    if (page.length > limit) break;
+    const fits = labels.standingOf(head) === standing && (await isFound(head)) && existsSync(head.path);
+    follower?.signal.throwIfAborted();
+    if (!fits) continue;
+    if (page.push(head) > limit) break;
+    follower?.onFound(summaryOf(head, labels));
   }
   const last = page.length > limit ? page[limit - 1] : undefined;
   return {

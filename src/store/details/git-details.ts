@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { errorCode } from "../../base/errors.ts";
 import type { GitHead } from "../../config/git-head.ts";
 import { fileLines } from "../file-lines.ts";
+import type { SessionMeta } from "../rollout-format.ts";
 import { metaOf, parseLine } from "../rollout-reader.ts";
 import { RecordFolder } from "./record-folder.ts";
 
@@ -19,13 +20,23 @@ export function gitDetailsOf(home: string, threadId: string, rollout: string): G
   return head && Object.values(head).some(Boolean) ? head : null;
 }
 
+/** The program that started the thread. */
+export function originatorOf(rollout: string): string | null {
+  const originator = metaIn(rollout)?.originator;
+  return typeof originator === "string" ? originator : null;
+}
+
 function recordedByCodex(rollout: string): GitHead | undefined {
+  const parsed = v.safeParse(RecordedByCodex, metaIn(rollout)?.git);
+  if (!parsed.success) return undefined;
+  const { commit_hash: sha, branch, repository_url: originUrl } = parsed.output;
+  return { sha, branch, originUrl };
+}
+
+function metaIn(rollout: string): SessionMeta | undefined {
   try {
     const [first] = fileLines(rollout);
-    const parsed = v.safeParse(RecordedByCodex, metaOf(parseLine(first?.text ?? ""))?.git);
-    if (!parsed.success) return undefined;
-    const { commit_hash: sha, branch, repository_url: originUrl } = parsed.output;
-    return { sha, branch, originUrl };
+    return metaOf(parseLine(first?.text ?? ""));
   } catch (error) {
     // The rollout may just have been moved, and a list must not fail for that.
     if (errorCode(error)) return undefined;

@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { TiroError } from "../../base/errors.ts";
 import { isUuid, uuidV7 } from "../../base/ids.ts";
+import { reranked, UNRANKED } from "./ranks.ts";
 import { RecordFolder } from "./record-folder.ts";
 
 const text = v.nullish(v.string(), null);
@@ -74,13 +75,8 @@ export class Sections {
       );
 
     const enteredAt = all.find((place) => place.threadId === threadId)?.enteredAt ?? Date.now();
-    const moved = { threadId, sectionId, enteredAt, rank: Number.NEGATIVE_INFINITY };
-    // A place keeps its rank while that is in order, so a move to the end writes one file.
-    let last = 0;
-    for (const place of others.toSpliced(index, 0, moved)) {
-      last = Math.max(place.rank, last + 1);
-      if (last !== place.rank) this.#places.set(place.threadId, { ...place, rank: last });
-    }
+    const ordered = others.toSpliced(index, 0, { threadId, sectionId, enteredAt, rank: UNRANKED });
+    for (const place of reranked(ordered)) this.#places.set(place.threadId, place);
   }
 
   takeOut(threadId: string): void {
