@@ -28,6 +28,11 @@ export class ContextWindow {
     return this.#settings.current.model.info.contextWindow;
   }
 
+  /** Those of the latest step. */
+  get tools(): readonly ToolSpec[] {
+    return this.#tools.specs;
+  }
+
   get toolTokens(): number {
     return this.#tools.tokens;
   }

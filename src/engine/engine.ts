@@ -1,4 +1,5 @@
 import { once } from "../base/async.ts";
+import { TiroError } from "../base/errors.ts";
 import type { Config } from "../config/config.ts";
 import { findHomes } from "../config/homes.ts";
 import { loadConfig } from "../config/load-config.ts";
@@ -8,9 +9,12 @@ import { ThreadRules } from "../permissions/thread-rules.ts";
 import type { Client, EngineRequests } from "../protocol/client.ts";
 import type { ConfigRequest, DownloadDisplay, ThreadRequest } from "../protocol/requests.ts";
 import type { ThreadHandle } from "../protocol/thread-handle.ts";
+import type { EnvironmentFacts } from "./describe-environment.ts";
 import type { Host, LoadHandlers, RequestContext } from "./host.ts";
 import { openThread } from "./open-thread.ts";
 import type { CommandControl, CommandRequest } from "./run-command.ts";
+import type { Sample, SampleRequest } from "./sample.ts";
+import { Thread } from "./thread.ts";
 
 /** Everything that a front end can ask for outside a thread. What is not in `Client` works only in this process. */
 export class Engine implements Client {
@@ -115,6 +119,19 @@ export class Engine implements Client {
   async createWorktree(config: Config): Promise<string> {
     const { createWorktree } = await import("../environment/local/worktree.ts");
     return createWorktree(config, this.#host.env);
+  }
+
+  /** Asks a thread's model one question beside the conversation. */
+  async sample(thread: ThreadHandle, request: SampleRequest, signal: AbortSignal): Promise<Sample> {
+    if (!(thread instanceof Thread))
+      throw new TiroError("That thread runs in another process. Ask it there.");
+    return thread.sample(request, signal);
+  }
+
+  /** What the config's primary environment says of itself. */
+  async describeEnvironment(config: Config): Promise<EnvironmentFacts> {
+    const { describeEnvironment } = await import("./describe-environment.ts");
+    return describeEnvironment(this.#host, config);
   }
 
   /** Starts a program for a front end, confined as a model's command would be. */

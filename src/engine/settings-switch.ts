@@ -5,6 +5,7 @@ import { SANDBOX_MODES } from "../protocol/policies.ts";
 import type { Reporter } from "../protocol/reporter.ts";
 import type { FormerModel } from "./compaction/state.ts";
 import type { StepSettings } from "./settings.ts";
+import { storeEnvironments } from "./site.ts";
 import type { ThreadParts } from "./thread-parts.ts";
 
 export function infoOf(
@@ -35,6 +36,7 @@ export function adoptSettings(parts: ThreadParts, turn: GateTurn | undefined): v
   const { current } = settings;
   const report = turn?.report ?? recorder;
   history.limitOutputs(current.model.info.toolOutputTokenLimit);
+  storeEnvironments(current.config, recorder);
   if (turn && current.rig !== previous.rig) {
     for (const { gate } of previous.rig.sites) gate.endTurn();
     for (const { gate } of current.rig.sites) gate.beginTurn(turn);

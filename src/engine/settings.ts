@@ -102,7 +102,8 @@ export class Settings {
   }
 }
 
-function changedConfig({ config, model }: StepSettings, { settings = {}, cwd }: SettingsChange): Config {
+function changedConfig({ config, model }: StepSettings, change: SettingsChange): Config {
+  const { settings = {}, cwd, addedEnvironment } = change;
   const { options } = config;
   const namesAnotherModel =
     (settings.model ?? model.info.slug) !== model.info.slug ||
@@ -114,6 +115,7 @@ function changedConfig({ config, model }: StepSettings, { settings = {}, cwd }: 
     ...options,
     cwd: cwd ?? config.cwd,
     flags: { ...options.flags, ...(namesAnotherModel ? settings : otherSettings) },
+    ...(addedEnvironment && { environments: [...config.environments.map(({ id }) => id), addedEnvironment] }),
     ...("sandbox_mode" in settings && { permissionProfile: undefined }),
     ...(namesAnotherModel && { local: false, oss: undefined, keptProvider }),
   };

@@ -13,6 +13,7 @@ import {
   Refusal,
 } from "./admission.ts";
 import { messageOf } from "./prompt-updates.ts";
+import type { Sample, SampleRequest } from "./sample.ts";
 import { reviewTask, type Task, task } from "./tasks.ts";
 import type { ThreadParts } from "./thread-parts.ts";
 import { Turn } from "./turn.ts";
@@ -78,6 +79,12 @@ export class Thread implements ThreadHandle {
         }
       });
     });
+  }
+
+  async sample(request: SampleRequest, signal: AbortSignal): Promise<Sample> {
+    const { sample } = await import("./sample.ts");
+    if (this.#isClosing) throw new TiroError(CLOSED);
+    return sample(this.#parts, request, this.#turn !== undefined, signal);
   }
 
   async #serve(): Promise<void> {

@@ -28,6 +28,8 @@ export interface CommandItem {
   /** Null while it runs, and when it never ran or Tiro ended it. */
   readonly exitCode: number | null;
   readonly durationMs: number | null;
+  /** What the model and `stopProcesses` call it while it runs. */
+  readonly sessionId?: number;
   /** Set for a command that the user typed. */
   readonly source?: "userShell";
 }

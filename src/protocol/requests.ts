@@ -80,6 +80,8 @@ export interface ThreadRequest {
   readonly source: string;
   /** A label of the caller's own for where the thread came from. */
   readonly threadSource?: string;
+  /** The name of the program that drives Tiro. */
+  readonly originator?: string;
   /** The front end listens only during a turn, so a turn waits for its sub-agents. An unattended one always does. */
   readonly hearsOnlyTurns?: boolean;
   /** The front end has no use for a turn's diff, so none is made. `tiro diff` still shows it. */

@@ -16,6 +16,8 @@ export interface SettingsChange {
   readonly settings?: Readonly<Record<string, unknown>>;
   readonly cwd?: string;
   readonly mode?: Mode;
+  /** One more environment to work in, after those that the thread has. */
+  readonly addedEnvironment?: string;
 }
 
 export interface ContextReport extends ContextUsage {
@@ -78,6 +80,10 @@ export interface CoreThreadRequests {
   stopProcesses: { params: { readonly id?: number }; result: RunningCommand[] };
   /** Stops waiting for the model's commands, which go on. Returns the ids of their items. */
   backgroundProcesses: { params: object; result: string[] };
+  /** Adds a hold or takes one away, and gives how many there are. While there is one, no wait for a command runs out. */
+  holdCommands: { params: { readonly isHeld: boolean }; result: number };
+  /** The primary one first. */
+  listEnvironments: { params: object; result: { readonly id: string; readonly cwd: string }[] };
   /** The AGENTS.md files that a turn would read now: the user's, then the project's from its root down. */
   listInstructionFiles: { params: object; result: string[] };
   /** The commands that features offer. */

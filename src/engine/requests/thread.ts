@@ -31,6 +31,7 @@ const HANDLERS: Handlers<CoreThreadRequests, Asked> = {
     params: v.object({
       settings: v.optional(v.record(v.string(), v.unknown())),
       cwd: v.optional(v.string()),
+      addedEnvironment: v.optional(v.string()),
       mode: v.optional(
         v.object({ name: v.picklist(["default", "plan"]), instructions: v.optional(v.string()) }),
       ),
@@ -84,6 +85,24 @@ const HANDLERS: Handlers<CoreThreadRequests, Asked> = {
         parts.recorder.decide({ kind: "process", by: "user", outcome: "backgrounded", subject, reason });
       return moved.map(({ item }) => item.id);
     },
+  },
+  holdCommands: {
+    params: v.object({ isHeld: v.boolean() }),
+    run({ isHeld }, { parts }) {
+      const { holds } = parts.sessions;
+      if (isHeld) holds.add();
+      else if (holds.count > 0) holds.remove();
+      else throw new TiroError("The count of holds is already zero.");
+      return holds.count;
+    },
+  },
+  listEnvironments: {
+    params: NOTHING,
+    run: (_params, { parts }) =>
+      parts.settings.upcoming.rig.sites.map(({ environment, config }) => ({
+        id: environment.id,
+        cwd: config.cwd,
+      })),
   },
   listInstructionFiles: { params: NOTHING, run: (_params, { parts }) => listInstructionFiles(parts) },
   listCommands: {
