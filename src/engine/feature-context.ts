@@ -1,5 +1,6 @@
 // What a feature may see of its thread, and do with it.
 import type { Config } from "../config/config.ts";
+import type { Errand } from "../model/model.ts";
 import type { HistoryEntry } from "../protocol/history.ts";
 import type { ThreadRequest } from "../protocol/requests.ts";
 import type { ThreadHandle } from "../protocol/thread-handle.ts";
@@ -19,6 +20,7 @@ export interface Lineage {
   /** Set where its questions go to another thread's front end. */
   readonly asking?: Pick<ThreadParts, "approvals" | "inquiries">;
   readonly history?: readonly HistoryEntry[];
+  readonly errand?: Errand;
 }
 
 type OpenThread = (
@@ -77,8 +79,11 @@ export function featureContext(
       window.wantsFresh = true;
     },
     spend: (usage) => budget.spend(usage),
-    openSideThread: (config, turn) =>
-      openThread({ ...host, features: turn ? guardsOf(parts, turn) : [] }, config, SIDE_THREAD, { budget }),
+    openSideThread(config, turn) {
+      const errand = { kind: turn ? "review" : "approval", parentThreadId: threadId } as const;
+      const features = turn ? guardsOf(parts, turn) : [];
+      return openThread({ ...host, features }, config, SIDE_THREAD, { budget, errand });
+    },
     async openChild({ name, config, request, feature, history }) {
       const link = new (await import("./parent-link.ts")).ParentLink(parts, thread, name);
       const features = [link.feature, feature, ...host.features];

@@ -81,6 +81,10 @@ function attendanceOf(
   };
 }
 
+function errandOf({ agent }: ThreadRequest): ThreadParts["errand"] {
+  return agent && { kind: "agent", parentThreadId: agent.parentThreadId, rootThreadId: agent.rootThreadId };
+}
+
 interface Makings {
   readonly host: Host;
   readonly claimed: ClaimedThread;
@@ -118,6 +122,7 @@ async function assemble(makings: Makings, lineage: Lineage): Promise<ThreadParts
     threadId,
     info,
     request,
+    errand: lineage.errand ?? errandOf(request),
     env: host.env,
     instructions,
     userInstructions: new UserInstructions(),

@@ -85,10 +85,11 @@ class StreamedResponse {
 
   async read(): Promise<{ type: "completed"; endTurn: boolean }> {
     const { parts, settings, outputSchema, signal, preempt } = this.#input;
-    const { threadId, instructions } = parts;
+    const { threadId, instructions, errand } = parts;
     const { model } = settings;
     const tools = this.#input.tools.specs;
-    const request = { threadId, instructions, history: [...parts.history.entries], tools, outputSchema };
+    const history = [...parts.history.entries];
+    const request = { threadId, instructions, history, tools, outputSchema, errand };
 
     let endTurn = true;
     try {

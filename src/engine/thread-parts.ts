@@ -1,6 +1,7 @@
 import type { ProcessEnv } from "../config/config.ts";
 import type { History } from "../context/history.ts";
 import type { UserInstructions } from "../context/user-instructions.ts";
+import type { Errand } from "../model/model.ts";
 import type { ContextEntry, Mail, ThreadInfo } from "../protocol/events.ts";
 import type { ThreadRequest } from "../protocol/requests.ts";
 import type { Journal } from "../store/journal.ts";
@@ -22,6 +23,7 @@ export interface ThreadParts {
   /** By default, with the settings that the next step will have. */
   info(of?: StepSettings): ThreadInfo;
   readonly request: ThreadRequest;
+  readonly errand: Errand | undefined;
   readonly env: ProcessEnv;
   readonly instructions: string;
   readonly userInstructions: UserInstructions;

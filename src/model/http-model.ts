@@ -97,10 +97,10 @@ export class HttpModel implements Model {
     const body = this.#wire.encode(request);
     const headers = {
       ...this.#wire.headers,
-      ...this.#wire.headersFor?.(request),
       accept: "text/event-stream",
       "session-id": request.threadId,
       "thread-id": request.threadId,
+      ...this.#wire.headersFor?.(request),
     };
     const exchange = await this.#client.send({ path: this.#wire.path, headers, body, signal });
     const reply: HistoryEntry[] = [];

@@ -80,6 +80,13 @@ export interface ModelInfo extends Senses {
   readonly instructions: string | undefined;
 }
 
+/** What a request serves, if not the user's own thread. A server may route, cache and bill by it. */
+export interface Errand {
+  readonly kind: "agent" | "review" | "approval" | "memory";
+  readonly parentThreadId?: string;
+  readonly rootThreadId?: string;
+}
+
 export interface ModelRequest {
   /** Also the key of the provider's prompt cache. */
   readonly threadId: string;
@@ -91,6 +98,7 @@ export interface ModelRequest {
   readonly outputSchema?: JsonSchema;
   /** The calls of the failed attempts just before this one, which a server may send again. */
   readonly alreadyRun?: readonly CallEntry[];
+  readonly errand?: Errand;
 }
 
 /** `itemId` ties deltas to the entry that they build. It is unique within a thread. */
@@ -124,6 +132,8 @@ export interface Model {
    * attempt, and throws as `stream` does. A model with no server has none.
    */
   post?(path: string, body: unknown, signal: AbortSignal): Promise<unknown>;
+  /** Prepares the server for a first request that will begin as this one does. It never fails. */
+  warmUp?(request: ModelRequest): void;
   /** Closes idle connections. */
   close(): void;
 }
@@ -136,8 +146,8 @@ export interface RetryLimits {
 }
 
 export type Failure =
-  /** No connection, or a 5xx. */
-  | { readonly kind: "unavailable"; readonly retryAfterMs?: number }
+  /** No connection, or a 5xx. With `isOffline`, the server could not be reached at all. */
+  | { readonly kind: "unavailable"; readonly retryAfterMs?: number; readonly isOffline?: true }
   | { readonly kind: "throttled"; readonly retryAfterMs?: number }
   /** The stream broke, stalled or ended without finishing. */
   | { readonly kind: "disconnected" }

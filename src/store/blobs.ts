@@ -1,8 +1,10 @@
 // Images and audio are stored once, by content, and a rollout holds only a reference to each.
-import { readFileSync, utimesSync } from "node:fs";
+import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { audioFormatOf } from "../base/audio.ts";
+import { describeError, isMissing } from "../base/errors.ts";
 import { writePrivateFile } from "../base/private-files.ts";
+import { MAX_FILE_MIB, readLimited } from "../base/read-limited.ts";
 import { type ContentPart, type HistoryEntry, mapParts } from "../protocol/history.ts";
 import type { Item } from "../protocol/items.ts";
 
@@ -97,10 +99,11 @@ function load(url: string, medium: Medium, home: string, warnings: string[]): st
   if (name === undefined) return url;
   const path = join(home, "blobs", name);
   try {
-    return `data:${medium}/${format};base64,${readFileSync(path, "base64")}`;
-  } catch {
+    return `data:${medium}/${format};base64,${readLimited(path, MAX_FILE_MIB).toString("base64")}`;
+  } catch (error) {
+    const fault = isMissing(error) ? "is missing" : `cannot be read (${describeError(error)})`;
     const sense = medium === "image" ? "sees" : "hears";
-    warnings.push(`The ${medium} ${path} is missing, so the model no longer ${sense} it.`);
+    warnings.push(`The ${medium} ${path} ${fault}, so the model no longer ${sense} it.`);
     return undefined;
   }
 }

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync, rmSync } from "node:fs";
 import { expect, onTestFinished } from "vitest";
 import { audioFormatOf } from "../../src/base/audio.ts";
@@ -84,8 +85,15 @@ test("a clip is stored once, outlasts a resume and a compaction, and leaves a no
   await second.close();
   expect(clipsIn(requests.at(-1))).toEqual([clip(WAV), clip(WAV)]);
 
-  rmSync(w.path("~/.tiro/blobs"), { recursive: true });
-  await (await openClient(w, {}, resuming(id))).run("go on");
+  const blob = w.path(`~/.tiro/blobs/${readdirSync(w.path("~/.tiro/blobs"))[0]}`);
+  rmSync(blob);
+  execFileSync("mkfifo", [blob]);
+  const third = await openClient(w, {}, resuming(id));
+  await third.run("go on");
+  expect(third.seen).toContainEqual({
+    type: "warning",
+    message: expect.stringContaining("not a regular file"),
+  });
   expect(clipsIn(requests.at(-1))).toEqual([]);
   expect(requests.at(-1).text).toContain("Audio was here, but its file is gone");
 });

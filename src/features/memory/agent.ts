@@ -27,7 +27,7 @@ export async function runAgent(run: Run, task: string): Promise<void> {
   if (run.confinement) await requireSandbox(run.config, host);
   await requireSandbox(config, host);
 
-  const thread = await openThread(host, config, REQUEST, {});
+  const thread = await openThread(host, config, REQUEST, { errand: { kind: "memory" } });
   const problem = await takeTurn(thread, task, run.signal);
   if (problem !== undefined) throw new TiroError(problem);
 }

@@ -4,7 +4,7 @@ import { describeError, TiroError } from "../../base/errors.ts";
 import { uuidV7 } from "../../base/ids.ts";
 import { truncateMiddle } from "../../context/truncate.ts";
 import { openThreadModel } from "../../engine/open-thread-model.ts";
-import { type Model, ModelError } from "../../model/model.ts";
+import { type Model, ModelError, type ModelRequest } from "../../model/model.ts";
 import { textMessage, textOf } from "../../protocol/history.ts";
 import { readThread } from "../../store/read-thread.ts";
 import type { Head } from "../../store/rollout-head.ts";
@@ -138,7 +138,8 @@ async function ask(run: Run, model: Model, head: Head): Promise<string> {
   const tokenLimit = Math.min(MAX_TRANSCRIPT_TOKENS, Math.floor(model.info.contextWindow / 2));
   const transcript = transcriptOf(readThread(run.config.homes, head), run.redact, tokenLimit);
   const history = [textMessage("user", transcript)];
-  const request = { threadId: uuidV7(), instructions, history, tools: [], outputSchema: OUTPUT_SCHEMA };
+  const question = { instructions, history, tools: [], outputSchema: OUTPUT_SCHEMA };
+  const request: ModelRequest = { ...question, threadId: uuidV7(), errand: { kind: "memory" } };
   let answer = "";
   for await (const event of model.stream(request, run.signal))
     if (event.type === "entry" && event.entry.type === "message") answer = textOf(event.entry.content, "");

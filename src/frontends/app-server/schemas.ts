@@ -29,13 +29,12 @@ export const ContextSchema = v.record(
   v.object({ value: text, kind: v.picklist(["application", "untrusted"]) }),
 );
 
+const Permissions = v.object({ write: texts, read: texts, network: v.boolean(), unixSockets: v.boolean() });
+
 const Reach = v.variant("type", [
   v.object({ type: v.literal("sandboxed") }),
   v.object({ type: v.literal("unsandboxed") }),
-  v.object({
-    type: v.literal("widened"),
-    permissions: v.object({ write: texts, read: texts, network: v.boolean(), unixSockets: v.boolean() }),
-  }),
+  v.object({ type: v.literal("widened"), permissions: Permissions }),
 ]);
 
 const ApprovalAnswerSchema: v.GenericSchema<unknown, ApprovalAnswer> = v.variant("type", [
@@ -43,6 +42,8 @@ const ApprovalAnswerSchema: v.GenericSchema<unknown, ApprovalAnswer> = v.variant
     type: v.literal("accept"),
     scope: v.picklist(["once", "turn", "thread"]),
     reach: v.optional(Reach),
+    only: v.optional(Permissions),
+    isStrict: v.optional(v.literal(true)),
   }),
   v.object({ type: v.literal("alwaysAllowPrefix"), prefix: texts, reach: Reach }),
   v.object({ type: v.literal("alwaysAllowHost") }),

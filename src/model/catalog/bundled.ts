@@ -18,6 +18,7 @@ const OPENAI: Omit<CatalogEntry, "slug"> = {
 };
 const CODE_MODE = { ...OPENAI, needsCodeMode: true, responsesLite: true };
 const UP_TO_MAX = { ...CODE_MODE, ultraEffort: "max" };
+const DAYBREAK = { ...UP_TO_MAX, review: { isCyber: true } };
 const GPT_6 = { ...CODE_MODE, extraTools: ["clock", "request_user_input_async"] };
 const GPT_6_2 = { ...GPT_6, extraTools: [...GPT_6.extraTools, "send_message_to_user_async"] };
 
@@ -33,8 +34,8 @@ export const BUNDLED_MODELS: readonly CatalogEntry[] = [
   { ...UP_TO_MAX, slug: "gpt-5.6-sol", reasoningEffort: "low" },
   { ...UP_TO_MAX, slug: "gpt-5.6-terra" },
   { ...UP_TO_MAX, slug: "gpt-5.6-luna" },
-  { ...OPENAI, slug: "gpt-5.5", nativeToolSearch: true },
-  { ...UP_TO_MAX, slug: "gpt-daybreak-blue-latest", reasoningEffort: "low" },
-  { ...UP_TO_MAX, slug: "gpt-daybreak-red-latest", contextWindow: 372_000, verbosity: "high" },
+  { ...OPENAI, slug: "gpt-5.5", nativeToolSearch: true, searchesImages: true },
+  { ...DAYBREAK, slug: "gpt-daybreak-blue-latest", reasoningEffort: "low" },
+  { ...DAYBREAK, slug: "gpt-daybreak-red-latest", contextWindow: 372_000, verbosity: "high" },
   { ...UP_TO_MAX, slug: "codex-auto-review" },
 ];

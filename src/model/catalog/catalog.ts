@@ -13,6 +13,8 @@ export interface ModelTraits extends Senses {
   readonly responsesLite?: boolean;
   /** Has the `tool_search` of the Responses API. */
   readonly nativeToolSearch?: boolean;
+  /** Its hosted search finds images too. */
+  readonly searchesImages?: boolean;
   /** The longest answer that it can give. */
   readonly maxOutputTokens?: number;
   readonly freeformTools: boolean;
@@ -32,6 +34,15 @@ export interface CatalogEntry extends ModelTraits {
   /** The optional tools that it was trained on, by the names of `experimental_supported_tools`. */
   readonly extraTools?: readonly string[];
   readonly instructions?: string;
+  /** How the automatic reviewer treats this model's actions. */
+  readonly review?: {
+    /** One denial ends its turn. */
+    readonly isCyber?: boolean;
+    /** The reviewer's model, where the config names none. */
+    readonly model?: string;
+    /** A mode for each kind of action, by the names of the catalog's `guardian` table. */
+    readonly modes?: Readonly<Record<string, unknown>>;
+  };
 }
 
 export const PLAIN_TRAITS: ModelTraits = {

@@ -27,6 +27,10 @@ const Row = v.object({
   use_responses_lite: v.nullish(v.boolean(), false),
   supports_search_tool: v.nullish(v.boolean(), false),
   experimental_supported_tools: v.nullish(v.array(v.string())),
+  web_search_tool_type: MaybeText,
+  model_specialty: MaybeText,
+  auto_review_model_override: MaybeText,
+  guardian: v.fallback(v.nullish(v.record(v.string(), v.unknown())), undefined),
   base_instructions: MaybeText,
   model_messages: v.nullish(v.object({ instructions_template: MaybeText })),
 });
@@ -70,6 +74,12 @@ function toEntry(row: v.InferOutput<typeof Row>): CatalogEntry {
     responsesLite: row.use_responses_lite,
     extraTools: row.experimental_supported_tools ?? undefined,
     instructions: row.model_messages?.instructions_template || row.base_instructions || undefined,
+    searchesImages: row.web_search_tool_type === "text_and_image",
+    review: {
+      isCyber: row.model_specialty === "cyber",
+      model: row.auto_review_model_override || undefined,
+      modes: row.guardian ?? undefined,
+    },
   };
   if (row.apply_patch_tool_type !== "freeform" && !row.use_responses_lite) return entry;
   // A server that has free-form tools speaks the Responses API natively.

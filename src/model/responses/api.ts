@@ -27,7 +27,11 @@ export type InputItem =
   | Sdk.ResponseInputItem.AdditionalTools;
 
 export type MemberTool = Sdk.FunctionTool | Sdk.CustomTool;
-export type WebSearchTool = Sdk.WebSearchTool & { external_web_access: boolean; indexed_web_access?: true };
+export type WebSearchTool = Sdk.WebSearchTool & {
+  external_web_access: boolean;
+  indexed_web_access?: true;
+  search_content_types?: string[];
+};
 export type Tool = MemberTool | Sdk.NamespaceTool | Sdk.ToolSearchTool | WebSearchTool;
 
 type Params = Omit<Sdk.ResponseCreateParamsStreaming, "input" | "reasoning" | "text">;
@@ -43,6 +47,8 @@ export interface RequestFields extends AnyText<Params, "service_tier"> {
 export interface Envelope extends Pick<Sdk.ResponsesClientEvent, "type" | "previous_response_id"> {
   /** Takes the place of a request's own headers. */
   client_metadata: Record<string, string>;
+  /** False for a warm-up, which the server only prepares for. */
+  generate?: false;
 }
 
 export type StreamEvent = Sdk.ResponseStreamEvent | Sdk.ResponsesServerEvent;
