@@ -27,6 +27,7 @@ import { storeEnvironments, withStoredEnvironments } from "./site.ts";
 import { Thread } from "./thread.ts";
 import type { ThreadParts } from "./thread-parts.ts";
 import { Toolbox } from "./toolbox.ts";
+import { warmUp } from "./warm-up.ts";
 
 export async function openThread(
   host: Host,
@@ -63,6 +64,7 @@ export async function openThread(
     for await (const _event of thread.events);
     throw error;
   }
+  void warmUp(parts);
   return thread;
 }
 

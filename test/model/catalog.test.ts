@@ -18,6 +18,7 @@ test("the default model opens with no request and no warning", async () => {
   expect(await openListed([], { slug: undefined })).toEqual({
     info: {
       slug: "gpt-6.3-astra",
+      audioFormats: ["wav", "mpeg", "mp4", "webm", "ogg"],
       isWindowGuessed: false,
       contextWindow: 272_000,
       toolOutputTokenLimit: 10_000,

@@ -40,7 +40,7 @@ export interface SummaryOptions {
 
 export async function summaryFrom(turn: TurnContext, room: Room, options: SummaryOptions): Promise<Summary> {
   const { parts, recorder, signal, featureTurn } = turn;
-  const { threadId, instructions, window } = parts;
+  const { threadId, instructions, window, errand } = parts;
   const settings = parts.settings.current;
   const { config, rig } = settings;
   const { other, dropsOpaque } = options;
@@ -57,7 +57,7 @@ export async function summaryFrom(turn: TurnContext, room: Room, options: Summar
   try {
     return await summarise({
       model,
-      request: { threadId, instructions, history, tools },
+      request: { threadId, instructions, history, tools, errand },
       historyLimit: Math.floor(tokens * share),
       summaryLimit: room.summary,
       isRemote: isSameModel && config.compaction.isRemote && !config.model.embedded,
