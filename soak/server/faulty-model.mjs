@@ -15,6 +15,8 @@ export class FaultyModel {
   #random;
   /** The last reply, if its stream got no ending, and the number of calls before it. */
   #unended;
+  /** The last reply that had calls and no fault. */
+  #succeeded;
 
   /** `task` is `{ wire, names, faultRate }`. */
   constructor(task, random) {
@@ -28,12 +30,15 @@ export class FaultyModel {
     const random = this.#random;
     const calls = readHistory(wire, body, isHeld);
     const replay = this.#replay(calls);
-    const reply = replay ?? this.#reply(calls);
+    const stale = !replay && this.#stale(calls);
+    const reply = replay || stale || this.#reply(calls);
 
     const onStream = streamFaults({ wire, isWebSocket }, random);
-    const names = Object.keys({ ...onStream, ...(!replay && REPLY_FAULTS) });
+    const names = Object.keys({ ...onStream, ...(!replay && !stale && REPLY_FAULTS) });
     const fault = random.chance(faultRate) ? random.pick(names) : "none";
-    this.log.push(...(replay ? ["repeat: a broken response"] : []), fault);
+    if (replay || stale) this.log.push(`repeat: a ${replay ? "broken" : "successful"} response`);
+    this.log.push(fault);
+    this.#succeeded = fault === "none" && !replay && !stale && reply.calls.length > 0 ? reply : undefined;
 
     REPLY_FAULTS[fault]?.(reply, random, calls);
     const { body: frames, ending } = WIRES[wire].frames(reply);
@@ -52,6 +57,13 @@ export class FaultyModel {
     return calls.slice(callsBefore).every(isOfReply) ? { ...reply, isCut: false } : undefined;
   }
 
+  /** As a cache in front of the server might send it, once its calls are in the history. */
+  #stale(calls) {
+    const reply = this.#succeeded;
+    const isKnown = ({ id, input }) => calls.some((call) => call.id === id && call.command === input.cmd);
+    return reply?.calls.every(isKnown) && this.#random.chance(this.#task.faultRate / 4) ? reply : undefined;
+  }
+
   #reply(calls) {
     const random = this.#random;
     const id = String(this.log.length);
@@ -64,7 +76,10 @@ export class FaultyModel {
       id,
       thought: random.chance(0.5) ? "Let me see." : "",
       text: due.length === 0 ? ANSWER : comment,
-      calls: due.map((cmd, index) => ({ id: `call_${id}_${index}`, input: { cmd, yield_time_ms: 30_000 } })),
+      calls: due.map((cmd, index) => ({
+        id: `call_${id.padStart(16, "x")}_${index}`,
+        input: { cmd, yield_time_ms: 30_000 },
+      })),
     };
   }
 }

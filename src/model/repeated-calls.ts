@@ -1,16 +1,25 @@
-// A server can send one call twice: within a response, or again when the request is retried after a failure.
+// A server can send one call twice: within a response, when a request is retried, or from a stale cache.
 import { type CallEntry, callInput, type HistoryEntry, isCall } from "../protocol/history.ts";
 import type { ModelEvent, ModelRequest } from "./model.ts";
 import { ModelWrapper } from "./model-wrapper.ts";
 import { latestUserMessage, newCallId } from "./portable.ts";
 
+/** Servers that number their calls use an id again for a new call. A long run of letters and digits is drawn afresh. */
+const RANDOM_ID = /[a-z\d]{16}/i;
+/** A server that insists must make its ids from the calls' content, and then a repeat is meant. */
+const MAX_REPLAYS_IN_A_ROW = 3;
+
 export class WithoutRepeatedCalls extends ModelWrapper {
   /** The calls since the last good response, by the user's message that began their turn. */
   readonly #passedOn = new WeakMap<HistoryEntry, CallEntry[]>();
+  #replaysInARow = 0;
 
   async *stream(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent> {
-    const filter = new RepeatFilter(request.history, this.#callsOfTurn(request));
+    const trustsIds = this.#replaysInARow < MAX_REPLAYS_IN_A_ROW;
+    const filter = new RepeatFilter(request.history, this.#callsOfTurn(request), trustsIds);
     for await (const event of this.inner.stream({ ...request, alreadyRun: filter.alreadyRun }, signal)) {
+      if (trustsIds && event.type === "completed")
+        this.#replaysInARow = filter.isReplay ? this.#replaysInARow + 1 : 0;
       yield filter.pass(event);
     }
   }
@@ -28,11 +37,16 @@ class RepeatFilter {
   readonly alreadyRun: readonly CallEntry[];
   readonly #passedOn: CallEntry[];
   readonly #identities: Set<string>;
-  readonly #usedIds: Set<string>;
+  readonly #byId: Map<string, CallEntry>;
+  readonly #trustsIds: boolean;
+  /** Whether it held a call of an earlier response that had succeeded. */
+  isReplay = false;
   #endsInRepeat = false;
 
-  constructor(history: readonly HistoryEntry[], passedOn: CallEntry[]) {
-    this.#usedIds = new Set(history.filter(isCall).map((call) => call.call_id));
+  constructor(history: readonly HistoryEntry[], passedOn: CallEntry[], trustsIds: boolean) {
+    this.#byId = new Map();
+    for (const entry of history) if (isCall(entry)) this.#byId.set(entry.call_id, entry);
+    this.#trustsIds = trustsIds;
     this.alreadyRun = [...passedOn];
     this.#passedOn = passedOn;
     this.#identities = new Set(passedOn.map(identityOf));
@@ -49,18 +63,25 @@ class RepeatFilter {
     const { entry } = event;
     if (entry.type === "message") this.#endsInRepeat = false;
     if (!isCall(entry)) return event;
-    this.#endsInRepeat = this.#identities.has(identityOf(entry));
+    this.#endsInRepeat = this.#identities.has(identityOf(entry)) || this.#isReplayed(entry);
     if (this.#endsInRepeat) return repeatNotice(entry);
     this.#passedOn.push(entry);
     this.#identities.add(identityOf(entry));
     return { ...event, entry: this.#withOwnId(entry) };
   }
 
+  #isReplayed(call: CallEntry): boolean {
+    const earlier = this.#trustsIds && RANDOM_ID.test(call.call_id) && this.#byId.get(call.call_id);
+    if (!earlier || identityOf(earlier) !== identityOf(call)) return false;
+    this.isReplay = true;
+    return true;
+  }
+
   /** A call's id is also that of its item, so no two may share one. */
   #withOwnId(call: CallEntry): CallEntry {
-    const isFree = call.call_id !== "" && !this.#usedIds.has(call.call_id);
+    const isFree = call.call_id !== "" && !this.#byId.has(call.call_id);
     const own = isFree ? call : { ...call, call_id: newCallId() };
-    this.#usedIds.add(own.call_id);
+    this.#byId.set(own.call_id, own);
     return own;
   }
 }

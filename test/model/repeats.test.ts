@@ -45,6 +45,24 @@ test.each([
   expect(later.entries[0].call_id).not.toBe(history[1].call_id);
 });
 
+const DRAWN = { ...LS, call_id: "call_Qx81mZpLk20dWe5rTy7u" };
+
+test("a call that succeeded is dropped when it comes again, but only with an id that was drawn for it", async () => {
+  const history = [HI, ...answered([LS, DRAWN])];
+  const { entries, events } = await attempt([DRAWN], {}, { history });
+  expect([entries, events.at(-1)]).toEqual([[], { type: "completed", endTurn: false }]);
+  for (const call of [LS, { ...shell("pwd"), call_id: DRAWN.call_id }])
+    expect((await attempt([call], {}, { history })).entries).toHaveLength(1);
+});
+
+test("a server that makes its ids from the calls can repeat one, once it has insisted", async () => {
+  const { model } = await scripted(() => [DRAWN]);
+  const counts = [];
+  while (counts.length < 5)
+    counts.push((await ask(model, { history: [HI, ...answered([DRAWN])] })).entries.length);
+  expect(counts).toEqual([0, 0, 0, 1, 1]);
+});
+
 test("different calls with one id, or with none, get ids of their own", async () => {
   const calls = [LS, { ...shell("pwd"), call_id: LS.call_id }, { ...shell("id"), call_id: "" }];
   const ids = (await attempt(calls)).entries.map((entry) => entry.call_id);
