@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync } from "node:fs";
+import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { describeError, errorCode, isMissing, TiroError } from "../../base/errors.ts";
 import { ancestors, isInside, linkTarget } from "../../base/paths.ts";
@@ -7,8 +7,11 @@ import { accessTo, type Confinement, type PathRule, PROTECTED_NAMES, settleRules
 const STICKY_BIT = 0o1000;
 
 interface Mount extends PathRule {
-  readonly isFolder: boolean;
+  readonly stats: Stats;
 }
+
+/** `closed` is behind a folder that Tiro may not enter. What is closed to Tiro, the command cannot open either. */
+type Sight = Stats | "missing" | "closed";
 
 /** The bubblewrap arguments that mount `/` itself. They go before `--dev` and `--proc`. */
 export function rootArguments({ rules }: Confinement): string[] {
@@ -40,11 +43,18 @@ export function mountArguments(confinement: Confinement): string[] {
   const { rules } = confinement;
   const changesAccess = (rule: PathRule): boolean =>
     rule.access === "write" || rule.access !== accessTo({ rules }, dirname(rule.path));
-  const needed = rules.filter(changesAccess).map((rule) => withinReach(rule, rules));
-  const pinned = settleRules([...needed, ...pinsAbove(needed, rules)]);
-  const mounts = pinned.filter((rule) => !isMountedApart(rule.path)).flatMap((rule) => asMount(rule) ?? []);
+  const look = lookingOnce();
+  const needed = rules.filter(changesAccess).map((rule) => withinReach(rule, rules, look));
+  const mounts: Mount[] = [];
+  for (const { path, access } of settleRules([...needed, ...pinsAbove(needed, rules)])) {
+    const stats = isMountedApart(path) ? "missing" : look(path);
+    // A rule's path was real when it was resolved, so a link there came later and leads somewhere else.
+    if (typeof stats !== "string" && !stats.isSymbolicLink()) mounts.push({ path, access, stats });
+  }
 
-  const masks = mounts.filter((mount) => mount.access === "deny" && mount.isFolder).map((mask) => mask.path);
+  const masks = mounts
+    .filter(({ access, stats }) => access === "deny" && stats.isDirectory())
+    .map((mask) => mask.path);
   if (accessTo({ rules }, "/") === "deny") masks.push("/");
   return [
     ...mounts.flatMap((mount) => argumentsFor(mount, mounts, confinement)),
@@ -59,18 +69,29 @@ function isMountedApart(path: string): boolean {
 }
 
 /** One command can close a folder to Tiro and the next can open it again, so such a folder is hidden whole. */
-function withinReach(rule: PathRule, rules: readonly PathRule[]): PathRule {
-  if (rule.access === "write" || !isClosedOff(rule.path)) return rule;
-  const closed = ancestors(rule.path).find((path) => !isClosedOff(path)) ?? "/";
+function withinReach(rule: PathRule, rules: readonly PathRule[], look: (path: string) => Sight): PathRule {
+  if (rule.access === "write" || look(rule.path) !== "closed") return rule;
+  const closed = ancestors(rule.path).find((path) => look(path) !== "closed") ?? "/";
   return accessTo({ rules }, closed) === "write" ? { path: closed, access: "deny" } : rule;
 }
 
-function isClosedOff(path: string): boolean {
+/** One look at each path also keeps a folder that is closed in between from passing as missing. */
+function lookingOnce(): (path: string) => Sight {
+  const seen = new Map<string, Sight>();
+  return (path) => {
+    const sight = seen.get(path) ?? lookAt(path);
+    seen.set(path, sight);
+    return sight;
+  };
+}
+
+function lookAt(path: string): Sight {
   try {
-    lstatSync(path, { throwIfNoEntry: false });
-    return false;
+    return lstatSync(path, { throwIfNoEntry: false }) ?? "missing";
   } catch (error) {
-    return errorCode(error) === "EACCES";
+    if (errorCode(error) === "EACCES") return "closed";
+    if (isMissing(error) || errorCode(error) === "ELOOP") return "missing";
+    throw new TiroError(`The sandbox cannot be set up at ${path}: ${describeError(error)}.`);
   }
 }
 
@@ -83,39 +104,30 @@ function pinsAbove(needed: readonly PathRule[], rules: readonly PathRule[]): Pat
   return writable.map((folder) => ({ path: folder, access: "write" }));
 }
 
-function asMount(rule: PathRule): Mount | undefined {
-  try {
-    const stats = lstatSync(rule.path, { throwIfNoEntry: false });
-    // A rule's path was real when it was resolved, so a link there came later and leads somewhere else.
-    return stats && !stats.isSymbolicLink() ? { ...rule, isFolder: stats.isDirectory() } : undefined;
-  } catch (error) {
-    // What is still closed to Tiro here, the command cannot open either.
-    if (isMissing(error) || errorCode(error) === "EACCES" || errorCode(error) === "ELOOP") return undefined;
-    throw new TiroError(`The sandbox cannot be set up at ${rule.path}: ${describeError(error)}.`);
-  }
-}
-
 function argumentsFor(
-  { path, access, isFolder }: Mount,
+  { path, access, stats }: Mount,
   mounts: readonly Mount[],
   confinement: Confinement,
 ): string[] {
   if (access === "write") return ["--bind", path, path];
-  if (access === "read") return readOnlyArguments(path, confinement);
-  if (!isFolder) return ["--ro-bind", "/dev/null", path];
+  if (access === "read") return readOnlyArguments(path, stats, confinement);
+  if (!stats.isDirectory()) return ["--ro-bind", "/dev/null", path];
 
   const hasWayThrough = mounts.some((inner) => inner.path !== path && isInside(inner.path, path));
   return ["--perms", hasWayThrough ? "111" : "000", "--tmpfs", path];
 }
 
-function readOnlyArguments(path: string, { workspaces, placeholderCover }: Confinement): string[] {
+function readOnlyArguments(
+  path: string,
+  stats: Stats,
+  { workspaces, placeholderCover }: Confinement,
+): string[] {
   if (!PROTECTED_NAMES.includes(basename(path))) return ["--ro-bind", path, path];
   // No placeholder holds a protected name in a temporary folder, where Codex's own come and go.
   if (!workspaces.includes(dirname(path))) return ["--ro-bind-try", path, path];
-  return ["--ro-bind", placeholderCover && isEmptyPlaceholder(path) ? placeholderCover : path, path];
+  return ["--ro-bind", placeholderCover && isEmptyPlaceholder(path, stats) ? placeholderCover : path, path];
 }
 
-function isEmptyPlaceholder(path: string): boolean {
-  const stats = lstatSync(path);
+function isEmptyPlaceholder(path: string, stats: Stats): boolean {
   return stats.isDirectory() && (stats.mode & STICKY_BIT) !== 0 && readdirSync(path).length === 0;
 }
