@@ -10,6 +10,8 @@ export interface CellsSetup {
 
 /** A thread's cells, until the model has read their end, and the values that they share. */
 export class Cells {
+  /** What any cell has passed to `notify`, until the next result takes it to the model. */
+  readonly notices: string[] = [];
   readonly #setup: CellsSetup;
   readonly #stored = new Map<string, string>();
   readonly #byId = new Map<string, Cell>();

@@ -6,7 +6,8 @@ export const codeModeFeature: Feature = (context) => {
   return {
     async wrapTools(tools) {
       if (!context.model.codeMode) return tools;
-      loaded ??= (await import("./code-mode.ts")).codeMode(context);
+      const { codeMode } = await import("./code-mode.ts");
+      loaded ??= codeMode(context);
       return (await loaded.wrapTools?.(tools)) ?? tools;
     },
     onRequest: (turn) => (context.model.codeMode ? loaded?.onRequest?.(turn) : undefined),
