@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { expect } from "vitest";
 import { openClient } from "../support/engine.ts";
@@ -6,9 +7,10 @@ import { test } from "../support/fixtures.ts";
 
 async function withCatalog(w, status, body) {
   const asked = [];
+  const answer = { status, body };
   const server = createServer((request, response) => {
     asked.push([request.url, request.headers.authorization]);
-    response.writeHead(status, { connection: "close" }).end(body);
+    response.writeHead(answer.status, { connection: "close" }).end(answer.body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   w.defer(() => server.close());
@@ -17,7 +19,7 @@ async function withCatalog(w, status, body) {
   const client = await openClient(w);
   expect(await client.run("go")).toEqual({ status: "completed" });
   const warnings = client.seen.flatMap(({ type, message }) => (type === "warning" ? message : []));
-  return { asked, requests, client, warnings: warnings.filter((text) => text.includes("catalog")) };
+  return { asked, answer, requests, client, warnings: warnings.filter((text) => text.includes("catalog")) };
 }
 
 test("a provider's catalog is fetched with its key, and describes its models", async ({ w }) => {
@@ -42,4 +44,21 @@ test.for([
   expect(warnings).toEqual([expect.stringMatching(why)]);
   expect(warnings[0]).not.toContain(w.env.MOCK_KEY);
   expect(client.thread.info.contextWindow).toBe(272_000);
+});
+
+test("it is kept for five minutes for each key, and after that while its server is down", async ({ w }) => {
+  const catalog = { models: [{ slug: "gpt-5.5", context_window: 54_321 }] };
+  const { asked, answer } = await withCatalog(w, 200, JSON.stringify(catalog));
+  const windowNow = async () => (await openClient(w)).thread.info.contextWindow;
+  expect([await windowNow(), asked.length]).toEqual([54_321, 1]);
+
+  const [file] = readdirSync(w.path("~/.tiro/cache/catalogs"));
+  w.write(`~/.tiro/cache/catalogs/${file}`, JSON.stringify({ version: 1, fetchedAt: 0, catalog }));
+  answer.status = 503;
+  const client = await openClient(w);
+  expect((await client.next("warning")).message).toContain("its last copy serves");
+  expect([client.thread.info.contextWindow, asked.length]).toEqual([54_321, 2]);
+
+  w.env.MOCK_KEY = "sk-of-another-account";
+  expect(await windowNow()).toBe(272_000);
 });

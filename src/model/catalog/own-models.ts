@@ -3,6 +3,7 @@ import { describeError } from "../../base/errors.ts";
 import { CODEX_VERSION } from "../../base/version.ts";
 import type { ModelConfig, ProcessEnv, ProviderConfig } from "../../config/config.ts";
 import type { CatalogEntry } from "./catalog.ts";
+import { CatalogCache } from "./catalog-cache.ts";
 import { catalogEntries, readCatalogFile } from "./file.ts";
 import { askServer } from "./served-models.ts";
 
@@ -21,12 +22,32 @@ export async function readOwnModels(
   const ofFile = catalogFile === undefined ? [] : readCatalogFile(catalogFile);
   if (provider.catalogUrl === undefined || provider.auth.type === "missing")
     return { models: ofFile, warnings: [] };
+  const served = await servedCatalog(new URL(provider.catalogUrl), provider, env);
+  return { ...served, models: [...ofFile, ...served.models] };
+}
+
+async function servedCatalog(url: URL, provider: ProviderConfig, env: ProcessEnv): Promise<OwnModels> {
+  const cache = new CatalogCache(provider, env);
+  const cached = cache.read();
+  const former = cached && entriesIfSound(cached.catalog);
+  if (former && cached.isFresh) return { models: former, warnings: [] };
   try {
-    const served = await fetchCatalog(new URL(provider.catalogUrl), provider, env);
-    return { models: [...ofFile, ...catalogEntries(served)], warnings: [] };
+    const catalog = await fetchCatalog(url, provider, env);
+    const models = catalogEntries(catalog);
+    cache.save(catalog);
+    return { models, warnings: [] };
   } catch (error) {
-    const warning = `The catalog at the model_catalog_url of "${provider.id}" is left out. ${describeError(error)}`;
-    return { models: ofFile, warnings: [warning] };
+    const fate = former ? "cannot be fetched, so its last copy serves" : "is left out";
+    const warning = `The catalog at the model_catalog_url of "${provider.id}" ${fate}. ${describeError(error)}`;
+    return { models: former ?? [], warnings: [warning] };
+  }
+}
+
+function entriesIfSound(catalog: unknown): CatalogEntry[] | undefined {
+  try {
+    return catalogEntries(catalog);
+  } catch {
+    return undefined;
   }
 }
 

@@ -108,7 +108,7 @@ export async function askServer(server: Server, { path, body, patienceMs }: Ques
   try {
     const exchange = await client.send({
       path,
-      headers: { accept: "application/json" },
+      headers: { accept: "application/json", "accept-encoding": "gzip" },
       body: body && [Buffer.from(JSON.stringify(body))],
       signal: AbortSignal.timeout(patienceMs),
     });
