@@ -4,7 +4,7 @@ import { ModelError } from "../model/model.ts";
 import { WindowKeeper } from "./compaction/window-keeper.ts";
 import { deliverInput, deliverMail, messageOf, tellWhatChanged } from "./prompt-updates.ts";
 import { RepetitionGuard } from "./repetition.ts";
-import { Retries } from "./retries.ts";
+import { Retries, waitsForNetwork } from "./retries.ts";
 import { adoptSettings } from "./settings-switch.ts";
 import { runStep } from "./step.ts";
 import type { TurnContext } from "./turn-context.ts";
@@ -14,7 +14,11 @@ export async function runTurnLoop(turn: TurnContext): Promise<void> {
   const { parts, recorder, inbox, signal } = turn;
   const world = new WorldState(parts, recorder);
   const keeper = new WindowKeeper(turn, world);
-  const retries = new Retries(() => parts.settings.current.model.retryLimits, recorder);
+  const retries = new Retries(
+    () => parts.settings.current.model.retryLimits,
+    recorder,
+    () => waitsForNetwork(parts),
+  );
   const repetition = new RepetitionGuard(recorder);
 
   for (let isFirst = true; ; isFirst = false) {

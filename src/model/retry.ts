@@ -9,8 +9,19 @@ const FIRST_THROTTLED_WAIT_MS = 1000;
 const LONGEST_BACKOFF_MS = 30_000;
 /** A server that names a longer wait has in effect said no. */
 const LONGEST_WAIT_MS = 15 * 60_000;
+const FIRST_OFFLINE_WAIT_MS = 5000;
+const LONGEST_OFFLINE_WAIT_MS = 60_000;
 const JITTER = 0.1;
 const TRUNCATED_RETRIES = 3;
+
+/** For a user who has asked to wait for the network without end. Such a wait has no `limit`, written as 0. */
+export function awaitNetwork(attempt: number): Recovery {
+  return {
+    action: "wait",
+    ms: Math.min(FIRST_OFFLINE_WAIT_MS * 2 ** attempt, LONGEST_OFFLINE_WAIT_MS),
+    limit: 0,
+  };
+}
 
 /** `attempt` counts the retries already made in this step. `luck`, from 0 to 1, sets the jitter. */
 export function recover(

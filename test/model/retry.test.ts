@@ -1,5 +1,8 @@
-import { expect, test } from "vitest";
-import { recover } from "../../src/model/retry.ts";
+import { expect } from "vitest";
+import { awaitNetwork, recover } from "../../src/model/retry.ts";
+import { openClient } from "../support/engine.ts";
+import { test } from "../support/fixtures.ts";
+import { refuse } from "../support/scripted-model.mjs";
 
 const LIMITS = { request: 4, stream: 5 };
 const NO_JITTER = 0.5;
@@ -35,4 +38,30 @@ test("jitter moves a wait by up to a tenth, and the wait names its limit", () =>
     { action: "wait", ms: 180, limit: 4 },
     { action: "wait", ms: 220, limit: 4 },
   ]);
+});
+
+test("the wait for the network grows to a minute", () => {
+  expect([0, 1, 3, 4, 5000].map((attempt) => awaitNetwork(attempt).ms)).toEqual([
+    5000, 10_000, 40_000, 60_000, 60_000,
+  ]);
+});
+
+test("on request, a server that cannot be reached is waited for past the limit, until an interrupt", async ({
+  w,
+}) => {
+  const hangUp = (_request, response) => void response.destroy();
+  const options = {
+    top: "features.unbounded_connection_retries = true",
+    provider: "request_max_retries = 0",
+  };
+  await w.model([hangUp, refuse(503, { message: "busy" })], options);
+  const client = await openClient(w);
+  client.send("go");
+  expect(await client.next("retrying", "turnCompleted")).toMatchObject({
+    attempt: 1,
+    limit: 0,
+    waitMs: 5000,
+  });
+  expect(await client.run({ type: "interrupt" })).toMatchObject({ status: "interrupted" });
+  expect(await client.run("again")).toMatchObject({ status: "failed" });
 });

@@ -31,7 +31,7 @@ export function retryMessage({
   cause,
 }: Extract<Event, { type: "retrying" }>): string {
   const wait = waitMs >= 1000 ? `; waiting ${Math.round(waitMs / 1000)} s` : "";
-  return `Reconnecting... ${attempt}/${limit} (${cause}${wait})`;
+  return `Reconnecting... ${limit > 0 ? `${attempt}/${limit}` : "waiting for network"} (${cause}${wait})`;
 }
 
 /** What to tell the user, if the decision refused an action. */
