@@ -79,6 +79,7 @@ describe("hosted search", () => {
       type: "web_search",
       external_web_access: true,
       indexed_web_access: true,
+      search_content_types: ["text", "image"],
       ...FILTERS,
     });
     expect(requests[1].body.input).toContainEqual(SEARCH);
@@ -87,7 +88,11 @@ describe("hosted search", () => {
 
   test("is live with --search, and shows as Codex's event", async ({ w }) => {
     const run = await w.turn([[SEARCH, say("Cats purr.")]], { args: ["--search"] });
-    expect(run.last.body.tools).toContainEqual({ type: "web_search", external_web_access: true });
+    expect(run.last.body.tools).toContainEqual({
+      type: "web_search",
+      external_web_access: true,
+      search_content_types: ["text", "image"],
+    });
     const item = { id: "item_0", type: "web_search", call_id: "ws_1", query: "cats", action: SEARCH.action };
     expect(run.events.slice(2, 4)).toEqual([
       { type: "item.started", item },

@@ -39,6 +39,7 @@ describe("requests", () => {
     });
     expect(request.headers).toEqual({
       accept: "text/event-stream",
+      "accept-encoding": "gzip",
       authorization: `Bearer ${KEY}`,
       connection: "keep-alive",
       "content-length": String(request.raw.length),

@@ -1,6 +1,7 @@
 // One request and its response, watched by an idle timer and the caller's signal.
 import { once } from "node:events";
 import type { ClientRequest, IncomingMessage } from "node:http";
+import type { Readable } from "node:stream";
 import { AsyncQueue } from "../../base/async.ts";
 import { describeError, errorCode } from "../../base/errors.ts";
 import { brokenReply, Fault } from "../fault.ts";
@@ -95,15 +96,33 @@ export class Exchange {
   }
 
   #receive(response: IncomingMessage): void {
-    this.#response = response.setEncoding("utf8").on("error", () => this.#chunks.end());
-    if (this.#isOver) return;
-    this.#idleTimer.refresh();
-    response.on("data", (chunk: string) => {
+    this.#response = response;
+    if (/^(x-)?gzip$/i.test(response.headers["content-encoding"] ?? "")) void this.#unzip(response);
+    else this.#read(response);
+  }
+
+  async #unzip(response: IncomingMessage): Promise<void> {
+    // What has arrived when the connection breaks is still unpacked.
+    const packed = new AsyncQueue<Buffer>();
+    response.on("data", (chunk: Buffer) => packed.push(chunk)).on("error", () => {});
+    response.once("close", () => packed.end());
+    const unzip = (await import("node:zlib")).createGunzip();
+    this.#read(unzip);
+    for await (const chunk of packed) if (unzip.writable) unzip.write(chunk);
+    unzip.end();
+  }
+
+  #read(body: Readable): void {
+    body.setEncoding("utf8").on("error", () => this.#chunks.end());
+    if (!this.#isOver) this.#idleTimer.refresh();
+    body.on("data", (chunk: string) => {
+      // The response itself may drain, but a few bytes of it can unpack to any size.
+      if (this.#isOver && body !== this.#response) body.destroy();
       if (this.#isOver) return;
       this.#idleTimer.refresh();
       this.#chunks.push(chunk);
     });
-    response.once("end", () => {
+    body.once("end", () => {
       this.#hasEnded = this.#finish();
     });
   }
@@ -148,5 +167,5 @@ function connectionFault(error: unknown): Fault {
     return new Fault({ kind: "rejected" }, { what: "failed to set up TLS", words, advice });
   }
   const advice = "Check that the server is running, and the provider's base_url and the network.";
-  return new Fault({ kind: "unavailable" }, { what: "got no answer", words, advice });
+  return new Fault({ kind: "unavailable", isOffline: true }, { what: "got no answer", words, advice });
 }

@@ -26,7 +26,10 @@ const SYMPTOMS = {
   parallel_tool_calls: { words: /parallel.tool.calls/i },
   tool_choice: { words: /tool_choice/ },
   include: { words: /['"`]include['"`]|\binclude(\[\d+\])?$|encrypted.content.*not supported/is },
-  web_search: { words: /web.search(?!_call)|(external|indexed)_web_access/i, isLoss: true },
+  web_search: {
+    words: /web.search(?!_call)|(external|indexed)_web_access|search_content_types/i,
+    isLoss: true,
+  },
 } as const satisfies Record<string, Symptom>;
 
 export type OptionalField = keyof typeof SYMPTOMS;
@@ -49,7 +52,7 @@ export class OptionalFields {
   }
 
   /** The value of each that the request carries. The others are undefined. */
-  valuesFor({ threadId, tools }: ModelRequest) {
+  valuesFor({ threadId, errand, tools }: ModelRequest) {
     const { reasoningEffort, reasoningSummary, verbosity, serviceTier, responsesLite, reasoningForms } =
       this.#settings;
     const unless = <const Value>(field: OptionalField, value: Value) =>
@@ -69,7 +72,7 @@ export class OptionalFields {
       "reasoning.context": reasoning?.context,
       "text.verbosity": unless("text.verbosity", verbosity),
       service_tier: unless("service_tier", serviceTier),
-      prompt_cache_key: unless("prompt_cache_key", threadId),
+      prompt_cache_key: unless("prompt_cache_key", errand?.rootThreadId ?? threadId),
       parallel_tool_calls: unless("parallel_tool_calls", choosesTools ? !responsesLite : undefined),
       tool_choice: unless("tool_choice", choosesTools ? "auto" : undefined),
       include: unless(

@@ -15,7 +15,7 @@ export function declarations(tools: readonly ToolSpec[], settings: WireSettings)
   const declared: Tool[] = [];
   for (const tool of tools) {
     if (tool.kind === "webSearch") {
-      declared.push(webSearchTool(tool));
+      declared.push(webSearchTool(tool, settings));
     } else if (tool.kind === "toolSearch" && settings.nativeToolSearch) {
       const { description, parameters } = tool;
       declared.push({ type: "tool_search", execution: "client", description, parameters });
@@ -63,11 +63,12 @@ function memberTool(tool: CallableSpec, hasFreeformTools: boolean): MemberTool {
   return { type: "function", ...asFunction(tool), name, strict: false };
 }
 
-function webSearchTool(options: WebSearchOptions): WebSearchTool {
+function webSearchTool(options: WebSearchOptions, { searchesImages }: WireSettings): WebSearchTool {
   return {
     type: "web_search",
     external_web_access: options.access !== "cached",
     indexed_web_access: options.access === "indexed" || undefined,
+    search_content_types: searchesImages ? ["text", "image"] : undefined,
     ...searchFilters(options),
   };
 }

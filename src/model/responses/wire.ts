@@ -2,9 +2,11 @@ import * as v from "valibot";
 import { unfinishedReply } from "../fault.ts";
 import type { ModelEvent, ModelRequest } from "../model.ts";
 import type { Notice, Wire, WireSettings } from "../wire.ts";
+import type { Envelope } from "./api.ts";
 import { Frame } from "./frame.ts";
 import { Reply } from "./reply.ts";
 import { Encoder } from "./request.ts";
+import { routingHeaders } from "./routing.ts";
 import { ServedModel } from "./served-model.ts";
 import { TurnState } from "./turn-state.ts";
 
@@ -31,7 +33,22 @@ export class ResponsesWire implements Wire {
   }
 
   headersFor(request: ModelRequest): Readonly<Record<string, string>> {
-    return this.turnState.headersFor(request);
+    return {
+      // Not on the other wires, where a gateway that compresses may also hold a stream back.
+      "accept-encoding": "gzip",
+      ...routingHeaders(this.settings.provider, request),
+      ...this.turnState.headersFor(request),
+    };
+  }
+
+  /** What a WebSocket frame has in the place of a request's headers. */
+  envelopeFor(request: ModelRequest): Envelope {
+    const fixed = Object.entries(this.headers).map(([name, value]) => [
+      `ws_request_header_${name.replaceAll("-", "_")}`,
+      value,
+    ]);
+    const client_metadata = { ...Object.fromEntries(fixed), ...this.turnState.headersFor(request) };
+    return { type: "response.create", client_metadata };
   }
 
   readHeaders(headers: Readonly<Record<string, unknown>>, request: ModelRequest): Notice | undefined {

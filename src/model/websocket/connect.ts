@@ -14,6 +14,8 @@ interface Destination {
   readonly proxy: URL | undefined;
   readonly headers: Readonly<Record<string, string>>;
   readonly timeoutMs: number;
+  /** Offers to compress each message. */
+  readonly deflates?: boolean;
 }
 
 export interface Upgraded {
@@ -31,13 +33,17 @@ export class Unusable extends Fault {
 
 /** Throws `Unusable`, or the signal's reason. */
 export async function connect(destination: Destination, signal: AbortSignal): Promise<Upgraded> {
-  const { url, proxy, headers, timeoutMs } = destination;
+  const { url, proxy, headers, timeoutMs, deflates: perMessageDeflate = false } = destination;
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), Math.min(timeoutMs, LONGEST_TIMER_MS));
   const stop = AbortSignal.any([signal, deadline.signal]);
   try {
     const tunnel = proxy && (await tunnelTo(url, proxy, stop));
-    return await upgrade(url, { headers, createConnection: tunnel && (() => tunnel) }, stop);
+    return await upgrade(
+      url,
+      { headers, perMessageDeflate, createConnection: tunnel && (() => tunnel) },
+      stop,
+    );
   } catch (error) {
     signal.throwIfAborted();
     const words = deadline.signal.aborted ? `no answer in ${timeoutMs / 1000} s` : describeError(error);
@@ -48,7 +54,7 @@ export async function connect(destination: Destination, signal: AbortSignal): Pr
 }
 
 async function upgrade(url: URL, options: WebSocket.ClientOptions, signal: AbortSignal): Promise<Upgraded> {
-  const socket = new WebSocket(url, { ...options, perMessageDeflate: false, maxPayload: LARGEST_FRAME });
+  const socket = new WebSocket(url, { ...options, maxPayload: LARGEST_FRAME });
   let headers: Upgraded["headers"] = {};
   // Whoever waits on the socket sees its errors; one that comes while it is idle must not end the process.
   socket.on("error", () => {});

@@ -11,6 +11,7 @@ import type { Upgraded } from "./connect.ts";
 import type { LastExchange } from "./last-exchange.ts";
 
 const HasStatus = v.object({ status: v.pipe(v.number(), v.minValue(400), v.maxValue(599)) });
+const Created = v.object({ type: v.literal("response.created"), response: v.object({ id: v.string() }) });
 const Forgotten = v.object({
   error: v.object({
     code: v.picklist(["previous_response_not_found", "websocket_connection_limit_reached"]),
@@ -33,6 +34,7 @@ export class Connection {
   readonly threadId: string;
   readonly #upgraded: Upgraded;
   readonly #idleTimeoutMs: number;
+  #response: { readonly id: string; isInterrupted?: true; isCutShort?: true } | undefined;
 
   constructor(upgraded: Upgraded, threadId: string, idleTimeoutMs: number) {
     this.#upgraded = upgraded;
@@ -60,13 +62,15 @@ export class Connection {
         signal: AbortSignal.any([signal, idle.signal]),
         close: ["close"],
       });
+      this.#response = undefined;
       socket.send(Buffer.concat(body), { binary: false });
       const meter = new ReplyMeter();
       for await (const [data] of messages) {
         meter.count(data.length);
         const text = String(data);
         const frame = parseJson(text) ?? text;
-        yield v.is(Frame, frame) ? unlessRefusal(frame) : frame;
+        if (!v.is(Frame, frame)) yield frame;
+        else if (this.#follow(frame)) yield unlessRefusal(frame);
       }
     } catch (error) {
       signal.throwIfAborted();
@@ -77,6 +81,39 @@ export class Connection {
       clearTimeout(timer);
     }
     throw closed();
+  }
+
+  /** The id of the latest response, once the server has begun it. */
+  get responseId(): string | undefined {
+    return this.#response?.id;
+  }
+
+  /** Whether that ended as `interrupt` asked. If it completed instead, a complaint may still be on its way. */
+  get wasCutShort(): boolean {
+    return this.#response?.isCutShort ?? false;
+  }
+
+  /** Asks the server to end the running response without its unfinished items. False if it cannot be asked. */
+  interrupt(): boolean {
+    if (!this.#response || !this.isOpen) return false;
+    this.#response.isInterrupted = true;
+    const frame = {
+      type: "response.interrupt",
+      response_id: this.#response.id,
+      mode: "discard_partial_items",
+    };
+    this.#upgraded.socket.send(JSON.stringify(frame));
+    return true;
+  }
+
+  /** Returns whether the frame is part of a response. The answer to an interrupt can come after its end. */
+  #follow(frame: Frame): boolean {
+    if (v.is(Created, frame)) this.#response = { id: frame.response.id };
+    if (this.#response?.isInterrupted) {
+      if (frame.type === "response.incomplete") this.#response.isCutShort = true;
+      if (frame.type === "response.interrupt.failed") this.close();
+    }
+    return !frame.type?.startsWith("response.interrupt.");
   }
 
   /** Hanging up is also what tells the server to stop generating. */

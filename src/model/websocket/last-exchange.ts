@@ -3,7 +3,8 @@ import type { ModelRequest } from "../model.ts";
 
 /** A request and its finished response, as the server holds them. */
 export class LastExchange {
-  readonly responseId: string | undefined;
+  /** Undefined while it is not known that the server holds the response as it was read. */
+  responseId: string | undefined;
   readonly #preamble: string;
   readonly #entries: readonly HistoryEntry[];
 

@@ -6,11 +6,15 @@ import { endpointUrl } from "../http/endpoint.ts";
 import { proxyFor } from "../http/proxy.ts";
 import type { HttpModel } from "../http-model.ts";
 import type { Model, ModelEvent, ModelInfo, ModelRequest, RetryLimits } from "../model.ts";
+import { routingHeaders } from "../responses/routing.ts";
 import { downgraded, ResponsesWire } from "../responses/wire.ts";
 import type { Notice, WireSettings } from "../wire.ts";
 import { Attempt } from "./attempt.ts";
 import { connect, Unusable } from "./connect.ts";
 import { Connection, ConnectionFault } from "./connection.ts";
+import { RunningResponse } from "./running-response.ts";
+import { SpareConnection } from "./spare-connection.ts";
+import { sendWarmUp } from "./warm-up.ts";
 
 const PROTOCOL = "responses_websockets=2026-02-06";
 /** The WebSocket is given up once this many responses in a row have broken off. */
@@ -32,11 +36,12 @@ class WebSocketModel implements Model {
   readonly #wire: ResponsesWire;
   /** Sends nothing. It knows the provider's headers, and which secrets a message must not repeat. */
   readonly #client: HttpClient;
-  /** The connection that waits for the next step. A request beside a running one opens its own. */
-  #idle: Connection | undefined;
+  readonly #spare = new SpareConnection();
   #timesClosed = 0;
   #breaksInARow = 0;
   #usesHttp = false;
+  /** A warm-up that comes after a request, or after the end, is too late. */
+  #isUntouched = true;
 
   constructor(httpModel: HttpModel, settings: WireSettings, env: ProcessEnv, connectTimeoutMs: number) {
     this.info = httpModel.info;
@@ -51,13 +56,15 @@ class WebSocketModel implements Model {
 
   async *stream(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent> {
     signal.throwIfAborted();
+    this.#isUntouched = false;
     if (!this.#usesHttp && this.#breaksInARow >= BREAK_LIMIT) {
       yield this.#fallBack(`${BREAK_LIMIT} responses in a row broke off`);
     }
     while (!this.#usesHttp) {
-      const attempt = new Attempt(this.#wire, request, signal);
+      const hangUp = new AbortController();
+      const attempt = new Attempt(this.#wire, request, hangUp.signal);
       try {
-        return yield* this.#run(attempt);
+        return yield* this.#run(attempt, hangUp, signal);
       } catch (error) {
         signal.throwIfAborted();
         yield* this.#recover(error, attempt);
@@ -66,26 +73,57 @@ class WebSocketModel implements Model {
     yield* this.#httpModel.stream(request, signal);
   }
 
+  warmUp(request: ModelRequest): void {
+    if (!this.#isUntouched) return;
+    this.#isUntouched = false;
+    this.#spare.ready(async (signal, note) => {
+      const connection = await this.#connect(request, signal);
+      try {
+        // A plain server gets its instructions in one message with what the first request adds.
+        if (this.#settings.dialect === "full")
+          await sendWarmUp(this.#wire, connection, request, signal, note);
+        return connection;
+      } catch (error) {
+        connection.close();
+        throw error;
+      }
+    });
+  }
+
   post(path: string, body: unknown, signal: AbortSignal): Promise<unknown> {
     return this.#httpModel.post(path, body, signal);
   }
 
   close(): void {
     this.#timesClosed++;
-    this.#takeIdle()?.close();
+    this.#isUntouched = false;
+    this.#spare.close();
     this.#httpModel.close();
   }
 
-  async *#run(attempt: Attempt): AsyncIterable<ModelEvent> {
+  async *#run(attempt: Attempt, hangUp: AbortController, signal: AbortSignal): AsyncIterable<ModelEvent> {
+    const { request } = attempt;
     const timesClosed = this.#timesClosed;
-    const connection = await this.#connectionFor(attempt.request.threadId, attempt.signal);
+    const connection =
+      (await this.#spare.take(request.threadId, signal)) ?? (await this.#connect(request, signal));
+    const response = new RunningResponse(attempt, connection, hangUp);
     try {
-      yield* attempt.over(connection);
+      for await (const event of response.read(signal)) {
+        // A response's own usage comes last, since it also tells how full the window is.
+        if (event.type === "usage") yield* this.#spare.takeUnreported();
+        yield event;
+      }
     } finally {
       if (attempt.isComplete) this.#breaksInARow = 0;
-      const isWanted = !this.#idle && !this.#usesHttp && timesClosed === this.#timesClosed;
-      if (attempt.isComplete && isWanted) this.#idle = connection;
-      else connection.close();
+      const isWanted = this.#spare.isVacant && !this.#usesHttp && timesClosed === this.#timesClosed;
+      const mayDrain = isWanted && signal.aborted && !attempt.isComplete && this.#settings.responsesLite;
+      if (mayDrain && connection.interrupt()) {
+        this.#spare.ready((stop, note) => response.drain(stop, note));
+      } else {
+        response.stopReading();
+        if (attempt.isComplete && isWanted) this.#spare.keep(connection);
+        else connection.close();
+      }
     }
   }
 
@@ -122,30 +160,23 @@ class WebSocketModel implements Model {
 
   #fallBack(reason: string): Notice {
     this.#usesHttp = true;
-    this.#takeIdle()?.close();
+    this.#spare.close();
     return downgraded("websocket", reason);
   }
 
-  async #connectionFor(threadId: string, signal: AbortSignal): Promise<Connection> {
-    const idle = this.#takeIdle();
-    if (idle?.isOpen && idle.threadId === threadId) return idle;
-    idle?.close();
-
+  async #connect(request: ModelRequest, signal: AbortSignal): Promise<Connection> {
+    const { threadId } = request;
     const { provider } = this.#settings;
     const url = endpointUrl(provider, this.#wire.path);
     const headers = {
       "openai-beta": PROTOCOL,
       "session-id": threadId,
       "thread-id": threadId,
+      ...routingHeaders(provider, request),
       ...(await this.#client.headers(signal)),
     };
     const destination = { url, headers, proxy: proxyFor(url, this.#env), timeoutMs: this.#connectTimeoutMs };
-    return new Connection(await connect(destination, signal), threadId, provider.streamIdleTimeoutMs);
-  }
-
-  #takeIdle(): Connection | undefined {
-    const idle = this.#idle;
-    this.#idle = undefined;
-    return idle;
+    const upgraded = await connect({ ...destination, deflates: true }, signal);
+    return new Connection(upgraded, threadId, provider.streamIdleTimeoutMs);
   }
 }
