@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { TiroError } from "../../../base/errors.ts";
+import { describeError, TiroError } from "../../../base/errors.ts";
 import { randomHex } from "../../../base/ids.ts";
 import { writePrivateFile } from "../../../base/private-files.ts";
+import { readLimited } from "../../../base/read-limited.ts";
 import { decodeUserText, shellJoin } from "../../../base/text.ts";
 import { findHomes } from "../../../config/homes.ts";
 import { isOutOfReach } from "../../../sandbox/trusted-programs.ts";
@@ -13,6 +14,7 @@ import type { Ui } from "../ui.ts";
 import { writableRoots } from "../writable-roots.ts";
 
 const NOT_FOUND = 127;
+const MAX_DRAFT_MIB = 1;
 
 /** Opens the draft in the user's own editor. */
 export async function editDraft({ composer, terminal }: Ui, app: App | undefined): Promise<void> {
@@ -34,9 +36,21 @@ export async function editDraft({ composer, terminal }: Ui, app: App | undefined
         `The editor (${editor}) is not on the PATH, outside the workspace. Give its whole path.`,
       );
     if (code !== 0) throw new TiroError(`The editor (${editor}) failed, so the draft is as it was.`);
-    composer.field.text = decodeUserText(readFileSync(path)).trimEnd();
-  } finally {
+  } catch (error) {
     rmSync(path, { force: true });
+    throw error;
+  }
+  composer.field.text = takeDraft(path);
+}
+
+/** A file that cannot be taken stays, since it may hold much work. */
+function takeDraft(path: string): string {
+  try {
+    const text = decodeUserText(readLimited(path, MAX_DRAFT_MIB)).trimEnd();
+    rmSync(path, { force: true });
+    return text;
+  } catch (error) {
+    throw new TiroError(`Cannot read ${path}: ${describeError(error)}. The draft is as it was.`);
   }
 }
 

@@ -1,5 +1,5 @@
 // What the user has sent, across runs: one JSON object a line, in a private file.
-import { appendFileSync, closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { appendFileSync, closeSync, constants, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as v from "valibot";
 import {
@@ -47,7 +47,8 @@ export function appendHistory(homes: Homes, text: string, maxBytes = MAX_BYTES):
 function lastLines(path: string, size: number): string[] {
   let fd: number | undefined;
   try {
-    fd = openSync(path, "r");
+    // A pipe in its place must not hang the first Up.
+    fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     const total = fstatSync(fd).size;
     const bytes = Buffer.alloc(Math.min(total, size));
     readSync(fd, bytes, 0, bytes.length, total - bytes.length);

@@ -20,6 +20,11 @@ export interface InputListener {
   background(colour: readonly number[]): void;
 }
 
+export const MAX_PASTE_MIB = 4;
+/** The name of the key that stands for a paste over the limit. */
+export const OVERSIZED_PASTE = "oversizedPaste";
+
+const PASTE = { start: "\x1b[200~", end: "\x1b[201~" };
 const ESCAPE_WAIT_MS = 25;
 const PASTE_GAP_MS = 30;
 const BACKGROUND_REPORT = /^.\]11;rgba?:(\w\w)\w*\/(\w\w)\w*\/(\w\w)/;
@@ -30,6 +35,9 @@ export class KeyReader {
   readonly #buffer = new StdinBuffer({ escapeTimeout: ESCAPE_WAIT_MS });
   readonly #listener: InputListener;
   #isInBrackets = false;
+  #pastedBytes = 0;
+  /** The end of the last chunk, which may be the start of a paste's mark. */
+  #tail = "";
   #isInBurst = false;
   #barePasteAt = Number.NEGATIVE_INFINITY;
 
@@ -38,12 +46,35 @@ export class KeyReader {
     this.#buffer.on("data", (data) => this.#sequence(data));
     this.#buffer.on("paste", (text) => {
       this.#isInBrackets = false;
+      this.#pastedBytes = 0;
       this.#paste(text);
     });
   }
 
   read(chunk: string): void {
-    this.#isInBrackets ||= chunk.includes("\x1b[200~");
+    const joined = this.#tail + chunk;
+    this.#tail = joined.slice(1 - PASTE.end.length);
+    this.#isInBrackets ||= joined.includes(PASTE.start);
+    if (this.#isInBrackets) this.#pastedBytes += Buffer.byteLength(chunk);
+    if (this.#pastedBytes > MAX_PASTE_MIB * 2 ** 20) this.#skipPaste(joined);
+    else this.#decode(chunk);
+    this.#isInBrackets ||= joined.lastIndexOf(PASTE.start) > joined.lastIndexOf(PASTE.end);
+  }
+
+  /** Keeps none of it, and lets none of it be taken for keys. */
+  #skipPaste(text: string): void {
+    const end = text.indexOf(PASTE.end);
+    if (end < 0) return;
+    this.#buffer.clear();
+    this.#isInBrackets = false;
+    this.#pastedBytes = 0;
+    this.#tail = "";
+    this.#listener.key({ name: OVERSIZED_PASTE, data: "" });
+    const rest = text.slice(end + PASTE.end.length);
+    if (rest !== "") this.read(rest);
+  }
+
+  #decode(chunk: string): void {
     this.#isInBurst = SEVERAL_CHARACTERS.test(chunk);
     const isBarePaste = this.#isBarePaste(chunk);
     if (isBarePaste) this.#paste(chunk);
