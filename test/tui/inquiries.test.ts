@@ -2,6 +2,7 @@
 import { stripVTControlCharacters as plain } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Asker } from "../../src/frontends/tui/asker.ts";
+import { Keymap } from "../../src/frontends/tui/keys/keymap.ts";
 import { KeyReader } from "../../src/frontends/tui/terminal/keys.ts";
 import { KEYS } from "./terminal.mjs";
 
@@ -23,6 +24,7 @@ function ask(inquiry, mode = "default") {
   let dialog;
   const ui = {
     lastKeyAt: -1,
+    keymap: new Keymap(),
     refresh() {},
     open: (make, { signal }) =>
       new Promise((resolve) => {
@@ -33,7 +35,9 @@ function ask(inquiry, mode = "default") {
   const thread = { info: { mode }, submit: ({ answer }) => answers.push(answer) };
   const asker = new Asker(ui, thread, { add() {} }, () => {});
   asker.follow({ type: "inquiryRequested", requestId: "1", inquiry });
-  const reader = new KeyReader({ key: (key) => dialog.key(key) });
+  const reader = new KeyReader({
+    key: (key) => dialog.key(ui.keymap.single(key, dialog.contexts ?? ["editor"])),
+  });
   const patience = { timeout: 30_000, interval: 1 };
   return {
     ui,
@@ -54,6 +58,16 @@ test("a question is answered by a choice or in the user's own words", async () =
   await on("Called what?", "2");
   await on("enter confirm", "shop\r");
   expect(await answer()).toEqual({ type: "questions", answers: { db: ["SQLite"], name: ["shop"] } });
+});
+
+test("a choice takes a note, Left goes back a question, and Ctrl+] leaves one out", async () => {
+  const { on, answer } = ask(QUESTIONS);
+  await on("Which one?", KEYS.enter);
+  await on("← back", "\x1b[D");
+  await on("Which one?", KEYS.tab);
+  await on("A note on SQLite", "in memory\r");
+  await on("Called what?", "\x1d");
+  expect(await answer()).toEqual({ type: "questions", answers: { db: ["SQLite", "user_note: in memory"] } });
 });
 
 test("the model is told that nobody answered, unless a key came or it is planning", async () => {

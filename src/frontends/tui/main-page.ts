@@ -1,25 +1,21 @@
-// The everyday screen, and what each key does on it.
+// The everyday screen: what stands above and below the composer.
 import { basename } from "node:path";
-import { describeError } from "../../base/errors.ts";
 import type { App } from "./app.ts";
-import { plainDraft } from "./composer/composer.ts";
-import { pastedImagePath } from "./composer/input.ts";
 import { Recall } from "./composer/recall.ts";
 import { Suggestions } from "./composer/suggestions.ts";
-import { page } from "./dialogs/pager.ts";
 import { activityLines, footerLine, SPINNER_MS, waitingLine } from "./footer.ts";
+import type { Press } from "./keys/keymap.ts";
+import { PageKeys } from "./keys/page-keys.ts";
+import { applyKeySettings } from "./keys/settings.ts";
+import { dotted } from "./layout.ts";
 import { Outbox } from "./outbox.ts";
 import { slashCommands } from "./slash/table.ts";
 import { dim, magenta, yellow } from "./style.ts";
-import type { Key } from "./terminal/keys.ts";
-import { failure } from "./transcript/cell.ts";
 import { promptLines } from "./transcript/items.ts";
 import type { Transcript } from "./transcript/transcript.ts";
 import type { Page, Ui } from "./ui.ts";
 
 const SUGGESTED_FILES = 30;
-const SECOND_PRESS_MS = 2000;
-const AGAIN = { quit: "Press ctrl+c again to quit", rewind: "Press esc again to rewind" };
 
 export class MainPage implements Page {
   readonly outbox: Outbox;
@@ -27,49 +23,17 @@ export class MainPage implements Page {
   startupStatus = "Starting…";
   readonly #ui: Ui;
   readonly #transcript: Transcript;
-  readonly #quit: () => void;
-  readonly #recall: Recall;
   readonly #suggestions: Suggestions;
+  readonly #keys: PageKeys;
   #app: App | undefined;
-  /** What a second press of the last key would do. */
-  #armed: keyof typeof AGAIN | undefined;
-  #disarming: NodeJS.Timeout | undefined;
   #tick: NodeJS.Timeout | undefined;
 
-  readonly #actions: Readonly<Record<string, () => unknown>> = {
-    enter: () => this.#enter(),
-    tab: () => this.#app?.session.isBusy && this.#submit(true),
-    "shift+tab": () => this.#app?.session.thread.request("runCommand", { name: "plan", argument: "" }),
-    escape: () => this.#escape(),
-    "ctrl+c": () => this.#cancel(),
-    "alt+up": () => this.outbox.takeBack(),
-    "shift+left": () => this.outbox.takeBack(),
-    "alt+,": () => this.#command("/effort lower"),
-    "alt+.": () => this.#command("/effort higher"),
-    "ctrl+o": () => this.#command("/copy"),
-    "ctrl+r": () => this.#recall.search(),
-    "ctrl+g": async () => (await import("./composer/external-editor.ts")).editDraft(this.#ui, this.#app),
-    "ctrl+v": async () =>
-      this.#ui.composer.attachImage(await (await import("./terminal/clipboard.ts")).clipboardImage()),
-    "ctrl+t": () =>
-      page(this.#ui, {
-        title: "Transcript",
-        lines: (width) => this.#transcript.fullLines(width),
-        startsAtEnd: true,
-      }),
-    "ctrl+l": () => {
-      this.#ui.terminal.screen.clear();
-      this.#transcript.reprint();
-    },
-  };
-
   constructor(ui: Ui, transcript: Transcript, quit: () => void) {
+    const recall = new Recall(ui);
     this.#ui = ui;
     this.#transcript = transcript;
-    this.#quit = quit;
-    this.#recall = new Recall(ui);
-    this.outbox = new Outbox(ui, this.#recall);
-    this.#suggestions = new Suggestions(ui.composer.field, {
+    this.outbox = new Outbox(ui, recall);
+    this.#suggestions = new Suggestions(ui.composer, {
       commands: () => slashCommands(this.#app?.featureCommands ?? []),
       files: async (query) => {
         const app = this.#app;
@@ -84,10 +48,14 @@ export class MainPage implements Page {
       skills: async () => this.#app?.session.thread.request("listThreadSkills", {}) ?? [],
       refresh: () => ui.refresh(),
     });
+    const { outbox } = this;
+    this.#keys = new PageKeys({ ui, transcript, outbox, recall, suggestions: this.#suggestions, quit });
   }
 
   open(app: App): void {
     this.#app = app;
+    this.#keys.app = app;
+    void this.#keys.attempt(() => applyKeySettings(app));
     this.outbox.open(app);
     this.#ui.refresh();
   }
@@ -96,7 +64,7 @@ export class MainPage implements Page {
     this.outbox.onIdle(wentWell);
     const app = this.#app;
     const plan = wentWell && app?.session.proposedPlan;
-    if (plan) void this.#attempt(async () => (await import("./plan-offer.ts")).offerPlan(app, plan));
+    if (plan) void this.#keys.attempt(async () => (await import("./plan-offer.ts")).offerPlan(app, plan));
   }
 
   above(width: number, hasDialog: boolean): string[] {
@@ -126,88 +94,30 @@ export class MainPage implements Page {
     const suggestions = this.#suggestions.render();
     if (suggestions.length > 0) return suggestions;
     const { composer } = this.#ui;
-    if (this.#armed) return [yellow(`  ${AGAIN[this.#armed]}`)];
+    if (this.#keys.reminder) return [yellow(`  ${this.#keys.reminder}`)];
     if (composer.field.text.startsWith("!")) return [magenta("  Runs in your shell, outside the sandbox")];
     if (!this.#app) return [dim(`  ${this.startupStatus}`)];
-    if (this.#app.session.isBusy && !composer.isEmpty)
-      return [dim("  enter steers this turn · tab queues for the next")];
+    if (this.#app.session.isBusy && !composer.isEmpty) return [this.#busyHints()];
     return [footerLine(this.#app, width)];
   }
 
-  key(key: Key): void {
-    if (key.name !== "escape" && key.name !== "ctrl+c") this.#armed = undefined;
-    if (this.#suggestions.key(key)) return;
-    const action = this.#actions[key.name];
-    if (action) void this.#attempt(action);
-    else this.#edit(key);
-    // A recalled prompt opens no list, which would take the next Up for itself.
-    if (key.name !== "up" && key.name !== "down") this.#suggestions.update();
+  key(key: Press): void {
+    this.#keys.press(key);
   }
 
-  async #attempt(action: () => unknown): Promise<void> {
-    try {
-      await action();
-    } catch (error) {
-      this.#transcript.add(failure(describeError(error)));
-    }
-    this.#ui.refresh();
+  enter(text: string): void {
+    this.outbox.addUntyped(text);
   }
 
-  #edit(key: Key): void {
-    const { composer } = this.#ui;
-    const image = key.name === "paste" ? pastedImagePath(key.text ?? "") : undefined;
-    if (key.name === "up") this.#recall.load();
-    if (image) composer.attachImage(image);
-    else if (composer.isEmpty && key.name === "ctrl+d") this.#quit();
-    else if (composer.isEmpty && key.name === "ctrl+b") void this.#attempt(() => this.#background());
-    else if (composer.isEmpty && key.data === "?") this.#command("/help");
-    else composer.key(key);
+  type(text: string): void {
+    this.#ui.composer.field.insert(text);
+    this.#suggestions.update();
   }
 
-  async #background(): Promise<void> {
-    const app = this.#app;
-    if (app?.session.isBusy) await (await import("./slash/work.ts")).background(app);
-  }
-
-  #command(text: string): void {
-    this.outbox.add(plainDraft(text), false);
-  }
-
-  #enter(): void {
-    const { field } = this.#ui.composer;
-    if (field.beforeCursor.endsWith("\\")) field.replaceBack(1, "\n");
-    else this.#submit(false);
-  }
-
-  #submit(isQueued: boolean): void {
-    const draft = this.#ui.composer.take();
-    if (draft.text === "") return;
-    this.#recall.remember(draft);
-    this.outbox.add(draft, isQueued);
-  }
-
-  #escape(): void {
-    const session = this.#app?.session;
-    if (session?.isBusy || session?.agents.isAtWork) session.interrupt();
-    else if (session?.prompts.length && this.#isSecondPress("rewind")) this.#command("/rewind");
-  }
-
-  #cancel(): void {
-    const session = this.#app?.session;
-    if (!this.#ui.composer.isEmpty) this.#recall.remember(this.#ui.composer.take());
-    else if (session?.isBusy && !session.turn?.isInterrupting) session.interrupt();
-    else if (this.#isSecondPress("quit")) this.#quit();
-  }
-
-  #isSecondPress(action: keyof typeof AGAIN): boolean {
-    const isSecond = this.#armed === action;
-    this.#armed = isSecond ? undefined : action;
-    clearTimeout(this.#disarming);
-    this.#disarming = setTimeout(() => {
-      this.#armed = undefined;
-      this.#ui.refresh();
-    }, SECOND_PRESS_MS);
-    return isSecond;
+  #busyHints(): string {
+    const { keymap } = this.#ui;
+    const steer = keymap.hint("composer.submit", "steers this turn");
+    return dim(`  ${dotted([steer, keymap.hint("composer.queue", "queues for the next")])}`);
   }
 
   /** Keeps the title and the clock up to date. Between turns no timer runs. */

@@ -1,6 +1,6 @@
 // What the user has entered: sent at once, or held until Tiro is ready for it.
 import type { App } from "./app.ts";
-import { type Draft, unfolded } from "./composer/composer.ts";
+import { type Draft, plainDraft, unfolded } from "./composer/composer.ts";
 import { inputOf } from "./composer/input.ts";
 import type { Recall } from "./composer/recall.ts";
 import { parseSlash, runSlash } from "./slash/table.ts";
@@ -10,6 +10,8 @@ interface Held {
   readonly draft: Draft;
   /** Whether it waits for the running turn, and not just for start-up or a command. */
   readonly isQueued: boolean;
+  /** What a key or a preset entered is not stored as a prompt, and does not end up in the draft. */
+  readonly isTyped: boolean;
 }
 
 export class Outbox {
@@ -30,7 +32,12 @@ export class Outbox {
   }
 
   add(draft: Draft, isQueued: boolean): void {
-    this.held.push({ draft, isQueued });
+    this.held.push({ draft, isQueued, isTyped: true });
+    void this.#drain();
+  }
+
+  addUntyped(text: string): void {
+    this.held.push({ draft: plainDraft(text), isQueued: false, isTyped: false });
     void this.#drain();
   }
 
@@ -50,25 +57,24 @@ export class Outbox {
     const app = this.#app;
     if (!app || this.#isDispatching) return;
     this.#isDispatching = true;
-    for (let draft = this.#takeNext(app); draft; draft = this.#takeNext(app))
-      await this.#dispatch(app, draft);
+    for (let next = this.#takeNext(app); next; next = this.#takeNext(app)) await this.#dispatch(app, next);
     this.#isDispatching = false;
   }
 
-  #takeNext({ session }: App): Draft | undefined {
+  #takeNext({ session }: App): Held | undefined {
     const isSteerable = session.turn?.task !== "compact" && session.turn?.task !== "review";
     const index = this.held.findIndex(
       ({ draft, isQueued }) => !session.isBusy || (!isQueued && (isSteerable || parseSlash(draft.text))),
     );
-    return index < 0 ? undefined : this.held.splice(index, 1)[0]?.draft;
+    return index < 0 ? undefined : this.held.splice(index, 1)[0];
   }
 
-  async #dispatch(app: App, draft: Draft): Promise<void> {
+  async #dispatch(app: App, { draft, isTyped }: Held): Promise<void> {
     const isCommand = parseSlash(draft.text) !== undefined;
-    if (!app.launch.isEphemeral && !isCommand)
+    if (isTyped && !app.launch.isEphemeral && !isCommand)
       await app.attempt(() => this.#recall.store(draft, app.preferences.history));
     const wasTaken = await app.attempt(() => send(app, draft));
-    if (!wasTaken) this.#ui.composer.restore(draft.text);
+    if (isTyped && !wasTaken) this.#ui.composer.restore(draft.text);
   }
 }
 

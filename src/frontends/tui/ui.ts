@@ -2,7 +2,9 @@
 import { abortable } from "../../base/async.ts";
 import { TiroError } from "../../base/errors.ts";
 import { Composer } from "./composer/composer.ts";
-import { rule } from "./layout.ts";
+import type { Context } from "./keys/actions.ts";
+import { Keymap, type Press } from "./keys/keymap.ts";
+import { fit, rule, widthOf } from "./layout.ts";
 import { cyan, dim } from "./style.ts";
 import { isCancel, type Key } from "./terminal/keys.ts";
 import { Terminal } from "./terminal/terminal.ts";
@@ -12,11 +14,14 @@ const FRAME_MS = 16;
 const RESIZE_MS = 80;
 /** A dialog that opens by itself takes no key until it has been in view, and typing has paused, this long. */
 const GUARD = { inViewMs: 300, pauseMs: 1000 };
+const TEXT_CONTEXTS: readonly Context[] = ["composer", "editor"];
 
 export interface Dialog {
   readonly isFullScreen?: boolean;
+  /** Those of a text field, unless it names others. */
+  readonly contexts?: readonly Context[];
   render(width: number, height: number, isReady: boolean): string[];
-  key(key: Key): void;
+  key(key: Press): void;
 }
 
 export interface Opening {
@@ -30,7 +35,11 @@ export interface Opening {
 export interface Page {
   above(width: number, hasDialog: boolean): string[];
   below(width: number): string[];
-  key(key: Key): void;
+  key(key: Press): void;
+  /** Sends a prompt or runs a command as if it had been typed, and leaves the draft alone. */
+  enter(text: string): void;
+  /** Adds to the draft, and offers what typing would have offered. */
+  type(text: string): void;
 }
 
 interface OpenDialog {
@@ -42,6 +51,7 @@ interface OpenDialog {
 
 export class Ui {
   readonly composer = new Composer();
+  readonly keymap = new Keymap();
   readonly terminal = new Terminal(
     (key) => this.#key(key),
     () => this.#resettle(),
@@ -64,6 +74,14 @@ export class Ui {
     this.#page = page;
     for (const key of this.#earlyKeys.splice(0)) this.#key(key);
     this.refresh();
+  }
+
+  enter(text: string): void {
+    this.#page?.enter(text);
+  }
+
+  type(text: string): void {
+    this.#page?.type(text);
   }
 
   /** Adds lines to the scrollback. */
@@ -102,6 +120,7 @@ export class Ui {
       const entry: OpenDialog = { dialog: make(close), isUnasked, guard: isUnasked ? "unseen" : undefined };
       signal?.addEventListener("abort", () => close(), { once: true });
       this.#dialogs.push(entry);
+      this.keymap.dropChord();
       this.refresh();
     });
   }
@@ -127,6 +146,7 @@ export class Ui {
     const index = this.#dialogs.indexOf(entry);
     if (index < 0) return;
     this.#dialogs.splice(index, 1);
+    this.keymap.dropChord();
     // The next key may still be meant for the dialog that has gone.
     const uncovered = index === this.#dialogs.length ? this.#dialogs.at(-1) : undefined;
     if (uncovered && (uncovered.isUnasked || entry.isUnasked)) uncovered.guard = "unseen";
@@ -137,11 +157,19 @@ export class Ui {
     const above = this.#page?.above(width, top !== undefined) ?? [];
     const lower = top
       ? top.dialog.render(width, height - 2, top.guard === undefined)
-      : [...this.composer.render(width), rule(width), ...(this.#page?.below(width) ?? [""])];
+      : [...this.composer.render(width), this.#lowerRule(width), ...(this.#page?.below(width) ?? [""])];
     // Until the dialog is ready, typing goes on in the draft, which takes the place of the dialog's hints.
     if (top?.guard && !this.composer.isEmpty) lower.splice(-1, 1, ...this.composer.render(width).slice(-1));
     const room = height - lower.length - 2;
     return [...(room > 0 ? above.slice(-room) : []), "", rule(width, top ? cyan : dim), ...lower];
+  }
+
+  /** It names Vim's mode, and the first key of a chord. */
+  #lowerRule(width: number): string {
+    const state = [this.composer.vim?.status, this.keymap.pending].filter(Boolean).join(" ");
+    return state === ""
+      ? rule(width)
+      : fit(`${dim("──")} ${state} ${rule(width - widthOf(state) - 4)}`, width);
   }
 
   /** After a resize, and when the terminal comes back from another program: a dialog may have opened unseen. */
@@ -172,9 +200,13 @@ export class Ui {
     if (!top?.isUnasked) this.#lastTypedAt = endsTyping ? Number.NEGATIVE_INFINITY : this.lastKeyAt;
     if (key.name === "ctrl+z") void this.terminal.suspend();
     else if (top?.guard) this.#strayKey(key, top);
-    else if (top) top.dialog.key(key);
+    else if (top) this.#dialogKey(key, top.dialog);
     else this.#composerKey(key);
     this.#echo();
+  }
+
+  #dialogKey(key: Key, dialog: Dialog): void {
+    for (const press of this.keymap.read(key, dialog.contexts ?? TEXT_CONTEXTS)) dialog.key(press);
   }
 
   /** It was meant for whatever the dialog has covered. */
@@ -182,13 +214,15 @@ export class Ui {
     if (isCancel(key)) return;
     const isTyping = key.text !== undefined || key.name === "backspace";
     if (isTyping) this.#lastTypedAt = this.lastKeyAt;
-    if (isTyping && this.#dialogs.length === 1) this.composer.key(key);
+    const press = this.keymap.single(key, this.composer.contexts);
+    if (isTyping && this.#dialogs.length === 1 && !this.composer.vim?.key(press)) this.composer.key(press);
     this.#guard(top);
   }
 
   #composerKey(key: Key): void {
-    if (this.#page) this.#page.key(key);
-    else if (key.text !== undefined && this.#earlyKeys.length === 0) this.composer.key(key);
+    if (this.#page) for (const press of this.keymap.read(key, this.composer.contexts)) this.#page.key(press);
+    else if (key.text !== undefined && this.#earlyKeys.length === 0)
+      this.composer.key({ ...key, actions: [] });
     else this.#earlyKeys.push(key);
   }
 

@@ -26,10 +26,12 @@ const PARTS = [
   "features/hooks/hook.ts#Handler",
   "frontends/tui/preferences.ts#Schema",
   "frontends/tui/voice/talk.ts#Devices",
+  "frontends/tui/keys/read-keymap.ts#Keys",
+  "frontends/tui/slash/presets.ts#Preset",
 ];
 
 /** The keys that are read in another way than through `readSettings`. */
-function otherSchemas([role, hookGroup, hookHandler, preferences, devices]) {
+function otherSchemas([role, hookGroup, hookHandler, preferences, devices, keys, preset]) {
   const hookGroups = v.array(v.object({ ...hookGroup.entries, hooks: v.array(hookHandler) }));
   const hookState = v.object({
     enabled: flag,
@@ -41,6 +43,7 @@ function otherSchemas([role, hookGroup, hookHandler, preferences, devices]) {
     // A role in the config is named by its table.
     agents: mapOf(v.omit(role.getter(EVERY_KEY), ["name"])),
     audio: devices,
+    tui: v.object({ keymap: mapOf(mapOf(keys)), presets: mapOf(preset), vim_mode_default: flag }),
     hooks: v.object({
       ...Object.fromEntries(HOOK_EVENTS.map((event) => [event, hookGroups])),
       state: mapOf(hookState),

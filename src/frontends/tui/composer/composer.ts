@@ -1,6 +1,8 @@
+import { type Context, MAIN_CONTEXTS } from "../keys/actions.ts";
+import { isBound, type Press } from "../keys/keymap.ts";
 import { bold, cyan, magenta } from "../style.ts";
-import type { Key } from "../terminal/keys.ts";
 import { TextField } from "./text-field.ts";
+import type { Vim } from "./vim/vim.ts";
 
 const FOLDS_OVER = { lines: 10, characters: 1000 };
 const PLACEHOLDER = "Ask for anything";
@@ -28,11 +30,27 @@ export function unfolded({ text, attachments }: Draft): string {
 /** Where the user writes. */
 export class Composer {
   readonly field = new TextField();
+  /** Set while Vim's keys are on. */
+  vim: Vim | undefined;
   /** Kept for the whole run, so that a label still works when undo or the queue brings it back. */
   readonly #attachments = new Map<string, Attachment>();
 
   get isEmpty(): boolean {
     return this.field.text === "";
+  }
+
+  get contexts(): readonly Context[] {
+    return this.vim?.contexts ?? MAIN_CONTEXTS;
+  }
+
+  /** Whether a letter would go into the text. */
+  get isTyping(): boolean {
+    return this.vim?.isTyping ?? true;
+  }
+
+  async useVim(isOn: boolean): Promise<void> {
+    this.field.group(false);
+    this.vim = isOn ? new (await import("./vim/vim.ts")).Vim(this.field) : undefined;
   }
 
   get draft(): Draft {
@@ -42,7 +60,9 @@ export class Composer {
 
   take(): Draft {
     const { draft } = this;
+    this.field.group(false);
     this.field.text = "";
+    this.vim?.restart();
     return draft;
   }
 
@@ -63,8 +83,8 @@ export class Composer {
     return this.#label(`Pasted ${size}`, { type: "paste", content: text });
   }
 
-  key(key: Key): void {
-    const label = key.name === "backspace" ? this.#labelBeforeCursor() : undefined;
+  key(key: Press): void {
+    const label = isBound(key, "editor.delete_backward") ? this.#labelBeforeCursor() : undefined;
     if (label) this.field.replaceBack(label.length, "");
     else if (key.name === "paste") this.field.insert(this.folded(key.text ?? ""));
     else this.field.key(key);
@@ -72,7 +92,8 @@ export class Composer {
 
   render(width: number): string[] {
     const colour = this.field.text.startsWith("!") ? magenta : cyan;
-    return this.field.render(bold(colour("› ")), width, PLACEHOLDER);
+    const lines = this.field.render(bold(colour("› ")), width, PLACEHOLDER);
+    return this.vim?.withSelection(lines) ?? lines;
   }
 
   #label(name: string, attachment: Attachment): string {

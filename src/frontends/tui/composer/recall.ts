@@ -37,13 +37,14 @@ export class Recall {
     if (persistence !== "none") appendHistory(this.#homes, unfolded(draft), max_bytes);
   }
 
-  async search(): Promise<void> {
+  async search(start: "newest" | "oldest"): Promise<void> {
     const options = [...new Set(this.load().toReversed())].map((text) => ({
       label: excerpt(text),
       value: text,
     }));
     const search = (query: string): typeof options => matching(options, query);
-    const text = await choose(this.#ui, { title: "Earlier prompts", options, search });
+    const selected = start === "newest" ? 0 : options.length - 1;
+    const text = await choose(this.#ui, { title: "Earlier prompts", options, search, selected });
     if (text === undefined) return;
     const { composer } = this.#ui;
     if (!composer.isEmpty) this.remember(composer.draft);

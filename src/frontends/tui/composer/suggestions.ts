@@ -1,12 +1,12 @@
 // The list under the composer: commands after `/`, files after `@`, skills after `$`.
 import type { SkillInfo } from "../../../protocol/extensions/skills.ts";
 import type { FileMatch } from "../../../protocol/setup.ts";
-import { windowStart } from "../dialogs/choice.ts";
+import { windowStart } from "../dialogs/option-rows.ts";
+import { isBound, type Press } from "../keys/keymap.ts";
 import { excerpt, pad, safeLine, widthOf } from "../layout.ts";
 import type { SlashCommand } from "../slash/command.ts";
 import { bold, cyan, dim, plain } from "../style.ts";
-import type { Key } from "../terminal/keys.ts";
-import type { TextField } from "./text-field.ts";
+import type { Composer } from "./composer.ts";
 
 const SHOWN_ROWS = 10;
 const COMMAND = /^\/[\w:.-]*$/;
@@ -27,7 +27,7 @@ interface Suggestion {
 }
 
 export class Suggestions {
-  readonly #field: TextField;
+  readonly #composer: Composer;
   readonly #sources: SuggestionSources;
   /** The word that is being completed. */
   #word = "";
@@ -36,8 +36,8 @@ export class Suggestions {
   #listedWord = "";
   #selected = 0;
 
-  constructor(field: TextField, sources: SuggestionSources) {
-    this.#field = field;
+  constructor(composer: Composer, sources: SuggestionSources) {
+    this.#composer = composer;
     this.#sources = sources;
   }
 
@@ -58,24 +58,30 @@ export class Suggestions {
     this.#lookUp(word).then(show, () => show([]));
   }
 
-  /** Returns whether it took the key. Enter completes a command, and is passed on to run it. */
-  key({ name }: Key): boolean {
+  /** What has become of the key, if the list took it. Enter completes a command, which is then to be run. */
+  key(key: Press): "taken" | "completedCommand" | undefined {
     const chosen = this.#list[this.#selected];
-    if (!chosen || this.#word !== this.#currentWord()) return false;
-    if (name !== "up" && name !== "down") return this.#act(name, chosen);
-    this.#selected = (this.#selected + (name === "up" ? -1 : 1) + this.#list.length) % this.#list.length;
-    return true;
+    if (!chosen || this.#word !== this.#currentWord()) return undefined;
+    if (key.name === "tab" || key.name === "enter") return this.#complete(chosen, key.name === "enter");
+    if (key.name === "escape") this.#list = [];
+    else if (isBound(key, "editor.move_up")) this.#step(-1);
+    else if (isBound(key, "editor.move_down")) this.#step(1);
+    else return undefined;
+    return "taken";
   }
 
-  #act(name: string, chosen: Suggestion): boolean {
-    // A name that is typed in full needs no completing, and Enter sends the draft.
-    if (name === "enter" && chosen.insertion === this.#word) return false;
-    const completes = name === "tab" || name === "enter";
-    if (completes && this.#listedWord !== this.#word) return true;
-    if (completes) this.#field.replaceBack(this.#word.length, `${chosen.insertion} `);
-    else if (name !== "escape") return false;
+  #step(step: number): void {
+    this.#selected = (this.#selected + step + this.#list.length) % this.#list.length;
+  }
+
+  #complete({ insertion }: Suggestion, isEnter: boolean): ReturnType<Suggestions["key"]> {
+    const isCommand = this.#word.startsWith("/");
+    // A name that is typed in full needs no completing.
+    if (isEnter && insertion === this.#word) return isCommand ? "completedCommand" : undefined;
+    if (this.#listedWord !== this.#word) return "taken";
+    this.#composer.field.replaceBack(this.#word.length, `${insertion} `);
     this.#list = [];
-    return name !== "enter" || !this.#word.startsWith("/");
+    return isEnter && isCommand ? "completedCommand" : "taken";
   }
 
   render(): string[] {
@@ -95,7 +101,8 @@ export class Suggestions {
   }
 
   #currentWord(): string {
-    const { text, beforeCursor } = this.#field;
+    if (!this.#composer.isTyping) return "";
+    const { text, beforeCursor } = this.#composer.field;
     if (text === beforeCursor && COMMAND.test(text)) return text;
     return text.startsWith("!") ? "" : (FILE_OR_SKILL.exec(beforeCursor)?.[0] ?? "");
   }

@@ -9,6 +9,7 @@ import type {
 } from "../../../protocol/approvals.ts";
 import type { FileUpdate } from "../../../protocol/items.ts";
 import { shortPath } from "../format.ts";
+import type { Action as KeyAction } from "../keys/actions.ts";
 import { hang, safe, safeLine } from "../layout.ts";
 import { bold, cyan, dim } from "../style.ts";
 import { scriptLines } from "../transcript/command.ts";
@@ -39,7 +40,8 @@ export async function askApproval(
     body: (width: number) => bodyLines(request, cwd, width),
     needsReading: ["command", "stdin"].includes(request.action.type) ? isYes : undefined,
     options: optionsOf(request),
-    escapeHint: "refuse and stop the turn",
+    unlisted: [{ action: "approval.decline" as const }],
+    escapeHint: ui.keymap.keysOf("approval.deny").includes("esc") ? "" : "refuse and stop the turn",
     signal,
   };
   for (let isUnasked = true; !signal.aborted; isUnasked = false) {
@@ -118,12 +120,20 @@ function optionsOf({ choices, action }: ApprovalRequest): Option<ApprovalAnswer 
   return choices.flatMap((answer, index): Option<ApprovalAnswer | "note">[] => {
     if (answer.type === "abort") return [];
     const label = labelOf(answer, action);
-    if (answer.type !== "decline") return [{ label, value: answer, key: index === 0 ? "y" : undefined }];
+    if (answer.type !== "decline") return [{ label, value: answer, action: keyActionOf(choices, index) }];
     return [
-      { label, value: answer, key: "n" },
-      { label: "No, and say what to do instead", value: "note", key: "e" },
+      { label, value: answer, action: "approval.deny" },
+      { label: "No, and say what to do instead", value: "note", action: "approval.deny_with_note" },
     ];
   });
+}
+
+/** Where several answers are of a kind, its key goes to the first, which grants the least. */
+function keyActionOf(choices: readonly ApprovalAnswer[], index: number): KeyAction | undefined {
+  if (index === 0) return "approval.approve";
+  if (index === choices.findIndex((answer) => answer.type === "accept" && answer.scope === "thread"))
+    return "approval.approve_for_session";
+  return choices[index]?.type.startsWith("alwaysAllow") ? "approval.approve_for_prefix" : undefined;
 }
 
 function labelOf(answer: ApprovalAnswer, action: Action): string {

@@ -1,22 +1,29 @@
 // A question with a list of answers.
 import { TextField } from "../composer/text-field.ts";
-import { dotted, fit, hang, pad, spread, widthOf } from "../layout.ts";
-import { bold, cyan, dim, plain, yellow } from "../style.ts";
-import { isCancel, type Key } from "../terminal/keys.ts";
+import type { Action, Context } from "../keys/actions.ts";
+import { isBound, lookUp, type Press } from "../keys/keymap.ts";
+import { dotted, hang } from "../layout.ts";
+import { bold, dim } from "../style.ts";
+import { isCancel } from "../terminal/keys.ts";
 import type { Dialog, Opening, Ui } from "../ui.ts";
+import { foundRows, MAX_LISTED, numberedRows, type Option } from "./option-rows.ts";
+import { PagedBody } from "./paged-body.ts";
+import { page } from "./pager.ts";
 
-const MAX_LISTED = 10;
+export type { Option };
+
 const LEAST_BODY_ROWS = 3;
-const STEPS: Readonly<Record<string, number>> = { up: -1, "ctrl+p": -1, down: 1, "ctrl+n": 1 };
-
-/** Its text is already safe to show. */
-export interface Option<Value> {
-  readonly label: string;
-  readonly detail?: string;
-  readonly value: Value;
-  /** A letter that picks it. */
-  readonly key?: string;
-}
+/** The rows of a dialog that are neither its body nor its answers. */
+const OTHER_ROWS = { numbered: 4, searched: 7 };
+const STEPS: Partial<Record<Action, number>> = {
+  "list.move_up": -1,
+  "list.move_down": 1,
+  "composer.history_search_next": -1,
+  "composer.history_search_previous": 1,
+};
+const PAGES: Partial<Record<Action, number>> = { "list.page_up": -1, "list.page_down": 1 };
+/** Any other key that edits text goes to the query, even if it also has a use in a list. */
+const NOT_FOR_A_QUERY = /^editor\.(insert_newline|move_up|move_down|page_up|page_down)$/;
 
 export interface Choice<Value> extends Opening {
   readonly title: string;
@@ -27,6 +34,8 @@ export interface Choice<Value> extends Opening {
   search?(query: string): readonly Option<Value>[] | Promise<readonly Option<Value>[]>;
   /** Another way to pick, with Tab. */
   readonly variant?: { readonly hint: string; of(value: Value): Value };
+  /** Answers that have a key but no row. Undefined is the same as Esc. */
+  readonly unlisted?: readonly { readonly action: Action; readonly value?: Value; readonly hint?: string }[];
   /** What Esc does, if it does more than close the dialog. */
   readonly escapeHint?: string;
   /** Until the end of the body has been in view, such an answer only turns the page. */
@@ -34,7 +43,7 @@ export interface Choice<Value> extends Opening {
 }
 
 export function choose<Value>(ui: Ui, choice: Choice<Value>): Promise<Value | undefined> {
-  return ui.open<Value>((close) => new ChoiceDialog(choice, close, () => ui.refresh()), choice);
+  return ui.open<Value>((close) => new ChoiceDialog(ui, choice, close), choice);
 }
 
 /** The options whose label has every word of the query. */
@@ -43,59 +52,79 @@ export function matching<Value>(options: readonly Option<Value>[], query: string
   return options.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
 }
 
-/** The first row of a window of `size` rows that has `selected` in it. */
-export function windowStart(selected: number, count: number, size: number): number {
-  return Math.max(0, Math.min(selected - Math.floor(size / 2), count - size));
-}
-
 class ChoiceDialog<Value> implements Dialog {
+  readonly contexts: readonly Context[];
+  readonly #ui: Ui;
   readonly #choice: Choice<Value>;
   readonly #close: (value?: Value) => void;
-  readonly #refresh: () => void;
   readonly #query = new TextField();
+  readonly #body: PagedBody;
   #options: readonly Option<Value>[];
   #selected: number;
   #searching: Promise<void> | undefined;
-  #bodyTop = 0;
-  #bodyRows = 1;
-  #isRead = false;
-  #body: { readonly width: number; readonly lines: string[] } | undefined;
 
-  constructor(choice: Choice<Value>, close: (value?: Value) => void, refresh: () => void) {
+  constructor(ui: Ui, choice: Choice<Value>, close: (value?: Value) => void) {
+    this.contexts = choice.search ? ["list", "composer", "editor"] : ["approval", "list", "chat"];
+    this.#ui = ui;
     this.#choice = choice;
     this.#close = close;
-    this.#refresh = refresh;
+    this.#body = new PagedBody((width) => choice.body?.(width) ?? []);
     this.#options = choice.options;
     this.#selected = Math.max(0, choice.selected ?? 0);
   }
 
   render(width: number, height: number, isReady: boolean): string[] {
-    const { title, search } = this.#choice;
+    const { title, search, body, needsReading } = this.#choice;
     const heading = hang("  ", bold(title), width);
+    const reserved = body ? heading.length + LEAST_BODY_ROWS : 0;
     const list = search
-      ? [...this.#query.render("  ", width, "Type to search"), "", ...this.#listed(width, height - 7)]
-      : this.#numbered(
-          width,
-          isReady,
-          height - 4 - (this.#choice.body ? heading.length + LEAST_BODY_ROWS : 0),
-        );
-    const body = this.#visibleBody(width, height - heading.length - list.length - 4);
-    return [...heading, ...body, ...(search ? [] : [""]), ...list, "", isReady ? `  ${this.#hints()}` : ""];
+      ? this.#searchedRows(width, height - OTHER_ROWS.searched)
+      : this.#numberedRows(width, height - OTHER_ROWS.numbered - reserved, isReady);
+    const room = height - heading.length - list.length - OTHER_ROWS.numbered;
+    return [
+      ...heading,
+      ...this.#body.render(width, room, needsReading !== undefined),
+      ...(search ? list : ["", ...list]),
+      "",
+      isReady ? `  ${this.#hints()}` : "",
+    ];
   }
 
-  key(key: Key): void {
+  key(key: Press): void {
     const { search, variant, isUnasked } = this.#choice;
     if (isUnasked && key.isInBurst && !search) return;
-    const step = STEPS[key.name];
-    const count = Math.max(1, this.#options.length);
-    if (isCancel(key)) this.#close();
-    else if (step) this.#selected = (this.#selected + step + count) % count;
-    else if (key.name === "pageDown") this.#bodyTop += this.#bodyRows;
-    else if (key.name === "pageUp") this.#bodyTop -= this.#bodyRows;
-    else if (key.name === "enter") void this.#pick((value) => value);
+    const shortcut = search ? undefined : this.#shortcut(key);
+    if (shortcut) this.#answer(shortcut.value);
+    else if (search && isForQuery(key)) this.#type(key, search);
+    else if (isCancel(key) || isBound(key, "list.cancel")) this.#close();
+    else if (isBound(key, "list.accept")) void this.#pick((value) => value);
     else if (key.name === "tab" && variant) void this.#pick(variant.of);
-    else if (search) this.#type(key, search);
-    else this.#shortcut(key.name);
+    else if (isBound(key, "approval.open_fullscreen")) this.#showBody();
+    else this.#move(key);
+  }
+
+  #shortcut(press: Press): { readonly value?: Value } | undefined {
+    const picked = this.#options.find(
+      ({ key, action }, index) =>
+        (action && isBound(press, action)) || press.name === key || press.name === String(index + 1),
+    );
+    return picked ?? this.#choice.unlisted?.find(({ action }) => isBound(press, action));
+  }
+
+  #move(key: Press): void {
+    const last = Math.max(0, this.#options.length - 1);
+    const pages = lookUp(PAGES, key) ?? 0;
+    if (isBound(key, "list.jump_top")) this.#selected = 0;
+    else if (isBound(key, "list.jump_bottom")) this.#selected = last;
+    else if (pages === 0)
+      this.#selected = (this.#selected + (lookUp(STEPS, key) ?? 0) + last + 1) % (last + 1);
+    else if (this.#choice.body) this.#body.turn(pages);
+    else this.#selected = Math.max(0, Math.min(last, this.#selected + pages * MAX_LISTED));
+  }
+
+  #showBody(): void {
+    const { title, body, signal } = this.#choice;
+    if (body) void page(this.#ui, { title, lines: body, signal });
   }
 
   async #pick(transform: (value: Value) => Value): Promise<void> {
@@ -105,78 +134,49 @@ class ChoiceDialog<Value> implements Dialog {
     if (option) this.#answer(transform(option.value));
   }
 
-  #answer(value: Value): void {
-    if (this.#isRead || !this.#choice.needsReading?.(value)) this.#close(value);
-    else this.#bodyTop += this.#bodyRows;
-    this.#refresh();
+  #answer(value: Value | undefined): void {
+    const mustWait = value !== undefined && !this.#body.isRead && this.#choice.needsReading?.(value);
+    if (mustWait) this.#body.turn(1);
+    else this.#close(value);
+    this.#ui.refresh();
   }
 
-  #shortcut(name: string): void {
-    const option = this.#options.find(({ key }, index) => name === key || name === String(index + 1));
-    if (option) this.#answer(option.value);
-  }
-
-  #type(key: Key, search: NonNullable<Choice<Value>["search"]>): void {
+  #type(key: Press, search: NonNullable<Choice<Value>["search"]>): void {
     this.#query.key(key);
     const query = this.#query.text.trim();
     const show = (options: readonly Option<Value>[]): void => {
       if (query !== this.#query.text.trim()) return;
       this.#options = options;
       this.#selected = 0;
-      this.#refresh();
+      this.#ui.refresh();
     };
     this.#searching = Promise.resolve(search(query)).then(show, () => show([]));
   }
 
-  /** Labels wrap, since one may say exactly what it grants. */
-  #numbered(width: number, isReady: boolean, room: number): string[] {
-    const digits = String(this.#options.length).length;
-    const labelWidth = Math.max(...this.#options.map(({ label }) => widthOf(label))) + 2;
-    const rows = this.#options.map(({ label, detail, key }, index) => {
-      const isSelected = index === this.#selected && isReady;
-      const mark = `${isSelected ? cyan("›") : " "} ${dim(String(index + 1).padStart(digits))} `;
-      const styled = (isSelected ? cyan : plain)(label) + (key ? dim(` (${key})`) : "");
-      if (detail && labelWidth < width / 2) return hang(mark + pad(styled, labelWidth), dim(detail), width);
-      return hang(mark, detail ? `${styled}  ${dim(detail)}` : styled, width);
-    });
-    const firstRow = rows.slice(0, this.#selected).flat().length;
-    const lines = rows.flat();
-    const size = Math.max(3, room);
-    return lines.slice(windowStart(firstRow, lines.length, size)).slice(0, size);
+  #numberedRows(width: number, room: number, isReady: boolean): string[] {
+    const options = this.#options.map((option) =>
+      option.action ? { ...option, key: this.#ui.keymap.keysOf(option.action)[0] } : option,
+    );
+    return numberedRows({ options, selected: isReady ? this.#selected : -1, width, room });
   }
 
-  #listed(width: number, room: number): string[] {
-    const size = Math.max(1, Math.min(MAX_LISTED, room));
-    const count = this.#options.length;
-    if (count === 0) return [dim("  Nothing matches")];
-    const first = windowStart(this.#selected, count, size);
-    const rows = this.#options.slice(first, first + size).map(({ label, detail = "" }, index) => {
-      const text = first + index === this.#selected ? cyan(`› ${label}`) : `  ${label}`;
-      return spread(text, dim(fit(detail, Math.floor(width / 2))), Math.min(width, 110));
-    });
-    return count > size ? [...rows, dim(`  ${this.#selected + 1} of ${count}`)] : rows;
-  }
-
-  #visibleBody(width: number, room: number): string[] {
-    if (this.#body?.width !== width) this.#body = { width, lines: this.#choice.body?.(width) ?? [] };
-    const { lines } = this.#body;
-    this.#isRead ||= lines.length <= Math.max(0, room);
-    if (lines.length === 0) return [];
-    if (lines.length <= room) return ["", ...lines];
-    this.#bodyRows = Math.max(1, room - 1);
-    this.#bodyTop = Math.max(0, Math.min(this.#bodyTop, lines.length - this.#bodyRows));
-    const end = this.#bodyTop + this.#bodyRows;
-    this.#isRead ||= end >= lines.length;
-    const advice =
-      this.#choice.needsReading && !this.#isRead
-        ? "Read to the end to say yes: PgDn."
-        : "PgDn and PgUp show the rest.";
-    const place = `  Lines ${this.#bodyTop + 1}–${end} of ${lines.length}. ${advice}`;
-    return ["", ...lines.slice(this.#bodyTop, end), yellow(place)];
+  #searchedRows(width: number, room: number): string[] {
+    const rows = foundRows({ options: this.#options, selected: this.#selected, width, room });
+    return [...this.#query.render("  ", width, "Type to search"), "", ...rows];
   }
 
   #hints(): string {
-    const { variant, escapeHint = "cancel" } = this.#choice;
-    return dim(dotted(["enter choose", variant && `tab ${variant.hint}`, `esc ${escapeHint}`]));
+    const { keymap } = this.#ui;
+    const { variant, unlisted = [], escapeHint = "cancel" } = this.#choice;
+    const others = unlisted.map(({ action, hint }) => hint && keymap.hint(action, hint));
+    const accept = keymap.hint("list.accept", "choose");
+    return dim(
+      dotted([accept, variant && `tab ${variant.hint}`, ...others, escapeHint && `esc ${escapeHint}`]),
+    );
   }
+}
+
+function isForQuery({ text, actions }: Press): boolean {
+  const edits = (action: Action): boolean => /^editor\.|^composer\.(un|re)do/.test(action);
+  return text !== undefined || actions.some((action) => edits(action) && !NOT_FOR_A_QUERY.test(action));
 }

@@ -8,6 +8,15 @@ import { fillForm } from "./form.ts";
 import { askText } from "./text-prompt.ts";
 
 type Elicitation = Extract<Inquiry, { type: "elicitation" }>;
+type Reply = readonly string[] | "skip" | "back";
+/** With no label, the user has an answer of their own. */
+type Picked = { readonly label?: string; readonly hasNote?: boolean } | "skip" | "back";
+
+interface Question {
+  readonly title: string;
+  readonly asked: UserQuestion;
+  readonly canGoBack: boolean;
+}
 
 export async function askInquiry(ui: Ui, inquiry: Inquiry, opening: Opening): Promise<InquiryAnswer> {
   if (inquiry.type === "questions") return askQuestions(ui, inquiry.questions, opening);
@@ -20,41 +29,75 @@ async function askQuestions(
   questions: readonly UserQuestion[],
   opening: Opening,
 ): Promise<InquiryAnswer> {
-  const answers = new Map<string, string[]>();
-  for (const [index, question] of questions.entries()) {
+  const answers = new Map<string, readonly string[]>();
+  let isUnasked = true;
+  for (let index = 0, asked = questions[0]; asked; asked = questions[index]) {
     const counter = questions.length > 1 ? dim(`  ${index + 1} of ${questions.length}`) : "";
-    const title = safeLine(question.header || "Question") + counter;
-    const answer = await askQuestion(ui, title, question, { ...opening, isUnasked: index === 0 });
-    if (answer === undefined) break;
-    answers.set(question.id, [answer]);
+    const title = safeLine(asked.header || "Question") + counter;
+    const reply = await askQuestion(ui, { title, asked, canGoBack: index > 0 }, { ...opening, isUnasked });
+    if (reply === undefined) break;
+    if (reply === "skip") answers.delete(asked.id);
+    else if (reply !== "back") answers.set(asked.id, reply);
+    index += reply === "back" ? -1 : 1;
+    isUnasked = false;
   }
   if (answers.size === 0) return { type: "refused", message: "The user chose not to answer." };
   return { type: "questions", answers: Object.fromEntries(answers) };
 }
 
-async function askQuestion(
-  ui: Ui,
-  title: string,
-  asked: UserQuestion,
-  opening: Opening,
-): Promise<string | undefined> {
-  const question = safe(asked.question);
-  if (asked.options.length === 0) return askText(ui, { title, detail: question, ...opening });
-  const options: Option<string | null>[] = [
-    ...asked.options.map(({ label, description }) => ({
-      label: safeLine(label),
-      detail: safeLine(description),
-      value: label,
-    })),
-    { label: "Something else", detail: "Type your own answer", value: null },
-  ];
-  const body = (width: number): string[] => hang("  ", question, width);
-  for (let { isUnasked } = opening; ; isUnasked = false) {
-    const picked = await choose(ui, { title, body, options, escapeHint: "skip", ...opening, isUnasked });
-    if (picked !== null) return picked;
-    const typed = await askText(ui, { title, detail: question, signal: opening.signal });
-    if (typed) return typed;
+async function askQuestion(ui: Ui, question: Question, opening: Opening): Promise<Reply | undefined> {
+  const { title, asked } = question;
+  if (asked.options.length === 0) {
+    const typed = await askText(ui, { title, detail: safe(asked.question), ...opening });
+    return typed === undefined ? undefined : [typed];
   }
+  for (let { isUnasked } = opening; ; isUnasked = false) {
+    const picked = await pickAnswer(ui, question, { ...opening, isUnasked });
+    if (typeof picked !== "object") return picked;
+    const reply = await replyOf(ui, question, picked, opening.signal);
+    if (reply) return reply;
+  }
+}
+
+/** Undefined if the user went back to the list. */
+async function replyOf(
+  ui: Ui,
+  { title, asked }: Question,
+  { label, hasNote }: Extract<Picked, object>,
+  signal: AbortSignal | undefined,
+): Promise<string[] | undefined> {
+  if (label === undefined) {
+    const own = await askText(ui, { title, detail: safe(asked.question), signal });
+    return own ? [own] : undefined;
+  }
+  const note = hasNote ? await askText(ui, { title, detail: `A note on ${safeLine(label)}`, signal }) : "";
+  if (note === undefined) return undefined;
+  return note === "" ? [label] : [label, `user_note: ${note}`];
+}
+
+function pickAnswer(
+  ui: Ui,
+  { title, asked, canGoBack }: Question,
+  opening: Opening,
+): Promise<Picked | undefined> {
+  const options: Option<Picked>[] = asked.options.map(({ label, description }) => ({
+    label: safeLine(label),
+    detail: safeLine(description),
+    value: { label },
+  }));
+  const back = { action: "list.move_left", value: "back", hint: "back" } as const;
+  return choose<Picked>(ui, {
+    title,
+    body: (width) => hang("  ", safe(asked.question), width),
+    options: [...options, { label: "Something else", detail: "Type your own answer", value: {} }],
+    variant: {
+      hint: "add a note",
+      of: (value) => (typeof value === "object" ? { ...value, hasNote: true } : value),
+    },
+    unlisted: [{ action: "chat.skip_question", value: "skip" }, ...(canGoBack ? [back] : [])],
+    escapeHint: "skip",
+    ...opening,
+  });
 }
 
 async function elicit(
@@ -74,10 +117,11 @@ async function elicit(
       {
         label: url === undefined ? accept : "I have opened this address",
         value: "accept" as const,
-        key: "y",
+        action: "approval.approve",
       },
-      { label: "Decline", value: "decline" as const, key: "n" },
+      { label: "Decline", value: "decline" as const, action: "approval.deny" },
     ],
+    unlisted: [{ action: "approval.cancel" }, { action: "approval.decline" }],
     ...opening,
     isUnasked: true,
   });

@@ -1,27 +1,34 @@
 // A full-screen view of long text, with search.
 import { stripTerminalSequences } from "@earendil-works/pi-tui/dist/utils.js";
 import { TextField } from "../composer/text-field.ts";
-import { spread } from "../layout.ts";
+import type { Action, Context } from "../keys/actions.ts";
+import { isBound, lookUp, type Press } from "../keys/keymap.ts";
+import { dotted, spread } from "../layout.ts";
 import { bold, cyan, dim, inverse } from "../style.ts";
-import { isCancel, type Key } from "../terminal/keys.ts";
-import type { Dialog, Ui } from "../ui.ts";
+import { isCancel } from "../terminal/keys.ts";
+import type { Dialog, Opening, Ui } from "../ui.ts";
 
-export interface Pages {
+export interface Pages extends Opening {
   readonly title: string;
   lines(width: number): string[];
   readonly startsAtEnd?: boolean;
+  readonly startsSearch?: boolean;
+  /** Other actions that close it, each with its hint. */
+  readonly exits?: Partial<Record<Action, string>>;
 }
 
-export async function page(ui: Ui, pages: Pages): Promise<void> {
-  await ui.open<void>((close) => new Pager(pages, close));
+/** Resolves with the one of `exits` that closed it, if any. */
+export function page(ui: Ui, pages: Pages): Promise<Action | undefined> {
+  return ui.open<Action>((close) => new Pager(ui, pages, close), pages);
 }
 
 class Pager implements Dialog {
   readonly isFullScreen = true;
+  readonly #ui: Ui;
   readonly #pages: Pages;
-  readonly #close: () => void;
+  readonly #close: (exit?: Action) => void;
   readonly #query = new TextField();
-  #isTyping = false;
+  #isTyping: boolean;
   #lines: string[] = [];
   #plainLines: string[] | undefined;
   #width = 0;
@@ -31,10 +38,16 @@ class Pager implements Dialog {
   #hits: number[] = [];
   #hit = 0;
 
-  constructor(pages: Pages, close: () => void) {
+  constructor(ui: Ui, pages: Pages, close: (exit?: Action) => void) {
+    this.#ui = ui;
+    this.#isTyping = pages.startsSearch ?? false;
     this.#pages = pages;
     this.#close = close;
     this.#top = pages.startsAtEnd ? Number.POSITIVE_INFINITY : 0;
+  }
+
+  get contexts(): readonly Context[] {
+    return this.#isTyping ? ["composer", "editor"] : ["pager", "chat"];
   }
 
   render(width: number, height: number): string[] {
@@ -51,26 +64,30 @@ class Pager implements Dialog {
     return [heading, ...shown, this.#statusLine(width)];
   }
 
-  key(key: Key): void {
+  key(key: Press): void {
+    const exit = key.actions.find((action) => this.#pages.exits?.[action] !== undefined);
     if (this.#isTyping) this.#type(key);
-    else if (isCancel(key) || key.name === "q" || key.name === "ctrl+t") this.#close();
-    else if (key.text === "/" || key.name === "ctrl+f") this.#startSearch();
-    else if (key.text === "n" || key.text === "N") this.#goToHit(this.#hit + (key.text === "n" ? 1 : -1));
+    else if (exit || isCancel(key) || isBound(key, "pager.close", "pager.close_transcript"))
+      this.#close(exit);
+    else if (isBound(key, "pager.find")) this.#startSearch();
+    else if (isBound(key, "pager.next_match")) this.#goToHit(this.#hit + 1);
+    else if (isBound(key, "pager.previous_match")) this.#goToHit(this.#hit - 1);
     else this.#top += this.#distance(key);
   }
 
-  #distance({ name, text }: Key): number {
-    const [screen, all] = [this.#rows, this.#lines.length];
-    const byName: Record<string, number> = {
-      up: -1,
-      down: 1,
-      pageUp: -screen,
-      pageDown: screen,
-      home: -all,
-      end: all,
+  #distance(key: Press): number {
+    const [screen, half, all] = [this.#rows, Math.ceil(this.#rows / 2), this.#lines.length];
+    const distances: Partial<Record<Action, number>> = {
+      "pager.scroll_up": -1,
+      "pager.scroll_down": 1,
+      "pager.half_page_up": -half,
+      "pager.half_page_down": half,
+      "pager.page_up": -screen,
+      "pager.page_down": screen,
+      "pager.jump_top": -all,
+      "pager.jump_bottom": all,
     };
-    const byLetter: Record<string, number> = { k: -1, j: 1, b: -screen, " ": screen, g: -all, G: all };
-    return byName[name] ?? (text?.length === 1 ? byLetter[text] : undefined) ?? 0;
+    return lookUp(distances, key) ?? 0;
   }
 
   #layOut(width: number): void {
@@ -88,7 +105,7 @@ class Pager implements Dialog {
     this.#findHits();
   }
 
-  #type(key: Key): void {
+  #type(key: Press): void {
     this.#isTyping = key.name !== "enter" && !isCancel(key);
     if (key.name === "enter") return;
     if (isCancel(key)) this.#query.text = "";
@@ -125,6 +142,12 @@ class Pager implements Dialog {
     const found = this.#hits.length > 0 ? `match ${this.#hit + 1} of ${this.#hits.length}` : "no match";
     const count = this.#query.text === "" ? "" : dim(found);
     if (this.#isTyping) return spread(this.#query.render(cyan("/"), width).at(-1) ?? "", count, width);
-    return spread(dim(`↑↓ scroll · / search${count && " · n next · N previous"} · esc close`), count, width);
+    const hints: Partial<Record<Action, string>> = {
+      "pager.find": "search",
+      ...(count && { "pager.next_match": "next", "pager.previous_match": "previous" }),
+      ...this.#pages.exits,
+    };
+    const keys = Object.entries(hints).map(([action, hint]) => this.#ui.keymap.hint(action as Action, hint));
+    return spread(dim(dotted(["↑↓ scroll", ...keys, "esc close"])), count, width);
   }
 }

@@ -16,17 +16,32 @@ const PRESETS = [
 const FULL_ACCESS_RISK = "The model's commands could then change any of your files, and send them anywhere.";
 
 export async function changePermissions(app: App): Promise<void> {
-  const { sandbox, approvalsReviewer } = app.session.thread.info;
-  const selected = PRESETS.findIndex(
-    ({ value }) =>
-      value.sandbox_mode === SANDBOX_MODES[sandbox.type] && value.approvals_reviewer === approvalsReviewer,
-  );
   const settings = await choose(app.ui, {
     title: "What may Tiro do without asking?",
     options: PRESETS,
-    selected,
+    selected: presentIndex(app),
   });
-  if (!settings || (settings.approval_policy === "never" && !(await confirmFullAccess(app)))) return;
+  if (settings && (settings.approval_policy !== "never" || (await confirmFullAccess(app))))
+    await apply(app, settings);
+}
+
+/** Goes round the presets that have a sandbox, so that no single key can turn it off. */
+export function stepPermissions(app: App, step: number): Promise<void> {
+  const ring = [readOnly, workspace, reviewed];
+  const index = presentIndex(app);
+  const next = ring[index] ? ring.at((index + step) % ring.length) : undefined;
+  return apply(app, next ?? readOnly);
+}
+
+function presentIndex({ session }: App): number {
+  const { sandbox, approvalsReviewer } = session.thread.info;
+  return PRESETS.findIndex(
+    ({ value }) =>
+      value.sandbox_mode === SANDBOX_MODES[sandbox.type] && value.approvals_reviewer === approvalsReviewer,
+  );
+}
+
+async function apply(app: App, settings: Readonly<Record<string, unknown>>): Promise<void> {
   await app.configure(settings);
   app.transcript.add(note(`Permissions: ${permissionMode(app.session.thread.info)}`));
 }

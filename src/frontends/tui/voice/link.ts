@@ -5,5 +5,6 @@ export interface VoiceLink {
   readonly isListening: boolean;
   follow(update: VoiceUpdate): void;
   lines(width: number): string[];
+  toggleMute(): void;
   stop(): void;
 }

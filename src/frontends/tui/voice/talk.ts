@@ -5,7 +5,7 @@ import type { Speaker, VoiceUpdate } from "../../../protocol/extensions/voice.ts
 import type { App } from "../app.ts";
 import { dotted, excerpt, fit, hang, safe } from "../layout.ts";
 import type { Session } from "../session.ts";
-import { bold, dim, magenta, red } from "../style.ts";
+import { bold, dim, magenta, red, yellow } from "../style.ts";
 import { failure, note, warning } from "../transcript/cell.ts";
 import { writableRoots } from "../writable-roots.ts";
 import type { VoiceLink } from "./link.ts";
@@ -35,6 +35,7 @@ class Talk implements VoiceLink {
   readonly #live = new Map<Speaker, string>();
   #hasStarted = false;
   #wasRefused = false;
+  #isMuted = false;
 
   constructor(app: App, sox: Sox) {
     // A device's name can hold a command, so it is not taken from another machine's config.
@@ -58,6 +59,10 @@ class Talk implements VoiceLink {
     this.#app.ui.refresh();
   }
 
+  toggleMute(): void {
+    this.#isMuted = !this.#isMuted;
+  }
+
   follow(update: VoiceUpdate): void {
     // Until then, updates are the last of an earlier conversation.
     this.#hasStarted ||= update.type === "started";
@@ -76,7 +81,8 @@ class Talk implements VoiceLink {
     const live = [...this.#live].flatMap(([role, text]) =>
       hang(dim(LABELS[role]), dim(excerpt(text)), width),
     );
-    return ["", ...live, fit(dotted([bold(red("● Microphone on")), dim("/voice turns it off")]), width)];
+    const state = this.#isMuted ? yellow("○ Microphone muted") : bold(red("● Microphone on"));
+    return ["", ...live, fit(dotted([state, dim("/voice turns it off")]), width)];
   }
 
   async #listen(sox: Sox, microphone: string | undefined): Promise<void> {
@@ -89,8 +95,11 @@ class Talk implements VoiceLink {
     if (signal.aborted) return;
     this.isListening = true;
     this.#app.ui.refresh();
-    for await (const audio of record(sox, microphone, signal))
-      await thread.request("sendVoiceAudio", { data: audio.toString("base64") });
+    for await (const audio of record(sox, microphone, signal)) {
+      // Silence, so that the server sees the end of what was being said.
+      const sent = this.#isMuted ? Buffer.alloc(audio.length) : audio;
+      await thread.request("sendVoiceAudio", { data: sent.toString("base64") });
+    }
   }
 
   #print(role: Speaker, text: string): void {
