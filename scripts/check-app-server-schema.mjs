@@ -18,6 +18,7 @@ const RESULTS = {
   "config/batchWrite": "ConfigWriteResponse",
   "config/value/write": "ConfigWriteResponse",
   "configRequirements/read": "ConfigRequirementsReadResponse",
+  "windowsSandbox/readiness": "WindowsSandboxReadinessResponse",
   "remoteControl/status/read": "RemoteControlStatusReadResponse",
 };
 
@@ -45,7 +46,13 @@ function expectation(message, client, schema) {
   if (message.error) return [`error of ${method}`, "JSONRPCError", message];
   // The schema has no type for this result.
   if (method === "modelProvider/default/set") return [`result of ${method}`, "JSONRPCResponse", message];
-  return [`result of ${method}`, resultName(method, schema), message.result];
+  const result = method === "thread/timeline/list" ? withSchemaSpelling(message.result) : message.result;
+  return [`result of ${method}`, resultName(method, schema), result];
+}
+
+/** The JSON schema says `turn_id` of a turn's start and end. Codex itself sends `turnId`, as its types say. */
+function withSchemaSpelling(page) {
+  return { ...page, data: page.data.map((entry) => ({ ...entry, turn_id: entry.turnId })) };
 }
 
 function validateAll(client, schema) {

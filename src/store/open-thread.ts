@@ -110,7 +110,7 @@ function newMeta(
     id,
     timestamp: new Date().toISOString(),
     cwd: config.cwd,
-    originator: "tiro",
+    originator: request.originator ?? "tiro",
     cli_version: VERSION,
     source: request.agent ? spawnSource(request.agent) : request.source,
     thread_source: request.threadSource ?? "user",

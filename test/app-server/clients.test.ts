@@ -50,7 +50,7 @@ test("a request that never ends gets an answer, and does not keep the server fro
   const client = new RpcClient((line) => connection.receive(line));
   const connection = server.connect({ send: (line) => client.receive(line), backlogBytes: () => 0 });
   await client.initialize();
-  const listing = client.ask("thread/list", {});
+  const reading = client.ask("thread/read", { threadId: "01a2ad8e-cc36-75d9-9b7a-f79b80aa848e" });
   await server.stop();
-  expect((await listing).error.message).toContain("shut down before this was done");
+  expect((await reading).error.message).toContain("shut down before this was done");
 });

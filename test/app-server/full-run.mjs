@@ -6,10 +6,12 @@ import {
   refuse,
   say,
   sendData,
+  sessionIn,
   shell,
   streamItems,
 } from "../support/scripted-model.mjs";
 import { spawnServer, text } from "./client.mjs";
+import { lookAround, useProcesses, useProjects, useQueue } from "./full-run-extras.mjs";
 
 const PIXEL =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
@@ -19,7 +21,7 @@ const WITHOUT_PARAMETERS = `
   account/read account/securitySetup/read accountSession/list remoteControl/status/read app/list app/installed
   model/list modelProvider/list modelProvider/capabilities/read collaborationMode/list configRequirements/read
   permissionProfile/list experimentalFeature/list skills/list hooks/list mcpServerStatus/list plugin/list
-  plugin/installed threadSection/list thread/loaded/list thread/list`;
+  plugin/installed threadSection/list thread/loaded/list thread/list server/diagnostics windowsSandbox/readiness`;
 
 function thinkAloud(_request, response) {
   const item = { type: "reasoning", id: "rs_1", summary: [{ type: "summary_text", text: "Hmm" }] };
@@ -42,7 +44,8 @@ const SCRIPT = [
     { type: "web_search_call", id: "ws_1", status: "completed", action: { type: "search", query: "x" } },
     say("Done"),
   ],
-  shell("sleep 600", { yield_time_ms: 250 }),
+  shell("cat", { tty: true, yield_time_ms: 250 }),
+  (request) => call("write_stdin", { session_id: sessionIn(request), chars: "hi\n" }),
   shell("echo waiting; sleep 600", { yield_time_ms: 30_000 }),
   refuse(400, { message: "no" }),
 ];
@@ -59,8 +62,12 @@ export async function fullRun(world) {
     config: { made_up_key: 1 },
   });
 
-  await runTurns(client, threadId);
+  await runTurns(client, threadId, world.cwd);
   await keepDetails(client, threadId);
+  await lookAround(client, threadId, world);
+  await useQueue(client, threadId);
+  await useProjects(client, threadId, world);
+  await useProcesses(client, world);
   await manageThread(client, threadId);
   await useFiles(client, world);
   await useSetup(client, world);
@@ -69,7 +76,7 @@ export async function fullRun(world) {
   return client;
 }
 
-async function runTurns(client, threadId) {
+async function runTurns(client, threadId, cwd) {
   const input = [...text("go"), { type: "localImage", path: "pixel.png" }];
   const first = await client.startTurn(threadId, "", { input, effort: "high" });
   await client.answer("item/commandExecution/requestApproval", { decision: "accept" });
@@ -80,6 +87,7 @@ async function runTurns(client, threadId) {
 
   const turnId = await client.startTurn(threadId);
   await client.next("item/commandExecution/outputDelta", ({ delta }) => delta.includes("waiting"));
+  await client.call("thread/environment/attach", { threadId, turnId, environmentId: "local", cwd });
   const { data } = await client.call("thread/backgroundTerminals/list", { threadId });
   await client.call("thread/backgroundTerminals/terminate", { threadId, processId: data[0].processId });
   await client.call("turn/settings/update", { threadId, turnId, effort: "low" });

@@ -20,7 +20,9 @@ export async function openServer(script = [], options = {}) {
   const w = newWorld();
   const model = await w.model(script, options);
   const engine = createEngine(w.env, dirname(TIRO));
-  const server = new Server({ engine, homes: findHomes(w.env), config: { cwd: w.cwd } });
+  if (options.requirements) w.write("~/etc/tiro/requirements.toml", options.requirements);
+  const config = { cwd: w.cwd, ...(options.requirements && { systemFolder: w.path("~/etc") }) };
+  const server = new Server({ engine, homes: findHomes(w.env), config });
   onTestFinished(() => server.stop());
 
   function connect(link = {}) {
@@ -34,4 +36,18 @@ export async function openServer(script = [], options = {}) {
     return Object.assign(client, { connection });
   }
   return { w, model, server, connect, client: await connect().initialize() };
+}
+
+/** A script step that answers once `release` has been called. `reached` resolves when its request has come. */
+export function heldStep(step) {
+  const held = {};
+  const released = new Promise((resolve) => Object.assign(held, { release: resolve }));
+  held.reached = new Promise((resolve) => {
+    held.step = async () => {
+      resolve();
+      await released;
+      return step;
+    };
+  });
+  return held;
 }

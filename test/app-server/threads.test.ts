@@ -144,5 +144,11 @@ test("methods for what Tiro does not have say so", async () => {
   const enablement = { apps: true };
   expect(await client.call("experimentalFeature/enablement/set", { enablement })).toEqual({ enablement: {} });
   const inProject = client.call("thread/metadata/update", { threadId, projectId: "mine" });
-  await expect(inProject).rejects.toThrow("Tiro has no projects");
+  await expect(inProject).rejects.toThrow("project not found");
+  await expect(client.call("mcpServer/event/stream/start", { threadId })).rejects.toThrow("hosted apps");
+  await expect(client.call("thread/prediction/request", { threadId })).rejects.toMatchObject({
+    code: -32601,
+  });
+  await client.call("windowsSandbox/setupStart", { mode: "elevated" });
+  expect(client.heard("windowsSandbox/setupCompleted")).toMatchObject([{ success: false }]);
 });

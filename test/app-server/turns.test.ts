@@ -35,6 +35,7 @@ test("a plain turn comes in Codex's order, each answer before its notifications"
     "item/agentMessage/delta",
     "item/completed agentMessage",
     "thread/tokenUsage/updated",
+    "thread/readState/changed",
     "thread/status/changed idle",
     "turn/completed",
   ]);

@@ -14,6 +14,7 @@ export interface Link {
 }
 
 export interface Request {
+  readonly id: string | number;
   readonly method: string;
   readonly params: unknown;
   /** Answers at once, ahead of whatever is sent next. Only the first answer counts. */
@@ -29,7 +30,7 @@ const Failure = v.object({ error: v.object({ message: v.string() }) });
 
 export class Connection {
   /** Set by `initialize`. */
-  client: { readonly mutedMethods: ReadonlySet<string> } | undefined;
+  client: { readonly name: string; readonly mutedMethods: ReadonlySet<string> } | undefined;
   readonly #link: Link;
   readonly #handle: (request: Request) => unknown;
   /** Each request that is under way, and how to fail it. */
@@ -48,6 +49,10 @@ export class Connection {
   /** Aborts when the client is gone. */
   get closed(): AbortSignal {
     return this.#closing.signal;
+  }
+
+  get openRequestCount(): number {
+    return this.#open.size;
   }
 
   receive(text: string): void {
@@ -132,7 +137,7 @@ export class Connection {
       if (!isAnswered) this.refuse(error, id);
       isAnswered = true;
     };
-    const work = new Promise((resolve) => resolve(this.#handle({ method, params, reply })))
+    const work = new Promise((resolve) => resolve(this.#handle({ id, method, params, reply })))
       .then(reply)
       .catch(fail)
       .finally(() => this.#open.delete(work));

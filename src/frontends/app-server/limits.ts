@@ -8,5 +8,7 @@ export const MAX_INPUT_CHARS = 1_048_576;
 export const MAX_BACKLOG_BYTES = 64 * MEBIBYTE;
 /** One client's requests that wait for an answer. */
 export const MAX_OPEN_REQUESTS = 4096;
+/** One client's named commands of `command/exec`, and as many of `process/spawn`. */
+export const MAX_CLIENT_COMMANDS = 256;
 /** A file that `fs/readFile` sends. In base64 it still fits one message. */
 export const MAX_FILE_BYTES = 32 * MEBIBYTE;

@@ -5,6 +5,7 @@ import { describeError, errorCode, TiroError } from "../../base/errors.ts";
 export const CODES = {
   parse: -32700,
   invalidRequest: -32600,
+  noMethod: -32601,
   invalidParams: -32602,
   internal: -32603,
   overloaded: -32001,

@@ -1,19 +1,25 @@
 import { setMaxListeners } from "node:events";
 import { once, waitAtMost } from "../../base/async.ts";
 import { TiroError } from "../../base/errors.ts";
+import type { ConfigRequest } from "../../protocol/requests.ts";
+import { ClientCommands } from "./client-commands.ts";
 import { Connection, type Link, type Request } from "./connection.ts";
 import { METHODS } from "./methods/all.ts";
-import type { Belongings, Services } from "./methods/method.ts";
+import { withSwitches } from "./methods/features.ts";
+import type { Belongings, ServerControl, Services } from "./methods/method.ts";
 import { LoadedThreads } from "./threads/loaded-threads.ts";
+import { Queues } from "./threads/queues.ts";
+import { UnreadTurns } from "./threads/unread-turns.ts";
 
 // A request can wait for what may never come, such as a login in the browser.
 const LAST_ANSWERS_MS = 2000;
 
 /** What all clients share, whichever way they came in. */
-export class Server {
+export class Server implements ServerControl {
+  readonly config: ConfigRequest;
   /** Resolves when every thread is closed and every request is answered. */
   readonly stopped: Promise<void>;
-  readonly #services: Services;
+  readonly #services: Omit<Services, "config">;
   readonly #connections = new Set<Connection>();
   readonly #stopping = new AbortController();
   #isDraining = false;
@@ -26,7 +32,19 @@ export class Server {
     const threads = new LoadedThreads(engine, homes.tiro, broadcast);
     const stopping = this.#stopping.signal;
     setMaxListeners(0, stopping);
-    this.#services = { engine, homes, config, threads, broadcast, stopping };
+    const queues = new Queues(homes.tiro, threads, broadcast, stopping);
+    threads.observers.push(queues, new UnreadTurns(homes.tiro, broadcast));
+    this.config = config;
+    this.#services = {
+      server: this,
+      engine,
+      homes,
+      featureSwitches: new Map(),
+      threads,
+      queues,
+      broadcast,
+      stopping,
+    };
     this.stopped = new Promise((resolve) => {
       this.#onStopped = resolve;
     });
@@ -36,8 +54,18 @@ export class Server {
     return this.#isDraining;
   }
 
+  get connections(): ReadonlySet<Connection> {
+    return this.#connections;
+  }
+
   connect(link: Link): Connection {
-    const own = { commands: new Map(), watches: new Map(), searches: new Map() };
+    const own = {
+      commands: new ClientCommands(),
+      processes: new ClientCommands(),
+      cancellations: new Map(),
+      watches: new Map(),
+      searches: new Map(),
+    };
     const connection: Connection = new Connection(link, (request) =>
       this.#dispatch(request, connection, own),
     );
@@ -70,11 +98,12 @@ export class Server {
     this.#onStopped();
   });
 
-  #dispatch({ method, params, reply }: Request, connection: Connection, own: Belongings): unknown {
+  #dispatch({ id, method, params, reply }: Request, connection: Connection, own: Belongings): unknown {
     if (!connection.client && method !== "initialize") throw new TiroError("Not initialized");
     if (this.#stopping.signal.aborted) throw new TiroError("The server is shutting down.");
     const run = Object.hasOwn(METHODS, method) ? METHODS[method] : undefined;
     if (!run) throw new TiroError(`Invalid request: unknown variant \`${method}\`. Tiro has no such method.`);
-    return run(params, { ...this.#services, ...own, connection, reply });
+    const config = withSwitches(this.config, this.#services.featureSwitches);
+    return run(params, { ...this.#services, ...own, config, connection, requestId: id, reply });
   }
 }

@@ -24,8 +24,6 @@ const MemberSchema = v.object({ threadId: id, projectId: id });
 export type Project = v.InferOutput<typeof ProjectSchema>;
 type Contents = Pick<Project, "name" | "roots" | "metadata">;
 
-export class NoSuchProjectError extends TiroError {}
-
 export class Projects {
   readonly #projects: RecordFolder<Project>;
   readonly #members: RecordFolder<v.InferOutput<typeof MemberSchema>>;
@@ -43,7 +41,7 @@ export class Projects {
   named(projectId: string): Project {
     const project = isUuid(projectId) ? this.#projects.get(projectId) : undefined;
     if (!project)
-      throw new NoSuchProjectError(`project not found: ${projectId.slice(0, 80)}. List the projects again.`);
+      throw new TiroError(`project not found: ${projectId.slice(0, 80)}. List the projects again.`);
     return project;
   }
 

@@ -2,7 +2,7 @@
 import { type FSWatcher, watch } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { TiroError } from "../../base/errors.ts";
+import { errorCode, TiroError } from "../../base/errors.ts";
 import { uuidV7 } from "../../base/ids.ts";
 import { makePrivateFolder } from "../../base/private-files.ts";
 import type { UserInput } from "../../protocol/items.ts";
@@ -37,9 +37,17 @@ export class MessageQueue {
     this.#records = new RecordFolder(home, FOLDER, MessageSchema);
   }
 
+  /** In no order. */
+  ids(): string[] {
+    return namesIn(this.#folder).flatMap((name) => {
+      const [, threadId, id] = FILE_NAME.exec(name) ?? [];
+      return threadId === this.#threadId && id ? [id] : [];
+    });
+  }
+
   /** The next one first. */
   list(): QueuedMessage[] {
-    return this.#ids()
+    return this.ids()
       .flatMap((id) => this.#records.get(this.#keyOf(id)) ?? [])
       .sort(byRank);
   }
@@ -56,7 +64,7 @@ export class MessageQueue {
   }
 
   named(id: string): QueuedMessage {
-    const message = this.#ids().includes(id) ? this.#records.get(this.#keyOf(id)) : undefined;
+    const message = this.ids().includes(id) ? this.#records.get(this.#keyOf(id)) : undefined;
     if (!message)
       throw new TiroError(`queued submission not found: ${id.slice(0, 80)}. List the queue again.`);
     return message;
@@ -79,24 +87,17 @@ export class MessageQueue {
 
   /** Returns whether it was there. */
   remove(id: string): boolean {
-    const isThere = this.#ids().includes(id);
+    const isThere = this.ids().includes(id);
     if (isThere) this.#records.remove(this.#keyOf(id));
     return isThere;
   }
 
   clear(): void {
-    for (const id of this.#ids()) this.#records.remove(this.#keyOf(id));
+    for (const id of this.ids()) this.#records.remove(this.#keyOf(id));
   }
 
   #arrange(ordered: readonly QueuedMessage[]): void {
     for (const message of reranked(ordered)) this.#records.set(this.#keyOf(message.id), message);
-  }
-
-  #ids(): string[] {
-    return namesIn(this.#folder).flatMap((name) => {
-      const [, threadId, id] = FILE_NAME.exec(name) ?? [];
-      return threadId === this.#threadId && id ? [id] : [];
-    });
   }
 
   #keyOf(id: string): string {
@@ -104,13 +105,19 @@ export class MessageQueue {
   }
 }
 
-/** Tells of each change to a queue in this home, whichever process made it. */
-export function watchQueues(home: string, onChange: (threadId: string) => void): FSWatcher {
-  const watcher = watch(makePrivateFolder(folderIn(home)), { persistent: false }, (_event, name) => {
-    const [, threadId] = FILE_NAME.exec(name ?? "") ?? [];
-    if (threadId) onChange(threadId);
-  });
-  return watcher.on("error", () => watcher.close());
+/** Tells of each change to a queue in this home, whichever process made it. Undefined if no watch can be had. */
+export function watchQueues(home: string, onChange: (threadId: string) => void): FSWatcher | undefined {
+  try {
+    const watcher = watch(makePrivateFolder(folderIn(home)), { persistent: false }, (_event, name) => {
+      const [, threadId] = FILE_NAME.exec(name ?? "") ?? [];
+      if (threadId) onChange(threadId);
+    });
+    return watcher.on("error", () => watcher.close());
+  } catch (error) {
+    // A queue is still looked at whenever a turn ends.
+    if (errorCode(error)) return undefined;
+    throw error;
+  }
 }
 
 function folderIn(home: string): string {

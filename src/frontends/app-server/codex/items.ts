@@ -61,14 +61,14 @@ export function codexItem(item: Item, { cwd, isOpen, clientId }: ItemSetting): o
   }
 }
 
-function codexInput(input: UserInput): object {
+export function codexInput(input: UserInput): object {
   return input.type === "text" ? { ...input, text_elements: [] } : input;
 }
 
-function codexCommand(item: CommandItem, actions: readonly object[]): object {
+function codexCommand({ sessionId, ...item }: CommandItem, actions: readonly object[]): object {
   return {
     ...item,
-    processId: null,
+    processId: sessionId === undefined ? null : String(sessionId),
     source: item.source ?? "agent",
     commandActions: actions,
     aggregatedOutput: item.aggregatedOutput || null,

@@ -1,4 +1,5 @@
 // A thread's events as Codex's notifications and requests, for one client.
+import type { Decision } from "../../../protocol/decisions.ts";
 import type { Event, Op } from "../../../protocol/events.ts";
 import type { Connection, Reply } from "../connection.ts";
 import type { LoadedThread, Subscriber } from "../threads/loaded-thread.ts";
@@ -165,6 +166,8 @@ function plainNotification(event: Event): [method: string, params: object] | und
         "turn/plan/updated",
         { turnId: event.turnId, explanation: event.explanation, plan: event.plan },
       ];
+    case "decision":
+      return connectionNotification(event.decision);
     case "hookRun":
       return hookNotification(event.turnId, event.run);
     case "turnDiff":
@@ -193,4 +196,13 @@ function plainNotification(event: Event): [method: string, params: object] | und
     default:
       return undefined;
   }
+}
+
+function connectionNotification({
+  kind,
+  outcome,
+  subject: environmentId,
+}: Decision): [string, object] | undefined {
+  if (kind !== "environment") return undefined;
+  return [`thread/environment/${outcome === "lost" ? "disconnected" : "connected"}`, { environmentId }];
 }

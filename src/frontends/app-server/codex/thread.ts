@@ -2,7 +2,8 @@
 import { VERSION } from "../../../base/version.ts";
 import type { Homes } from "../../../config/config.ts";
 import type { GitHead } from "../../../config/git-head.ts";
-import { gitDetailsOf } from "../../../store/details/git-details.ts";
+import { gitDetailsOf, originatorOf } from "../../../store/details/git-details.ts";
+import { Projects } from "../../../store/details/projects.ts";
 import { Sections } from "../../../store/details/sections.ts";
 import type { LoadedThreads } from "../threads/loaded-threads.ts";
 import { type Summary, seconds } from "./shapes.ts";
@@ -31,7 +32,7 @@ export function codexThread(
     name: summary.name,
     ephemeral: summary.path === null,
     historyMode: "paginated",
-    projectId: null,
+    projectId: new Projects(homes.tiro).idOf(summary.id),
     section: place?.section ?? null,
     sectionEnteredAt: seconds(place?.enteredAt ?? null),
     modelProvider: info?.modelProvider ?? summary.modelProvider ?? "",
@@ -44,6 +45,7 @@ export function codexThread(
     path: summary.path,
     cwd: info?.cwd ?? summary.cwd,
     cliVersion: summary.version ?? VERSION,
+    originator: loaded?.originator ?? (summary.path && originatorOf(summary.path)),
     source: codexSource(summary),
     agentNickname: null,
     agentRole: null,

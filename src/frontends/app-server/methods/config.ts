@@ -3,7 +3,6 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { TiroError } from "../../../base/errors.ts";
 import { realPath } from "../../../base/paths.ts";
-import { FEATURE_DEFAULTS, isFeatureOn } from "../../../config/features.ts";
 import { CONFIG_FILE } from "../../../config/homes.ts";
 import { originOf } from "../../../config/layer.ts";
 import { brokenLimit, profileLimits } from "../../../config/limits.ts";
@@ -14,8 +13,7 @@ import type { SettingEdit } from "../../../protocol/setup.ts";
 import { describeLayers, layerMetadata, versionOf } from "../codex/config-layers.ts";
 import { configWith, keyPathOf, leavesOf } from "../codex/overrides.ts";
 import { CODES, RpcError } from "../rpc-error.ts";
-import { type Call, type Methods, maybeFlag, maybeText, method, Paged } from "./method.ts";
-import { pageOf } from "./paging.ts";
+import { type Call, type Methods, maybeFlag, maybeText, method } from "./method.ts";
 
 const BUILT_IN_PROFILES = [":read-only", ":workspace", ":danger-full-access"];
 
@@ -68,27 +66,6 @@ export const CONFIG_METHODS: Methods = {
     }));
     return { data, nextCursor: null };
   }),
-
-  // These are the switches in `[features]`. None is on trial.
-  "experimentalFeature/list": method(v.object({ ...Paged.entries, threadId: maybeText }), (params, call) => {
-    const cwd = call.threads.find(params.threadId ?? "")?.handle.info.cwd;
-    const { layers } = call.engine.readConfig(configWith(call.config, { cwd }));
-    const { data, nextCursor } = pageOf(Object.entries(FEATURE_DEFAULTS), ([name]) => name, params);
-    const texts = { displayName: null, description: null, announcement: null };
-    const features = data.map(([name, defaultEnabled]) => ({
-      name,
-      stage: "stable",
-      ...texts,
-      enabled: isFeatureOn(name, layers),
-      defaultEnabled,
-    }));
-    return { data: features, nextCursor };
-  }),
-  // The result lists the features that were set, which is none.
-  "experimentalFeature/enablement/set": method(
-    v.object({ enablement: v.record(v.string(), v.boolean()) }),
-    () => ({ enablement: {} }),
-  ),
 };
 
 async function tableNamed(key: string, cwd: string | null | undefined, call: Call): Promise<Table> {

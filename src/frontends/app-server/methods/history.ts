@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import type { Item } from "../../../protocol/items.ts";
 import type { StoredTurn } from "../../../protocol/stored-threads.ts";
+import { ReadStates } from "../../../store/details/read-states.ts";
 import { codexItem } from "../codex/items.ts";
 import { codexTurn } from "../codex/shapes.ts";
 import { codexThread } from "../codex/thread.ts";
@@ -30,7 +31,9 @@ export const HISTORY_METHODS: Methods = {
         ? await historyNow(threadId, call)
         : { summary: await readSummary(threadId, call), turns: [] };
       const shown = turns.map((turn) => codexTurn(turn, "full", summary.cwd));
-      return { thread: codexThread(summary, call, shown) };
+      if (includeTurns) noteWholeHistory("Leave out `includeTurns`", call);
+      const readState = summary.path === null ? null : new ReadStates(call.homes.tiro).of(summary.id);
+      return { thread: codexThread(summary, call, shown), readState };
     },
   ),
 
@@ -70,13 +73,21 @@ export const HISTORY_METHODS: Methods = {
   ),
 };
 
+/** Tiro goes on sending it. Codex may not, and whoever writes a client for both should know. */
+export function noteWholeHistory(advice: string, { connection }: Call): void {
+  connection.notify("deprecationNotice", {
+    summary: "The protocol deprecates reading a thread's whole history in one answer.",
+    details: `${advice}, and read pages with thread/turns/list and thread/items/list.`,
+  });
+}
+
 /** Where a client starts to read these turns from their end. */
 export function backwardsCursors(turns: readonly StoredTurn[]): object {
   const last = entriesOf(turns).at(-1);
   return { turnsBackwardsCursor: turns.at(-1)?.id ?? null, itemsBackwardsCursor: last ? keyOf(last) : null };
 }
 
-async function historyNow(threadId: string, call: Call): Promise<History> {
+export async function historyNow(threadId: string, call: Call): Promise<History> {
   const history = await readHistory(threadId, call);
   return { ...history, turns: turnsNow(history, call.threads.find(threadId)) };
 }

@@ -48,7 +48,7 @@ export function mcpMethods(loading: Methods): Methods {
   const watched = new WeakSet<LoadedThread>();
 
   function watchThreads(call: Call): void {
-    for (const thread of loadedThreads(call).filter((other) => !watched.has(other))) {
+    for (const thread of call.threads.all.filter((other) => !watched.has(other))) {
       watched.add(thread);
       // It fails only once the thread has ended.
       watch(thread, call)
@@ -134,12 +134,8 @@ function threadOf(id: string, { threads }: Call): Promise<LoadedThread> {
   return threads.withLoaded(id, (thread) => thread);
 }
 
-function loadedThreads({ threads }: Call): LoadedThread[] {
-  return threads.ids.flatMap((id) => threads.find(id) ?? []);
-}
-
 async function reload(call: Call): Promise<void> {
-  await Promise.all(loadedThreads(call).map(({ handle }) => handle.request("reloadMcpServers", {})));
+  await Promise.all(call.threads.all.map(({ handle }) => handle.request("reloadMcpServers", {})));
 }
 
 async function watch({ id: threadId, handle }: LoadedThread, { broadcast }: Call): Promise<void> {

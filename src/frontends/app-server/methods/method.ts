@@ -3,26 +3,40 @@ import * as v from "valibot";
 import { TiroError } from "../../../base/errors.ts";
 import type { Homes } from "../../../config/config.ts";
 import type { Engine } from "../../../engine/engine.ts";
-import type { CommandControl } from "../../../engine/run-command.ts";
 import type { ConfigRequest } from "../../../protocol/requests.ts";
+import type { ClientCommands } from "../client-commands.ts";
 import type { Connection } from "../connection.ts";
 import { checked } from "../rpc-error.ts";
 import type { LoadedThread } from "../threads/loaded-thread.ts";
 import type { LoadedThreads } from "../threads/loaded-threads.ts";
+import type { Queues } from "../threads/queues.ts";
+
+export interface ServerControl {
+  /** From its command line. */
+  readonly config: ConfigRequest;
+  readonly connections: ReadonlySet<Connection>;
+  drain(): Promise<void>;
+  stop(): Promise<void>;
+}
 
 export interface Services {
+  readonly server: ServerControl;
   readonly engine: Engine;
   readonly homes: Homes;
-  /** From the server's own command line. A client's settings lie over it. */
+  /** The server's own, with `featureSwitches`. A client's settings lie over it. */
   readonly config: ConfigRequest;
+  readonly featureSwitches: Map<string, boolean>;
   readonly threads: LoadedThreads;
+  readonly queues: Queues;
   readonly stopping: AbortSignal;
   broadcast(method: string, params: object): void;
 }
 
 /** What one client has under way, each by the id that it gave. */
 export interface Belongings {
-  readonly commands: Map<string, Promise<CommandControl>>;
+  readonly commands: ClientCommands;
+  readonly processes: ClientCommands;
+  readonly cancellations: Map<string, () => void>;
   readonly watches: Map<string, AbortController>;
   /** The roots of each file search. */
   readonly searches: Map<string, readonly string[]>;
@@ -30,6 +44,7 @@ export interface Belongings {
 
 export interface Call extends Services, Belongings {
   readonly connection: Connection;
+  readonly requestId: string | number;
   /** Answers ahead of the notifications that follow. Otherwise the answer is what the method returns. */
   reply(result: unknown): void;
 }
@@ -41,7 +56,8 @@ export type Methods = Readonly<Record<string, Method>>;
 export const maybeText = v.nullish(v.string());
 export const maybeTexts = v.nullish(v.array(v.string()));
 export const maybeFlag = v.nullish(v.boolean());
-export const maybeCount = v.nullish(v.pipe(v.number(), v.minValue(0), v.safeInteger()));
+export const count = v.pipe(v.number(), v.minValue(0), v.safeInteger());
+export const maybeCount = v.nullish(count);
 /** A name or a key. */
 export const shortText = v.pipe(v.string(), v.minLength(1), v.maxLength(4096));
 export const absolutePath = v.pipe(v.string(), v.check(isAbsolute, "an absolute path"));

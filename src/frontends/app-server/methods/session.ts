@@ -1,17 +1,18 @@
 import * as v from "valibot";
 import { describeError, TiroError } from "../../../base/errors.ts";
 import { CODEX_VERSION, VERSION } from "../../../base/version.ts";
-import { type Call, type Methods, maybeTexts, method } from "./method.ts";
+import { type Call, type Methods, maybeFlag, maybeTexts, method } from "./method.ts";
 
 const Initialize = v.object({
   clientInfo: v.object({ name: v.string() }),
   capabilities: v.nullish(v.object({ optOutNotificationMethods: maybeTexts })),
 });
 
+const MAX_NAME_LENGTH = 200;
 const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { darwin: "macos", win32: "windows" };
 
 export const SESSION_METHODS: Methods = {
-  initialize: method(Initialize, ({ capabilities }, call) => {
+  initialize: method(Initialize, ({ clientInfo, capabilities }, call) => {
     const { connection, homes, reply } = call;
     if (connection.client) throw new TiroError("Already initialized");
     reply({
@@ -22,9 +23,35 @@ export const SESSION_METHODS: Methods = {
       platformOs: SYSTEMS[process.platform] ?? process.platform,
       tiroVersion: VERSION,
     });
-    connection.client = { mutedMethods: new Set(capabilities?.optOutNotificationMethods) };
+    connection.client = {
+      name: clientInfo.name.slice(0, MAX_NAME_LENGTH),
+      mutedMethods: new Set(capabilities?.optOutNotificationMethods),
+    };
     for (const summary of configWarnings(call))
       connection.notify("configWarning", { summary, details: null });
+  }),
+
+  "server/diagnostics": (_params, { server, threads }) => {
+    const connections = [...server.connections];
+    const gauges = {
+      "app.connections": connections.length,
+      "app.requests.in_flight": connections.reduce((sum, { openRequestCount }) => sum + openRequestCount, 1),
+      "core.threads.live": threads.all.length,
+      "core.turns.active": threads.all.filter(({ view }) => view.runningTurnId).length,
+    };
+    return {
+      process: {
+        id: process.pid,
+        residentMemoryBytes: process.memoryUsage.rss(),
+        physicalFootprintBytes: null,
+      },
+      gauges: Object.entries(gauges).map(([name, value]) => ({ name, value })),
+    };
+  },
+
+  "tiro/server/stop": method(v.object({ interrupts: maybeFlag }), ({ interrupts }, { server, reply }) => {
+    reply({});
+    void (interrupts ? server.stop() : server.drain());
   }),
 };
 

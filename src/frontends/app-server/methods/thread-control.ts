@@ -1,4 +1,5 @@
 // Changing a loaded thread: its settings, its history and its background commands.
+import { existsSync } from "node:fs";
 import * as v from "valibot";
 import { TiroError } from "../../../base/errors.ts";
 import { changeOf, type Overrides, OverridesSchema } from "../codex/overrides.ts";
@@ -6,8 +7,9 @@ import { codexTurn } from "../codex/shapes.ts";
 import { codexThread } from "../codex/thread.ts";
 import type { LoadedThread } from "../threads/loaded-thread.ts";
 import { backwardsCursors } from "./history.ts";
-import { AboutThread, type Call, type Methods, threadMethod } from "./method.ts";
+import { AboutThread, absolutePath, type Call, type Method, type Methods, threadMethod } from "./method.ts";
 import { type History, readHistory } from "./thread-summary.ts";
+import { checkInputSize } from "./turns.ts";
 
 const off = v.nullish(v.boolean(), false);
 /** Tiro's own parameters. Codex leaves the files as they are. */
@@ -69,6 +71,27 @@ export const THREAD_CONTROL_METHODS: Methods = {
     },
   ),
 
+  "thread/prepareApprovedPlan": threadMethod(
+    v.object({
+      threadId: v.string(),
+      markdown: v.pipe(v.string(), v.minLength(1)),
+      attachmentPath: v.nullish(absolutePath),
+    }),
+    ({ markdown, attachmentPath }, { handle }) => {
+      checkInputSize([{ type: "text", text: markdown }]);
+      // Even if there is a copy, which a sandbox may hide, or a command may change.
+      handle.submit({
+        type: "mail",
+        mail: { role: "user", text: `<approved_plan>\n${markdown}\n</approved_plan>` },
+      });
+      const copy = attachmentPath && existsSync(attachmentPath) ? ` A copy is in ${attachmentPath}.` : "";
+      return { prompt: `Carry out the approved plan.${copy}` };
+    },
+  ),
+
+  "thread/increment_elicitation": holdMethod(true),
+  "thread/decrement_elicitation": holdMethod(false),
+
   "thread/backgroundTerminals/list": threadMethod(AboutThread, async (_params, { handle, view }) => {
     const running = await handle.request("listProcesses", {});
     const items = view.openItems.filter((item) => item.type === "commandExecution");
@@ -92,6 +115,13 @@ export const THREAD_CONTROL_METHODS: Methods = {
     return {};
   }),
 };
+
+function holdMethod(isHeld: boolean): Method {
+  return threadMethod(AboutThread, async (_params, { handle }) => {
+    const count = await handle.request("holdCommands", { isHeld });
+    return { count, paused: count > 0 };
+  });
+}
 
 async function configure({ handle }: LoadedThread, overrides: Overrides): Promise<void> {
   const change = changeOf(overrides);

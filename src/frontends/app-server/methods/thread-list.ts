@@ -1,10 +1,14 @@
 // Listing and searching the stored threads.
 import * as v from "valibot";
 import { TiroError } from "../../../base/errors.ts";
-import type { ThreadFilter, ThreadPage } from "../../../protocol/stored-threads.ts";
+import type { ThreadFilter, ThreadPage, ThreadSummary } from "../../../protocol/stored-threads.ts";
+import { Projects } from "../../../store/details/projects.ts";
+import { ReadStates } from "../../../store/details/read-states.ts";
 import { Sections } from "../../../store/details/sections.ts";
+import { type Follower, listThreads } from "../../../store/list-threads.ts";
 import { agentsOf } from "../../../store/manage-threads.ts";
 import { codexThread } from "../codex/thread.ts";
+import { cancellable } from "./cancellable.ts";
 import { type Call, type Methods, maybeFlag, maybeText, maybeTexts, method, Paged } from "./method.ts";
 import { pageOf } from "./paging.ts";
 
@@ -23,6 +27,7 @@ const ListingSchema = v.object({
   excludedThreadIds: maybeTexts,
   /** Null asks for the threads that are in no section. */
   sectionId: maybeText,
+  /** Likewise. */
   projectId: maybeText,
   attachedToThreadId: maybeText,
   parentThreadId: maybeText,
@@ -34,24 +39,47 @@ type Listing = v.InferOutput<typeof ListingSchema>;
 export const THREAD_LIST_METHODS: Methods = {
   "thread/list": method(ListingSchema, async (params, call) => {
     const { threads, nextCursor } = await list(params, filterOf(params, call), call);
-    return { data: threads.map((summary) => codexThread(summary, call)), nextCursor, backwardsCursor: null };
+    const states = new ReadStates(call.homes.tiro);
+    return {
+      data: threads.map((summary) => codexThread(summary, call)),
+      readStates: Object.fromEntries(threads.map(({ id }) => [id, states.of(id)])),
+      nextCursor,
+      backwardsCursor: null,
+    };
   }),
 
-  "thread/search": method(ListingSchema, async (params, call) => {
-    const filter = { ...filterOf(params, call), searchesContent: true };
-    const { threads, nextCursor } = await list(params, filter, call);
-    const data = threads.map((summary) => ({ thread: codexThread(summary, call), snippet: summary.preview }));
-    return { data, nextCursor, backwardsCursor: null };
-  }),
+  ...searchMethods("thread/search", false),
+  ...searchMethods("thread/search/stream", true),
 };
 
-async function list(params: Listing, filter: ThreadFilter, { engine, homes }: Call): Promise<ThreadPage> {
-  if (params.sortKey !== "section_position") return engine.request("listThreads", filter);
+function searchMethods(name: string, isStreamed: boolean): Methods {
+  return cancellable(name, ListingSchema, async (params, call, signal) => {
+    const { connection, requestId } = call;
+    const result = (summary: ThreadSummary): object => ({
+      thread: codexThread(summary, call),
+      snippet: summary.preview,
+    });
+    const onFound = (summary: ThreadSummary): void => {
+      if (isStreamed) connection.notify("thread/search/partial", { requestId, data: [result(summary)] });
+    };
+    const filter = { ...filterOf(params, call), searchesContent: true };
+    const { threads, nextCursor } = await list(params, filter, call, { signal, onFound });
+    return { data: threads.map(result), nextCursor, backwardsCursor: null };
+  });
+}
+
+async function list(
+  params: Listing,
+  filter: ThreadFilter,
+  { homes }: Call,
+  follower?: Follower,
+): Promise<ThreadPage> {
+  if (params.sortKey !== "section_position") return listThreads(homes, filter, follower);
   if (!params.sectionId) throw new TiroError("Sorting by section_position needs a sectionId.");
 
   const order = new Sections(homes.tiro).threadsIn(params.sectionId);
   if (params.sortDirection === "desc") order.reverse();
-  const all = await engine.request("listThreads", { ...filter, cursor: undefined, limit: order.length + 1 });
+  const all = await listThreads(homes, { ...filter, cursor: undefined, limit: order.length + 1 }, follower);
   const sorted = all.threads.toSorted((a, b) => order.indexOf(a.id) - order.indexOf(b.id));
   const { data, nextCursor } = pageOf(sorted, ({ id }) => id, params, PAGE_SIZE);
   return { threads: data, nextCursor };
@@ -64,7 +92,7 @@ function filterOf(params: Listing, { homes }: Call): ThreadFilter {
   const withAgents = (id: string): string[] => [id, ...agentsOf(homes, id).flatMap(withAgents)];
   const parentIds = ancestorThreadId ? withAgents(ancestorThreadId) : some([parentThreadId ?? []].flat());
   return {
-    ...idFilter(params, new Sections(homes.tiro)),
+    ...idFilter(params, homes.tiro),
     parentIds,
     cwds: some([params.cwd ?? []].flat()),
     archived: params.archived ?? undefined,
@@ -79,15 +107,20 @@ function filterOf(params: Listing, { homes }: Call): ThreadFilter {
   };
 }
 
-function idFilter(params: Listing, sections: Sections): Pick<ThreadFilter, "ids" | "excludedIds"> {
-  // No thread belongs to a project, or is attached to another.
-  if (params.projectId || params.attachedToThreadId) return { ids: [] };
-  const { sectionId } = params;
-  const included = params.includedThreadIds ?? undefined;
-  const excludedIds = params.excludedThreadIds ?? [];
-  if (sectionId === undefined) return { ids: included, excludedIds };
-  if (sectionId !== null)
-    return { ids: sections.threadsIn(sectionId).filter((id) => included?.includes(id) ?? true), excludedIds };
-  const placed = sections.list().flatMap(({ id }) => sections.threadsIn(id));
-  return { ids: included, excludedIds: [...excludedIds, ...placed] };
+function idFilter(params: Listing, home: string): Pick<ThreadFilter, "ids" | "excludedIds"> {
+  // No thread is attached to another.
+  if (params.attachedToThreadId) return { ids: [] };
+  const { sectionId, projectId } = params;
+  const [sections, projects] = [new Sections(home), new Projects(home)];
+  const [first, ...others] = [
+    params.includedThreadIds,
+    typeof sectionId === "string" && sections.threadsIn(sectionId),
+    typeof projectId === "string" && projects.threadsIn(projectId),
+  ].filter((ids) => Array.isArray(ids));
+  const excludedIds = [
+    ...(params.excludedThreadIds ?? []),
+    ...(sectionId === null ? sections.list().flatMap(({ id }) => sections.threadsIn(id)) : []),
+    ...(projectId === null ? projects.threadsIn() : []),
+  ];
+  return { ids: first?.filter((id) => others.every((ids) => ids.includes(id))), excludedIds };
 }

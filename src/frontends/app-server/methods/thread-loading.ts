@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { TiroError } from "../../../base/errors.ts";
 import type { ClientTool, ThreadRequest } from "../../../protocol/requests.ts";
 import type { StoredTurn } from "../../../protocol/stored-threads.ts";
+import { Projects } from "../../../store/details/projects.ts";
 import { changeOf, configWith, ignoredSettings, OverridesSchema } from "../codex/overrides.ts";
 import { codexTurn, SOURCE, startSettings } from "../codex/shapes.ts";
 import { subscribe } from "../codex/subscriber.ts";
@@ -10,7 +11,7 @@ import { codexThread } from "../codex/thread.ts";
 import { anyTable } from "../schemas.ts";
 import type { LoadedThread } from "../threads/loaded-thread.ts";
 import { copyAttachments } from "./attachments.ts";
-import { backwardsCursors } from "./history.ts";
+import { backwardsCursors, noteWholeHistory } from "./history.ts";
 import { AboutThread, type Call, type Methods, maybeFlag, maybeText, method, Paged } from "./method.ts";
 import { pageOf } from "./paging.ts";
 import { recordGitHead } from "./thread-metadata.ts";
@@ -44,8 +45,11 @@ const Fork = v.object({ ...Resume.entries, lastTurnId: maybeText, beforeTurnId: 
 type Joining = v.InferOutput<typeof Start> & { readonly excludeTurns?: boolean | null };
 
 export const THREAD_LOADING_METHODS: Methods = {
-  "thread/start": method(Start, async (params, call) => {
+  "thread/start": method(v.object({ ...Start.entries, projectId: maybeText }), async (params, call) => {
+    const projects = new Projects(call.homes.tiro);
+    const project = params.projectId ? projects.named(params.projectId) : undefined;
     const thread = await open(params, { type: "new" }, call);
+    if (project && thread.handle.info.path !== null) projects.assign(thread.id, project.id);
     const history = { summary: freshSummary(thread), turns: [] };
     await join(thread, history, params, call);
     call.broadcast("thread/started", { thread: codexThread(history.summary, call) });
@@ -67,13 +71,19 @@ export const THREAD_LOADING_METHODS: Methods = {
     }),
   ),
 
-  "thread/loaded/list": method(Paged, (params, { threads }) => pageOf(threads.ids, (id) => id, params)),
+  "thread/loaded/list": method(Paged, (params, { threads }) =>
+    pageOf(
+      threads.all.map(({ id }) => id),
+      (id) => id,
+      params,
+    ),
+  ),
 };
 
 async function open(
   params: v.InferOutput<typeof Start>,
   start: ThreadRequest["start"],
-  { threads, config, homes }: Call,
+  { threads, config, homes, connection }: Call,
 ): Promise<LoadedThread> {
   const named = params.environments.map(({ environmentId }) => environmentId);
   const environments = named.length > 0 ? named : config.environments;
@@ -85,6 +95,7 @@ async function open(
       ephemeral: start.type !== "resume" && params.ephemeral === true,
       isAttended: true,
       source: SOURCE,
+      originator: start.type === "resume" ? undefined : connection.client?.name,
       threadSource: params.threadSource ?? undefined,
     },
   );
@@ -131,7 +142,11 @@ async function fork(params: v.InferOutput<typeof Fork>, call: Call): Promise<voi
   const thread = await open({ ...params, cwd: params.cwd ?? source.summary.cwd }, start, call);
   const copy = await readHistory(thread.id, call);
   const summary = { ...copy.summary, forkedFromId: threadId };
-  if (summary.path !== null) copyAttachments(source.summary.id, thread.id, call);
+  if (summary.path !== null) {
+    copyAttachments(source.summary.id, thread.id, call);
+    const projects = new Projects(call.homes.tiro);
+    projects.assign(thread.id, projects.idOf(source.summary.id));
+  }
   await join(thread, { ...copy, summary }, params, call);
   call.broadcast("thread/started", { thread: codexThread(summary, call) });
 }
@@ -148,6 +163,7 @@ async function join(thread: LoadedThread, history: History, params: Joining, cal
   const { info } = thread.handle;
   const turns = turnsNow(history, thread);
   const shown = params.excludeTurns ? [] : turns.map((turn) => codexTurn(turn, "full", info.cwd));
+  if (shown.length > 0) noteWholeHistory("Set `excludeTurns`", call);
   call.reply({
     thread: codexThread(history.summary, call, shown),
     ...startSettings(info),

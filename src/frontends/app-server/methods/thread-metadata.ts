@@ -1,4 +1,4 @@
-// A thread's Git details.
+// A thread's Git details, and its project.
 import * as v from "valibot";
 import { TiroError } from "../../../base/errors.ts";
 import type { Homes } from "../../../config/config.ts";
@@ -7,6 +7,7 @@ import type { ThreadInfo } from "../../../protocol/events.ts";
 import { gitRecords } from "../../../store/details/git-details.ts";
 import { codexSource, codexThread, gitInfoOf } from "../codex/thread.ts";
 import { type Methods, maybeText, method, shortText } from "./method.ts";
+import { moveToProject } from "./projects.ts";
 import { storedSummary } from "./thread-summary.ts";
 
 /** Null clears the field, and a missing one stays. */
@@ -19,13 +20,19 @@ const Update = v.object({
 
 export const THREAD_METADATA_METHODS: Methods = {
   "thread/metadata/update": method(Update, async ({ threadId, projectId, gitInfo }, call) => {
-    if (projectId) throw new TiroError("Tiro has no projects. Put the thread in a section instead.");
-    if (!gitInfo && projectId !== "")
+    if (!gitInfo && typeof projectId !== "string")
       throw new TiroError("thread metadata update must include at least one field, such as gitInfo.");
     const summary = await storedSummary(threadId, call);
-    const { sha = null, branch = null, originUrl = null } = { ...gitInfoOf(summary, call.homes), ...gitInfo };
-    const head = { sha, branch, originUrl: originUrl && withoutCredentials(originUrl) };
-    gitRecords(call.homes.tiro).set(summary.id, head);
+    if (typeof projectId === "string") moveToProject(summary.id, projectId || null, call);
+    if (gitInfo) {
+      const {
+        sha = null,
+        branch = null,
+        originUrl = null,
+      } = { ...gitInfoOf(summary, call.homes), ...gitInfo };
+      const head = { sha, branch, originUrl: originUrl && withoutCredentials(originUrl) };
+      gitRecords(call.homes.tiro).set(summary.id, head);
+    }
     return { thread: codexThread(summary, call) };
   }),
 

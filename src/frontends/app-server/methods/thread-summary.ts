@@ -55,6 +55,13 @@ export async function storedSummary(threadId: string, services: Services): Promi
   return summary;
 }
 
+export async function activeSummary(threadId: string, services: Services): Promise<Summary> {
+  const summary = await storedSummary(threadId, services);
+  if ("isArchived" in summary && summary.isArchived)
+    throw new TiroError(`Thread ${threadId} is archived. Unarchive it first.`);
+  return summary;
+}
+
 /** An ephemeral thread has no stored turns. */
 export async function readHistory(threadId: string, { engine, threads }: Services): Promise<History> {
   const loaded = threads.find(threadId);

@@ -3,13 +3,14 @@ import * as v from "valibot";
 import { TiroError } from "../../../base/errors.ts";
 import type { InputOp, Op } from "../../../protocol/events.ts";
 import type { UserInput } from "../../../protocol/items.ts";
+import type { Outcome } from "../../common/queue-runner.ts";
 import { changeOf, OverridesSchema } from "../codex/overrides.ts";
 import { codexTurn } from "../codex/shapes.ts";
 import { subscribe } from "../codex/subscriber.ts";
 import { MAX_INPUT_CHARS } from "../limits.ts";
 import { CODES, RpcError } from "../rpc-error.ts";
 import { anyTable, ContextSchema, UserInputSchema } from "../schemas.ts";
-import type { LoadedThread, Outcome } from "../threads/loaded-thread.ts";
+import type { LoadedThread } from "../threads/loaded-thread.ts";
 import type { EventOf } from "../threads/thread-view.ts";
 import { AboutThread, type Call, type Methods, maybeText, threadMethod } from "./method.ts";
 

@@ -3,8 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import { TiroError } from "../../../base/errors.ts";
 import type { Event, Op } from "../../../protocol/events.ts";
 import type { ThreadHandle } from "../../../protocol/thread-handle.ts";
+import type { Outcome } from "../../common/queue-runner.ts";
 import type { Connection } from "../connection.ts";
-import { type EventOf, type ThreadStatus, ThreadView } from "./thread-view.ts";
+import { type ThreadStatus, ThreadView } from "./thread-view.ts";
 
 /** Tells one client of a thread, in that client's protocol. */
 export interface Subscriber {
@@ -13,7 +14,11 @@ export interface Subscriber {
   end(): void;
 }
 
-export type Outcome = EventOf<"inputAccepted" | "submissionRefused">;
+interface Keeper {
+  /** Once the view has it, and before any client does. */
+  onEvent(event: Event): void;
+  onStatus(status: ThreadStatus): void;
+}
 
 export class LoadedThread {
   readonly id: string;
@@ -22,21 +27,28 @@ export class LoadedThread {
   readonly loadedAt = Date.now();
   /** Resolves after its last event. */
   readonly closed: Promise<void>;
-  readonly #onStatus: (status: ThreadStatus) => void;
+  /** The client's name, if this server began the thread. */
+  readonly originator: string | undefined;
+  readonly #keeper: Keeper;
+  readonly #closing = new AbortController();
   readonly #subscribers = new Map<Connection, Subscriber>();
   readonly #submissions = new Map<string, (outcome: Outcome) => void>();
   /** What it said while it opened, for its first client. */
   #unheard: Event[] | undefined = [];
   #status: ThreadStatus = { type: "idle" };
-  #isClosing = false;
   /** The client that brought the thread's tools. While it is subscribed, no other is asked to run them. */
   toolOwner: Connection | undefined;
 
-  constructor(handle: ThreadHandle, onStatus: (status: ThreadStatus) => void) {
+  constructor(handle: ThreadHandle, keeper: Keeper, originator: string | undefined) {
     this.id = handle.info.id;
     this.handle = handle;
-    this.#onStatus = onStatus;
+    this.originator = originator;
+    this.#keeper = keeper;
     this.closed = this.#readEvents();
+  }
+
+  get closing(): AbortSignal {
+    return this.#closing.signal;
   }
 
   get clientCount(): number {
@@ -67,7 +79,7 @@ export class LoadedThread {
 
   /** `onOutcome` runs before any client hears of a later event. Some ops have an outcome only if refused. */
   submit(op: Op, onOutcome: (outcome: Outcome) => void, clientId?: string): void {
-    if (this.#isClosing) throw new TiroError(`Thread ${this.id} is closing. Resume it first.`);
+    if (this.closing.aborted) throw new TiroError(`Thread ${this.id} is closing. Resume it first.`);
     this.#submissions.set(this.handle.submit(op), (outcome) => {
       if (op.type === "input" && outcome.type === "inputAccepted") this.view.expectMessage(clientId);
       onOutcome(outcome);
@@ -76,7 +88,7 @@ export class LoadedThread {
 
   /** Interrupts its turn, and ends its processes. */
   close(): Promise<void> {
-    this.#isClosing = true;
+    this.#closing.abort(new TiroError(`Thread ${this.id} was closed. Resume it first.`));
     this.handle.submit({ type: "shutdown" });
     return this.closed;
   }
@@ -91,6 +103,7 @@ export class LoadedThread {
 
   /** Ops are taken in order, so the earlier ones that have had no outcome will get none. */
   #settle(outcome: Outcome): void {
+    this.#keeper.onEvent(outcome);
     const onOutcome = this.#submissions.get(outcome.submissionId);
     if (!onOutcome) return;
     for (const id of this.#submissions.keys()) {
@@ -102,6 +115,7 @@ export class LoadedThread {
 
   #publish(event: Event): void {
     this.view.observe(event);
+    this.#keeper.onEvent(event);
     if (event.type === "warning") this.#unheard?.push(event);
     // As in Codex, a change of status precedes its cause, unless that is an answer.
     const isAnswer = event.type === "approvalResolved" || event.type === "inquiryResolved";
@@ -125,7 +139,7 @@ export class LoadedThread {
     const { status } = this.view;
     if (isDeepStrictEqual(status, this.#status)) return;
     this.#status = status;
-    this.#onStatus(status);
+    this.#keeper.onStatus(status);
   }
 }
 

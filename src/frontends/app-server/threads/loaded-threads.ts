@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { TiroError } from "../../../base/errors.ts";
 import type { Client } from "../../../protocol/client.ts";
+import type { Event } from "../../../protocol/events.ts";
 import type { ConfigRequest, ThreadRequest } from "../../../protocol/requests.ts";
 import { forgetDetails } from "../../../store/details/forget.ts";
 import type { Connection } from "../connection.ts";
@@ -11,9 +12,16 @@ import type { ThreadStatus } from "./thread-view.ts";
 // A client that has lost its connection finds its grants and background commands again within this time.
 const ABANDONED_MS = 5 * 60 * 1000;
 
-type Broadcast = (method: string, params: object) => void;
+export type Broadcast = (method: string, params: object) => void;
+
+/** Hears of every loaded thread, before its clients do. */
+export interface ThreadObserver {
+  onOpen?(thread: LoadedThread): void;
+  onEvent(thread: LoadedThread, event: Event): void;
+}
 
 export class LoadedThreads {
+  readonly observers: ThreadObserver[] = [];
   readonly #engine: Client;
   readonly #home: string;
   readonly #broadcast: Broadcast;
@@ -29,8 +37,8 @@ export class LoadedThreads {
     this.#broadcast = broadcast;
   }
 
-  get ids(): string[] {
-    return [...this.#threads.keys()];
+  get all(): LoadedThread[] {
+    return [...this.#threads.values()];
   }
 
   find(id: string): LoadedThread | undefined {
@@ -57,13 +65,20 @@ export class LoadedThreads {
 
   async open(config: ConfigRequest, request: ThreadRequest): Promise<LoadedThread> {
     const handle = await this.#engine.startThread(config, request);
-    const thread: LoadedThread = new LoadedThread(handle, (status) => this.#onStatus(thread, status));
+    const keeper = {
+      onEvent: (event: Event): void => {
+        for (const observer of this.observers) observer.onEvent(thread, event);
+      },
+      onStatus: (status: ThreadStatus): void => this.#onStatus(thread, status),
+    };
+    const thread: LoadedThread = new LoadedThread(handle, keeper, request.originator);
     if (this.#isClosed) {
       await thread.close();
       throw new TiroError("The server is shutting down.");
     }
     this.#threads.set(thread.id, thread);
     this.#unloadLater(thread);
+    for (const observer of this.observers) observer.onOpen?.(thread);
     return thread;
   }
 
@@ -102,7 +117,7 @@ export class LoadedThreads {
 
   async closeAll(): Promise<void> {
     this.#isClosed = true;
-    await Promise.all([...this.#threads.values()].map((thread) => this.unload(thread)));
+    await Promise.all(this.all.map((thread) => this.unload(thread)));
   }
 
   #onStatus(thread: LoadedThread, status: ThreadStatus): void {
@@ -114,7 +129,7 @@ export class LoadedThreads {
 
   #checkIdle(): void {
     if (this.#onIdle.length === 0) return;
-    if ([...this.#threads.values()].some(({ view }) => view.runningTurnId)) return;
+    if (this.all.some(({ view }) => view.runningTurnId)) return;
     for (const resolve of this.#onIdle.splice(0)) resolve();
   }
 

@@ -1,4 +1,5 @@
 // What is going on in a loaded thread, kept for the clients that join in the middle of it.
+import type { Decision } from "../../../protocol/decisions.ts";
 import type { Event } from "../../../protocol/events.ts";
 import type { Item } from "../../../protocol/items.ts";
 import type { StoredTurn } from "../../../protocol/stored-threads.ts";
@@ -26,6 +27,7 @@ export class ThreadView {
   /** What clients call the inputs that have not become items yet, oldest first. */
   readonly #awaitedClientIds: (string | undefined)[] = [];
   readonly #clientIds = new Map<string, string | undefined>();
+  readonly #losses = new Map<string, string>();
   #turn: StoredTurn | undefined;
   #items = new Map<string, Item>();
   #usage: EventOf<"tokenUsage"> | undefined;
@@ -62,6 +64,11 @@ export class ThreadView {
 
   openItem(id: string): Item | undefined {
     return this.#openItems.get(id)?.started.item;
+  }
+
+  /** Why the connection to that environment is down, if it is. */
+  lossOf(environmentId: string): string | undefined {
+    return this.#losses.get(environmentId);
   }
 
   /** Each accepted input becomes one user's message, in the same order. */
@@ -118,9 +125,18 @@ export class ThreadView {
       case "inquiryResolved":
         this.#questions.delete(event.requestId);
         break;
+      case "decision":
+        this.#observeDecision(event.decision);
+        break;
       case "tokenUsage":
         this.#usage = event;
     }
+  }
+
+  #observeDecision({ kind, outcome, subject, reason }: Decision): void {
+    if (kind !== "environment") return;
+    if (outcome === "lost") this.#losses.set(subject, reason);
+    if (outcome === "reconnected") this.#losses.delete(subject);
   }
 
   #observeItem(event: EventOf<"itemStarted" | "itemDelta" | "itemCompleted">): void {

@@ -1,0 +1,60 @@
+import { expect, test } from "vitest";
+import { storeThread } from "../store/rollouts.mjs";
+import { openServer } from "./support.ts";
+
+test("a client switches a feature for later threads, but not against the user's config", async () => {
+  const { client, model } = await openServer([], { tables: "[features]\ncodex_hooks = true" });
+  const enablement = { view_image: false, hooks: false, unheard_of: true };
+  expect(await client.call("experimentalFeature/enablement/set", { enablement })).toEqual({
+    enablement: { view_image: false },
+  });
+  await client.turn(await client.startThread());
+  await client.call("experimentalFeature/enablement/set", { enablement: { view_image: true } });
+  await client.turn(await client.startThread());
+  const hasTool = ({ body }) => body.tools.some(({ name }) => name === "view_image");
+  expect(model.requests.map(hasTool)).toEqual([false, true]);
+});
+
+test("the personality none takes that section out of a catalog's instructions", async () => {
+  const { w, client, model } = await openServer();
+  const models = [
+    { slug: "gpt-5.5", context_window: 100_000, base_instructions: "# Personality\nWarm\n# Work\nWell" },
+  ];
+  const config = { model_catalog_json: w.write("~/models.json", JSON.stringify({ models })) };
+  await client.turn(await client.startThread({ config, personality: "none" }));
+  expect(model.requests[0].said("developer")).toMatch(/^# Work\nWell/);
+});
+
+test("an approved plan comes before the prompt that carries it out", async () => {
+  const { w, client, model } = await openServer();
+  const threadId = await client.startThread();
+  const attachmentPath = w.write("plan.md", "1. Rename it");
+  const { prompt } = await client.call("thread/prepareApprovedPlan", {
+    threadId,
+    markdown: "1. Rename it",
+    attachmentPath,
+  });
+  await client.turn(threadId, prompt);
+  expect(model.requests[0].said("user")).toMatch(/1\. Rename it.*approved plan.*plan\.md/s);
+});
+
+test("a thread names the program that began it, and its whole history draws a notice", async () => {
+  const { w, client } = await openServer();
+  const { thread } = await client.call("thread/start");
+  expect(thread.originator).toBe("test");
+  await client.turn(thread.id);
+  await client.call("thread/unsubscribe", { threadId: thread.id });
+  await client.next("thread/closed");
+  storeThread(w, 1, { home: ".codex", meta: { originator: "codex_exec" } });
+  expect((await client.call("thread/list")).data.map(({ originator }) => originator)).toEqual([
+    "test",
+    "codex_exec",
+  ]);
+
+  await client.call("thread/resume", { threadId: thread.id, excludeTurns: true });
+  expect(client.heard("deprecationNotice")).toEqual([]);
+  await client.call("thread/read", { threadId: thread.id, includeTurns: true });
+  expect(client.heard("deprecationNotice")).toHaveLength(1);
+  const { gauges } = await client.call("server/diagnostics");
+  expect(gauges).toContainEqual({ name: "core.threads.live", value: 1 });
+});
