@@ -40,8 +40,8 @@ describe("Codex's command lines", () => {
     ["exec --cloud --env e go", /no flag --cloud.*hosted service/],
     ["exec-server --listen ws://host", /no flag --listen.*stdin and stdout/],
     ["update", /no command "update".*Install/],
-    ["queue --thread t --message m", /no command "queue".*exec resume/],
-    ["app-server daemon start", /no command "app-server daemon".*--listen/],
+    ["agents", /no command "agents".*resume --all/],
+    ["app-server daemon bootstrap", /no command "app-server daemon bootstrap".*daemon start/],
     ["migrate-rollouts --apply", /as they are/],
   ])("%s is refused with the reason", ([line, reason]) => {
     expect(() => parse(line)).toThrow(reason);

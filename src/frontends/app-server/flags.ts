@@ -1,6 +1,6 @@
 import type { Flag } from "../cli/flag.ts";
 
-export const APP_SERVER_FLAGS = {
+export const SERVING_FLAGS = {
   listen: { value: "URL", help: "stdio:// (the default), ws://IP:PORT, unix:// or unix://PATH" },
   stdio: { help: "The same as --listen stdio://" },
   "ws-auth": {
@@ -17,3 +17,27 @@ export const APP_SERVER_FLAGS = {
   // Codex's editor extension passes it, and it has nothing to act on.
   "analytics-default-enabled": {},
 } as const satisfies Record<string, Flag>;
+
+export const APP_SERVER_FLAGS = {
+  ...SERVING_FLAGS,
+  sock: { value: "PATH", help: "The server's socket; by default, the daemon's" },
+  thread: { value: "THREAD", help: "The thread's id or name" },
+  message: { value: "TEXT", help: "The message to queue" },
+  resume: { help: "Then resume the thread in the daemon, or in the server of --remote" },
+  list: { help: "Print the messages that wait" },
+  clear: { help: "Print the messages that wait, and drop them" },
+} as const satisfies Record<string, Flag>;
+
+/** Those that a daemon is given. None names a path, since it runs in another folder. */
+export const DAEMON_FLAGS = [
+  "model",
+  "environment",
+  "config",
+  "profile",
+  "enable",
+  "disable",
+  "strict-config",
+  "ignore-user-config",
+  "sandbox",
+  "permission-profile",
+] as const;

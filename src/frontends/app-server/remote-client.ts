@@ -32,6 +32,11 @@ const Delivery = v.object({ threadId: v.string(), event: v.optional(v.looseObjec
 const Started = v.object({ info: v.looseObject({ id: v.string() }) });
 
 export interface RemoteClient extends Client {
+  readonly serverVersion: string;
+  /** Resolves when the connection has ended, whichever side ended it. */
+  readonly closed: Promise<void>;
+  /** Any method of the server. */
+  call(method: string, params: object): Promise<unknown>;
   /** Leaves the server. Turns that are running there go on. */
   close(): Promise<void>;
 }
@@ -58,8 +63,9 @@ interface Waiting {
 }
 
 class SocketClient implements RemoteClient {
+  serverVersion = "";
+  readonly closed: Promise<void>;
   readonly #socket: WebSocket;
-  readonly #closed: Promise<void>;
   readonly #waiting = new Map<number, Waiting>();
   readonly #threads = new Map<string, RemoteThread>();
   #callCount = 0;
@@ -68,20 +74,21 @@ class SocketClient implements RemoteClient {
   constructor(socket: WebSocket) {
     this.#socket = socket;
     socket.on("message", (data) => this.#receive(String(data))).on("error", () => socket.terminate());
-    this.#closed = new Promise((resolve) => socket.on("close", resolve)).then(() => this.#onClosed());
+    this.closed = new Promise((resolve) => socket.on("close", resolve)).then(() => this.#onClosed());
   }
 
   async initialize(): Promise<void> {
-    const result = await this.#call("initialize", { clientInfo: { name: "tiro", version: VERSION } });
+    const result = await this.call("initialize", { clientInfo: { name: "tiro", version: VERSION } });
     if (!v.is(v.object({ tiroVersion: v.string() }), result))
       throw new TiroError("That server is not Tiro. Start one with `tiro app-server --listen URL`.");
+    this.serverVersion = result.tiroVersion;
   }
 
   request<Name extends keyof EngineRequests>(
     name: Name,
     params: EngineRequests[Name]["params"],
   ): Promise<EngineRequests[Name]["result"]> {
-    return this.#call("tiro/request", { name, params }) as Promise<EngineRequests[Name]["result"]>;
+    return this.call("tiro/request", { name, params }) as Promise<EngineRequests[Name]["result"]>;
   }
 
   startThread(config: ConfigRequest, request: ThreadRequest): Promise<ThreadHandle> {
@@ -89,7 +96,7 @@ class SocketClient implements RemoteClient {
       // The thread's first events can follow in the same tick as this answer.
       const adopt = (result: unknown): void => {
         const info = v.parse(Started, result).info as unknown as ThreadInfo;
-        const thread = new RemoteThread(info, (method, params) => this.#call(method, params));
+        const thread = new RemoteThread(info, (method, params) => this.call(method, params));
         this.#threads.get(info.id)?.end();
         this.#threads.set(info.id, thread);
         resolve(thread);
@@ -101,12 +108,12 @@ class SocketClient implements RemoteClient {
   async close(): Promise<void> {
     this.#isLeaving = true;
     this.#socket.close();
-    await waitAtMost(FAREWELL_MS, this.#closed);
+    await waitAtMost(FAREWELL_MS, this.closed);
     this.#socket.terminate();
-    await this.#closed;
+    await this.closed;
   }
 
-  #call(method: string, params: object): Promise<unknown> {
+  call(method: string, params: object): Promise<unknown> {
     return new Promise((resolve, reject) => this.#send(method, params, { resolve, reject }));
   }
 

@@ -1,7 +1,6 @@
 // The commands and flags of Codex's that Tiro lacks, each with the reason or with what to use.
 
 const HOSTED = "It needs OpenAI's hosted service, and Tiro works only on machines of your own.";
-const NO_DAEMON = "Tiro runs no daemon. For a server that stays, run: tiro app-server --listen unix://";
 const NO_MIGRATION = "Tiro reads Codex's threads as they are, and keeps no database.";
 const NO_BINDINGS = "Tiro speaks Codex's protocol, so the files that Codex generates serve.";
 const OWN_WIRE = "Tiro's exec-server speaks to another Tiro, over stdin and stdout. See docs/remote.md.";
@@ -9,10 +8,12 @@ const NO_STATE = "Name the sandbox with -s MODE or -P PROFILE.";
 
 const COMMANDS: ReadonlyMap<string, string> = new Map([
   ["agents", "To pick a thread, run: tiro resume --all"],
-  ["app-server daemon", NO_DAEMON],
+  ["app-server daemon bootstrap", "Tiro installs no service. Run: tiro app-server daemon start"],
+  ["app-server daemon disable-remote-control", HOSTED],
+  ["app-server daemon enable-remote-control", HOSTED],
+  ["app-server daemon update", "Install the new version, and run: tiro app-server daemon restart"],
   ["app-server generate-json-schema", NO_BINDINGS],
   ["app-server generate-ts", NO_BINDINGS],
-  ["app-server proxy", NO_DAEMON],
   ["apply", HOSTED],
   ["cloud", HOSTED],
   ["debug app-server", 'To send one message, run: tiro exec --json "TEXT"'],
@@ -20,7 +21,6 @@ const COMMANDS: ReadonlyMap<string, string> = new Map([
   ["exec-server forward", OWN_WIRE],
   ["migrate-nfs-db", NO_MIGRATION],
   ["migrate-rollouts", NO_MIGRATION],
-  ["queue", 'To send a thread a message, run: tiro exec resume THREAD "TEXT"'],
   ["remote-control", HOSTED],
   ["responses-api-proxy", "Tiro keeps its key from commands itself, and needs no proxy for that."],
   ["update", "Install the new version the way you installed this one."],

@@ -18,13 +18,17 @@ export function defaultTokenFile(env: ProcessEnv): string {
   return join(controlFolder(env), "token");
 }
 
+/** With none given, the daemon's. */
+export function socketPath(given: string | undefined, env: ProcessEnv): string {
+  const path = resolve(given || join(controlFolder(env), "app-server-control.sock"));
+  if (Buffer.byteLength(path) > MAX_SOCKET_PATH_BYTES)
+    throw new UsageError(`${path} is too long for a socket. Name a shorter path: unix://PATH.`);
+  return path;
+}
+
 export function parseAddress(text: string, env: ProcessEnv): Address {
-  if (text.startsWith("unix://")) {
-    const path = resolve(text.slice("unix://".length) || join(controlFolder(env), "app-server-control.sock"));
-    if (Buffer.byteLength(path) > MAX_SOCKET_PATH_BYTES)
-      throw new UsageError(`${path} is too long for a socket. Name a shorter path: unix://PATH.`);
-    return { type: "unix", path };
-  }
+  if (text.startsWith("unix://"))
+    return { type: "unix", path: socketPath(text.slice("unix://".length), env) };
   if (/^wss?:\/\//.test(text) && URL.canParse(text)) return { type: "tcp", url: new URL(text) };
   throw new UsageError("That is not an app server's address. Write ws://IP:PORT, unix:// or unix://PATH.");
 }

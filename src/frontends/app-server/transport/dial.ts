@@ -1,13 +1,15 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import WebSocket from "ws";
-import { describeError, TiroError } from "../../../base/errors.ts";
+import { describeError, errorCode, TiroError } from "../../../base/errors.ts";
 import type { ProcessEnv } from "../../../config/config.ts";
 import { readUserFile } from "../../../config/toml.ts";
 import { type Address, defaultTokenFile, isLoopback, parseAddress } from "./address.ts";
 import { claimedUrl } from "./own-ports.ts";
 
 const HANDSHAKE_MS = 10_000;
+
+export class NobodyListensError extends TiroError {}
 
 /** Opens a WebSocket to an app server. With no token, one that runs from this home gets the token there. */
 export async function dial(url: string, given: string | undefined, env: ProcessEnv): Promise<WebSocket> {
@@ -27,7 +29,10 @@ export async function dial(url: string, given: string | undefined, env: ProcessE
     const cause = describeError(error);
     if (cause.endsWith(": 401"))
       throw new TiroError(`The server at ${place} needs its token. It names the file when it starts.`);
-    throw new TiroError(`Cannot reach ${place}: ${cause}. Check that \`tiro app-server\` listens there.`);
+    const Failure = ["ENOENT", "ECONNREFUSED"].includes(errorCode(error) ?? "")
+      ? NobodyListensError
+      : TiroError;
+    throw new Failure(`Cannot reach ${place}: ${cause}. Check that \`tiro app-server\` listens there.`);
   }
 }
 
