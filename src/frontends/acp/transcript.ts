@@ -39,7 +39,7 @@ export class Transcript {
     else if (event.type === "rewound") this.showUsage(event.context);
     else if (event.type === "warning") this.warn(event.message);
     else if (event.type === "retrying")
-      this.warn(`Trying again (${event.attempt}/${event.limit}): ${event.cause}`);
+      this.warn(`Trying again (${event.attempt}${event.limit > 0 ? `/${event.limit}` : ""}): ${event.cause}`);
   }
 
   /** Shows a stored item. Unlike a live turn, that includes what the user said. */

@@ -183,7 +183,7 @@ function plainNotification(event: Event): [method: string, params: object] | und
     }
     case "retrying": {
       const error = {
-        message: `Reconnecting... ${event.attempt}/${event.limit}`,
+        message: `Reconnecting... ${event.limit > 0 ? `${event.attempt}/${event.limit}` : "waiting for network"}`,
         codexErrorInfo: { responseStreamDisconnected: { httpStatusCode: null } },
         additionalDetails: event.cause,
       };
