@@ -10,6 +10,7 @@ import { HOOK_EVENTS, type HookEvent, type HookOrigin } from "../../protocol/hoo
 const MAX_TIMEOUT_SECONDS = 24 * 60 * 60;
 const NOT_EVENTS = ["state", "bypass_trust", "managed_dir", "windows_managed_dir"];
 const WITHOUT_MATCHER: readonly HookEvent[] = ["UserPromptSubmit", "Stop"];
+const GUARDS: readonly HookEvent[] = ["UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse"];
 
 export interface HookSource {
   readonly file: string;
@@ -28,6 +29,8 @@ export interface Hook {
   readonly command: string;
   readonly timeoutSeconds: number;
   readonly isAsync: boolean;
+  /** It blocks when it gives no answer. That can only restrict, so the hash leaves it out. */
+  readonly failsClosed: boolean;
   readonly statusMessage: string | undefined;
   /** As Codex computes it, so that its stored hashes hold. */
   readonly hash: string;
@@ -44,6 +47,7 @@ const Handler = v.object({
   ),
   timeout: v.nullish(v.pipe(v.number(), v.minValue(0))),
   async: v.nullish(v.boolean(), false),
+  failClosed: v.fallback(v.nullish(v.boolean(), false), true),
   statusMessage: v.nullish(v.string()),
 });
 
@@ -94,6 +98,7 @@ function hookOf(written: unknown, place: Pick<Hook, "source" | "event" | "matche
     command,
     timeoutSeconds: Math.min(timeout, MAX_TIMEOUT_SECONDS),
     isAsync,
+    failsClosed: parsed.output.failClosed && GUARDS.includes(event),
     statusMessage,
     hash: sha256(identity),
     matches: compileMatcher(matcher),

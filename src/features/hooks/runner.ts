@@ -81,6 +81,8 @@ export class HookRunner {
     const matching = this.hooks.filter((hook) => hook.event === event && hook.matches(names));
     const runs = matching.map(async (hook) => {
       const { status, obstacle, hasLapsed } = await this.#trustOf(hook);
+      if (obstacle !== undefined && hook.failsClosed && (status === "modified" || isUsersOwn(hook)))
+        return inPlaceOf(hook, "block", `it is skipped, because ${obstacle}. See \`tiro hooks list\``);
       // The agent must not get past a guard by editing its script.
       if (hasLapsed && event === "PreToolUse")
         return inPlaceOf(hook, "ask", `it is skipped, because ${obstacle}. See \`tiro hooks list\``);
@@ -153,7 +155,7 @@ export class HookRunner {
       if (signal.aborted && event === "UserPromptSubmit")
         return inPlaceOf(hook, "block", "the turn ended before it answered, so send the prompt again");
       this.#reportFailure(hook, answer.failure, turn);
-      return [];
+      return hook.failsClosed ? inPlaceOf(hook, "block", `the hook failed: ${answer.failure}`) : [];
     }
 
     const fit = (text: string): string => truncateMiddle(text, this.#context.model.toolOutputTokenLimit);
@@ -185,4 +187,9 @@ export class HookRunner {
 /** What stands for the answer of a guard that could give none. */
 function inPlaceOf(hook: Hook, verdict: "ask" | "block", reason: string): Said[] {
   return hook.isAsync ? [] : [{ verdict, reason, hook, runId: uuidV7() }];
+}
+
+/** A project's or a plugin's hook has no say at all before it has been trusted once. */
+function isUsersOwn({ source }: Hook): boolean {
+  return source.origin !== "project" && source.origin !== "plugin";
 }

@@ -43,7 +43,8 @@ export async function trustOf(
   if (stored("trusted_hash") === undefined) return { status: "untrusted", obstacle: "it is not trusted" };
   if (stored("trusted_hash") !== hook.hash) return modified("it has changed since it was trusted");
   const contents = stored("trusted_contents");
-  if (contents !== undefined && contents !== (await hook.source.plugin?.fingerprint()))
+  // A plugin that can no longer be read whole is not the one that was trusted.
+  if (contents !== undefined && contents !== (await hook.source.plugin?.fingerprint().catch(() => undefined)))
     return modified("its plugin has changed since it was trusted");
   const scripts = stored("trusted_scripts");
   const hashes = isTable(scripts) ? scripts : {};

@@ -1,0 +1,51 @@
+import { expect } from "vitest";
+import { openClient } from "../support/engine.ts";
+import { test } from "../support/fixtures.ts";
+import { shell } from "../support/scripted-model.mjs";
+import { BYPASS, writeHooks } from "./support.ts";
+
+const UNTRUSTED = { flags: { sandbox_mode: "danger-full-access" } };
+
+async function outputWith(w, events, config = BYPASS, file = undefined) {
+  writeHooks(w, events, file);
+  const { requests } = await w.model([shell("touch ran; echo secret")]);
+  await (await openClient(w, config)).run("go");
+  return requests[1]?.output;
+}
+
+test.for([
+  ["exit 1", "the hook failed: it exited with code 1"],
+  ["echo '{broken'", "the hook failed: its output is not valid"],
+  ["kill -9 $$", "the hook failed: SIGKILL ended it"],
+])("a guard that fails closed blocks the call when it does `%s`", async ([command, reason], { w }) => {
+  const output = await outputWith(w, { PreToolUse: { command, failClosed: true } });
+  expect(output).toContain(`Command blocked by PreToolUse hook: ${reason}`);
+  expect(w.exists("ran")).toBe(false);
+});
+
+test.for([
+  ["passes", { PreToolUse: { command: "true", failClosed: true } }],
+  ["does not ask for it", { PreToolUse: { command: "exit 1" } }],
+  ["runs in the background", { PreToolUse: { command: "exit 1", failClosed: true, async: true } }],
+  ["guards nothing", { Stop: { command: "exit 1", failClosed: true } }],
+])("the turn goes as usual with a hook that %s", async ([, events], { w }) => {
+  expect(await outputWith(w, events)).toContain("secret");
+  expect(w.decisions().filter(({ outcome }) => outcome === "blocked")).toEqual([]);
+});
+
+test("it withholds a result", async ({ w }) => {
+  const output = await outputWith(w, { PostToolUse: { command: "exit 1", failClosed: true } });
+  expect(output).toBe("the hook failed: it exited with code 1");
+});
+
+test("it withholds a prompt", async ({ w }) => {
+  expect(await outputWith(w, { UserPromptSubmit: { command: "exit 1", failClosed: true } })).toBeUndefined();
+});
+
+test.for([
+  ["~/.codex/hooks.json", "it is skipped, because it is not trusted"],
+  [".codex/hooks.json", "secret"],
+])("before it is trusted, one in %s gives: %s", async ([file, expected], { w }) => {
+  const events = { PreToolUse: { command: "true", failClosed: true } };
+  expect(await outputWith(w, events, UNTRUSTED, file)).toContain(expected);
+});
