@@ -2,6 +2,7 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { parseScript } from "../../src/permissions/shell/parse-script.ts";
 import { nestedScripts, runScript } from "./nesting.ts";
 import { assess, ruleLines, rulesFrom, scratchFolder } from "./support.ts";
 
@@ -68,6 +69,17 @@ test.each([
     isUnderstood: false,
     danger: expect.stringMatching(/too deeply/),
   });
+});
+
+test.each(["$(", "echo <(", '"$(', '$(echo ")"; ', "$(echo \\); "])(
+  "30,000 of %s never reach the parser",
+  (opener) => {
+    expect(parseScript(opener.repeat(30_000))).toBeUndefined();
+  },
+);
+
+test("as many substitutions side by side do", () => {
+  expect(parseScript("echo $(date) '(';".repeat(3000)).commands).toHaveLength(3000);
 });
 
 test("any text gets an assessment, in any shell", () => {

@@ -1,10 +1,13 @@
 // Lists every command that a script may run, at any depth and behind any known wrapper.
-import { type Command, forEachChild, type Pipeline, parse, type Redirection, type SyntaxNode } from "unbash";
+import { type Command, forEachChild, type Pipeline, type SyntaxNode } from "unbash";
 import { unlessTooDeep } from "../../base/nesting.ts";
+import { parseScript } from "./parse-script.ts";
+import { inlineInput, printedBy } from "./standard-input.ts";
 import { windowsName } from "./windows-names.ts";
 import { splitWindowsScript } from "./windows-script.ts";
-import { hereDocText, programName, UNKNOWN, wordText } from "./words.ts";
-import { type Language, unwrap, type Wrapped } from "./wrappers.ts";
+import { programName, UNKNOWN, wordText } from "./words.ts";
+import type { Language, Wrapped } from "./wrapped.ts";
+import { unwrap } from "./wrappers.ts";
 
 const MAX_WRAPPERS = 32;
 const MAX_SYNTAX_DEPTH = 400;
@@ -71,7 +74,9 @@ class Search {
 
   script(text: string, language: Language, context: Context): void {
     if (language === "bash") {
-      this.#visit(parse(text), { ...context, source: text, isWindows: false });
+      const script = parseScript(text);
+      if (script) this.#visit(script, { ...context, source: text, isWindows: false });
+      else this.findings.isTooDeep = true;
       return;
     }
     const { commands, isWellFormed } = splitWindowsScript(text, language);
@@ -166,36 +171,4 @@ class Search {
 function contextInside(node: SyntaxNode, context: Context): Context {
   if (node.type === "Redirected") return { ...context, input: inlineInput(node.redirects) ?? context.input };
   return node.type === "Script" && node.source !== undefined ? { ...context, source: node.source } : context;
-}
-
-/** The text of the last here-document or here-string on standard input. */
-function inlineInput(redirects: readonly Redirection[]): string | undefined {
-  const last = redirects.findLast(
-    ({ type, descriptor }) =>
-      type !== "Redirect" &&
-      (!descriptor || (descriptor.type === "FileDescriptor" && descriptor.value === 0)),
-  );
-  if (last?.type === "HereDoc") return hereDocText(last);
-  return last?.target && wordText(last.target);
-}
-
-/** What a stage of a pipeline passes on, for the few commands whose output the script spells out. */
-function printedBy(command: Command, input: string | undefined): string | undefined {
-  const args = command.args.map(wordText);
-  const withLineEnds = (text: string): string => text.replaceAll("\\n", "\n");
-  switch (command.name && programName(wordText(command.name))) {
-    case "cat":
-    case "tee":
-      return inlineInput(command.redirects) ?? input;
-    case "echo": {
-      const options = /^-[neE]+$/.test(args[0] ?? "") ? args.shift() : "";
-      return options?.includes("e") ? withLineEnds(args.join(" ")) : args.join(" ");
-    }
-    case "printf": {
-      const [format = "", ...values] = args;
-      return /^%[sb](\\n)?$/.test(format) ? values.join("\n") : withLineEnds(format);
-    }
-    default:
-      return undefined;
-  }
 }

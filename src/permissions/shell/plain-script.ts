@@ -1,15 +1,7 @@
 // Recognises the scripts whose every effect stands in their words. Only those can be allowed by a rule.
-import {
-  type AndOr,
-  type Assignment,
-  type Command,
-  type PipelineNode,
-  parse,
-  type Redirection,
-  type Word,
-  type WordPart,
-} from "unbash";
+import type { AndOr, Assignment, Command, PipelineNode, Redirection, Word, WordPart } from "unbash";
 import { unlessTooDeep } from "../../base/nesting.ts";
+import { parseScript } from "./parse-script.ts";
 
 /** Variables that change how a program prints or reports, never what it loads or starts. */
 const HARMLESS_VARIABLES = new Set([
@@ -43,7 +35,9 @@ export function plainCommands(script: string): string[][] | undefined {
 }
 
 function parsePlain(script: string): string[][] | undefined {
-  const { commands: statements, errors } = parse(script);
+  const parsed = parseScript(script);
+  if (!parsed) return undefined;
+  const { commands: statements, errors } = parsed;
   if (errors?.length || statements.some((statement) => statement.background)) return undefined;
   const segments = statements.flatMap((statement) => segmentsOf(statement.command));
   if (!segments.every((node) => node.type === "Command") || !isAllAccountedFor(script, segments))

@@ -4,8 +4,6 @@ import { WINDOWS_WRAPPERS } from "./windows-wrappers.ts";
 import { programName, UNKNOWN } from "./words.ts";
 import { after, command, joined, type Language, script, type Unwrap, type Wrapped } from "./wrapped.ts";
 
-export type { Language, Wrapped };
-
 const POSIX_SHELLS = ["sh", "bash", "dash", "zsh", "ksh", "mksh", "ash", "rbash"];
 const STANDARD_INPUT = ["/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"];
 const FIND_ACTIONS = ["-exec", "-execdir", "-ok", "-okdir"];
