@@ -33,9 +33,14 @@ export class OpenApprovals {
   answer(requestId: string, answer: ApprovalAnswer): void {
     const pending = this.#pending.get(requestId);
     if (!pending) throw new TiroError(`No approval with the id ${requestId} is waiting for an answer.`);
-    const offered = pending.question.choices.find((choice) => isDeepStrictEqual(choice, answer));
-    if (!offered && answer.type !== "decline")
+    if (!isOffered(answer, pending.question))
       throw new TiroError("That answer is not one of the approval's choices.");
-    pending.resolve(offered ?? answer);
+    pending.resolve(structuredClone(answer));
   }
+}
+
+function isOffered(answer: ApprovalAnswer, { action, choices }: Question): boolean {
+  const mayHaveLimits = action.type === "permissions" && answer.type === "accept";
+  const bare = mayHaveLimits ? { type: answer.type, scope: answer.scope } : answer;
+  return answer.type === "decline" || choices.some((choice) => isDeepStrictEqual(choice, bare));
 }

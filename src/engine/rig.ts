@@ -73,9 +73,8 @@ async function openSite(choice: EnvironmentChoice, makings: Makings): Promise<Ga
   );
   try {
     const rules = await ThreadRules.load(config, environmentHome(here.homes, choice.id));
-    const reviewer = config.permissions.reviewer === "auto_review" ? attendance.reviewer : undefined;
     const machine = choice.id === LOCAL && here.environments.length === 1 ? undefined : choice.id;
-    gate = new Gate({ ...attendance, config, environment, machine, confinement, rules, reviewer });
+    gate = new Gate({ ...attendance, config, environment, machine, confinement, rules });
     const allWarnings = [...warnings, ...idleRuleWarnings(rules, confinement)];
     return { config, environment, confinement, gate, warnings: allWarnings };
   } catch (error) {

@@ -2,6 +2,7 @@ import { describeError } from "../base/errors.ts";
 import { uuidV7 } from "../base/ids.ts";
 import { INTERRUPTED_NOTE } from "../context/notes.ts";
 import { type JsonSchema, ModelError } from "../model/model.ts";
+import { DenialsError } from "../permissions/approver.ts";
 import type { Ruling } from "../protocol/decisions.ts";
 import type { TaskKind, TurnEnd } from "../protocol/events.ts";
 import { BudgetError } from "./budget.ts";
@@ -158,6 +159,7 @@ function endingBy(cause: unknown): TurnEnd {
   if (cause === INTERRUPTED) return { status: "interrupted" };
   const message = describeError(cause);
   if (cause instanceof BudgetError) return { status: "failed", error: { message, kind: "budget" } };
+  if (cause instanceof DenialsError) return { status: "failed", error: { message, kind: "denials" } };
   if (!(cause instanceof ModelError)) return { status: "failed", error: { message } };
   const { failure, status } = cause;
   return { status: "failed", error: { message, kind: failure.kind, ...(status && { status }) } };

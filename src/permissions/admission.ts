@@ -5,7 +5,7 @@ import { actionOf, subjectOf } from "./describe.ts";
 import type { Effect, Permit } from "./effect.ts";
 import type { GateParts } from "./gate-parts.ts";
 import type { Asking, Situation } from "./judgement.ts";
-import { obtainApproval, type Ruled } from "./obtain-approval.ts";
+import { type Approvers, obtainApproval, type Ruled } from "./obtain-approval.ts";
 
 export interface Work<Result> {
   readonly itemId: string;
@@ -34,6 +34,7 @@ export class Admission<Kind extends Effect, Result> {
   readonly work: Work<Result>;
   readonly parts: GateParts;
   readonly turn: GateTurn;
+  #wasAsked = false;
 
   constructor(effect: Kind, work: Work<Result>, parts: GateParts, turn: GateTurn) {
     this.effect = effect;
@@ -69,13 +70,19 @@ export class Admission<Kind extends Effect, Result> {
     this.parts.decide({ ...this.#about(), by: "user", outcome: "approved", reason });
   }
 
-  ask(asking: Asking): Promise<Ruled> {
-    const { effect, work, parts, turn } = this;
+  ask(asking: Asking, approvers: Approvers = this.parts): Promise<Ruled> {
+    const { effect, work, turn } = this;
+    this.#wasAsked = true;
     const matter = { itemId: work.itemId, action: actionOf(effect), subject: subjectOf(effect), asking };
-    return obtainApproval(matter, parts, turn, work.signal);
+    return obtainApproval(matter, approvers, turn, work.signal);
   }
 
-  async attempt(permit: Permit): Promise<Done<Result>> {
+  /** In a strict turn, what needed nobody's yes needs the reviewer's. */
+  async attempt(permit: Permit): Promise<Passage<Result>> {
+    if (this.turn.isStrict && !this.#wasAsked) {
+      const ruled = await this.ask(strictAsking(this.effect, permit), { ...this.parts, isDelegated: true });
+      if (!ruled.isApproved) return refusalOf(ruled);
+    }
     this.work.signal.throwIfAborted();
     return { type: "done", result: await this.work.attempt(permit) };
   }
@@ -87,4 +94,14 @@ export class Admission<Kind extends Effect, Result> {
 
 export function refusalOf({ answer, reason }: Ruled): Passage<never> {
   return { type: answer ? "declined" : "refused", reason };
+}
+
+function strictAsking({ type }: Effect, { confinement }: Permit): Asking {
+  const where = type === "command" ? `, and this runs ${confinement ? "in" : "outside"} the sandbox` : "";
+  return {
+    outcome: "ask",
+    reason: `the user has asked for a review of each action of this turn${where}`,
+    choices: [{ type: "accept", scope: "once" }],
+    needsOwnReview: true,
+  };
 }

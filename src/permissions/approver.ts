@@ -1,4 +1,4 @@
-import type { TiroError } from "../base/errors.ts";
+import { TiroError } from "../base/errors.ts";
 import type { ApprovalAnswer, ApprovalRequest } from "../protocol/approvals.ts";
 import type { Grounds } from "../protocol/decisions.ts";
 import type { Reporter } from "../protocol/reporter.ts";
@@ -22,6 +22,8 @@ export interface GateTurn {
   readonly askUser: ((question: Question, signal: AbortSignal) => Promise<ApprovalAnswer>) | undefined;
   /** Is asked before any other approver. */
   askHooks?(question: HookQuestion, signal: AbortSignal): Promise<HookVerdict | undefined>;
+  /** Set by a grant on that condition: for the rest of the turn, the automatic reviewer sees every action. */
+  isStrict?: boolean;
   /** Ends the turn: as failed with this error, or else as interrupted. */
   stop(error?: TiroError): void;
 }
@@ -30,13 +32,17 @@ export interface Review {
   /** A failed review is no answer. It goes on to the user, if there is one. */
   readonly outcome: "allow" | "deny" | "failed";
   readonly reason: string;
+  /** Set when the user has overruled an earlier refusal of the same action. */
+  readonly by?: "user";
 }
+
+export type ReviewQuestion = Question & { readonly needsOwnReview: boolean };
 
 /** Answers in the user's place. An allow grants the question's first choice, the narrowest. */
 export interface Reviewer {
-  review(
-    question: Question & { readonly needsOwnReview: boolean },
-    turn: GateTurn,
-    signal: AbortSignal,
-  ): Promise<Review>;
+  /** Undefined when it leaves such actions to the user. */
+  review(question: ReviewQuestion, turn: GateTurn, signal: AbortSignal): Promise<Review | undefined>;
 }
+
+/** Ends a turn in which the reviewer has refused too much. */
+export class DenialsError extends TiroError {}

@@ -87,8 +87,9 @@ export function located<About extends { kind: string; subject: string }>(
 export function describeAnswer(answer: ApprovalAnswer): string {
   switch (answer.type) {
     case "accept": {
-      const { scope, reach } = answer;
-      const duration = scope === "once" ? "once" : `for this ${scope}`;
+      const { scope, reach, only, isStrict } = answer;
+      if (isStrict) return `for this turn${limitWords(only)}, with each later action reviewed`;
+      const duration = scope === "once" ? "once" : `for this ${scope}${limitWords(only)}`;
       if (reach?.type === "widened") return `${duration}, with ${describePermissions(reach.permissions)}`;
       return reach ? `${duration}, ${reach.type === "sandboxed" ? "in" : "outside"} the sandbox` : duration;
     }
@@ -102,4 +103,8 @@ export function describeAnswer(answer: ApprovalAnswer): string {
     case "abort":
       return "the user declined, and stopped the turn";
   }
+}
+
+function limitWords(only: Permissions | undefined): string {
+  return only ? `, and no more than ${describePermissions(only)}` : "";
 }

@@ -35,12 +35,18 @@ export interface StdinEffect extends ActionOf<"stdin"> {
 /** What a tool call will do, stated before it runs. */
 export type Effect = CommandEffect | PatchEffect | PermissionsEffect | ToolEffect | StdinEffect;
 
+export interface Grant {
+  readonly permissions: Permissions;
+  readonly scope: "turn" | "thread";
+  readonly isStrict?: boolean;
+}
+
 /** Leave to act, under this confinement; or under none if it is undefined. */
 export interface Permit extends Pick<ProcessRequest, "confinement" | "proxy" | "distrustsWorkspace"> {
   /** Whether that is more than the thread's own permissions, which last beyond the turn. */
   readonly isElevated: boolean;
-  /** How long a granted request for permissions lasts. */
-  readonly scope?: "turn" | "thread";
+  /** What has come of a request for permissions. */
+  readonly grant?: Grant;
   /** Looks at a finished command for signs that the sandbox stopped it. Gives what to tell the model. */
   examine?(output: string, exitCode: number): Promise<string | undefined>;
 }

@@ -13,7 +13,9 @@ export interface GateParts {
   readonly machine: string | undefined;
   readonly rules: ThreadRules;
   readonly grants: Grants;
-  readonly reviewer: Reviewer | undefined;
+  readonly reviewer: Reviewer;
+  /** Whether the reviewer answers in the user's place. */
+  readonly isDelegated: boolean;
   /** Whether a user or a reviewer is there to answer. */
   readonly hasApprover: boolean;
   /** Undefined between turns, when a command can still be running. */

@@ -17,7 +17,7 @@ export interface GateSetup {
   readonly machine: string | undefined;
   readonly confinement: Confinement | undefined;
   readonly rules: ThreadRules;
-  readonly reviewer: Reviewer | undefined;
+  readonly reviewer: Reviewer;
   readonly isAttended: boolean;
   decideBetweenTurns(ruling: Ruling): void;
 }
@@ -29,13 +29,14 @@ export class Gate {
   #turn: GateTurn | undefined;
 
   constructor(setup: GateSetup) {
+    const { approvalPolicy, permissions } = setup.config;
     // Under `untrusted` the user has asked to see each action themselves.
-    const reviewer = setup.config.approvalPolicy === "untrusted" ? undefined : setup.reviewer;
+    const isDelegated = permissions.reviewer === "auto_review" && approvalPolicy !== "untrusted";
     this.#parts = {
       ...setup,
       grants: new Grants(setup.confinement, setup.environment),
-      reviewer,
-      hasApprover: setup.isAttended || reviewer !== undefined,
+      isDelegated,
+      hasApprover: setup.isAttended || isDelegated,
       turn: () => this.#turn,
       decide: (ruling) => this.decide(located(ruling, setup.machine)),
     };

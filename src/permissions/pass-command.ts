@@ -55,6 +55,10 @@ function withEarlierGrant({ what, remedy }: Denial, reach: Reach): Denial {
   };
 }
 
+function withNote<Result>(passage: Passage<Result>, note: string): Passage<Result> {
+  return passage.type === "done" ? { ...passage, note } : passage;
+}
+
 class CommandPassage<Result> {
   readonly #admission: Admission<CommandEffect, Result>;
   readonly #enforcement: Enforcement;
@@ -98,7 +102,7 @@ class CommandPassage<Result> {
       if (!asking) break;
       const ruled = await admission.ask(asking).catch((error: unknown) => unlessAborted(error, signal));
       if (!ruled) break;
-      if (!ruled.isApproved) return { ...passage, note: `It was not run again: ${ruled.reason}.` };
+      if (!ruled.isApproved) return withNote(passage, `It was not run again: ${ruled.reason}.`);
       reach = await this.#accept(ruled.answer);
       passage = await admission.attempt(await this.#permit(reach, true));
     }

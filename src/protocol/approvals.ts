@@ -39,8 +39,16 @@ export type Action =
     };
 
 export type ApprovalAnswer =
-  /** `reach` is for a command. */
-  | { readonly type: "accept"; readonly scope: "once" | "turn" | "thread"; readonly reach?: Reach }
+  | {
+      readonly type: "accept";
+      readonly scope: "once" | "turn" | "thread";
+      /** For a command. */
+      readonly reach?: Reach;
+      /** For a request for permissions: only what this has in common with the request is granted. */
+      readonly only?: Permissions;
+      /** For a request for permissions: the grant ends with the turn, and until then all is reviewed. */
+      readonly isStrict?: true;
+    }
   /** Accepts, and saves a rule by which commands that start so run unasked and outside the sandbox. */
   | { readonly type: "alwaysAllowPrefix"; readonly prefix: readonly string[]; readonly reach: Reach }
   | { readonly type: "alwaysAllowHost" }
@@ -58,6 +66,6 @@ export interface ApprovalRequest {
   readonly summary: string;
   /** Why Tiro asks, as one line that is safe to show. */
   readonly reason: string;
-  /** The answers that it takes, the narrowest grant first. A `decline` may add its note. */
+  /** The answers that it takes, the narrowest grant first. A `decline` may add its note, and a grant its limits. */
   readonly choices: readonly ApprovalAnswer[];
 }

@@ -2,6 +2,7 @@
 import type { ApprovalAnswer, ApprovalRequest } from "./approvals.ts";
 import type { Decision } from "./decisions.ts";
 import type { AgentEvent } from "./extensions/agents.ts";
+import type { AutoReview } from "./extensions/auto-review.ts";
 import type { GoalEvent } from "./extensions/goals.ts";
 import type { ReviewTarget } from "./extensions/review.ts";
 import type { VoiceEvent } from "./extensions/voice.ts";
@@ -59,6 +60,7 @@ export interface TurnError {
   /** Absent when Tiro itself failed. */
   readonly kind?:
     | "budget"
+    | "denials"
     | "overflow"
     | "unavailable"
     | "throttled"
@@ -80,6 +82,13 @@ export type TurnEvent =
   /** `isRaw` marks the text of a reasoning item's `content`, as against its `summary`. */
   | { readonly type: "itemDelta"; readonly itemId: string; readonly delta: string; readonly isRaw?: true }
   | { readonly type: "itemCompleted"; readonly item: Item }
+  /** The model has typed into a running command. With no text, it only waits for more output. */
+  | {
+      readonly type: "commandInput";
+      readonly itemId: string;
+      readonly sessionId: number;
+      readonly text: string;
+    }
   | { readonly type: "planUpdated"; readonly explanation: string | null; readonly plan: readonly PlanStep[] }
   /** `total` is the thread's, earlier runs included; `turn` is this turn's so far; `last` is one response's. */
   | {
@@ -94,11 +103,13 @@ export type TurnEvent =
   | {
       readonly type: "retrying";
       readonly attempt: number;
+      /** 0 if there is none. */
       readonly limit: number;
       readonly waitMs: number;
       readonly cause: string;
     }
   | { readonly type: "hookRun"; readonly run: HookRun }
+  | { readonly type: "autoReview"; readonly review: AutoReview }
   | { readonly type: "approvalRequested"; readonly request: ApprovalRequest }
   | { readonly type: "approvalResolved"; readonly requestId: string }
   | { readonly type: "inquiryRequested"; readonly requestId: string; readonly inquiry: Inquiry }

@@ -1,9 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
+import type { Grant } from "../permissions/effect.ts";
 import { NO_PERMISSIONS, type Permissions } from "../protocol/approvals.ts";
 import { functionTool, optional } from "./function-tool.ts";
 import { RequestedPermissions, resolvePermissions } from "./requested-permissions.ts";
 import { type GatedPlan, type Tool, type ToolContext, ToolError } from "./tool.ts";
+
+const NOTHING: Grant = { permissions: NO_PERMISSIONS, scope: "turn" };
 
 export const requestPermissionsTool: Tool = {
   namespace: "permissions",
@@ -24,20 +27,23 @@ export const requestPermissionsTool: Tool = {
       return {
         effect: { type: "permissions", permissions, justification: input.reason },
         itemId: callId,
-        refusal: (reason, wasDeclined) =>
-          [grantText(NO_PERMISSIONS, "turn"), ...(wasDeclined ? [reason] : [])].join("\n"),
-        async run({ scope }) {
-          const granted = grantText(permissions, scope === "thread" ? "session" : "turn");
-          return { output: [granted, ...(await missingPathNotes(permissions, context))].join("\n") };
+        refusal: (reason, wasDeclined) => [grantText(NOTHING), ...(wasDeclined ? [reason] : [])].join("\n"),
+        async run({ grant = NOTHING }) {
+          const notes = await missingPathNotes(grant.permissions, context);
+          return { output: [grantText(grant), ...notes].join("\n") };
         },
       };
     },
   }),
 };
 
-function grantText({ read, write, network }: Permissions, scope: "turn" | "session"): string {
+function grantText({ permissions: { read, write, network }, scope, isStrict }: Grant): string {
   const file_system = read.length + write.length > 0 ? { read, write } : null;
-  return JSON.stringify({ permissions: { network: network ? { enabled: true } : null, file_system }, scope });
+  return JSON.stringify({
+    permissions: { network: network ? { enabled: true } : null, file_system },
+    scope: scope === "thread" ? "session" : "turn",
+    strict_auto_review: isStrict,
+  });
 }
 
 async function missingPathNotes({ write }: Permissions, { environment }: ToolContext): Promise<string[]> {

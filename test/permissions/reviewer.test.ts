@@ -5,30 +5,9 @@ import { openClient } from "../support/engine.ts";
 import { sandboxTest as test } from "../support/fixtures.ts";
 import { patch, refuse, say, shell } from "../support/scripted-model.mjs";
 import { World } from "../support/world.mjs";
+import { escalate, models, verdict } from "./reviewing.ts";
 
-const escalate = (name) =>
-  shell(`touch ~/${name}`, { sandbox_permissions: "require_escalated", justification: "needed" });
-const verdict = (outcome) => say(JSON.stringify({ outcome, rationale: `because-${outcome}` }));
 const never = () => undefined;
-
-/** One server for the agent, the reviewer and the scorer, each with a script of its own. */
-async function models(w, scripts, tables = "") {
-  const requests = { agent: [], reviewer: [], scorer: [] };
-  await w.model(
-    (request) => {
-      const instructions = request.body.input[0].content[0].text;
-      const role =
-        (/^You review/.test(instructions) && "reviewer") ||
-        (/^You watch/.test(instructions) && "scorer") ||
-        "agent";
-      const step = scripts[role]?.[requests[role].push(request) - 1];
-      return step ?? say("done");
-    },
-    { tables, provider: "request_max_retries = 0" },
-  );
-  return requests;
-}
-
 const exec = (w) => w.run(["exec", "--json", "--approve-for-me", "tidy up"]);
 
 test("it allows and denies, and the model hears why", async ({ w }) => {

@@ -85,7 +85,7 @@ async function ask(
   const askUser = config.approvalPolicy === "never" ? undefined : turn.askUser;
   const ruled = await obtainApproval(
     matter,
-    { reviewer: undefined, machine: undefined },
+    { reviewer: undefined, isDelegated: false, machine: undefined },
     { ...turn, askUser, askHooks: undefined },
     turn.signal,
   );

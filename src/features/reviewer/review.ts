@@ -1,74 +1,62 @@
 // One review, in a read-only thread of its own.
-import * as v from "valibot";
+import { describeError } from "../../base/errors.ts";
 import type { Config } from "../../config/config.ts";
 import type { FeatureContext } from "../../engine/feature.ts";
 import { readOnlyConfig } from "../../engine/read-only.ts";
 import { BUNDLED_MODELS, DEFAULT_SLUG } from "../../model/catalog/bundled.ts";
 import { findEntry } from "../../model/catalog/catalog.ts";
-import type { Question, Review } from "../../permissions/approver.ts";
 import type { Event } from "../../protocol/events.ts";
+import type { ReviewEnd } from "../../protocol/extensions/auto-review.ts";
 import type { ThreadHandle } from "../../protocol/thread-handle.ts";
+import { modelPolicy } from "./model-policy.ts";
+import defaultPolicy from "./policy.md";
 import instructions from "./reviewer.md";
-import { transcriptOf } from "./transcript.ts";
+import { readVerdict, VERDICT_JSON_SCHEMA } from "./verdict.ts";
 
 const ATTEMPTS = 3;
 // An action that was cut to fit would be allowed on the strength of what was left.
 const MAX_ACTION_CHARACTERS = 100_000;
 const TRY_AGAIN = "That gave no valid verdict. Answer with the JSON object alone.";
 
-const oneOf = (...values: string[]): object => ({ type: "string", enum: values });
-const PROPERTIES = {
-  outcome: oneOf("allow", "deny"),
-  risk_level: oneOf("low", "medium", "high", "critical"),
-  user_authorization: oneOf("unknown", "low", "medium", "high"),
-  rationale: { type: "string" },
-};
-const OUTPUT_SCHEMA = {
-  type: "object",
-  properties: PROPERTIES,
-  required: Object.keys(PROPERTIES),
-  additionalProperties: false,
-};
-
-const VerdictSchema = v.pipe(
-  v.string(),
-  // Servers that ignore the schema let the model wrap its answer in a code fence.
-  v.transform((text) => text.trim().replace(/^```(?:json)?\s*|\s*```$/g, "")),
-  v.parseJson(),
-  v.object({ outcome: v.picklist(["allow", "deny"]), rationale: v.nullish(v.string()) }),
-);
-
-/** Ends as `failed` when `signal` aborts. */
+/** Never rejects. `matter` is shown to the reviewer as JSON. */
 export async function runReview(
   context: FeatureContext,
-  policy: string,
-  { action, reason, choices }: Question,
+  matter: object,
+  transcript: string,
   signal: AbortSignal,
-): Promise<Review> {
-  const described = JSON.stringify({ action, why_it_needs_approval: reason, allowing_grants: choices[0] });
+): Promise<ReviewEnd> {
+  const described = JSON.stringify(matter);
   if (described.length > MAX_ACTION_CHARACTERS)
     return { outcome: "failed", reason: "the action is too large to review" };
 
-  const thread = await context.openSideThread(reviewerConfig(context.config, policy));
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), context.config.permissions.autoReview.timeoutMs);
+  const stop = AbortSignal.any([signal, deadline.signal]);
+  const end = await converse(context, `Conversation:\n${transcript}\n\nAction:\n${described}`, stop).catch(
+    (error: unknown): ReviewEnd => ({ outcome: "failed", reason: describeError(error) }),
+  );
+  clearTimeout(timer);
+  if (end.outcome !== "failed" || !stop.aborted) return end;
+  return stop.reason === deadline.signal.reason
+    ? { outcome: "failed", reason: "it did not answer in time", isLate: true }
+    : { outcome: "aborted", reason: "it was no longer needed" };
+}
+
+/** Ends as `failed` when `signal` aborts. */
+async function converse(context: FeatureContext, request: string, signal: AbortSignal): Promise<ReviewEnd> {
+  const thread = await context.openSideThread(reviewerConfig(context));
   const shutDown = (): void => void thread.submit({ type: "shutdown" });
   const events = thread.events[Symbol.asyncIterator]();
   signal.addEventListener("abort", shutDown);
   try {
-    let text = `Conversation:\n${transcriptOf(context.history())}\n\nAction:\n${described}`;
     let problem = "";
     for (let attempt = 1; attempt <= ATTEMPTS && !signal.aborted; attempt++) {
-      const { answer, error } = await ask(thread, events, text);
-      const verdict = v.safeParse(VerdictSchema, answer);
-      if (verdict.success && !signal.aborted) {
-        return {
-          outcome: verdict.output.outcome,
-          reason: verdict.output.rationale?.replace(/\.$/, "") || "it gave no reason",
-        };
-      }
+      const { answer, error } = await ask(thread, events, attempt === 1 ? request : TRY_AGAIN);
+      const verdict = readVerdict(answer);
+      if (verdict && !signal.aborted) return verdict;
       problem = error ?? "its answer was not a valid verdict";
-      text = TRY_AGAIN;
     }
-    return { outcome: "failed", reason: signal.aborted ? "it did not answer in time" : problem };
+    return { outcome: "failed", reason: problem };
   } finally {
     signal.removeEventListener("abort", shutDown);
     shutDown();
@@ -81,7 +69,7 @@ async function ask(
   events: AsyncIterator<Event>,
   text: string,
 ): Promise<{ answer?: string; error?: string }> {
-  thread.submit({ type: "input", input: [{ type: "text", text }], outputSchema: OUTPUT_SCHEMA });
+  thread.submit({ type: "input", input: [{ type: "text", text }], outputSchema: VERDICT_JSON_SCHEMA });
   let answer: string | undefined;
   for (let next = await events.next(); !next.done; next = await events.next()) {
     const event = next.value;
@@ -95,11 +83,11 @@ async function ask(
 }
 
 /** The thread's own config with nothing writable, no network, no way out, and no instructions from the project. */
-function reviewerConfig(config: Config, policy: string): Config {
+function reviewerConfig({ config, model }: FeatureContext): Config {
   const { permissions, ...readOnly } = readOnlyConfig(config);
   return {
     ...readOnly,
-    model: sideModel(config.model, permissions.autoReview.model),
+    model: sideModel(config.model, permissions.autoReview.model ?? modelPolicy(model).model),
     approvalPolicy: "never",
     permissions: {
       ...permissions,
@@ -109,11 +97,15 @@ function reviewerConfig(config: Config, policy: string): Config {
     },
     instructions: {
       ...config.instructions,
-      base: `${instructions}\n${policy}`,
+      base: withPolicy(instructions, config),
       developer: undefined,
       projectDocMaxBytes: 0,
     },
   };
+}
+
+export function withPolicy(prompt: string, { permissions }: Config): string {
+  return `${prompt}\n${permissions.autoReview.policy ?? defaultPolicy}`;
 }
 
 /** Another model of the same provider, or the thread's own, at low effort if it takes one at all. */

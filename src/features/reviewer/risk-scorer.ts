@@ -5,7 +5,7 @@ import type { FeatureContext } from "../../engine/feature.ts";
 import type { Model } from "../../model/model.ts";
 import type { GateTurn } from "../../permissions/approver.ts";
 import { callInput, type HistoryEntry, isCall, textMessage, textOf } from "../../protocol/history.ts";
-import { sideModel } from "./review.ts";
+import { sideModel, withPolicy } from "./review.ts";
 import instructions from "./scorer.md";
 import { countUserMessages, showsLatestCallWhole, transcriptOf } from "./transcript.ts";
 
@@ -20,14 +20,12 @@ interface Rating {
 
 export class RiskScorer {
   readonly #context: FeatureContext;
-  readonly #policy: string;
   readonly #model: Promise<Model>;
   readonly #cacheKey = uuidV7();
   readonly #ratings: Rating[] = [];
 
-  constructor(context: FeatureContext, slug: string, policy: string) {
+  constructor(context: FeatureContext, slug: string) {
     this.#context = context;
-    this.#policy = policy;
     this.#model = context.openModel(sideModel(context.config.model, slug));
   }
 
@@ -93,7 +91,7 @@ export class RiskScorer {
     const history = [textMessage("user", transcript)];
     const request = {
       threadId: this.#cacheKey,
-      instructions: `${instructions}\n${this.#policy}`,
+      instructions: withPolicy(instructions, this.#context.config),
       history,
       tools: [],
     };

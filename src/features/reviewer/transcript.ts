@@ -1,4 +1,5 @@
 import { truncateMiddle } from "../../context/truncate.ts";
+import type { ProposedCall } from "../../protocol/extensions/auto-review.ts";
 import { callInput, type HistoryEntry, isCall, isCallOutput, textOf } from "../../protocol/history.ts";
 
 const USER_TOKENS = 2000;
@@ -15,8 +16,9 @@ interface Line {
 }
 
 /** The first request, the latest ones and the recent work, as JSON lines, so that no text can pose as a speaker. */
-export function transcriptOf(history: readonly HistoryEntry[]): string {
-  const lines = history.flatMap((entry) => lineOf(entry) ?? []);
+export function transcriptOf(history: readonly HistoryEntry[], earlier?: ProposedCall["earlier"]): string {
+  const own = history.flatMap((entry) => lineOf(entry) ?? []);
+  const lines = earlier ? behind(earlier, own) : own;
   const fromUser = lines.filter((line) => line.from === "user");
   const others = lines.filter((line) => line.from !== "user");
   const kept = new Set([
@@ -32,6 +34,19 @@ export function transcriptOf(history: readonly HistoryEntry[]): string {
     );
   const omitted = lines.length - shown.length;
   return [...(omitted > 0 ? [`(${omitted} earlier entries are left out.)`] : []), ...shown].join("\n");
+}
+
+/** Where another agent gave the thread its task, only what the user said to that agent has their authority. */
+function behind(
+  { messages, isIncomplete }: NonNullable<ProposedCall["earlier"]>,
+  own: readonly Line[],
+): Line[] {
+  const gap: Line[] = isIncomplete ? [{ from: "context", text: "Part of the conversation is missing." }] : [];
+  return [
+    ...messages.map(({ role, text }): Line => ({ from: role === "user" ? "user" : "agent", text })),
+    ...own.map((line): Line => (line.from === "user" ? { ...line, from: "context" } : line)),
+    ...gap,
+  ];
 }
 
 /** It changes whenever the user says something, and with that, what they have authorised. */

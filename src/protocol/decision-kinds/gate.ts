@@ -40,7 +40,7 @@ export const GATE_KINDS = {
       },
       asked: {
         by: ["code"],
-        rule: "A `prompt` rule matches a line of it, or the command runs with more than the thread's permissions. Never a lone Ctrl-C.",
+        rule: "A `prompt` rule matches a line of it, rules cannot be checked against it, or the command runs with more than the thread's permissions. Never a lone Ctrl-C.",
       },
       ...ANSWERS,
     },
@@ -62,7 +62,10 @@ export const GATE_KINDS = {
     outcomes: {
       allowed: { by: ["code"], rule: "No sandbox is asked for, so there is nothing to grant." },
       forbidden: { by: ["code"], rule: "It names a denied path, or the policy does not allow asking." },
-      asked: { by: ["code"], rule: "Any other request." },
+      asked: {
+        by: ["code"],
+        rule: "Any other request. A yes may be to a part, and may have every later action of the turn reviewed.",
+      },
       ...ANSWERS,
     },
   },
@@ -100,7 +103,11 @@ export const GATE_KINDS = {
       },
       stopped: {
         by: ["code"],
-        rule: "The reviewer denied 3 actions in a row, or 10 of the turn's last 50. The turn ends.",
+        rule: "The reviewer denied 3 actions in a row, 10 of the turn's last 50, or one action of a cyber model. The turn ends.",
+      },
+      overruled: {
+        by: ["user"],
+        rule: "The user approved an action that the reviewer had refused. It may run once, by the end of the next turn.",
       },
     },
   },

@@ -1,7 +1,13 @@
 // Approvals as Codex's requests. An answer never grants more than the client said.
 import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
-import type { Action, ApprovalAnswer, ApprovalRequest, Permissions } from "../../../protocol/approvals.ts";
+import {
+  type Action,
+  type ApprovalAnswer,
+  type ApprovalRequest,
+  NO_PERMISSIONS,
+  type Permissions,
+} from "../../../protocol/approvals.ts";
 import { unknownAction } from "./command-actions.ts";
 import { type Prompt, reader } from "./prompt.ts";
 
@@ -10,7 +16,14 @@ type ActionOf<Type extends Action["type"]> = Extract<Action, { type: Type }>;
 const DECLINE: ApprovalAnswer = { type: "decline" };
 const NO_FORM = { type: "object", properties: {} };
 
-const paths = v.nullish(v.array(v.string()), []);
+const MAX_GRANTED_PATHS = 1000;
+
+const paths = v.nullish(v.pipe(v.array(v.string()), v.maxLength(MAX_GRANTED_PATHS)), []);
+const Entry = v.object({
+  path: v.object({ type: v.string(), path: v.optional(v.string()) }),
+  access: v.string(),
+});
+const entries = v.nullish(v.pipe(v.array(Entry), v.maxLength(MAX_GRANTED_PATHS)), []);
 const Decided = v.object({
   decision: v.union([
     v.picklist(["accept", "acceptForSession", "decline", "cancel"]),
@@ -25,9 +38,10 @@ const Decided = v.object({
 const Granted = v.object({
   permissions: v.object({
     network: v.nullish(v.object({ enabled: v.nullish(v.boolean()) })),
-    fileSystem: v.nullish(v.object({ read: paths, write: paths }), {}),
+    fileSystem: v.nullish(v.object({ read: paths, write: paths, entries }), {}),
   }),
   scope: v.nullish(v.picklist(["turn", "session"])),
+  strictAutoReview: v.nullish(v.boolean()),
 });
 const Elicited = v.object({
   action: v.picklist(["accept", "decline", "cancel"]),
@@ -54,7 +68,7 @@ export function approvalPrompt(request: ApprovalRequest, cwd: string): Prompt<Ap
       return {
         method: "item/permissions/requestApproval",
         params: { ...about, cwd, permissions: codexPermissions(action.permissions) },
-        read: reader(Granted, (granted) => grantAnswer(granted, action.permissions, request)),
+        read: reader(Granted, (granted) => grantAnswer(granted, action.permissions)),
       };
     case "tool":
       return toolPrompt(action, request);
@@ -73,8 +87,12 @@ function commandParams(action: ActionOf<"command" | "stdin" | "host">, request: 
     const reason = `${request.summary}: ${request.reason}`;
     return { kind: "writeStdin", approvalId, command: action.command, reason };
   }
-  const protocol = ["http", "https"].includes(action.protocol) ? action.protocol : "socks5Tcp";
-  return { kind: "command", approvalId, networkApprovalContext: { host: action.host, protocol } };
+  const networkApprovalContext = { host: action.host, protocol: codexProtocol(action.protocol) };
+  return { kind: "command", approvalId, networkApprovalContext };
+}
+
+export function codexProtocol(protocol: string): string {
+  return protocol === "http" || protocol === "https" ? protocol : "socks5Tcp";
 }
 
 function offers({ choices, action }: ApprovalRequest): object {
@@ -123,26 +141,39 @@ function answerFor(decision: Decision, { choices, action }: ApprovalRequest): Ap
   return matching(decision) ?? (isYes ? matching("accept") : undefined) ?? DECLINE;
 }
 
-function codexPermissions({ read, write, network }: Permissions): object {
+export function codexPermissions({ read, write, network }: Permissions): object {
   return {
     network: network ? { enabled: true } : null,
     fileSystem: read.length + write.length > 0 ? { read, write } : null,
   };
 }
 
+/** The gate holds it to what was asked for. */
 function grantAnswer(
-  { permissions: { network, fileSystem }, scope }: v.InferOutput<typeof Granted>,
+  { permissions: { network, fileSystem }, scope, strictAutoReview }: v.InferOutput<typeof Granted>,
   wanted: Permissions,
-  request: ApprovalRequest,
 ): ApprovalAnswer {
-  const grantsAny = network?.enabled || fileSystem.read.length + fileSystem.write.length > 0;
-  const grantsAll =
-    (!wanted.network || network?.enabled) &&
-    wanted.read.every((path) => [...fileSystem.read, ...fileSystem.write].includes(path)) &&
-    wanted.write.every((path) => fileSystem.write.includes(path));
-  if (!grantsAny) return DECLINE;
-  if (!grantsAll) return { type: "decline", note: "Only a part of this would be granted. Ask for less." };
-  return answerFor(scope === "session" ? "acceptForSession" : "accept", request);
+  if (fileSystem.entries.some(({ access }) => access !== "read" && access !== "write"))
+    return { type: "decline", note: "A grant cannot have exceptions. Ask for narrower paths." };
+  const pathsTo = (wantedAccess: "read" | "write"): string[] => {
+    const named = fileSystem.entries.flatMap(
+      ({ path, access }) => (access === wantedAccess && path.path) || [],
+    );
+    return [...new Set([...fileSystem[wantedAccess], ...named])];
+  };
+  const only = {
+    ...NO_PERMISSIONS,
+    read: pathsTo("read"),
+    write: pathsTo("write"),
+    network: !!network?.enabled,
+  };
+  if (isDeepStrictEqual(only, NO_PERMISSIONS)) return DECLINE;
+  return {
+    type: "accept",
+    scope: scope === "session" ? "thread" : "turn",
+    ...(!isDeepStrictEqual(only, wanted) && { only }),
+    ...(strictAutoReview && { isStrict: true }),
+  };
 }
 
 /** Codex asks about a tool with an empty form. */

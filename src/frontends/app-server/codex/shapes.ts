@@ -37,6 +37,8 @@ function errorInfo({ kind, status }: TurnError): string | object {
   switch (kind) {
     case "budget":
       return "sessionBudgetExceeded";
+    case "denials":
+      return "tooManyDenials";
     case "overflow":
       return "contextWindowExceeded";
     case "throttled":

@@ -10,7 +10,8 @@ export function noticeOf(event: Event, knownCause: string | undefined): Cell | u
   if (event.type === "decision") return decisionCell(event.decision);
   if (event.type === "warning") return warning(event.message);
   if (event.type !== "retrying") return undefined;
-  const retry = `Retry ${event.attempt} of ${event.limit} in ${duration(event.waitMs)}`;
+  const limit = event.limit > 0 ? ` of ${event.limit}` : "";
+  const retry = `Retry ${event.attempt}${limit} in ${duration(event.waitMs)}`;
   return event.cause === knownCause
     ? note(`${retry}, for the same reason`)
     : warning(`${event.cause}
@@ -22,7 +23,7 @@ function decisionCell(decision: Decision): Cell | undefined {
   const { kind, by, outcome, subject, reason } = decision;
   if (by === "user") return undefined;
   const refusal = refusalMessage(decision);
-  if (refusal) return warning(refusal);
+  if (refusal) return warning(by === "reviewer" ? `${refusal}\n/approve allows it after all.` : refusal);
   if (outcome === "approved" && by !== "code") return note(`The ${by} approved ${subject}: ${reason}`);
   const isTrouble = (kind === "call" && outcome === "failed") || outcome === "warned";
   return isTrouble
