@@ -8,6 +8,7 @@ import { METHODS } from "./methods/all.ts";
 import { withSwitches } from "./methods/features.ts";
 import type { Belongings, ServerControl, Services } from "./methods/method.ts";
 import { LoadedThreads } from "./threads/loaded-threads.ts";
+import { McpStartups } from "./threads/mcp-startups.ts";
 import { Queues } from "./threads/queues.ts";
 import { UnreadTurns } from "./threads/unread-turns.ts";
 
@@ -42,6 +43,7 @@ export class Server implements ServerControl {
       featureSwitches: new Map(),
       threads,
       queues,
+      mcpStartups: new McpStartups(broadcast),
       broadcast,
       stopping,
     };

@@ -13,7 +13,7 @@ import { GOAL_METHODS } from "./goals.ts";
 import { HISTORY_METHODS } from "./history.ts";
 import { HISTORY_VIEW_METHODS } from "./history-views.ts";
 import { HOOK_METHODS } from "./hooks.ts";
-import { mcpMethods } from "./mcp.ts";
+import { MCP_METHODS } from "./mcp.ts";
 import { MEMORY_METHODS } from "./memory.ts";
 import type { Methods } from "./method.ts";
 import { MODEL_METHODS } from "./models.ts";
@@ -54,6 +54,7 @@ export const METHODS: Methods = {
   ...HISTORY_METHODS,
   ...HISTORY_VIEW_METHODS,
   ...HOOK_METHODS,
+  ...MCP_METHODS,
   ...MEMORY_METHODS,
   ...MODEL_METHODS,
   ...PLUGIN_METHODS,
@@ -69,7 +70,7 @@ export const METHODS: Methods = {
   ...STORED_THREAD_METHODS,
   ...THREAD_CONTROL_METHODS,
   ...THREAD_LIST_METHODS,
-  ...mcpMethods(THREAD_LOADING_METHODS),
+  ...THREAD_LOADING_METHODS,
   ...THREAD_METADATA_METHODS,
   ...TIRO_METHODS,
   ...TURN_METHODS,

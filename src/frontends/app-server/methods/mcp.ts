@@ -1,28 +1,9 @@
 import * as v from "valibot";
 import { describeError } from "../../../base/errors.ts";
-import type { McpServerStatus, McpState } from "../../../protocol/extensions/mcp.ts";
+import type { McpServerStatus } from "../../../protocol/extensions/mcp.ts";
 import type { LoadedThread } from "../threads/loaded-thread.ts";
-import {
-  type Call,
-  type Method,
-  type Methods,
-  maybeCount,
-  maybeText,
-  maybeTexts,
-  method,
-  Paged,
-} from "./method.ts";
+import { type Call, type Methods, maybeCount, maybeText, maybeTexts, method, Paged } from "./method.ts";
 import { pageOf } from "./paging.ts";
-
-/** A server that has not been needed yet offers its tools from the cache, so to a client it is ready. */
-const STARTUP_STATES: Readonly<Record<McpState, string | undefined>> = {
-  notStarted: "ready",
-  starting: "starting",
-  connected: "ready",
-  authenticationRequired: "failed",
-  failed: "failed",
-  disabled: undefined,
-};
 
 const StatusList = v.object({
   ...Paged.entries,
@@ -43,40 +24,12 @@ const ToolCall = v.object({
   arguments: v.nullish(v.record(v.string(), v.unknown())),
 });
 
-/** The methods, and `loading` with each of its threads telling the clients how their servers start. */
-export function mcpMethods(loading: Methods): Methods {
-  const watched = new WeakSet<LoadedThread>();
+export const MCP_METHODS: Methods = {
+  "config/mcpServer/reload": async (_params, call) => {
+    await reload(call);
+    return {};
+  },
 
-  function watchThreads(call: Call): void {
-    for (const thread of call.threads.all.filter((other) => !watched.has(other))) {
-      watched.add(thread);
-      // It fails only once the thread has ended.
-      watch(thread, call)
-        .catch(() => {})
-        .finally(() => watched.delete(thread));
-    }
-  }
-
-  function thenWatching(run: Method): Method {
-    return async (params, call) => {
-      const result = await run(params, call);
-      // The answer goes first.
-      setImmediate(() => watchThreads(call));
-      return result;
-    };
-  }
-
-  const opening = {
-    ...loading,
-    "config/mcpServer/reload": (_params: unknown, call: Call) => reload(call).then(() => ({})),
-  };
-  return {
-    ...METHODS,
-    ...Object.fromEntries(Object.entries(opening).map(([name, run]) => [name, thenWatching(run)])),
-  };
-}
-
-const METHODS: Methods = {
   "mcpServerStatus/list": method(StatusList, async (params, call) => {
     const query = {
       name: params.serverName ?? undefined,
@@ -135,28 +88,9 @@ function threadOf(id: string, { threads }: Call): Promise<LoadedThread> {
 }
 
 async function reload(call: Call): Promise<void> {
-  await Promise.all(call.threads.all.map(({ handle }) => handle.request("reloadMcpServers", {})));
-}
-
-async function watch({ id: threadId, handle }: LoadedThread, { broadcast }: Call): Promise<void> {
-  const told = new Map<string, string>();
-  let seen = await handle.request("watchMcpServers", {});
-  for (; seen; seen = await handle.request("watchMcpServers", { since: seen.revision })) {
-    for (const { name, state, error } of seen.servers) {
-      const status = STARTUP_STATES[state];
-      if (!status || told.get(name) === status) continue;
-      told.set(name, status);
-      const failureReason = state === "authenticationRequired" ? "reauthenticationRequired" : null;
-      broadcast("mcpServer/startupStatus/updated", {
-        threadId,
-        name,
-        environmentId: null,
-        status,
-        error,
-        failureReason,
-      });
-    }
-  }
+  const threads = call.threads.all;
+  await Promise.all(threads.map(({ handle }) => handle.request("reloadMcpServers", {})));
+  for (const thread of threads) call.mcpStartups.follow(thread);
 }
 
 function statusShape(status: McpServerStatus, isOfThread: boolean): object {

@@ -9,6 +9,7 @@ import type { Connection } from "../connection.ts";
 import { checked } from "../rpc-error.ts";
 import type { LoadedThread } from "../threads/loaded-thread.ts";
 import type { LoadedThreads } from "../threads/loaded-threads.ts";
+import type { McpStartups } from "../threads/mcp-startups.ts";
 import type { Queues } from "../threads/queues.ts";
 
 export interface ServerControl {
@@ -28,6 +29,7 @@ export interface Services {
   readonly featureSwitches: Map<string, boolean>;
   readonly threads: LoadedThreads;
   readonly queues: Queues;
+  readonly mcpStartups: McpStartups;
   readonly stopping: AbortSignal;
   broadcast(method: string, params: object): void;
 }

@@ -172,6 +172,7 @@ async function join(thread: LoadedThread, history: History, params: Joining, cal
   });
   if (params.dynamicTools.length > 0) thread.toolOwner = call.connection;
   subscribe(thread, call.connection);
+  call.mcpStartups.follow(thread);
   for (const message of ignoredSettings(params))
     call.connection.notify("warning", { threadId: thread.id, message });
 }
