@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { expect, test } from "vitest";
 import { sleeper } from "../remote/support.ts";
 import { sandboxTest } from "../support/fixtures.ts";
-import { say, shell } from "../support/scripted-model.mjs";
+import { call, say, sessionIn, shell } from "../support/scripted-model.mjs";
 import { until } from "../support/world.mjs";
 import { openServer } from "./support.ts";
 
@@ -74,6 +74,21 @@ test("a process takes input, and belongs to the client that started it", async (
   await until(endless.isRunning);
   other.connection.close();
   await until(() => !endless.isRunning());
+});
+
+test("what the model types into a command is told, with the id by which a client can end it", async () => {
+  const type = (request) => call("write_stdin", { session_id: sessionIn(request), chars: "hi\n" });
+  const { client } = await openServer([shell("cat", { tty: true, yield_time_ms: 250 }), type]);
+  const threadId = await client.startThread(UNCONFINED);
+  await client.turn(threadId);
+  const { item } = client.heard("item/started").find(({ item }) => item.type === "commandExecution");
+  const { id: itemId, processId } = item;
+  expect(client.heard("item/commandExecution/terminalInteraction")).toMatchObject([
+    { itemId, processId, stdin: "hi\n" },
+  ]);
+  expect(await client.call("thread/backgroundTerminals/terminate", { threadId, processId })).toEqual({
+    terminated: true,
+  });
 });
 
 test("while a client asks the user something, the model's wait for a command does not run out", async () => {

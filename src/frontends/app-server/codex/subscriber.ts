@@ -166,6 +166,13 @@ function plainNotification(event: Event): [method: string, params: object] | und
         "turn/plan/updated",
         { turnId: event.turnId, explanation: event.explanation, plan: event.plan },
       ];
+    case "commandInput": {
+      const { turnId, itemId, sessionId, text: stdin } = event;
+      return [
+        "item/commandExecution/terminalInteraction",
+        { turnId, itemId, processId: String(sessionId), stdin },
+      ];
+    }
     case "decision":
       return connectionNotification(event.decision);
     case "hookRun":

@@ -96,7 +96,7 @@ export const THREAD_CONTROL_METHODS: Methods = {
     const running = await handle.request("listProcesses", {});
     const items = view.openItems.filter((item) => item.type === "commandExecution");
     const data = running.map(({ id, command }) => {
-      const item = items.find((each) => each.command === command);
+      const item = items.find(({ sessionId }) => sessionId === id);
       return { itemId: item?.id ?? "", processId: String(id), command, cwd: item?.cwd ?? handle.info.cwd };
     });
     return { data, nextCursor: null };
