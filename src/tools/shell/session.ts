@@ -1,6 +1,5 @@
 import { StringDecoder } from "node:string_decoder";
 import { abortable, waitAtMost } from "../../base/async.ts";
-import { randomHex } from "../../base/ids.ts";
 import type {
   Environment,
   ProcessExit,
@@ -8,22 +7,26 @@ import type {
   RunningProcess,
 } from "../../environment/environment.ts";
 import type { Permit } from "../../permissions/effect.ts";
+import type { Typing } from "../../permissions/shell/typed-input.ts";
 import type { CommandItem } from "../../protocol/items.ts";
 import type { Reporter } from "../../protocol/reporter.ts";
 import type { SavedOutput } from "../../store/saved-output.ts";
 import type { ToolResult } from "../tool.ts";
+import { abortedResult, chunkResult } from "./chunk.ts";
 import { CommandOutput } from "./command-output.ts";
 import { KEPT_BYTES } from "./head-tail-buffer.ts";
 import type { Holds } from "./holds.ts";
 
+export { CHUNK_TYPE } from "./chunk.ts";
+
 // After an interrupt, a command has this long to run its traps and print its last words.
 const INTERRUPT_GRACE_MS = 300;
 
+// As with the `timeout` program.
+const TIMED_OUT_CODE = 124;
+
 const SENT_TO_BACKGROUND =
   "The user has put this command in the background. Go on without polling it, unless you need its result.";
-
-export const CHUNK_TYPE =
-  "{ output: string; exit_code?: number; session_id?: number; wall_time_seconds: number }";
 
 export interface SessionStart {
   readonly id: number;
@@ -51,11 +54,14 @@ export class Session {
   readonly ended: Promise<CommandItem>;
   readonly item: CommandItem;
   readonly permit: Permit;
-  /** What has been typed into it since the last line end. */
+  /** What has been typed into it and is not finished yet. */
+  typing: Typing | undefined;
   unfinishedLine = "";
   readonly #output: CommandOutput;
   #exit: ProcessExit | undefined;
   #wasKilled = false;
+  /** Says so, once it has been killed for taking too long. */
+  #lateness: string | undefined;
   /** What the model is told behind the last output. */
   #notes: readonly string[] = [];
   #endWait = (): void => {};
@@ -91,35 +97,7 @@ export class Session {
     this.permit = permit;
     this.#output = output;
     const startedAt = Date.now();
-    this.ended = process.exited.then(async (exit): Promise<CommandItem> => {
-      const durationMs = Date.now() - startedAt;
-      const hasOwnEnd = !this.#wasKilled && exit.lost === undefined;
-      output.end();
-      for (const repair of exit.repairs) {
-        report.warn(repair);
-        report.decide({
-          kind: "process",
-          by: "code",
-          outcome: "reverted",
-          subject: item.command,
-          reason: repair,
-        });
-      }
-      const text = output.text();
-      const trouble = hasOwnEnd ? await permit.examine?.(text, exit.code) : exit.lost;
-      if (exit.lost) report.warn(exit.lost);
-      this.#notes = [...exit.repairs, ...(trouble ? [trouble] : [])];
-      this.#exit = exit;
-      const exitCode = hasOwnEnd ? exit.code : null;
-      const status = exitCode === 0 ? "completed" : "failed";
-      return {
-        ...item,
-        status,
-        exitCode,
-        aggregatedOutput: text || null,
-        durationMs,
-      };
-    });
+    this.ended = process.exited.then((exit) => this.#finish(exit, Date.now() - startedAt, report));
   }
 
   get command(): string {
@@ -135,6 +113,14 @@ export class Session {
     this.#wasKilled ||= this.#exit === undefined;
     this.process.kill();
     await this.ended;
+  }
+
+  killAfter(ms: number): void {
+    const timer = setTimeout(() => {
+      this.#lateness = `It was killed after ${ms} ms. If it needs longer, raise timeout_ms.`;
+      this.process.kill();
+    }, ms);
+    void this.process.exited.then(() => clearTimeout(timer));
   }
 
   /** The call that waits for it returns at once, and the command goes on. */
@@ -154,44 +140,32 @@ export class Session {
     // Together with the output: if it ends while that is being saved, the rest is for the next call.
     const exit = this.#exit;
     const notes = wasReleased && !exit ? [SENT_TO_BACKGROUND] : this.#notes;
-    const { text, originalTokens, wasCut } = await this.#output.takeUnread(tokenLimit);
-    if (wasCut) {
-      const reason = `${originalTokens} tokens are over the limit of ${tokenLimit}`;
+    const excerpt = await this.#output.takeUnread(tokenLimit);
+    if (excerpt.wasCut) {
+      const reason = `${excerpt.originalTokens} tokens are over the limit of ${tokenLimit}`;
       report.decide({ kind: "output", by: "code", outcome: "cut", subject: this.command, reason });
     }
-    if (wasAborted) {
-      const printed = text && `\nOutput:\n${text}`;
-      return {
-        output: `Wall time: ${seconds.toFixed(1)} seconds\naborted by user${printed}`,
-        isError: true,
-        isRunning: false,
-      };
-    }
+    if (wasAborted) return { ...abortedResult(excerpt, seconds), isRunning: false };
+    const result = chunkResult({ sessionId: this.id, excerpt, seconds, exit, notes });
+    return { ...result, isRunning: exit === undefined };
+  }
 
-    const value = {
-      chunk_id: randomHex(6),
-      wall_time_seconds: Number(seconds.toFixed(4)),
-      ...(exit ? { exit_code: exit.code } : { session_id: this.id }),
-      original_token_count: originalTokens,
-      output: text,
-    };
-    const lines = [
-      `Chunk ID: ${value.chunk_id}`,
-      `Wall time: ${seconds.toFixed(4)} seconds`,
-      exit ? `Process exited with code ${exit.code}` : `Process running with session ID ${this.id}`,
-      `Original token count: ${originalTokens}`,
-      "Output:",
-      [text, ...notes].join("\n"),
-    ];
-    const fingerprint = exit ? `${exit.code} ${text.replace(/Full output: .*\n$/, "")}` : null;
-    return {
-      output: lines.join("\n"),
-      value,
-      notes,
-      ...(exit?.lost !== undefined && { isError: true }),
-      fingerprint,
-      isRunning: exit === undefined,
-    };
+  async #finish(exit: ProcessExit, durationMs: number, report: Reporter): Promise<CommandItem> {
+    const hasOwnEnd = !this.#wasKilled && exit.lost === undefined;
+    const code = this.#lateness ? TIMED_OUT_CODE : exit.code;
+    this.#output.end();
+    for (const reason of exit.repairs) {
+      report.warn(reason);
+      report.decide({ kind: "process", by: "code", outcome: "reverted", subject: this.command, reason });
+    }
+    const text = this.#output.text();
+    const trouble = hasOwnEnd ? (this.#lateness ?? (await this.permit.examine?.(text, code))) : exit.lost;
+    if (exit.lost) report.warn(exit.lost);
+    this.#notes = [...exit.repairs, ...(trouble ? [trouble] : [])];
+    this.#exit = { ...exit, code };
+    const exitCode = hasOwnEnd ? code : null;
+    const status = exitCode === 0 ? "completed" : "failed";
+    return { ...this.item, status, exitCode, aggregatedOutput: text || null, durationMs };
   }
 
   async #waitUnlessReleased({ ms, signal }: Wait, holds: Holds): Promise<boolean> {

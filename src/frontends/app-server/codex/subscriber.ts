@@ -5,6 +5,7 @@ import type { Connection, Reply } from "../connection.ts";
 import type { LoadedThread, Subscriber } from "../threads/loaded-thread.ts";
 import { type EventOf, type Question, questionId } from "../threads/thread-view.ts";
 import { approvalPrompt } from "./approvals.ts";
+import { autoReviewNotifications } from "./auto-reviews.ts";
 import { goalNotification } from "./goals.ts";
 import { hookNotification } from "./hook-runs.ts";
 import { inquiryPrompt } from "./inquiries.ts";
@@ -54,6 +55,11 @@ class CodexSubscriber implements Subscriber {
         break;
       case "goalChanged":
         this.#notify(...goalNotification(this.#thread.id, event));
+        break;
+      case "autoReview":
+      case "decision":
+        for (const notification of autoReviewNotifications(event, this.#thread))
+          this.#notify(...notification);
         break;
       case "voice":
         for (const notification of voiceNotifications(event.update)) this.#notify(...notification);

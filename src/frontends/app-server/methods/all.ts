@@ -1,5 +1,6 @@
 import { ACCOUNT_METHODS } from "./account.ts";
 import { ATTACHMENT_METHODS } from "./attachments.ts";
+import { AUTO_REVIEW_METHODS } from "./auto-review.ts";
 import { COMMAND_METHODS } from "./commands.ts";
 import { CONFIG_METHODS } from "./config.ts";
 import { ENVIRONMENT_METHODS } from "./environments.ts";
@@ -41,6 +42,7 @@ import { VOICE_METHODS } from "./voice.ts";
 export const METHODS: Methods = {
   ...ACCOUNT_METHODS,
   ...ATTACHMENT_METHODS,
+  ...AUTO_REVIEW_METHODS,
   ...COMMAND_METHODS,
   ...CONFIG_METHODS,
   ...ENVIRONMENT_METHODS,
