@@ -1,4 +1,4 @@
-import { fail } from "./errors.ts";
+import { fail, StarlarkError } from "./errors.ts";
 
 const MAX_STEPS = 5_000_000;
 const MAX_DEPTH = 500;
@@ -27,5 +27,15 @@ export class Budget {
     const result = action();
     this.#depth--;
     return result;
+  }
+
+  /** The same for the code at offset `at`, which an error is blamed on unless it knows better. */
+  step<T>(at: number, action: () => T): T {
+    try {
+      return this.nested(action);
+    } catch (error) {
+      if (error instanceof StarlarkError) error.at ??= at;
+      throw error;
+    }
   }
 }

@@ -1,30 +1,15 @@
 import { fail } from "./errors.ts";
+import { parseOperation } from "./parse-operation.ts";
+import { parseArguments, parseParameters } from "./parse-signature.ts";
 import type { Reader } from "./reader.ts";
-import type { Argument, Clause, Entry, Expression, Parameter } from "./syntax.ts";
-
-/** From the loosest binding to the tightest. */
-const LEVELS: readonly (readonly string[])[] = [
-  ["or"],
-  ["and"],
-  ["not"],
-  ["==", "!=", "<", ">", "<=", ">=", "in", "not in"],
-  ["|"],
-  ["^"],
-  ["&"],
-  ["<<", ">>"],
-  ["+", "-"],
-  ["*", "/", "//", "%"],
-];
-const NOT = 2;
-const COMPARISON = 3;
-const ARGUMENT_ORDER = ["positional", "named", "*", "**"];
+import type { Clause, Entry, Expression } from "./syntax.ts";
 
 export function parseExpression(reader: Reader): Expression {
   return reader.nested(() => {
     if (reader.sees("lambda")) return parseLambda(reader);
-    const yes = parseOperation(reader, 0);
+    const yes = parseOperation(reader, parsePostfix);
     if (!reader.accept("if")) return yes;
-    const test = parseOperation(reader, 0);
+    const test = parseOperation(reader, parsePostfix);
     reader.expect("else");
     return { type: "conditional", test, yes, no: parseExpression(reader), at: yes.at };
   });
@@ -54,40 +39,9 @@ export function declare(target: Expression, locals: Set<string>): void {
   } else if (target.type !== "index" && target.type !== "attribute") fail("cannot assign to this", target.at);
 }
 
-export function parseParameters(reader: Reader, closer: ")" | ":"): Parameter[] {
-  const { at } = reader.peek();
-  let kind: "ordinary" | "named-only" = "ordinary";
-  const written = reader.listUntil(closer, (): Parameter => {
-    const star = (["**", "*"] as const).find((mark) => reader.accept(mark));
-    if (star === "*" && kind === "named-only") fail("a function can have only one * parameter", at);
-    if (star === "*") kind = "named-only";
-    const name = star === "*" && reader.sees(",") ? "" : reader.expectKind("name").text;
-    const annotation = closer === ")" && reader.accept(":") ? parseExpression(reader) : undefined;
-    const fallback = !star && reader.accept("=") ? parseExpression(reader) : undefined;
-    return { kind: star ?? kind, name, annotation, fallback };
-  });
-  checkParameters(written, at);
-  return written.filter(({ name }) => name !== "");
-}
-
-function checkParameters(parameters: readonly Parameter[], at: number): void {
-  const names = new Set<string>();
-  for (const [index, { kind, name, fallback }] of parameters.entries()) {
-    const previous = parameters[index - 1];
-    if (names.has(name)) fail(`the parameter \`${name}\` is listed twice`, at);
-    if (previous?.kind === "**") fail("a ** parameter must come last", at);
-    if (name === "" && parameters[index + 1]?.kind !== "named-only")
-      fail("a bare * needs a parameter after it", at);
-    if (kind === "ordinary" && !fallback && previous?.fallback) {
-      fail(`\`${name}\` needs a default, as the parameter before it has one`, at);
-    }
-    names.add(name);
-  }
-}
-
 function parseLambda(reader: Reader): Expression {
   const { at } = reader.next();
-  const parameters = parseParameters(reader, ":");
+  const parameters = parseParameters(reader, ":", parseExpression);
   const start = reader.freeNames.length;
   const body = [{ type: "return", value: parseExpression(reader), at } as const];
   const locals = new Set(parameters.map(({ name }) => name));
@@ -99,77 +53,16 @@ function parseLambda(reader: Reader): Expression {
   };
 }
 
-/** An expression whose operators all bind at least as tightly as `minLevel`. */
-function parseOperation(reader: Reader, minLevel: number): Expression {
-  let left = minLevel <= NOT && reader.sees("not") ? parseNot(reader) : parseUnary(reader);
-  for (let previousLevel = -1; ; ) {
-    const { at } = reader.peek();
-    const { operator, level } = nextOperator(reader);
-    if (level < minLevel || level === NOT) return left;
-    if (level === COMPARISON && previousLevel === COMPARISON) fail("join comparisons with `and`", at);
-    for (const word of operator.split(" ")) reader.expect(word);
-    const right = reader.nested(() => parseOperation(reader, level + 1));
-    left = { type: "binary", operator, left, right, at };
-    previousLevel = level;
-  }
-}
-
-/** The level is -1 if no operator comes next. */
-function nextOperator(reader: Reader): { operator: string; level: number } {
-  const { kind, text } = reader.peek();
-  const operator = text === "not" && reader.sees("in", 1) ? "not in" : text;
-  const level = kind === "mark" ? LEVELS.findIndex((operators) => operators.includes(operator)) : -1;
-  return { operator, level };
-}
-
-function parseNot(reader: Reader): Expression {
-  const { at } = reader.next();
-  return { type: "unary", operator: "not", operand: reader.nested(() => parseOperation(reader, NOT)), at };
-}
-
-function parseUnary(reader: Reader): Expression {
-  const { at } = reader.peek();
-  const operator = ["-", "+", "~"].find((mark) => reader.accept(mark));
-  if (!operator) return parsePostfix(reader);
-  return { type: "unary", operator, operand: reader.nested(() => parseUnary(reader)), at };
-}
-
 function parsePostfix(reader: Reader): Expression {
   let owner = parseAtom(reader);
   const { at } = owner;
   for (;;) {
     if (reader.accept(".")) owner = { type: "attribute", owner, name: reader.expectKind("name").text, at };
-    else if (reader.accept("(")) owner = { type: "call", callee: owner, args: parseArguments(reader), at };
+    else if (reader.accept("("))
+      owner = { type: "call", callee: owner, args: parseArguments(reader, parseExpression), at };
     else if (reader.accept("[")) owner = parseSubscript(reader, owner);
     else return owner;
   }
-}
-
-function parseArguments(reader: Reader): Argument[] {
-  const seen = new Set<string>();
-  let previous = "positional";
-  return reader.listUntil(")", () => {
-    const { at } = reader.peek();
-    const argument = parseArgument(reader);
-    if (ARGUMENT_ORDER.indexOf(argument.kind) < ARGUMENT_ORDER.indexOf(previous)) {
-      fail("arguments go in this order: positional, named, *, **", at);
-    }
-    const label = argument.kind === "named" ? argument.name : argument.kind;
-    if (argument.kind !== "positional" && seen.has(label)) fail(`\`${label}\` is given twice`, at);
-    if (argument.kind !== "positional") seen.add(label);
-    previous = argument.kind;
-    return argument;
-  });
-}
-
-function parseArgument(reader: Reader): Argument {
-  if (reader.peek().kind === "name" && reader.sees("=", 1)) {
-    const name = reader.next().text;
-    reader.expect("=");
-    return { kind: "named", name, value: parseExpression(reader) };
-  }
-  const star = (["**", "*"] as const).find((mark) => reader.accept(mark));
-  return { kind: star ?? "positional", value: parseExpression(reader) };
 }
 
 function parseSubscript(reader: Reader, owner: Expression): Expression {
@@ -245,12 +138,12 @@ function parseClauses(
   const clauses: Clause[] = [];
   const locals = new Set<string>();
   while (!reader.accept(closer)) {
-    if (reader.accept("if")) clauses.push({ type: "if", test: parseOperation(reader, 0) });
+    if (reader.accept("if")) clauses.push({ type: "if", test: parseOperation(reader, parsePostfix) });
     else if (reader.accept("for")) {
       clauses.push({
         type: "for",
         target: parseLoopTarget(reader, locals),
-        source: parseOperation(reader, 0),
+        source: parseOperation(reader, parsePostfix),
       });
     } else reader.failExpecting(`\`${closer}\``);
   }

@@ -1,12 +1,7 @@
 import { fail } from "./errors.ts";
 import { tokenize } from "./lexer.ts";
-import {
-  declare,
-  parseExpression,
-  parseExpressions,
-  parseLoopTarget,
-  parseParameters,
-} from "./parse-expression.ts";
+import { declare, parseExpression, parseExpressions, parseLoopTarget } from "./parse-expression.ts";
+import { parseParameters } from "./parse-signature.ts";
 import { Reader } from "./reader.ts";
 import type { Branch, Expression, Program, Statement } from "./syntax.ts";
 
@@ -55,7 +50,7 @@ function parseDef(reader: Reader, enclosure: Enclosure, at: number): Statement {
   const name = reader.expectKind("name").text;
   enclosure.locals.add(name);
   reader.expect("(");
-  const parameters = parseParameters(reader, ")");
+  const parameters = parseParameters(reader, ")", parseExpression);
   const returns = reader.accept("->") ? parseExpression(reader) : undefined;
 
   const start = reader.freeNames.length;

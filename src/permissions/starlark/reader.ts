@@ -1,6 +1,6 @@
 import { fail } from "./errors.ts";
 import type { Token } from "./lexer.ts";
-import type { Program } from "./syntax.ts";
+import type { Expression, Program } from "./syntax.ts";
 
 const MAX_NESTING = 200;
 
@@ -11,6 +11,9 @@ const DESCRIPTIONS: Partial<Record<Token["kind"], string>> = {
   dedent: "the end of the block",
   end: "the end of the file",
 };
+
+/** The grammar is recursive, so its parts are handed the parser of what they enclose. */
+export type Parse = (reader: Reader) => Expression;
 
 /** The parser's place in the tokens, and the names that it has met but not yet seen defined. */
 export class Reader {
