@@ -128,6 +128,7 @@ export class Router {
   async #runGated(plan: GatedPlan, route: Route): Promise<ToolResult> {
     const { report } = this.#setup;
     let shown: GatedPlan["item"];
+    let wasTried = false;
     const onAdmitted = (): void => {
       shown = plan.item;
       if (shown) report.emit({ type: "itemStarted", item: shown });
@@ -143,6 +144,7 @@ export class Router {
         onAdmitted,
         signal: this.#signal,
         attempt: async (permit: Permit) => {
+          wasTried = true;
           await abortable(route.beforeEffect(plan.effect), this.#signal);
           return plan.run(permit, this.#signal);
         },
@@ -156,7 +158,7 @@ export class Router {
       if (item) report.emit({ type: "itemCompleted", item });
       return passage.note ? withNote(result, passage.note) : result;
     } catch (error) {
-      end("failed", describeError(error));
+      end(this.#signal.aborted && !wasTried ? "declined" : "failed", describeError(error));
       throw error;
     }
   }
