@@ -2,7 +2,9 @@ import type { Model, ToolSpec } from "../model/model.ts";
 import { withEnvironmentChoice } from "../tools/environment-id.ts";
 import { applyPatchTool } from "../tools/patch/apply-patch-tool.ts";
 import { requestPermissionsTool } from "../tools/request-permissions-tool.ts";
-import { execCommandTool, type ShellSetup } from "../tools/shell/exec-command.ts";
+import { execCommandTool } from "../tools/shell/exec-command.ts";
+import { hasSessions } from "../tools/shell/exec-input.ts";
+import type { ShellSetup } from "../tools/shell/plan-command.ts";
 import { writeStdinTool } from "../tools/shell/write-stdin.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Contribution, FeatureTurn } from "./feature.ts";
@@ -52,7 +54,8 @@ export class Toolbox {
     if (known) return known;
     const shell = { ...this.#shell, config };
     const tools = [
-      ...(config.tools.shell ? [execCommandTool(shell, rig.gate.hasApprover), writeStdinTool(shell)] : []),
+      ...(config.tools.shell ? [execCommandTool(shell, rig.gate.hasApprover)] : []),
+      ...(config.tools.shell && hasSessions(config) ? [writeStdinTool(shell)] : []),
       applyPatchTool,
       ...(config.permissions.requestPermissionsTool ? [requestPermissionsTool] : []),
     ];

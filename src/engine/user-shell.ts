@@ -6,7 +6,7 @@ import { shellJoin } from "../base/text.ts";
 import { framed } from "../context/frames.ts";
 import { truncateMiddle } from "../context/truncate.ts";
 import type { CommandItem } from "../protocol/items.ts";
-import { commandVariables } from "../tools/shell/exec-command.ts";
+import { commandVariables } from "../tools/shell/command-variables.ts";
 import { Session } from "../tools/shell/session.ts";
 import type { TurnContext } from "./turn-context.ts";
 

@@ -1,6 +1,7 @@
 import type { ProcessRequest } from "../environment/environment.ts";
 import type { Action, Permissions } from "../protocol/approvals.ts";
 import type { Grounds } from "../protocol/decisions.ts";
+import type { Typed } from "./shell/typed-input.ts";
 
 type ActionOf<Type> = Extract<Action, { type: Type }>;
 
@@ -26,9 +27,7 @@ export interface ToolEffect extends ActionOf<"tool"> {
   readonly asks: Grounds | undefined;
 }
 
-export interface StdinEffect extends ActionOf<"stdin"> {
-  /** The lines that it completes, with what earlier calls typed of them. */
-  readonly lines: string;
+export interface StdinEffect extends ActionOf<"stdin">, Omit<Typed, "left"> {
   readonly startedWith: Permit;
 }
 

@@ -19,6 +19,7 @@ import {
 } from "./judgement.ts";
 import { type Assessment, assessCommand } from "./rules/assess-command.ts";
 import { proposePrefix } from "./rules/propose-rule.ts";
+import { hasRestrictions } from "./rules/restricting.ts";
 import { groundsOf, type RuleSet } from "./rules/rule-set.ts";
 
 export interface CommandSituation extends Situation {
@@ -123,8 +124,7 @@ function unreadableConcerns(
   { isUnderstood, restriction }: Assessment,
   { rules }: CommandSituation,
 ): Concern[] {
-  const mayHideRestricted =
-    !isUnderstood && !restriction && rules.prefixRules.some(({ decision }) => decision !== "allow");
+  const mayHideRestricted = !isUnderstood && !restriction && hasRestrictions(rules);
   return mayHideRestricted
     ? [{ kind: "rules", reason: "it cannot be parsed, so the rules cannot be checked against it" }]
     : [];

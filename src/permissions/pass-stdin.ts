@@ -5,6 +5,7 @@ import type { StdinEffect } from "./effect.ts";
 import type { GateParts } from "./gate-parts.ts";
 import { type Asking, askOrForbid, type Concern, type Forbidding } from "./judgement.ts";
 import { restrictionOnTyped } from "./rules/assess-command.ts";
+import { hasRestrictions } from "./rules/restricting.ts";
 import { groundsOf } from "./rules/rule-set.ts";
 
 const BEYOND_THREAD: Concern = {
@@ -22,13 +23,15 @@ export async function passStdin<Result>(admission: Admission<StdinEffect, Result
 
 /** Undefined for most input, which needs no decision of its own: the command has had one. */
 function judgeStdin(
-  { chars, lines, startedWith }: StdinEffect,
+  { chars, scripts, doubt, startedWith }: StdinEffect,
   { config, environment, grants, rules }: GateParts,
 ): Asking | Forbidding | undefined {
-  const rule = restrictionOnTyped({ shell: environment.shell, script: lines }, rules.current);
+  const rule = restrictionOnTyped(environment.shell, scripts, rules.current);
   if (rule?.decision === "forbidden") return { outcome: "forbid", ...groundsOf(rule, "forbids") };
 
   const concerns: Concern[] = rule ? [{ kind: "rules", ...groundsOf(rule, "asks about") }] : [];
+  if (doubt && hasRestrictions(rules.current))
+    concerns.push({ kind: "rules", reason: `${doubt}, so the rules cannot be checked against it` });
   // The user may have narrowed the thread's permissions since the command started.
   const isBeyondThread = startedWith.isElevated || exceeds(startedWith.confinement, grants.confinement);
   if (isBeyondThread && config.permissions.stdinApproval) concerns.push(BEYOND_THREAD);

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect } from "vitest";
-import { afterTyping } from "../../src/tools/shell/typed-lines.ts";
+import { restrictionOnTyped } from "../../src/permissions/rules/assess-command.ts";
+import { afterTyping } from "../../src/permissions/shell/typed-input.ts";
+import { ruleLines, rulesFrom } from "../rules/support.ts";
 import { openClient } from "../support/engine.ts";
 import { sandboxTest, test } from "../support/fixtures.ts";
 import { call, say, sessionIn, shell } from "../support/scripted-model.mjs";
@@ -74,23 +76,70 @@ sandboxTest("a turn that changes files only by typing can be undone", async ({ w
   expect(w.read("kept")).toBe("one\n");
 });
 
-test.for([
-  ["git push\rls", "git push\n", "ls"],
-  ["git pull\x7f\bsh\n", "git push\n", ""],
-  ["junk\x03git push\n", "git push\n", ""],
-  ["git \\\npush\n", "git push\n", ""],
-  ["echo \\\\\ngit push\n", "echo \\\\\ngit push\n", ""],
-  ["ls # note \\\ngit push\n", "ls # note \\\ngit push\n", ""],
-])("typing %j sends %j and leaves %j", ([chars, lines, unfinished]) => {
-  expect(afterTyping("", chars)).toEqual({ lines, unfinished });
+sandboxTest.for([
+  ['prefix_rule(["touch"], "forbidden")', 1],
+  ['prefix_rule(["ls"], "allow")', 0],
+])("with the rule %s, a line that Ctrl+W has edited asks %i times", async ([rule, times], { w }) => {
+  w.write("~/.codex/rules/a.rules", rule);
+  const { client } = await typist(w, [`echo \x17touch edited\n${EXIT}`]);
+  const asked = await client.turn(DECLINE);
+  expect(asked.map(({ reason }) => reason)).toEqual(
+    Array(times).fill(expect.stringContaining("edits the line")),
+  );
+  expect(w.exists("edited")).toBe(times === 0);
 });
 
-test("the same keys send the same lines, however they are spread over calls", () => {
-  const keys = fc.string({ unit: fc.constantFrom(..."ab \\\n\r\b\x03\x15") });
+const RULES = rulesFrom(ruleLines("forbidden", "git push"));
+
+/** What the gate makes of the last of these calls. */
+function judged(calls) {
+  const typed = calls.reduce(({ left }, chars) => afterTyping(left, chars), {});
+  if (restrictionOnTyped("/bin/bash", typed.scripts, RULES)) return "restricted";
+  return typed.doubt ? "doubted" : "free";
+}
+
+test.for([
+  [["git push\rls"], "restricted"],
+  [["git pull\x7f\bsh\n"], "restricted"],
+  [["junk\x03git push\n"], "restricted"],
+  [["git \\\npush\n"], "restricted"],
+  [["git \\\n", "\x15push\n"], "restricted"],
+  [["echo \\\\\ngit push\n"], "restricted"],
+  [["ls # note \\\ngit push\n"], "restricted"],
+  [["echo 'a\n", "b\n", "'; git push\n"], "restricted"],
+  [['echo "a\n', '"; git push #"\n'], "restricted"],
+  [["cat <<E\n", "# $(git push)\n"], "restricted"],
+  [["echo git push |\n", "sh\n"], "restricted"],
+  [["print(1)\necho '\n", "'; git push\n"], "restricted"],
+  [["read line\n'\n", "echo '\n", "'; git push\n"], "restricted"],
+  [["echo \x17git push\n"], "doubted"],
+  [["git push\x04", "\x15\n"], "doubted"],
+  [["it push\x1b[Hg"], "doubted"],
+  [["\x1b[A", "\n"], "doubted"],
+  [["git pus\t\n"], "doubted"],
+  [["git push \b\b\b\b\b\b\b\b\b\n"], "doubted"],
+  [["echo git push\n", "!*\n"], "doubted"],
+  [[`${" ".repeat(4087)}git pushed\n`], "doubted"],
+  [[`cat <<E\n${"a line of some length\n".repeat(1000)}`], "doubted"],
+  [["git pus\t\n", "ls\n"], "free"],
+  [["git push\x15ls\n"], "free"],
+  [["echo '\n", "\x03", "echo '; git push'\n"], "free"],
+  [["\x04"], "free"],
+  [["it's fine!\n", "y\n"], "free"],
+  [Array(20).fill("for a in b:\n  if a != 1: print(a)\n\n"), "free"],
+])("typing case %# is judged as it should be", ([calls, expected]) => {
+  expect(judged(calls)).toBe(expected);
+});
+
+test("the same keys leave the same line and the same doubt, however they are spread over calls", () => {
+  const keys = fc.string({ unit: fc.constantFrom(..."ab \\'\n\r\b\x03\x04\x15\x17") });
   const property = fc.property(keys, keys, (first, second) => {
-    const one = afterTyping("", first);
-    const two = afterTyping(one.unfinished, second);
-    expect({ ...two, lines: one.lines + two.lines }).toEqual(afterTyping("", first + second));
+    const one = afterTyping(undefined, first);
+    const two = afterTyping(one.left, second);
+    const whole = afterTyping(undefined, first + second);
+    expect([two.left.line, two.left.isEdited]).toEqual([whole.left.line, whole.left.isEdited]);
+    expect(one.doubt ?? two.doubt).toBe(whole.doubt);
+    expect((one.scripts[0] ?? "") + (two.scripts[0] ?? "")).toBe(whole.scripts[0] ?? "");
   });
   fc.assert(property, { seed: 1 });
 });

@@ -6,7 +6,7 @@ import { isPosixShell, languageOf } from "../shell/wrappers.ts";
 import { ruleAllowing, type ShellCommand, segmentsOf } from "./allowing.ts";
 import { dangerOf, dangerOutsideSandboxOf } from "./dangers.ts";
 import { strictest } from "./matching.ts";
-import { restricts } from "./restricting.ts";
+import { hasRestrictions, restricts } from "./restricting.ts";
 import type { PrefixRule, RuleSet } from "./rule-set.ts";
 
 export interface Assessment {
@@ -41,9 +41,14 @@ export function assessCommand(command: ShellCommand, rules: RuleSet): Assessment
 }
 
 /** Any program may be reading the text, so that it does not parse as a script is no concern. */
-export function restrictionOnTyped({ shell, script }: ShellCommand, rules: RuleSet): PrefixRule | undefined {
-  const findings = findCommands(script, languageOf(shell));
-  return strictestRestriction(rules, (rule) => restrictsAny(rule, findings));
+export function restrictionOnTyped(
+  shell: string,
+  scripts: readonly string[],
+  rules: RuleSet,
+): PrefixRule | undefined {
+  if (!hasRestrictions(rules)) return undefined;
+  const findings = scripts.map((script) => findCommands(script, languageOf(shell)));
+  return strictestRestriction(rules, (rule) => findings.some((found) => restrictsAny(rule, found)));
 }
 
 function strictestRestriction(rules: RuleSet, holds: (rule: PrefixRule) => boolean): PrefixRule | undefined {

@@ -4,7 +4,11 @@ import type { FoundCommand } from "../shell/find-commands.ts";
 import { windowsName } from "../shell/windows-names.ts";
 import { knownPart } from "../shell/words.ts";
 import { isSameWord } from "./matching.ts";
-import type { PrefixRule } from "./rule-set.ts";
+import type { PrefixRule, RuleSet } from "./rule-set.ts";
+
+export function hasRestrictions({ prefixRules }: RuleSet): boolean {
+  return prefixRules.some(({ decision }) => decision !== "allow");
+}
 
 export function restricts(rule: PrefixRule, command: FoundCommand): boolean {
   return rule.pattern.every((choices, index) => {

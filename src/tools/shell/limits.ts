@@ -7,7 +7,9 @@ import { KEPT_BYTES } from "./head-tail-buffer.ts";
 const DEFAULT_OUTPUT_TOKENS = 10_000;
 
 export const MIN_WAIT_MS = 250;
+export const DEFAULT_WAIT_MS = 10_000;
 export const MAX_WAIT_MS = 30_000;
+export const MAX_TIMEOUT_MS = 24 * 60 * 60 * 1000;
 
 export const maxOutputTokens = optional(
   v.number(),
@@ -16,6 +18,19 @@ export const maxOutputTokens = optional(
 
 export function clamp(value: number, min: number, max: number): number {
   return Math.max(min, Math.min(value, max));
+}
+
+/** On Windows a shell can take seconds just to start. */
+export function firstWaitMs(requested: number | undefined, platform: string): number {
+  return clamp(
+    requested ?? DEFAULT_WAIT_MS,
+    platform === "win32" ? DEFAULT_WAIT_MS : MIN_WAIT_MS,
+    MAX_WAIT_MS,
+  );
+}
+
+export function timeoutMs(requested: number | undefined): number {
+  return clamp(requested ?? DEFAULT_WAIT_MS, 1, MAX_TIMEOUT_MS);
 }
 
 export function outputTokenLimit(requested: number | undefined, { model, isNested }: ToolContext): number {

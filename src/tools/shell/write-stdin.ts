@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { functionTool, optional } from "../function-tool.ts";
 import { type Plan, type Tool, ToolError, type ToolResult } from "../tool.ts";
-import type { ShellSetup } from "./exec-command.ts";
+import { CHUNK_TYPE } from "./chunk.ts";
 import { clamp, MAX_WAIT_MS, MIN_WAIT_MS, maxOutputTokens, outputTokenLimit } from "./limits.ts";
-import { CHUNK_TYPE, type Session } from "./session.ts";
-import { afterTyping } from "./typed-lines.ts";
+import type { ShellSetup } from "./plan-command.ts";
+import type { Session } from "./session.ts";
 
 const MIN_POLL_MS = 5000;
 const CTRL_C = "\x03";
@@ -31,7 +31,7 @@ export function writeStdinTool({ sessions, config }: ShellSetup): Tool {
     valueType: CHUNK_TYPE,
     isExclusive: () => true,
 
-    plan(input, context): Plan {
+    async plan(input, context): Promise<Plan> {
       const { report } = context;
       const session = sessions.use(input.session_id);
       if (!session) throw unknownSession(input.session_id, sessions);
@@ -39,6 +39,8 @@ export function writeStdinTool({ sessions, config }: ShellSetup): Tool {
 
       const run = async (signal: AbortSignal): Promise<ToolResult> => {
         if (chars) type(session, chars);
+        if (session.exitCode === undefined)
+          report.emit({ type: "commandInput", itemId: session.item.id, sessionId: session.id, text: chars });
         const requestedMs = input.yield_time_ms ?? 0;
         const ms = chars
           ? clamp(requestedMs, MIN_WAIT_MS, MAX_WAIT_MS)
@@ -49,15 +51,20 @@ export function writeStdinTool({ sessions, config }: ShellSetup): Tool {
         return { ...result, fingerprint: null };
       };
 
-      const isTyping = chars !== "" && chars !== CTRL_C && session.process.write !== undefined;
-      if (!isTyping) return { run };
-      const { lines } = afterTyping(session.unfinishedLine, chars);
+      if (chars === "" || !session.process.write) return { run };
+      const { afterTyping } = await import("../../permissions/shell/typed-input.ts");
+      const { left, ...typed } = afterTyping(session.typing, chars);
+      const runTyping = (signal: AbortSignal): Promise<ToolResult> => {
+        session.typing = left;
+        return run(signal);
+      };
+      if (chars === CTRL_C) return { run: runTyping };
       return {
-        effect: { type: "stdin", command: session.command, chars, lines, startedWith: session.permit },
+        effect: { type: "stdin", command: session.command, chars, ...typed, startedWith: session.permit },
         environmentId: session.environmentId,
         itemId: session.item.id,
         refusal: (reason) => `write_stdin failed: rejected: ${reason}`,
-        run: (_permit, signal) => run(signal),
+        run: (_permit, signal) => runTyping(signal),
       };
     },
   });
@@ -72,9 +79,7 @@ function unknownSession(id: number, sessions: ShellSetup["sessions"]): ToolError
   return new ToolError(`write_stdin failed: Unknown process id ${id}\n${hint}`);
 }
 
-function type(session: Session, chars: string): void {
-  const { process } = session;
-  session.unfinishedLine = afterTyping(session.unfinishedLine, chars).unfinished;
+function type({ process }: Session, chars: string): void {
   if (process.write) process.write(chars);
   else if (chars === CTRL_C) process.signal("SIGINT");
   else
