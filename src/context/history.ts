@@ -45,10 +45,7 @@ export class History {
 
   /** For the results that come in from now on. */
   limitOutputs(tokenLimit: number): void {
-    this.#outputTokenLimit = Math.max(
-      Math.ceil(tokenLimit * HEADER_ALLOWANCE),
-      tokenLimit + MIN_HEADER_TOKENS,
-    );
+    this.#outputTokenLimit = tokenLimit;
   }
 
   /** Returns a ruling if the entry had to be changed. */
@@ -59,7 +56,7 @@ export class History {
     if (fitted === entry) return undefined;
 
     if (isCallOutput(entry)) {
-      const reason = `the result is over ${this.#outputTokenLimit} tokens`;
+      const reason = `the result is over ${this.#limitFor(entry)} tokens`;
       return { kind: "output", by: "code", outcome: "cut", subject: entry.call_id, reason };
     }
     const reason = "servers refuse a history with this call's name or arguments";
@@ -102,13 +99,18 @@ export class History {
     ];
   }
 
+  #limitFor({ token_limit: limit = this.#outputTokenLimit }: CallOutputEntry): number {
+    return Math.max(Math.ceil(limit * HEADER_ALLOWANCE), limit + MIN_HEADER_TOKENS);
+  }
+
   #fit(entry: HistoryEntry): HistoryEntry {
     if (isCall(entry)) return replayableCall(entry);
     if (!isCallOutput(entry)) return entry;
+    const limit = this.#limitFor(entry);
     const output =
       typeof entry.output === "string"
-        ? truncateMiddle(entry.output, this.#outputTokenLimit)
-        : truncateParts(entry.output, this.#outputTokenLimit);
+        ? truncateMiddle(entry.output, limit)
+        : truncateParts(entry.output, limit);
     return output === entry.output ? entry : { ...entry, output };
   }
 }

@@ -3,7 +3,9 @@ import { mayPrompt, SANDBOX_MODES } from "../protocol/policies.ts";
 import { type Confinement, PROTECTED_NAMES, writableRoots } from "../sandbox/confinement.ts";
 import { type Section, taggedSection } from "./sections.ts";
 
-const MAX_LIST_BYTES = 8 * 1024;
+/** For the writable and the denied paths together. */
+const MAX_PATH_BYTES = 32 * 1024;
+const MAX_PREFIX_BYTES = 8 * 1024;
 
 const NETWORK_LINES: Readonly<Record<Confinement["network"], string>> = {
   off: "The network is off, but your commands can reach each other's servers on localhost.",
@@ -42,11 +44,20 @@ function linesOf(standing: Standing): string[] {
 
 export function allowedPrefixesLine(prefixes: readonly string[]): string {
   const quoted = prefixes.map((prefix) => `\`${prefix}\``);
-  return `Plain commands that start with these words need no approval (no redirection, variable or glob): ${listOf(quoted)}.`;
+  return `Plain commands that start with these words need no approval (no redirection, variable or glob): ${listOf(quoted, MAX_PREFIX_BYTES)}.`;
 }
 
 function confinedLines({ permissions }: Config, confinement: Confinement): string[] {
   const roots = writableRoots(confinement).filter((root) => !root.includes("/.git/"));
+  const deniedEntries = permissions.profile?.entries.filter(({ access }) => access === "deny") ?? [];
+  const denied = [
+    ...deniedEntries.map(({ path }) => path),
+    ...permissions.deniedPaths,
+    ...permissions.deniedGlobs,
+  ];
+  // Each list has half of the room, and what the other leaves of its half.
+  const roomBeside = (other: readonly string[]): number =>
+    MAX_PATH_BYTES - Math.min(Buffer.byteLength(other.join(", ")), MAX_PATH_BYTES / 2);
   const git = permissions.writableGit
     ? "git can commit, but not change its config or hooks"
     : "git can read but not stage or commit";
@@ -54,18 +65,14 @@ function confinedLines({ permissions }: Config, confinement: Confinement): strin
     roots.length === 0
       ? ["Commands and patches can read files, but cannot write any."]
       : [
-          `Commands and patches can read files, and can write only in: ${listOf(roots)}.`,
+          `Commands and patches can read files, and can write only in: ${listOf(roots, roomBeside(denied))}.`,
           `There, ${PROTECTED_NAMES.join(", ")} are protected (and show as empty folders if absent); ${git}.`,
         ];
-  const deniedEntries = permissions.profile?.entries.filter(({ access }) => access === "deny") ?? [];
-  const denied = [
-    ...deniedEntries.map(({ path }) => path),
-    ...permissions.deniedPaths,
-    ...permissions.deniedGlobs,
-  ];
   return [
     ...writing,
-    ...(denied.length > 0 ? [`These cannot be read, and no approval changes that: ${listOf(denied)}.`] : []),
+    ...(denied.length > 0
+      ? [`These cannot be read, and no approval changes that: ${listOf(denied, roomBeside(roots))}.`]
+      : []),
     NETWORK_LINES[confinement.network],
     "Background jobs end with their command: give a server a command of its own.",
   ];
@@ -99,11 +106,11 @@ function approvalLines(
   ];
 }
 
-function listOf(items: readonly string[]): string {
+function listOf(items: readonly string[], maxBytes: number): string {
   let bytes = 0;
   const shown = items.filter((item) => {
     bytes += Buffer.byteLength(item) + 2;
-    return bytes <= MAX_LIST_BYTES;
+    return bytes <= maxBytes;
   });
   return [...shown, ...(shown.length < items.length ? [`and ${items.length - shown.length} more`] : [])].join(
     ", ",

@@ -6,6 +6,8 @@ export interface Section {
   readonly role: "developer" | "user";
   /** Set for a section that is sent as a message of its own, after the others of its role. */
   readonly standsAlone?: true;
+  /** For one that stands alone: see `MessageEntry.output_of`. */
+  readonly outputOf?: string;
   /** How its text begins, whatever it says. By this it is found in the history. */
   readonly marker: string;
   /** Begins with the marker. Undefined when there is nothing to say. */
@@ -38,7 +40,9 @@ export function sectionUpdates(
     ];
     return groups.flatMap((group) => {
       const texts = group.flatMap((section) => updateFor(section, lastTold(section, messages)) ?? []);
-      return texts.length > 0 ? [textMessage(role, ...texts)] : [];
+      if (texts.length === 0) return [];
+      const output_of = group[0]?.outputOf;
+      return [{ ...textMessage(role, ...texts), ...(output_of !== undefined && { output_of }) }];
     });
   });
 }

@@ -31,9 +31,10 @@ export class Budget {
     this.#config = config;
   }
 
-  spend({ inputTokens, cachedInputTokens, outputTokens, costUsd }: TokenUsage): void {
+  spend({ inputTokens, cachedInputTokens, outputTokens, costUsd, budgetUnits }: TokenUsage): void {
     const { inputWeight, outputWeight } = this.#config;
-    this.#tokens += (inputTokens - cachedInputTokens) * inputWeight + outputTokens * outputWeight;
+    this.#tokens +=
+      budgetUnits ?? (inputTokens - cachedInputTokens) * inputWeight + outputTokens * outputWeight;
     this.#cost += costUsd ?? 0;
     this.#isCostUnknown ||= costUsd === undefined && inputTokens + outputTokens > 0;
   }

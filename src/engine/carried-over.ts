@@ -21,6 +21,7 @@ export function isLocalProvider(id: string | undefined): boolean {
 export function formerModel(model: string, provider: string | undefined, config: Config): FormerModel {
   return {
     slug: model,
+    provider: provider ?? config.model.provider.id,
     config() {
       if (isLocalProvider(config.model.provider.id) && !isLocalProvider(provider))
         throw new TiroError("This run stays on this machine.");

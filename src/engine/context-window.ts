@@ -6,6 +6,8 @@ import type { Measurement } from "../store/replay.ts";
 import type { Settings } from "./settings.ts";
 
 const FULL_SHARE = 0.9;
+/** For a model that has been asked to wrap its window up. */
+const BRIM_SHARE = 0.95;
 const ANSWER_TOKENS = 4096;
 
 /** How full the window is: the server's last count, and an estimate of what came after it. */
@@ -57,8 +59,7 @@ export class ContextWindow {
 
   /** The most that a prompt may hold, with room left for an answer. */
   get usable(): number {
-    const { size } = this;
-    return Math.floor(Math.min(size * FULL_SHARE, size - Math.min(ANSWER_TOKENS, size / 4)));
+    return this.#upTo(FULL_SHARE);
   }
 
   /** The usage at which the history is compacted. */
@@ -66,6 +67,10 @@ export class ContextWindow {
     const { tokenLimit, countsBodyOnly } = this.#settings.current.config.compaction;
     if (tokenLimit === undefined) return this.usable;
     return Math.min(tokenLimit + (countsBodyOnly ? (this.firstPrompt ?? this.used) : 0), this.usable);
+  }
+
+  limitWith(spareTokens: number): number {
+    return Math.min(this.limit + spareTokens, this.#upTo(BRIM_SHARE));
   }
 
   declare(specs: readonly ToolSpec[]): void {
@@ -87,6 +92,11 @@ export class ContextWindow {
         stored.tokens + tokensOfEntries(this.#newest(stored.entriesSince)) - this.#history.tokens,
       firstPrompt: undefined,
     };
+  }
+
+  #upTo(share: number): number {
+    const { size } = this;
+    return Math.floor(Math.min(size * share, size - Math.min(ANSWER_TOKENS, size / 4)));
   }
 
   #newest(count: number): History["entries"] {

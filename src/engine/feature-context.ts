@@ -71,6 +71,11 @@ export function featureContext(
     turnIds: () => recorder.turnIds,
     thread,
     post: (mail) => void thread.submit({ type: "mail", mail }),
+    mailArrival(until) {
+      const arrival = new AbortController();
+      for (const feature of parts.features) void feature.untilMail?.(until)?.then(() => arrival.abort());
+      return arrival.signal;
+    },
     emit: (event) => recorder.send(event),
     readState: (key) => recorder.readState(key),
     saveState: (key, value) => recorder.saveState(key, value),

@@ -56,6 +56,8 @@ export interface FeatureContext {
   /** The ids of the conversation's turns, oldest first, earlier runs' included. */
   turnIds(): readonly string[];
   post(mail: Mail): void;
+  /** Aborts once a feature has mail for the model. It is watched for as long as `until` has not aborted. */
+  mailArrival(until: AbortSignal): AbortSignal;
   emit(event: FeatureEvent): void;
   /** The thread as its front end has it. A request that needs it idle must not be awaited in a handler. */
   readonly thread: Omit<ThreadHandle, "events">;
@@ -108,6 +110,8 @@ export interface RequestEnd {
   readonly status: "completed" | "failed" | "cancelled";
   readonly error: string | undefined;
   readonly usage: TokenUsage | undefined;
+  /** How much is left of the nearest rate limit, if the server says. */
+  readonly headroomPercent?: number;
 }
 
 /** The text between `<tag>` and `</tag>` in an answer. The history keeps it. */
@@ -143,6 +147,10 @@ export interface Contribution {
   takeMail?(): Iterable<Mail>;
   /** Whether it has mail for which the turn must go on. */
   hasMail?(): boolean;
+  /** Resolves once `hasMail` holds, or `signal` aborts. Undefined if no mail can come. */
+  untilMail?(signal: AbortSignal): Promise<void> | undefined;
+  /** How far the prompt may grow past its limit before it is compacted, as far as the window allows. */
+  readonly spareTokens?: number;
   /** What a compaction must keep, whatever the summary says. */
   carryOver?(): Later<string | undefined>;
   /** Answers approvals while the config asks for an automatic reviewer. */

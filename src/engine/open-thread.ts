@@ -43,11 +43,14 @@ export async function openThread(
   try {
     const { lastTurn } = claimed.state;
     const placed = withStoredEnvironments(given, claimed.state.featureState);
-    const config = lastTurn ? carriedOver(placed, lastTurn, request) : placed;
+    const asked = lastTurn ? carriedOver(placed, lastTurn, request) : placed;
+    const fallback = request.mayReplaceModel ? await import("./default-model.ts") : undefined;
+    const config = fallback ? await fallback.withListedModel(asked, host.env) : asked;
     const decideBetweenTurns: Attendance["decideBetweenTurns"] = (ruling) =>
       void parts?.recorder.decide(ruling);
     settings = await Settings.open(host, config, { ...attendanceOf(request, features), decideBetweenTurns });
     parts = await assemble({ host, claimed, settings, request, features }, lineage);
+    fallback?.noteReplacement(asked, config, parts.recorder);
   } catch (error) {
     await settings?.close();
     claimed.release();

@@ -1,5 +1,8 @@
 // Everything that is appended to the prompt between two steps.
 import { uuidV7 } from "../base/ids.ts";
+import { mergeLayers } from "../config/layer.ts";
+import { valueAt } from "../config/toml.ts";
+import { INTERRUPTED_NOTE } from "../context/notes.ts";
 import { allowedPrefixesLine } from "../context/permissions-section.ts";
 import { type Section, sectionUpdates } from "../context/sections.ts";
 import type { Mail } from "../protocol/events.ts";
@@ -19,6 +22,11 @@ export function tellWhatChanged({ parts, recorder }: TurnContext, sections: read
     budget.takeReminder(history, recorder),
   ];
   for (const text of news) if (text) recorder.record(textMessage("developer", text));
+}
+
+export function tellOfInterrupt({ parts, recorder }: TurnContext): void {
+  const settings = mergeLayers(parts.settings.current.config.layers);
+  if (valueAt(settings, ["agents", "interrupt_message"]) !== false) recorder.record(INTERRUPTED_NOTE);
 }
 
 export function messageOf({ role, text }: Mail): MessageEntry {

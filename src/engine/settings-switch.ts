@@ -46,8 +46,7 @@ export function adoptSettings(parts: ThreadParts, turn: GateTurn | undefined): v
   if (was !== is)
     report.decide({ kind: "settings", by: "user", outcome: "changed", subject: is, reason: `was ${was}` });
   const switches = nameOf(previous) !== nameOf(current);
-  if (switches)
-    noteSwitch(parts, { slug: previous.model.info.slug, config: () => previous.config.model }, report);
+  if (switches) noteSwitch(parts, asFormer(previous), report);
   if (switches || was !== is) parts.journal?.settings(parts.info(current));
 }
 
@@ -57,6 +56,10 @@ export function noteSwitch(parts: ThreadParts, former: FormerModel, report: Pick
   const reason = `the thread last ran on ${former.slug}`;
   report.decide({ kind: "model", by: "user", outcome: "switched", subject, reason });
   if (parts.history.entries.length > 0) parts.compaction.former ??= former;
+}
+
+function asFormer({ config, model }: StepSettings): FormerModel {
+  return { slug: model.info.slug, provider: config.model.provider.id, config: () => config.model };
 }
 
 function nameOf({ config, model }: StepSettings): string {

@@ -42,14 +42,13 @@ export async function runStep(turn: TurnContext): Promise<StepOutcome> {
   const end = await response.read().catch((error: unknown) => ({ thrown: error }));
   // At once, since the calls may be children that share the budget.
   if (!("thrown" in end && end.thrown instanceof ModelError)) turn.parts.budget.countStep();
-  const told = Promise.allSettled(
-    listeners.map(async (listener) => listener?.(requestEnd(end, response.usage))),
-  );
+  const told = Promise.allSettled(listeners.map(async (listener) => listener?.(requestEnd(end, response))));
 
   const calls: SettledCall[] = [];
   for (const { call, pending } of response.calls) {
     const result = await pending;
-    input.recorder.record(outputFor(call, result.output));
+    const { output, tokenLimit } = result;
+    input.recorder.record({ ...outputFor(call, output), ...(tokenLimit && { token_limit: tokenLimit }) });
     calls.push({ call, result });
   }
 
@@ -61,14 +60,15 @@ export async function runStep(turn: TurnContext): Promise<StepOutcome> {
   throw end.thrown;
 }
 
-function requestEnd(end: object, usage: TokenUsage | undefined): RequestEnd {
-  if (!("thrown" in end)) return { status: "completed", error: undefined, usage };
+function requestEnd(end: object, { usage, headroomPercent }: StreamedResponse): RequestEnd {
+  if (!("thrown" in end)) return { status: "completed", error: undefined, usage, headroomPercent };
   if (end.thrown instanceof ModelError) return { status: "failed", error: end.thrown.message, usage };
   return { status: "cancelled", error: undefined, usage };
 }
 
 class StreamedResponse {
   usage: TokenUsage | undefined;
+  headroomPercent: number | undefined;
   readonly calls: { readonly call: CallEntry; readonly pending: Promise<ToolResult> }[] = [];
   readonly #input: StepInput;
   readonly #items: ResponseItems;
@@ -94,8 +94,12 @@ class StreamedResponse {
     let endTurn = true;
     try {
       for await (const event of model.stream(request, AbortSignal.any([signal, preempt]))) {
-        if (event.type === "completed") endTurn = event.endTurn;
-        else this.#handle(event);
+        if (event.type === "completed") {
+          endTurn = event.endTurn;
+          this.headroomPercent = event.headroomPercent;
+        } else {
+          this.#handle(event);
+        }
       }
     } finally {
       this.#items.cutShort();

@@ -12,6 +12,7 @@ import {
   checkSteering,
   Refusal,
 } from "./admission.ts";
+import { noteClientMessage } from "./client-context.ts";
 import { messageOf } from "./prompt-updates.ts";
 import type { Sample, SampleRequest } from "./sample.ts";
 import { reviewTask, type Task, task } from "./tasks.ts";
@@ -121,6 +122,7 @@ export class Thread implements ThreadHandle {
         );
       case "mail":
         return this.#withTurn((running) => {
+          noteClientMessage(op.mail, this.#parts);
           this.#parts.mailbox.push(op.mail);
           if (!running) this.#emptyMailbox();
         });

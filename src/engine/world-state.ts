@@ -1,12 +1,11 @@
 // What the model should know of the world besides the conversation.
 import { agentsSection } from "../context/agents-md.ts";
 import { environmentSection } from "../context/environment-section.ts";
-import { withoutClosingTag } from "../context/frames.ts";
 import { permissionsSection } from "../context/permissions-section.ts";
 import { type Section, taggedSection } from "../context/sections.ts";
-import type { ContextEntry } from "../protocol/events.ts";
 import type { Reporter } from "../protocol/reporter.ts";
-import type { Mode } from "../protocol/thread-requests.ts";
+import { clientSection } from "./client-context.ts";
+import { withModeText } from "./mode-text.ts";
 import type { Rig } from "./rig.ts";
 import type { ThreadParts } from "./thread-parts.ts";
 
@@ -24,7 +23,7 @@ export class WorldState {
   /** In the order of how rarely they change, which keeps the most of a prompt cached. */
   async sections(): Promise<Section[]> {
     const { settings, env, request, features, clientContext, window, userInstructions } = this.#parts;
-    const { config, rig, mode } = settings.current;
+    const { config, rig } = settings.current;
     const standings = rig.sites.map(({ config, environment, gate }) => ({
       config,
       environment,
@@ -42,7 +41,7 @@ export class WorldState {
 
     return [
       taggedSection("developer", "developer_instructions", config.instructions.developer),
-      ...withModeText(ofFeatures, mode),
+      ...withModeText(ofFeatures, settings.current, request),
       permissionsSection(config, standings),
       {
         ...taggedSection("developer", "managed_developer_instructions", config.instructions.managed),
@@ -51,26 +50,7 @@ export class WorldState {
       ...(this.#agents.section ? [this.#agents.section] : []),
       taggedSection("user", "thread_instructions", request.instructions),
       environmentSection(config, rig.sites, env),
-      ...[...clientContext].map(([key, entry]) => clientSection(key, entry)),
+      ...[...clientContext].map(([key, entry]) => clientSection(key, entry, config)),
     ];
   }
-}
-
-/** A front end's own text for the mode takes the place of a feature's. */
-function withModeText(sections: readonly Section[], { instructions }: Mode): readonly Section[] {
-  if (!instructions?.trim()) return sections;
-  const own = taggedSection("developer", "collaboration_mode", instructions);
-  return [...sections.filter(({ marker }) => marker !== own.marker), own];
-}
-
-function clientSection(key: string, { value, kind }: ContextEntry): Section {
-  const marker = `<client_context key=${JSON.stringify(key)}>`;
-  const body = withoutClosingTag("client_context", value);
-  const role = kind === "application" ? "developer" : "user";
-  return {
-    role,
-    marker,
-    text: value ? `${marker}\n${body}\n</client_context>` : undefined,
-    standsAlone: true,
-  };
 }

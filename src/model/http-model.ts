@@ -2,6 +2,7 @@
 import type { ProviderConfig } from "../config/config.ts";
 import type { HistoryEntry } from "../protocol/history.ts";
 import { brokenReply, Fault, objectionToBody } from "./fault.ts";
+import { headroomIn } from "./headroom.ts";
 import { byteLength, type HttpClient } from "./http/client.ts";
 import { readFrames } from "./http/frames.ts";
 import { parseJson } from "./json.ts";
@@ -116,8 +117,10 @@ export class HttpModel implements Model {
         if (event.type === "completed") {
           exchange.release();
           if (!hasUsage) yield this.#estimatedUsage(request, body, reply);
+          yield { ...event, headroomPercent: headroomIn(exchange.headers) };
+        } else {
+          yield event;
         }
-        yield event;
       }
     } finally {
       exchange.cancel();

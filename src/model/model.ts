@@ -55,7 +55,7 @@ export type CallableSpec = FunctionSpec | FreeformSpec | ToolSearchSpec;
 export type ToolSpec = CallableSpec | WebSearchSpec;
 
 /** What the engine needs to know of a model as it is served: catalog, wire and config combined. */
-export interface ModelInfo extends Senses {
+export interface ModelInfo extends Senses, Pick<CatalogEntry, "extraTools" | "modeTexts" | "wantsGuides"> {
   readonly slug: string;
   readonly contextWindow: number;
   /** Set when nothing told Tiro the window's size. */
@@ -73,7 +73,6 @@ export interface ModelInfo extends Senses {
   readonly hostedSearch?: readonly WebAccess[];
   /** The effort that requests carry, if any. */
   readonly reasoningEffort: string | undefined;
-  readonly extraTools?: CatalogEntry["extraTools"];
   /** The models that its provider is taken to have: the user's own, and with one of the built-in ones, all those. */
   readonly catalog?: readonly CatalogEntry[];
   /** Base instructions that the user's own catalog gives this model. */
@@ -117,7 +116,12 @@ export type ModelEvent =
   /** What the response cost. It can precede a failure too. `serviceTier` is the one that the server names. */
   | { readonly type: "usage"; readonly usage: TokenUsage; readonly serviceTier?: string }
   /** The last event. `endTurn` is false when the server asks for another step. */
-  | { readonly type: "completed"; readonly endTurn: boolean };
+  | {
+      readonly type: "completed";
+      readonly endTurn: boolean;
+      /** How much is left of the nearest rate limit, if the server says. */
+      readonly headroomPercent?: number;
+    };
 
 export interface Model {
   readonly info: ModelInfo;

@@ -2,7 +2,13 @@ import type { ModelConfig, ProcessEnv, ProviderConfig } from "../config/config.t
 import { AccountedModel } from "./catalog/accounted-model.ts";
 import { isOwnServer, sellerAt } from "./catalog/billing.ts";
 import { BUNDLED_MODELS, DEFAULT_SLUG } from "./catalog/bundled.ts";
-import { type CatalogEntry, findEntry, type ModelTraits, PLAIN_TRAITS } from "./catalog/catalog.ts";
+import {
+  type CatalogEntry,
+  defaultEntry,
+  findEntry,
+  type ModelTraits,
+  PLAIN_TRAITS,
+} from "./catalog/catalog.ts";
 import { findFamily, isOpenAiModel } from "./catalog/families.ts";
 import type { Learned } from "./catalog/learn-model.ts";
 import type { OwnModels } from "./catalog/own-models.ts";
@@ -57,7 +63,7 @@ async function openEmbedded(config: ModelConfig, env: ProcessEnv): Promise<Opene
 async function openServedModel(config: ModelConfig, env: ProcessEnv): Promise<OpenedModel> {
   const { provider } = config;
   const own = await ownModels(config, env);
-  const slug = config.slug ?? own.models[0]?.slug ?? DEFAULT_SLUG;
+  const slug = config.slug ?? defaultEntry(own.models)?.slug ?? DEFAULT_SLUG;
   const entry = findEntry([...own.models, ...BUNDLED_MODELS], slug);
   const catalog = entry && !own.models.includes(entry) ? [...own.models, ...BUNDLED_MODELS] : own.models;
   const givenWindow = config.contextWindow ?? entry?.contextWindow;
@@ -137,6 +143,8 @@ function modelInfo(settings: WireSettings, entry: CatalogEntry | undefined, conf
     reasoningEffort: settings.reasoningEffort,
     extraTools: entry?.extraTools,
     instructions: entry?.instructions,
+    modeTexts: entry?.modeTexts,
+    wantsGuides: entry?.wantsGuides,
   };
 }
 

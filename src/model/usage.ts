@@ -21,6 +21,10 @@ const Usage = v.object({
   completion_tokens_details: OutputDetails,
   prompt_cache_hit_tokens: Count,
   cached_tokens: Count,
+  codex_rollout_budget_units: v.fallback(
+    v.optional(v.pipe(v.number(), v.finite(), v.minValue(0))),
+    undefined,
+  ),
 });
 
 /** Undefined when the server has reported nothing, or only zeros. */
@@ -35,12 +39,14 @@ export function readUsage(value: unknown): TokenUsage | undefined {
   const visibleTokens = usage.completion_tokens || usage.output_tokens || 0;
   // Gemini counts its thinking in the total alone.
   const unlistedTokens = Math.max((usage.total_tokens ?? 0) - inputTokens - visibleTokens, 0);
+  const budgetUnits = usage.codex_rollout_budget_units;
   return {
     inputTokens,
     cachedInputTokens: input?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens ?? 0,
     cacheWriteInputTokens: input?.cache_write_tokens ?? 0,
     outputTokens: visibleTokens + unlistedTokens,
     reasoningOutputTokens: output?.reasoning_tokens || unlistedTokens,
+    ...(budgetUnits !== undefined && { budgetUnits }),
   };
 }
 

@@ -25,6 +25,7 @@ const Message = v.object({
   role: v.picklist(["system", "developer", "user", "assistant"]),
   content: Content,
   phase: MaybeText,
+  output_of: MaybeText,
 });
 const Reasoning = v.object({
   id: MaybeText,
@@ -38,7 +39,12 @@ const Reasoning = v.object({
 const CALL_FIELDS = { id: MaybeText, call_id: v.string(), name: v.string(), namespace: MaybeText };
 const FunctionCall = v.object({ ...CALL_FIELDS, arguments: v.string(), execution: Execution });
 const CustomToolCall = v.object({ ...CALL_FIELDS, input: v.string() });
-const CallOutput = v.object({ call_id: v.string(), output: Content, execution: Execution });
+const CallOutput = v.object({
+  call_id: v.string(),
+  output: Content,
+  execution: Execution,
+  token_limit: v.optional(v.number()),
+});
 const SEARCH_FIELDS = { call_id: v.string(), execution: v.literal("client") };
 const SearchCall = v.object({ ...SEARCH_FIELDS, id: MaybeText, arguments: v.optional(v.unknown()) });
 const SearchOutput = v.object({ ...SEARCH_FIELDS, tools: Declarations });
@@ -108,7 +114,14 @@ function parseMessage(item: Item): HistoryEntry | undefined {
   if (!v.is(Message, item)) return undefined;
   const role = item.role === "system" ? "developer" : item.role;
   const content = parseParts(item.content, role === "assistant" ? "output_text" : "input_text");
-  return { type: "message", ...field("id", item.id), role, content, ...field("phase", item.phase) };
+  return {
+    type: "message",
+    ...field("id", item.id),
+    role,
+    content,
+    ...field("phase", item.phase),
+    ...field("output_of", item.output_of),
+  };
 }
 
 function parseReasoning(item: Item): ReasoningEntry | undefined {
@@ -138,7 +151,13 @@ function parseCallOutput(
   if (item.call_id === undefined || item.call_id === null) return opaque(item);
   if (!v.is(CallOutput, item)) return undefined;
   const output = typeof item.output === "string" ? item.output : parseParts(item.output, "input_text");
-  return { type, call_id: item.call_id, output, ...field("execution", item.execution) };
+  return {
+    type,
+    call_id: item.call_id,
+    output,
+    ...field("execution", item.execution),
+    ...field("token_limit", item.token_limit),
+  };
 }
 
 function parseParts(content: v.InferOutput<typeof Content>, textType: TextType): ContentPart[] {

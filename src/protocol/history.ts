@@ -20,6 +20,8 @@ export interface MessageEntry {
   readonly content: readonly ContentPart[];
   /** `commentary` or `final_answer`, when the model says which. */
   readonly phase?: string;
+  /** Where a wire takes a result without a call, this goes as one, under that name. Models obey results less. */
+  readonly output_of?: string;
 }
 
 export interface ReasoningEntry {
@@ -65,6 +67,8 @@ export interface CallOutputEntry {
   readonly output: string | readonly ContentPart[];
   /** Set when its call has it. */
   readonly execution?: "client";
+  /** How much of it the model sees, where its tool overrules the model's limit. */
+  readonly token_limit?: number;
 }
 
 /** A Responses item that Tiro does not interpret. It goes back on that wire as it came, and on no other. */

@@ -72,6 +72,8 @@ export interface ThreadRequest {
   readonly tools?: readonly ClientTool[];
   /** Lets a stored thread go on in the config's sandbox, even if its last turn had a narrower one. */
   readonly mayWiden?: boolean;
+  /** Lets the default of the user's own catalog stand in, with a warning, for a model that is not in it. */
+  readonly mayReplaceModel?: boolean;
   /** Nothing of this run is stored. */
   readonly ephemeral: boolean;
   /** Whether the front end answers approvals. If not, whatever needs the user's is refused. */
@@ -109,6 +111,7 @@ export interface ModelSummary {
   readonly contextWindow: number | null;
   readonly maxOutputTokens: number | null;
   readonly acceptsImages: boolean | null;
+  readonly acceptsAudio?: true;
   /** US dollars for a million tokens, in a short prompt. */
   readonly prices: Readonly<Record<"input" | "cachedInput" | "cacheWrite" | "output", number>> | null;
   /** Whether the provider's own list has it. */
@@ -117,6 +120,8 @@ export interface ModelSummary {
 
 export interface ModelListing {
   readonly models: readonly ModelSummary[];
+  /** Those that the catalog keeps out of pickers. */
+  readonly hidden?: readonly ModelSummary[];
   readonly warnings: readonly string[];
 }
 

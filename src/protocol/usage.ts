@@ -8,6 +8,8 @@ export interface TokenUsage {
   readonly reasoningOutputTokens: number;
   /** In US dollars, at list prices. Undefined when the price of any of these tokens is unknown. */
   readonly costUsd?: number;
+  /** What one response counts toward a token budget, if its server says. */
+  readonly budgetUnits?: number;
 }
 
 export const NO_USAGE: TokenUsage = {

@@ -33,6 +33,8 @@ export interface NestedCalls {
 export interface ToolResult {
   /** For the model. */
   readonly output: CallOutputEntry["output"];
+  /** How much of the output the model sees, in place of its own limit. */
+  readonly tokenLimit?: number;
   /** What a code-mode cell gets, where that is not the output. */
   readonly value?: unknown;
   /** What Tiro says in the output and not in the value. The model is told whatever a cell prints. */

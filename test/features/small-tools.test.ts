@@ -1,6 +1,6 @@
 // The clock, messages in mid-turn, and the list of models.
 import { expect } from "vitest";
-import { family, spawn } from "../agents/support.ts";
+import { family, gated, spawn } from "../agents/support.ts";
 import { openClient } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
 import { call, customCall, say } from "../support/scripted-model.mjs";
@@ -74,6 +74,20 @@ test("a question is shown and stored as a message, and its answer ends the sleep
   );
   expect(shown.map(({ item }) => item.text)).toEqual(["Which?\n- a\n- b\n\nWhy?", "Fine."]);
   expect((await w.run(["export", client.thread.info.id])).stdout).toContain("Which?\n- a");
+});
+
+test("an agent's report ends a sleep", async ({ w }) => {
+  const report = gated(say("a is done"));
+  const { script, asked } = family({ root: [spawn("a"), sleep(3_600_000)], a: [report] });
+  await w.model(script, CURRENT);
+  const client = await openClient(w);
+  client.send("go");
+  await client.next("tokenUsage");
+  await client.next("tokenUsage");
+  report.open();
+  await client.next("turnCompleted");
+  expect(asked.root[2].output).toContain("Sleep interrupted by new input.");
+  expect(asked.root[2].said("user")).toContain("a is done");
 });
 
 test("an interrupt ends a sleep", async ({ w }) => {

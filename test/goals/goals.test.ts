@@ -79,6 +79,12 @@ test.for([
   expect(requests).toHaveLength(count);
 });
 
+test("a command that runs and exits with an error is work, as a red test is", async ({ w }) => {
+  const turns = [1, 2, 3, 4].flatMap((code) => [shell(`exit ${code}`), say("still red")]);
+  await w.model([...turns, update("complete")]);
+  expect(await pursue(await openClient(w))).toMatchObject({ status: "complete" });
+});
+
 test("a spent budget is told once, ends a turn that runs on, and must be raised", async ({ w }) => {
   const { requests } = await w.model((_request, _response, index) => shell(`echo ${index}`));
   const client = await openClient(w);

@@ -136,6 +136,7 @@ test("a catalog file sets the default, and its longest slug wins", async ({ w })
   const infoOf = async (slug) => (await openListed([], { catalogFile, slug })).info;
   expect(await infoOf(undefined)).toEqual({
     slug: "mine",
+    wantsGuides: {},
     catalog: ["mine", "gpt-5.5", "mine-xl"].map((slug) => expect.objectContaining({ slug })),
     contextWindow: 64_000,
     isWindowGuessed: false,

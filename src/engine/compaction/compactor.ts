@@ -2,19 +2,21 @@
 import { abortable } from "../../base/async.ts";
 import { describeError, TiroError } from "../../base/errors.ts";
 import { digestOf } from "../../context/compaction/digest.ts";
-import { fitRequest, keptMessages } from "../../context/compaction/kept-requests.ts";
+import { keptForFreshWindow } from "../../context/compaction/kept-requests.ts";
 import { isOpaqueSummary, isRequest } from "../../context/compaction/kinds.ts";
 import { summaryMessage } from "../../context/compaction/summary.ts";
 import { FRESH_WINDOW_NOTE } from "../../context/notes.ts";
 import { ModelError } from "../../model/model.ts";
 import { isFromModel } from "../../model/request-body.ts";
+import { isFromClient } from "../client-context.ts";
 import type { TurnContext } from "../turn-context.ts";
 import type { WorldState } from "../world-state.ts";
 import { currentCandidate, startCandidate } from "./background.ts";
 import { type Room, roomOf, type SummaryOptions, summaryFrom } from "./orders.ts";
 import { Progress } from "./progress.ts";
-import { type Cause, type Replacement, replaceHistory } from "./replace-history.ts";
+import { type Cause, keptOf, type Replacement, replaceHistory } from "./replace-history.ts";
 import type { FormerModel, Summary } from "./state.ts";
+import { hasUnreadableSummary } from "./summary-writer.ts";
 
 /** A wrong key, or a spent quota. */
 const LOCKED_OUT: readonly (number | undefined)[] = [401, 402, 429];
@@ -53,10 +55,10 @@ export class Compactor {
       } catch (error) {
         this.#downgrade(error, `a summary by ${former.slug}`);
       }
-      if (this.#turn.parts.history.entries.some(isOpaqueSummary))
-        this.#turn.recorder.warn(
-          `Only ${former.slug} can read this thread's earlier summary, so that is left out.`,
-        );
+      if (!hasUnreadableSummary(this.#turn.parts)) return this.#summaryOrDigest(room);
+      this.#turn.recorder.warn(
+        `Only ${former.slug} can read this thread's earlier summary, so that is left out.`,
+      );
       return this.#summaryOrDigest(room, { dropsOpaque: true });
     });
   }
@@ -67,7 +69,7 @@ export class Compactor {
     // A goal can put a thread to work with no request.
     if (!history.entries.some((entry) => isRequest(entry) || isFromModel(entry)))
       throw new TiroError("There is nothing to compact yet.");
-    if (compaction.former && history.entries.some(isOpaqueSummary)) return this.handOver(compaction.former);
+    if (compaction.former && hasUnreadableSummary(this.#turn.parts)) return this.handOver(compaction.former);
     const room = roomOf(this.#turn.parts, false);
     await this.#replace({ by: "user", reason: "the user asked for it" }, room, async () =>
       window.used >= window.limit ? this.#summaryOrDigest(room) : this.#summary(room),
@@ -99,10 +101,9 @@ export class Compactor {
     const { history } = this.#turn.parts;
     this.#checkProgress(false, undefined);
     const room = roomOf(this.#turn.parts, false);
-    const latest = history.entries.findLast(isRequest);
     await this.#replace({ by: "model", reason: "it asked for a fresh window" }, room, async () => ({
       ...this.#forAll({ entry: FRESH_WINDOW_NOTE, text: "" }),
-      requests: latest ? [fitRequest(latest, room.requests)] : [],
+      requests: keptForFreshWindow(history.entries, room.requests, isFromClient(this.#turn.parts)),
     }));
   }
 
@@ -136,7 +137,7 @@ export class Compactor {
       );
       const text = digestOf(parts.history.entries, room.summary);
       const opaque = options.dropsOpaque ? [] : parts.history.entries.filter(isOpaqueSummary);
-      const requests = [...keptMessages(parts.history.entries, room.requests), ...opaque];
+      const requests = [...keptOf(parts.history.entries, room, parts), ...opaque];
       return { ...this.#forAll({ entry: summaryMessage(text), text }), requests };
     }
   }

@@ -4,6 +4,8 @@ import { keptMessages } from "../../context/compaction/kept-requests.ts";
 import { isOpaqueSummary, isRequest } from "../../context/compaction/kinds.ts";
 import type { HistoryEntry } from "../../protocol/history.ts";
 import type { Reporter } from "../../protocol/reporter.ts";
+import { isFromClient } from "../client-context.ts";
+import type { ThreadParts } from "../thread-parts.ts";
 import type { TurnContext } from "../turn-context.ts";
 import type { WorldState } from "../world-state.ts";
 import { newWindow } from "./new-window.ts";
@@ -46,7 +48,7 @@ export async function replaceHistory(
     const { summary, length, requests } = await obtain();
     const { entries } = parts.history;
     const history = await newWindow(parts, world, {
-      requests: requests ?? keptMessages(entries.slice(0, length), room.requests),
+      requests: requests ?? keptOf(entries.slice(0, length), room, parts),
       summary: summary.entry,
       tail: entries.slice(length),
       factLimit: room.fact,
@@ -62,6 +64,12 @@ export async function replaceHistory(
   const subject = `${before} to about ${parts.window.used} tokens`;
   recorder.decide({ kind: "compaction", by, outcome: "compacted", subject, reason });
   for (const feature of parts.features) await feature.onCompaction?.("after", trigger, featureTurn);
+}
+
+export function keptOf(entries: readonly HistoryEntry[], room: Room, parts: ThreadParts): HistoryEntry[] {
+  // Nobody can check what a provider's summary holds.
+  const keepsAllDirections = parts.settings.current.config.compaction.isRemote;
+  return keptMessages(entries, room.requests, { keepsAllDirections, isFromClient: isFromClient(parts) });
 }
 
 function noteCutRequests(

@@ -4,6 +4,7 @@ import type { HistoryEntry } from "../../protocol/history.ts";
 /** The model that made the history's last entries. */
 export interface FormerModel {
   readonly slug: string;
+  readonly provider: string;
   /** Throws if it cannot be asked any more. */
   config(): Config["model"];
 }

@@ -1,7 +1,9 @@
-// Only its writer can read a provider's summary, and a resume or a rewind can bring one to another model.
+// Only its writer and its kin can read a provider's summary, and a resume or a rewind can bring one to another model.
 import * as v from "valibot";
 import { isOpaqueSummary } from "../../context/compaction/kinds.ts";
+import { findEntry } from "../../model/catalog/catalog.ts";
 import { formerModel } from "../carried-over.ts";
+import type { StepSettings } from "../settings.ts";
 import type { ThreadParts } from "../thread-parts.ts";
 import type { FormerModel } from "./state.ts";
 
@@ -19,6 +21,24 @@ export function formerOf({ recorder, settings, history, compaction }: ThreadPart
   if (!v.is(Writer, writer) || !history.entries.some(isOpaqueSummary)) return compaction.former;
   const { model, config } = settings.current;
   if (writer.model === model.info.slug && writer.provider === config.model.provider.id) return undefined;
-  if (writer.model === compaction.former?.slug) return compaction.former;
+  if (writer.model === compaction.former?.slug || isKin(writer, settings.current)) return compaction.former;
   return formerModel(writer.model, writer.provider, config);
+}
+
+/** For a thread that has a former model. */
+export function hasUnreadableSummary({ recorder, settings, history, compaction }: ThreadParts): boolean {
+  const { former } = compaction;
+  if (!former || !history.entries.some(isOpaqueSummary)) return false;
+  const writer = recorder.readState(KEY);
+  return !isKin(
+    v.is(Writer, writer) ? writer : { model: former.slug, provider: former.provider },
+    settings.current,
+  );
+}
+
+function isKin(writer: v.InferOutput<typeof Writer>, { model, config }: StepSettings): boolean {
+  const { slug, catalog = [] } = model.info;
+  const hash = findEntry(catalog, slug)?.compactionHash;
+  const isSameProvider = writer.provider === config.model.provider.id;
+  return isSameProvider && hash !== undefined && hash === findEntry(catalog, writer.model)?.compactionHash;
 }

@@ -1,5 +1,5 @@
 // When a turn compacts. The code that does it is loaded only then.
-import { isOpaqueSummary, isSummary } from "../../context/compaction/kinds.ts";
+import { isSummary } from "../../context/compaction/kinds.ts";
 import { modelSwitchNote } from "../../context/notes.ts";
 import { ownInstructions } from "../../context/own-instructions.ts";
 import { tokensOfEntries } from "../../context/tokens.ts";
@@ -8,7 +8,7 @@ import { isFromModel } from "../../model/request-body.ts";
 import type { TurnContext } from "../turn-context.ts";
 import type { WorldState } from "../world-state.ts";
 import type { Compactor } from "./compactor.ts";
-import { formerOf } from "./summary-writer.ts";
+import { formerOf, hasUnreadableSummary } from "./summary-writer.ts";
 
 export class WindowKeeper {
   readonly #turn: TurnContext;
@@ -61,18 +61,23 @@ export class WindowKeeper {
 
   async #makeRoom(): Promise<void> {
     const { parts, inbox } = this.#turn;
-    const { window, history, settings, compaction } = parts;
+    const { window, settings, compaction } = parts;
     if (window.wantsFresh) return (await this.#load()).startFresh();
 
     const needed = window.used + tokensOfEntries(inbox.waiting.map(({ message }) => message));
-    const isFull = needed >= window.limit && this.#hasWork();
-    if (compaction.former && (isFull || history.entries.some(isOpaqueSummary)))
+    const isFull = needed >= window.limit && needed >= this.#limitWithSpare() && this.#hasWork();
+    if (compaction.former && (isFull || hasUnreadableSummary(parts)))
       return (await this.#load()).handOver(compaction.former);
     if (isFull) return (await this.#load()).whenFull();
 
     const percent = settings.current.config.compaction.backgroundPercent;
     if (percent > 0 && window.used >= (window.size * percent) / 100 && this.#hasWork())
       await (await this.#load()).inBackground();
+  }
+
+  #limitWithSpare(): number {
+    const { window, features } = this.#turn.parts;
+    return window.limitWith(Math.max(0, ...features.map(({ spareTokens = 0 }) => spareTokens)));
   }
 
   /** Whether the history holds anything that a summary could stand for. */

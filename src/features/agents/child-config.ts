@@ -24,13 +24,19 @@ const ROLE_KEYS = new Set([
   "compact_prompt",
 ]);
 
-/** Of what a role sets, these pass on to the agent's own children. The model and the effort are in their records. */
-const INHERITED_KEYS = ["instructions", "developer_instructions", "compact_prompt"];
+/** Of what a role sets, these hold for any model. The others pass on only to an agent with the same one. */
+const PORTABLE_KEYS = ["instructions", "developer_instructions", "compact_prompt"];
+/** An agent's record has these from its parent's. */
+const RECORDED_KEYS = ["model", "model_reasoning_effort"];
+
+export interface Ancestor extends Pick<AgentRecord, "model"> {
+  readonly role: Role;
+}
 
 /** An agent's own role, and those of the agents above it, the outermost first. */
 interface Roles {
   readonly own: Role | undefined;
-  readonly above: readonly Role[];
+  readonly above: readonly Ancestor[];
 }
 
 export function narrowsToReadOnly(role: Role | undefined): boolean {
@@ -39,7 +45,7 @@ export function narrowsToReadOnly(role: Role | undefined): boolean {
 
 export function childConfig(root: Config, record: AgentRecord, roles: Roles, warn: Warn): Config {
   const flags = {
-    ...inheritedSettings(roles.above),
+    ...inheritedSettings(roles.above, record),
     ...allowedSettings(roles.own, warn),
     ...(record.model && { model: record.model }),
     ...(record.effort && { model_reasoning_effort: record.effort }),
@@ -69,9 +75,11 @@ export function checkMayMove({ sandboxPolicy, permissions, environments }: Confi
     refuse("the permissions name paths, and would not hold in a copy");
 }
 
-function inheritedSettings(above: readonly Role[]): Record<string, unknown> {
-  const entries = above.flatMap(({ settings }) => Object.entries(settings));
-  return Object.fromEntries(entries.filter(([key]) => INHERITED_KEYS.includes(key)));
+function inheritedSettings(above: readonly Ancestor[], heir: AgentRecord): Record<string, unknown> {
+  const entries = above.flatMap(({ role, model }) =>
+    Object.entries(role.settings).filter(([key]) => model === heir.model || PORTABLE_KEYS.includes(key)),
+  );
+  return Object.fromEntries(entries.filter(([key]) => ROLE_KEYS.has(key) && !RECORDED_KEYS.includes(key)));
 }
 
 function allowedSettings(role: Role | undefined, warn: Warn): Record<string, unknown> {

@@ -45,6 +45,7 @@ export class Member implements Caller {
       carryOver: () => tree.current?.recapFor(path),
       takeMail: () => tree.current?.mailbox.take(path) ?? [],
       hasMail: () => this.hasMail,
+      untilMail: (signal) => tree.current?.until(() => this.hasMail, signal),
       onTurnStart: (turn) => {
         this.turn = turn;
       },
@@ -69,7 +70,7 @@ export class Member implements Caller {
     const tools = this.#tools.get(face) ?? agentTools(this, face, maySpawn);
     this.#tools.set(face, tools);
     const { slug, catalog } = this.context.model;
-    const hasChoice = maySpawn && catalog?.some((entry) => entry.slug !== slug);
+    const hasChoice = maySpawn && catalog?.some((entry) => entry.slug !== slug && !entry.isHidden);
     return hasChoice ? [...tools, this.#modelsTool] : tools;
   }
 

@@ -16,7 +16,9 @@ export function modelsTool(): Tool {
 }
 
 function listOf(own: string, catalog: readonly CatalogEntry[]): string {
-  const inForce = catalog.filter((entry) => entry === catalog.find(({ slug }) => slug === entry.slug));
+  const inForce = catalog.filter(
+    (entry) => !entry.isHidden && entry === catalog.find(({ slug }) => slug === entry.slug),
+  );
   const lines = inForce.map(({ slug, contextWindow, reasoningEffort }) => {
     const window = contextWindow ? ` Window: ${contextWindow} tokens.` : "";
     const effort = reasoningEffort ? ` Default reasoning effort: ${reasoningEffort}.` : "";

@@ -5,7 +5,7 @@ import type { HistoryEntry } from "../../protocol/history.ts";
 import type { ThreadRequest } from "../../protocol/requests.ts";
 import type { ThreadHandle } from "../../protocol/thread-handle.ts";
 import type { Agent } from "./agent.ts";
-import { childConfig } from "./child-config.ts";
+import { type Ancestor, childConfig } from "./child-config.ts";
 import type { AgentRecord } from "./ledger.ts";
 import { depthOf, parentOf } from "./paths.ts";
 import type { Role } from "./roles.ts";
@@ -120,6 +120,7 @@ export class Residency {
         start,
         agent,
         mayWiden: true,
+        mayReplaceModel: false,
         source: "subagent",
         threadSource: "subagent",
       },
@@ -135,11 +136,11 @@ export class Residency {
     return this.#tree.shared.roles().find((role) => role.name === name);
   }
 
-  #rolesAbove(path: string): Role[] {
+  #rolesAbove(path: string): Ancestor[] {
     const parent = this.#tree.at(parentOf(path))?.record;
     if (!parent) return [];
     const role = this.#roleNamed(parent.role);
-    return [...this.#rolesAbove(parent.path), ...(role ? [role] : [])];
+    return [...this.#rolesAbove(parent.path), ...(role ? [{ role, model: parent.model }] : [])];
   }
 
   #decide(outcome: "unloaded" | "reloaded", subject: string, reason: string): void {

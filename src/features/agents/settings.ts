@@ -17,6 +17,8 @@ const SMALL_WINDOW = 32_768;
 const schema = table(() => ({
   agents: table(() => ({
     enabled: flag,
+    // The engine acts on it.
+    interrupt_message: flag,
     max_depth: wholeNumber(1),
     max_threads: wholeNumber(1),
     max_concurrent_threads_per_session: wholeNumber(1),

@@ -19,7 +19,9 @@ export const clockFeature: Feature = async (context) => {
     readSettings(schema, context.config.layers).features ?? {};
   const reminder = written?.enabled ? written : undefined;
   let running: FeatureTurn | undefined;
-  const load = once(async () => (await import("./tools.ts")).clockTools(() => running?.arrival()));
+  const arrivals = (until: AbortSignal): AbortSignal[] =>
+    running ? [running.arrival(), context.mailArrival(until)] : [];
+  const load = once(async () => (await import("./tools.ts")).clockTools(arrivals));
 
   return {
     ...(reminder && (await import("./reminder.ts")).timeReminder(context, reminder)),

@@ -27,6 +27,7 @@ interface Work {
   readonly tool: string;
   readonly input: Readonly<Record<string, unknown>>;
   readonly asks?: Grounds;
+  readonly tokenLimit?: number;
   run(caller: Caller): Promise<McpToolResult>;
 }
 
@@ -46,7 +47,8 @@ export function planToolCall(
         throw new ToolError("the tool has changed, and now needs approval. Call it again");
       return connection.callTool(current, input, caller);
     });
-  return planCall({ server: server.name, tool: tool.name, input, asks, run }, call);
+  const tokenLimit = server.settings.values.tools?.[tool.name]?.output_token_limit;
+  return planCall({ server: server.name, tool: tool.name, input, asks, tokenLimit, run }, call);
 }
 
 export function planCall(work: Work, call: Call): GatedPlan {
@@ -86,7 +88,8 @@ export function planCall(work: Work, call: Call): GatedPlan {
         };
       }
       const status = outcome.isError ? "failed" : "completed";
-      const shown = await showResult(outcome, { ...call, subject: `${server}.${tool}`, durationMs });
+      const showing = { ...call, subject: `${server}.${tool}`, durationMs, tokenLimit: work.tokenLimit };
+      const shown = await showResult(outcome, showing);
       return { ...shown, item: { ...item, status, result: resultForItem(outcome), durationMs } };
     },
   };

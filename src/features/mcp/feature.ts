@@ -41,6 +41,7 @@ export function mcpFeature(loadPlugins: LoadPlugins): Feature {
     return {
       beforeStep: followSettings,
       tools: (turn) => loaded?.tools(turn) ?? [],
+      sections: () => loaded?.sections() ?? [],
       onRequest: () => void loaded?.startSoon(),
       commands: [
         {

@@ -38,6 +38,8 @@ interface Showing {
   readonly saved: SavedOutput;
   readonly subject: string;
   readonly durationMs: number;
+  /** The user's limit for this tool. */
+  readonly tokenLimit: number | undefined;
 }
 
 export async function showResult(result: McpToolResult, showing: Showing): Promise<ToolResult> {
@@ -54,6 +56,7 @@ export async function showResult(result: McpToolResult, showing: Showing): Promi
   return {
     output: parts.length > 0 ? [{ type: "input_text", text: shown }, ...parts] : shown,
     fingerprint: [text, ...media.map(({ url }) => `${url.length} ${digest(url.slice(-1000))}`)].join(),
+    ...(showing.tokenLimit && { tokenLimit: limitOf(showing) }),
     ...(result.isError && { isError: true }),
   };
 }
@@ -106,8 +109,14 @@ function repeats(text: string, structured: unknown): boolean {
   }
 }
 
-async function cut(text: string, { context, saved, subject }: Showing): Promise<string> {
-  const limit = context.model.toolOutputTokenLimit;
+/** A result that filled the window would only be compacted away. */
+function limitOf({ tokenLimit, context: { model } }: Showing): number {
+  return tokenLimit ? Math.min(tokenLimit, Math.floor(model.contextWindow / 2)) : model.toolOutputTokenLimit;
+}
+
+async function cut(text: string, showing: Showing): Promise<string> {
+  const { context, saved, subject } = showing;
+  const limit = limitOf(showing);
   const output = new CommandOutput(saved);
   output.append(Buffer.from(text));
   output.end();

@@ -58,7 +58,7 @@ export const serverSchema = table(() => ({
   omit_tools_from: texts,
   supports_parallel_tool_calls: flag,
   default_tools_approval_mode: v.lazy(approvalMode),
-  tools: mapOf(table(() => ({ approval_mode: approvalMode() }))),
+  tools: mapOf(table(() => ({ approval_mode: approvalMode(), output_token_limit: wholeNumber(1) }))),
 }));
 
 export type ServerValues = v.InferOutput<typeof serverSchema>;

@@ -5,11 +5,13 @@ import { uuidV7 } from "../../base/ids.ts";
 import type { Config } from "../../config/config.ts";
 import { LOCAL } from "../../config/environments.ts";
 import { readSettings } from "../../config/schema.ts";
+import type { Section } from "../../context/sections.ts";
 import type { FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import type { Plugin } from "../../engine/plugin.ts";
 import { SavedOutput } from "../../store/saved-output.ts";
 import type { Tool } from "../../tools/tool.ts";
 import type { Standing } from "./approval.ts";
+import { appsSection } from "./apps.ts";
 import type { CallSetup } from "./call.ts";
 import { offeredTools } from "./offer.ts";
 import type { Report, Server } from "./server.ts";
@@ -71,6 +73,10 @@ export class ThreadServers {
       ({ name, message }) => `The required MCP server ${name} did not start: ${message}`,
     );
     throw new TiroError(lines.join("\n"));
+  }
+
+  sections(): Section[] {
+    return [appsSection(this.servers.enabled, this.#context)];
   }
 
   /** Starts the servers whose tools came from the cache. */

@@ -18,6 +18,7 @@ const Schema = table(() => ({
     max_rollout_age_days: wholeNumber(0),
     min_rollout_idle_hours: wholeNumber(0),
     max_unused_days: wholeNumber(0),
+    min_rate_limit_remaining_percent: wholeNumber(0),
     max_raw_memories_for_consolidation: wholeNumber(1),
   })),
 }));
@@ -35,6 +36,7 @@ export interface MemorySettings {
   readonly minIdleMs: number;
   readonly maxUnusedMs: number;
   readonly maxConsolidated: number;
+  readonly minHeadroomPercent: number;
 }
 
 export function memorySettings(layers: readonly Layer[]): MemorySettings {
@@ -52,5 +54,6 @@ export function memorySettings(layers: readonly Layer[]): MemorySettings {
     minIdleMs: (given.min_rollout_idle_hours ?? 6) * HOUR_MS,
     maxUnusedMs: (given.max_unused_days ?? 30) * DAY_MS,
     maxConsolidated: given.max_raw_memories_for_consolidation ?? 256,
+    minHeadroomPercent: given.min_rate_limit_remaining_percent ?? 25,
   };
 }

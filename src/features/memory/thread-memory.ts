@@ -1,7 +1,7 @@
 // A thread with memory on: it is shown the summary, records what a later run must know, and starts that run.
 import { describeError } from "../../base/errors.ts";
 import type { Section } from "../../context/sections.ts";
-import type { Contribution, FeatureContext } from "../../engine/feature.ts";
+import type { Contribution, FeatureContext, RequestEnd } from "../../engine/feature.ts";
 import type { Event } from "../../protocol/events.ts";
 import { isCall } from "../../protocol/history.ts";
 import { isRunDue, startRun } from "./background.ts";
@@ -40,6 +40,7 @@ export function threadMemory(context: FeatureContext): Contribution {
     sections: () => thread.sections(),
     onTurnStart: () => thread.beginTurn(),
     beforeStep: () => thread.notePlace(),
+    onRequest: () => (end) => thread.afterRequest(end),
     onEvent: (event) => thread.noteEvent(event),
     onCall() {
       if (context.history().findLast(isCall)?.name === "tool_search") thread.noteTaint("a tool search");
@@ -56,6 +57,7 @@ class ThreadMemory {
   #sections: readonly Section[] | undefined;
   #lastShown: string | undefined;
   #hasHadTurn = false;
+  #isRunDue = false;
 
   constructor(context: FeatureContext, settings: MemorySettings, memory: Memory) {
     this.#context = context;
@@ -80,8 +82,18 @@ class ThreadMemory {
       return;
     }
     this.#markThread();
-    if (!this.#hasHadTurn) this.#attempt(() => this.#startRunIfDue());
+    // A second copy of the embedded model would take the first one's memory and cores.
+    if (!this.#hasHadTurn && !this.#context.config.model.embedded)
+      this.#isRunDue = this.#attempt(() => isRunDue(this.#memory.ledger.lastRun(), Date.now())) ?? false;
     this.#hasHadTurn = true;
+  }
+
+  /** A run waits for the thread's first response, which tells how much of the rate limits is left. */
+  afterRequest({ status, headroomPercent = 100 }: RequestEnd): void {
+    if (!this.#isRunDue || status !== "completed") return;
+    this.#isRunDue = false;
+    if (headroomPercent < this.#settings.minHeadroomPercent) this.#postponeRun(headroomPercent);
+    else this.#attempt(() => this.#startRun());
   }
 
   /** The summary is read once a turn. */
@@ -151,9 +163,18 @@ class ThreadMemory {
     this.notePlace();
   }
 
-  #startRunIfDue(): void {
-    // A second copy of the embedded model would take the first one's memory and cores.
-    if (this.#context.config.model.embedded || !isRunDue(this.#memory.ledger.lastRun(), Date.now())) return;
+  #postponeRun(headroomPercent: number): void {
+    this.#context.report.decide({
+      kind: "memory",
+      by: "code",
+      outcome: "postponed",
+      subject: "run",
+      reason: `only ${Math.floor(headroomPercent)}% of a rate limit is left`,
+      source: "memories.min_rate_limit_remaining_percent",
+    });
+  }
+
+  #startRun(): void {
     startRun(this.#context, (error) => this.#warn(error));
     const reason = "a run was due; `tiro memory show` tells how it went";
     this.#context.report.decide({ kind: "memory", by: "code", outcome: "started", subject: "run", reason });

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { featureTable, readSettings, table, text, wholeNumber } from "../../config/schema.ts";
 import { taggedSection } from "../../context/sections.ts";
 import type { Contribution, FeatureContext } from "../../engine/feature.ts";
 import { functionTool } from "../../tools/function-tool.ts";
@@ -8,7 +9,26 @@ import { Notes } from "./notes.ts";
 const HINT =
   "Your context window is limited. Keep what you will need later with write_note: notes outlast the window. When little room is left, bring them up to date and call new_context.";
 
+const REMINDER =
+  "You have {n_remaining} tokens left in this context window. Bring your notes up to date now.";
+const DEFAULT_SPARE_TOKENS = 16_384;
+
+const TextsSchema = table(() => ({
+  features: table(() => ({
+    token_budget: featureTable(() => ({
+      guidance_message: text,
+      reminder_message_template: text,
+      auto_compact_fallback_prompt: text,
+      auto_compact_fallback_buffer_tokens: wholeNumber(1),
+    })),
+  })),
+}));
+
 export function windowTools(context: FeatureContext): Contribution {
+  const given = readSettings(TextsSchema, context.config.layers).features?.token_budget ?? {};
+  const lastCall = given.auto_compact_fallback_prompt?.trim();
+  const isReminderDue = oncePerWindow(context);
+  const isLastCallDue = oncePerWindow(context);
   const notes = new Notes(context);
   const tools = [
     tool("get_context_remaining", "Tells how much room is left in this context window.", {}, () =>
@@ -31,19 +51,32 @@ export function windowTools(context: FeatureContext): Contribution {
     ),
     tool("read_note", "Reads one of your notes.", { name: v.string() }, ({ name }) => notes.read(name)),
   ];
-  /** The history of the window in which the model was last reminded. */
-  let reminded: unknown;
 
   return {
     tools: () => tools,
-    sections: () => [taggedSection("developer", "context_window", HINT)],
+    sections: () => [taggedSection("developer", "context_window", given.guidance_message?.trim() || HINT)],
     carryOver: () => notes.index(),
+    spareTokens: lastCall ? (given.auto_compact_fallback_buffer_tokens ?? DEFAULT_SPARE_TOKENS) : 0,
     takeNews() {
+      const left = context.tokensLeft();
       const threshold = context.config.compaction.remindAtTokensLeft ?? context.model.contextWindow / 8;
-      if (context.tokensLeft() > threshold || reminded === context.history()) return undefined;
-      reminded = context.history();
-      return `${remaining(context)} Bring your notes up to date now.`;
+      const reminder = given.reminder_message_template?.trim() || REMINDER;
+      const news = [
+        left <= threshold && isReminderDue() && reminder.replaceAll("{n_remaining}", String(left)),
+        left === 0 && isLastCallDue() && lastCall,
+      ];
+      return news.filter(Boolean).join("\n\n");
     },
+  };
+}
+
+/** Gives a function that says yes the first time that it is asked in each window. */
+function oncePerWindow(context: FeatureContext): () => boolean {
+  let askedIn: unknown;
+  return () => {
+    const isFirst = askedIn !== context.history();
+    askedIn = context.history();
+    return isFirst;
   };
 }
 

@@ -105,6 +105,7 @@ export const ThreadRequestSchema: v.GenericSchema<unknown, ThreadRequest> = v.ob
   tools: v.optional(
     v.array(v.object({ name: text, namespace: v.optional(text), description: text, inputSchema: anyTable })),
   ),
+  mayReplaceModel: v.optional(v.boolean()),
   mayWiden: v.optional(v.boolean()),
   ephemeral: v.boolean(),
   isAttended: v.boolean(),

@@ -10,9 +10,9 @@ export async function debugModels(args: Arguments, engine: Engine): Promise<numb
     printJsonLine({ models: BUNDLED_MODELS });
     return 0;
   }
-  const { models, warnings } = await engine.request("listModels", {
-    config: providerRequest(args, undefined),
-  });
+  const listing = await engine.request("listModels", { config: providerRequest(args, undefined) });
+  const { hidden = [], warnings } = listing;
+  const models = [...listing.models, ...hidden];
   warnings.forEach(printWarning);
   printJsonLine({ models: models.map((model) => ({ slug: model.model, ...model })) });
   return models.length === 0 && warnings.length > 0 ? 1 : 0;

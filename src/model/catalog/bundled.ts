@@ -16,9 +16,10 @@ const OPENAI: Omit<CatalogEntry, "slug"> = {
   ultraEffort: "xhigh",
   reasoningSummary: "none",
 };
-const CODE_MODE = { ...OPENAI, needsCodeMode: true, responsesLite: true };
+const CODE_MODE = { ...OPENAI, needsCodeMode: true, responsesLite: true, compactionHash: "3000" };
 const UP_TO_MAX = { ...CODE_MODE, ultraEffort: "max" };
-const DAYBREAK = { ...UP_TO_MAX, review: { isCyber: true } };
+const GUIDED = { wantsGuides: { apps: true } };
+const DAYBREAK = { ...UP_TO_MAX, isHidden: true, review: { isCyber: true } };
 const GPT_6 = { ...CODE_MODE, extraTools: ["clock", "request_user_input_async"] };
 const GPT_6_2 = { ...GPT_6, extraTools: [...GPT_6.extraTools, "send_message_to_user_async"] };
 
@@ -31,11 +32,18 @@ export const BUNDLED_MODELS: readonly CatalogEntry[] = [
   { ...GPT_6, slug: "gpt-6.1-terra", contextWindow: 500_000, reasoningEffort: "low" },
   { ...GPT_6, slug: "gpt-6-sol", ultraEffort: "max" },
   { ...GPT_6, slug: "gpt-6-luna", ultraEffort: "max" },
-  { ...UP_TO_MAX, slug: "gpt-5.6-sol", reasoningEffort: "low" },
-  { ...UP_TO_MAX, slug: "gpt-5.6-terra" },
-  { ...UP_TO_MAX, slug: "gpt-5.6-luna" },
-  { ...OPENAI, slug: "gpt-5.5", nativeToolSearch: true, searchesImages: true },
-  { ...DAYBREAK, slug: "gpt-daybreak-blue-latest", reasoningEffort: "low" },
+  { ...UP_TO_MAX, ...GUIDED, slug: "gpt-5.6-sol", reasoningEffort: "low" },
+  { ...UP_TO_MAX, ...GUIDED, slug: "gpt-5.6-terra" },
+  { ...UP_TO_MAX, ...GUIDED, slug: "gpt-5.6-luna" },
+  {
+    ...OPENAI,
+    ...GUIDED,
+    slug: "gpt-5.5",
+    compactionHash: "2911",
+    nativeToolSearch: true,
+    searchesImages: true,
+  },
+  { ...DAYBREAK, ...GUIDED, slug: "gpt-daybreak-blue-latest", reasoningEffort: "low" },
   { ...DAYBREAK, slug: "gpt-daybreak-red-latest", contextWindow: 372_000, verbosity: "high" },
-  { ...UP_TO_MAX, slug: "codex-auto-review" },
+  { ...UP_TO_MAX, slug: "codex-auto-review", isHidden: true },
 ];

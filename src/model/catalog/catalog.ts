@@ -34,6 +34,13 @@ export interface CatalogEntry extends ModelTraits {
   /** The optional tools that it was trained on, by the names of `experimental_supported_tools`. */
   readonly extraTools?: readonly string[];
   readonly instructions?: string;
+  /** It can be named, but is in no list and is never the default. */
+  readonly isHidden?: boolean;
+  /** Models of one provider that have the same can read each other's compaction items. */
+  readonly compactionHash?: string;
+  readonly modeTexts?: Readonly<Partial<Record<"default" | "plan", string>>>;
+  /** Whether it should be told how to use these. Undefined where the catalog does not say. */
+  readonly wantsGuides?: Readonly<Partial<Record<"apps" | "plugins", boolean>>>;
   /** How the automatic reviewer treats this model's actions. */
   readonly review?: {
     /** One denial ends its turn. */
@@ -61,4 +68,8 @@ export function findEntry(catalog: readonly CatalogEntry[], name: string): Catal
   const longestFirst = catalog.toSorted((a, b) => b.slug.length - a.slug.length);
   const match = (text: string) => longestFirst.find((entry) => text.startsWith(entry.slug));
   return match(name) ?? match(name.replace(/^([^/]*\/|(\w+\.)?openai\.)/, ""));
+}
+
+export function defaultEntry(catalog: readonly CatalogEntry[]): CatalogEntry | undefined {
+  return catalog.find(({ isHidden }) => !isHidden) ?? catalog[0];
 }

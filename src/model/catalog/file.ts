@@ -9,6 +9,16 @@ import { type CatalogEntry, PLAIN_TRAITS } from "./catalog.ts";
 const MaybeText = v.nullish(v.string());
 const Size = v.pipe(v.number(), v.safeInteger(), v.minValue(1));
 
+/** For a field that a model can do without. A value of another type counts as none. */
+function lenient<Schema extends v.GenericSchema>(
+  schema: Schema,
+): v.GenericSchema<unknown, v.InferOutput<Schema> | undefined> {
+  return v.fallback(v.optional(schema), undefined) as v.GenericSchema<
+    unknown,
+    v.InferOutput<Schema> | undefined
+  >;
+}
+
 const Row = v.object({
   slug: v.pipe(v.string(), v.nonEmpty()),
   priority: v.nullish(v.number(), Number.MAX_SAFE_INTEGER),
@@ -27,14 +37,25 @@ const Row = v.object({
   use_responses_lite: v.nullish(v.boolean(), false),
   supports_search_tool: v.nullish(v.boolean(), false),
   experimental_supported_tools: v.nullish(v.array(v.string())),
+  visibility: lenient(v.string()),
+  comp_hash: lenient(v.string()),
+  include_apps_usage_instructions: lenient(v.boolean()),
+  include_plugin_usage_instructions: lenient(v.boolean()),
   web_search_tool_type: MaybeText,
   model_specialty: MaybeText,
   auto_review_model_override: MaybeText,
-  guardian: v.fallback(v.nullish(v.record(v.string(), v.unknown())), undefined),
+  guardian: lenient(v.record(v.string(), v.unknown())),
   base_instructions: MaybeText,
-  model_messages: v.nullish(v.object({ instructions_template: MaybeText })),
+  model_messages: v.nullish(
+    v.object({
+      instructions_template: MaybeText,
+      collaboration_modes: lenient(v.object({ default: MaybeText, plan: MaybeText })),
+    }),
+  ),
 });
 const CatalogFile = v.object({ models: v.array(Row) });
+
+type CatalogRow = v.InferOutput<typeof Row>;
 
 export function readCatalogFile(path: string): CatalogEntry[] {
   try {
@@ -56,10 +77,11 @@ export function catalogEntries(json: unknown): CatalogEntry[] {
   return result.output.models.toSorted((a, b) => a.priority - b.priority).map(toEntry);
 }
 
-function toEntry(row: v.InferOutput<typeof Row>): CatalogEntry {
+function toEntry(row: CatalogRow): CatalogEntry {
   const policy = row.truncation_policy;
   const entry: CatalogEntry = {
     ...PLAIN_TRAITS,
+    ...promptTraits(row),
     slug: row.slug,
     contextWindow: row.context_window ?? row.max_context_window ?? undefined,
     toolOutputTokenLimit: policy?.mode === "bytes" ? estimateTokens(policy.limit) : policy?.limit,
@@ -73,12 +95,13 @@ function toEntry(row: v.InferOutput<typeof Row>): CatalogEntry {
     needsCodeMode: row.tool_mode === "code_mode_only" || row.tool_mode === "code_mode",
     responsesLite: row.use_responses_lite,
     extraTools: row.experimental_supported_tools ?? undefined,
-    instructions: row.model_messages?.instructions_template || row.base_instructions || undefined,
+    isHidden: row.visibility === "hide" || row.visibility === "none",
+    compactionHash: row.comp_hash,
     searchesImages: row.web_search_tool_type === "text_and_image",
     review: {
       isCyber: row.model_specialty === "cyber",
       model: row.auto_review_model_override || undefined,
-      modes: row.guardian ?? undefined,
+      modes: row.guardian,
     },
   };
   if (row.apply_patch_tool_type !== "freeform" && !row.use_responses_lite) return entry;
@@ -93,7 +116,19 @@ function toEntry(row: v.InferOutput<typeof Row>): CatalogEntry {
   };
 }
 
-function ultraEffort(row: v.InferOutput<typeof Row>): string | undefined {
+function promptTraits(row: CatalogRow): Pick<CatalogEntry, "instructions" | "modeTexts" | "wantsGuides"> {
+  const modes = row.model_messages?.collaboration_modes;
+  return {
+    instructions: row.model_messages?.instructions_template || row.base_instructions || undefined,
+    modeTexts: modes && { default: modes.default ?? undefined, plan: modes.plan ?? undefined },
+    wantsGuides: {
+      apps: row.include_apps_usage_instructions,
+      plugins: row.include_plugin_usage_instructions,
+    },
+  };
+}
+
+function ultraEffort(row: CatalogRow): string | undefined {
   const levels = row.supported_reasoning_levels
     .map(({ effort }) => effort)
     .filter((level) => level !== "ultra");

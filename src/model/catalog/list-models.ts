@@ -37,9 +37,13 @@ export async function listModels(config: ModelConfig, env: ProcessEnv): Promise<
   ]);
   // A picker starts on the first, and a price list starts with its oldest model.
   const usual = BUILT_IN_PROVIDERS.find(({ id }) => id === provider.id)?.model;
-  const models = [...names]
+  const summaries = [...names]
     .sort((a, b) => Number(b === usual) - Number(a === usual))
     .map((name) => summarise(provider, name, served, catalog));
+
+  const isHidden = ({ model }: ModelSummary): boolean =>
+    catalog.find(({ slug }) => slug === model)?.isHidden ?? false;
+  const models = summaries.filter((summary) => !isHidden(summary));
 
   const others = (search?.servers ?? []).filter((server) => server.provider.id !== provider.id);
   const running = await Promise.all(
@@ -48,7 +52,7 @@ export async function listModels(config: ModelConfig, env: ProcessEnv): Promise<
       return found.map(({ id }) => summarise(server.provider, id, found, catalog));
     }),
   );
-  return { models: [...models, ...running.flat()], warnings };
+  return { models: [...models, ...running.flat()], hidden: summaries.filter(isHidden), warnings };
 }
 
 function summarise(
@@ -68,6 +72,7 @@ function summarise(
     contextWindow: entry?.contextWindow ?? listed?.window ?? served?.contextWindow ?? null,
     maxOutputTokens: family?.maxOutputTokens ?? null,
     acceptsImages: entry?.acceptsImages ?? served?.acceptsImages ?? family?.acceptsImages ?? null,
+    ...(entry?.audioFormats && provider.wireApi !== "anthropic" && { acceptsAudio: true }),
     prices: isFree(provider, model) ? FREE : (prices ?? null),
     isServed: served !== undefined,
   };

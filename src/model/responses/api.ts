@@ -15,12 +15,18 @@ export type OutputPart = Optional<Sdk.ResponseOutputText, "annotations">;
 type WithParts<Type, Key extends keyof Type, Content> = Omit<Type, Key> & { [Name in Key]: Content };
 type Message = AnyText<Sdk.EasyInputMessage, "phase"> & Partial<Pick<Sdk.ResponseOutputMessage, "id">>;
 
+/** A result that answers no call names its tool instead. */
+type CallOutput = Optional<Sdk.ResponseInputItem.FunctionCallOutput, "call_id"> & {
+  name?: string;
+  namespace?: string;
+};
+
 export type InputItem =
   | WithParts<Message, "content", (InputPart | OutputPart)[]>
   | Optional<Sdk.ResponseReasoningItem, "id">
   | Sdk.ResponseFunctionToolCall
   | Sdk.ResponseCustomToolCall
-  | WithParts<Sdk.ResponseInputItem.FunctionCallOutput, "output", string | InputPart[]>
+  | WithParts<CallOutput, "output", string | InputPart[]>
   | WithParts<Sdk.ResponseCustomToolCallOutput, "output", string | InputPart[]>
   | Sdk.ResponseInputItem.ToolSearchCall
   | WithParts<Sdk.ResponseToolSearchOutputItemParam, "tools", readonly object[]>

@@ -74,7 +74,11 @@ function toItems(entry: Exclude<HistoryEntry, OpaqueEntry>, settings: WireSettin
 }
 
 function messageItems(entry: MessageEntry, settings: WireSettings): InputItem[] {
-  const { type, id, role, phase } = entry;
+  const { type, id, role, phase, output_of } = entry;
+  if (output_of !== undefined && settings.dialect === "full") {
+    const output = textOf(entry.content);
+    return [{ type: "function_call_output", name: legalToolName(output_of), namespace: "agent", output }];
+  }
   const content = perceptible(entry.content, settings).map((part): InputPart | OutputPart =>
     part.type === "output_text" ? { type: part.type, text: part.text } : inputPart(part, settings),
   );

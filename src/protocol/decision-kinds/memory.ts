@@ -18,6 +18,10 @@ export const MEMORY_KINDS = {
       },
       cited: { by: ["model"], rule: "An answer named the threads whose memories it used." },
       noted: { by: ["model", "user"], rule: "A note was saved for the next consolidation." },
+      postponed: {
+        by: ["code"],
+        rule: "A run is due, but the server says that too little of a rate limit is left.",
+      },
       skipped: {
         by: ["code"],
         rule: "A thread is open, not yet idle, claimed, tainted or past the run's limit, or may not go to the extraction model.",

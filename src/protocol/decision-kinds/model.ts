@@ -12,6 +12,10 @@ export const MODEL_KINDS = {
         by: ["user"],
         rule: "The thread goes on with another model. Reasoning from the earlier one is not sent to it.",
       },
+      replaced: {
+        by: ["code"],
+        rule: "Your own catalog lacks the model, and the client allows the catalog's default in its place.",
+      },
       rerouted: { by: ["server"], rule: "The server answered with another model than was asked for." },
       downgraded: {
         by: ["code"],

@@ -5,7 +5,7 @@ import { valueAt } from "../../../config/toml.ts";
 import { BUNDLED_MODELS, DEFAULT_SLUG } from "../../../model/catalog/bundled.ts";
 import type { ModelSummary } from "../../../protocol/requests.ts";
 import type { Setup } from "../../../protocol/setup.ts";
-import { type Methods, maybeText, method, Paged } from "./method.ts";
+import { type Methods, maybeFlag, maybeText, method, Paged } from "./method.ts";
 import { pageOf } from "./paging.ts";
 
 const EFFORTS = [
@@ -24,23 +24,24 @@ const Gateway = v.object({
 
 export const MODEL_METHODS: Methods = {
   "model/list": method(
-    v.object({ modelProvider: maybeText, ...Paged.entries }),
+    v.object({ modelProvider: maybeText, includeHidden: maybeFlag, ...Paged.entries }),
     async (params, { engine, config }) => {
       const setup = await engine.request("readSetup", { config });
       const provider = params.modelProvider ?? setup.provider;
       const listing = await engine.request("listModels", { config: { ...config, provider } });
       const listed = listing.models.filter((model) => model.provider === provider);
+      const hidden = listing.hidden ?? [];
       const chosen = provider === setup.provider ? setup.model : null;
       const usual = chosen ?? (listed.find(({ model }) => model === DEFAULT_SLUG) ?? listed[0])?.model;
-      const names = [...new Set([usual ?? [], listed.map(({ model }) => model)].flat())];
+      const offered = params.includeHidden ? [...listed, ...hidden] : listed;
+      const names = [...new Set([usual ?? [], offered.map(({ model }) => model)].flat())];
 
       const { data, nextCursor } = pageOf(names, (name) => name, params);
-      const describe = (name: string): object =>
-        codexModel(
-          name,
-          listed.find(({ model }) => model === name),
-          name === usual,
-        );
+      const describe = (name: string): object => {
+        const summary = [...listed, ...hidden].find(({ model }) => model === name);
+        const isHidden = name !== usual && hidden.some(({ model }) => model === name);
+        return { ...codexModel(name, summary), hidden: isHidden, isDefault: name === usual };
+      };
       return { data: data.map(describe), nextCursor };
     },
   ),
@@ -90,18 +91,20 @@ export const MODEL_METHODS: Methods = {
   }),
 };
 
-function codexModel(name: string, summary: ModelSummary | undefined, isDefault: boolean): object {
+function codexModel(name: string, summary: ModelSummary | undefined): object {
   const effort = BUNDLED_MODELS.find(({ slug }) => slug === name)?.reasoningEffort;
   return {
     id: name,
     model: name,
     displayName: name,
     description: summary?.contextWindow ? `${summary.contextWindow} tokens of context` : "",
-    hidden: false,
-    isDefault,
     supportedReasoningEfforts: EFFORTS,
     defaultReasoningEffort: effort ?? "medium",
-    inputModalities: summary?.acceptsImages === false ? ["text"] : ["text", "image"],
+    inputModalities: [
+      "text",
+      ...(summary?.acceptsImages === false ? [] : ["image"]),
+      ...(summary?.acceptsAudio ? ["audio"] : []),
+    ],
     supportsPersonality: false,
     upgrade: null,
     additionalSpeedTiers: [],
