@@ -64,7 +64,7 @@ test("bad audio and other protocols are refused, and the conversation goes on", 
     ["appendAudio", chunk(sample, { data: "not base64!" }), "must be base64"],
     ["appendAudio", chunk(Buffer.alloc(3)), "whole 16-bit samples"],
     ["appendAudio", chunk(Buffer.alloc(900_000)), "shorter pieces"],
-    ["start", { outputModality: "audio", version: "v1" }, 'only version "v2"'],
+    ["start", { outputModality: "audio", transport: { type: "webrtc" } }, 'only the transport "websocket"'],
     ["start", { outputModality: "audio", transport: { type: "webrtc", sdp: "" } }, '"websocket"'],
   ];
   for (const [name, params, message] of refusals) await expect(call(name, params)).rejects.toThrow(message);

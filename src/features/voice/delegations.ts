@@ -7,8 +7,6 @@ import type { VoiceCall, VoiceModel, VoiceTool } from "../../model/realtime/voic
 import type { Event, TurnEnd } from "../../protocol/events.ts";
 import { delegationText, type Speaker } from "../../protocol/extensions/voice.ts";
 
-export const FROM_AGENT = "[BACKEND] ";
-
 const DELEGATE = "background_agent";
 const STAY_SILENT = "remain_silent";
 /** The declared name, and those that voice models use in its place. */
@@ -67,14 +65,17 @@ export class Delegations {
     this.#transcript = [...this.#transcript, line].slice(-TRANSCRIPT_LINES);
   }
 
-  take(call: VoiceCall): void {
-    if (this.#takenCalls.has(call.id)) return;
-    this.#takenCalls.add(call.id);
-    const request = requestIn(call.arguments);
-    if (call.name === STAY_SILENT) this.#model.answerCall(call.id, "");
-    else if (call.name !== DELEGATE) this.#refuse(call, "there is no such tool");
-    else if (request === "") this.#refuse(call, "the request was empty");
-    else this.#submit(call, request);
+  takeCall({ id, name, arguments: written }: VoiceCall): void {
+    if (!this.#isNew(id)) return;
+    if (name === STAY_SILENT) this.#model.dismiss(id, "");
+    else if (name === DELEGATE) this.#submit(id, requestIn(written), `the voice model called ${DELEGATE}`);
+    else this.#refuse(id, name, "there is no such tool");
+  }
+
+  /** For a model that delegates with no tool. It may leave the request to what has just been said. */
+  take(id: string, request: string): void {
+    const lastSaid = this.#transcript.findLast((line) => line.startsWith("user: "))?.slice("user: ".length);
+    if (this.#isNew(id)) this.#submit(id, request.trim() || (lastSaid ?? ""), "the voice model delegated it");
   }
 
   follow(event: Event): void {
@@ -88,23 +89,29 @@ export class Delegations {
       this.#answer = event.item.text;
     if (event.type === "turnCompleted") this.#endTurn(event.end);
     const isQuestion = event.type === "approvalRequested" || event.type === "inquiryRequested";
-    if (isQuestion && this.#running.length > 0 && this.#tell(WAITS_FOR_USER)) this.#model.respond();
+    if (isQuestion && this.#running.length > 0) this.#tell(WAITS_FOR_USER, true);
   }
 
-  #submit(call: VoiceCall, request: string): void {
+  #isNew(id: string): boolean {
+    return !this.#takenCalls.has(id) && Boolean(this.#takenCalls.add(id));
+  }
+
+  #submit(id: string, request: string, reason: string): void {
+    if (request === "") {
+      this.#refuse(id, DELEGATE, "the request was empty");
+      return;
+    }
     const { report, thread } = this.#context;
     const subject = truncateMiddle(request, SUBJECT_TOKENS);
-    const reason = `the voice model called ${DELEGATE}`;
     report.decide({ kind: "voice", by: "model", outcome: "delegated", subject, reason });
     const text = delegationText(request, this.#transcript.splice(0).join("\n"));
-    this.#submitted.set(thread.submit({ type: "input", input: [{ type: "text", text }] }), call.id);
+    this.#submitted.set(thread.submit({ type: "input", input: [{ type: "text", text }] }), id);
   }
 
-  /** It asks for no response, or a model that repeats the call would never stop. */
-  #refuse({ id, name }: VoiceCall, reason: string): void {
+  #refuse(id: string, name: string, reason: string): void {
     const subject = truncateMiddle(name, SUBJECT_TOKENS);
     this.#context.report.decide({ kind: "voice", by: "code", outcome: "refused", subject, reason });
-    this.#model.answerCall(id, `Nothing was done: ${reason}.`);
+    this.#model.dismiss(id, `Nothing was done: ${reason}.`);
   }
 
   #takeSubmitted(submissionId: string): string[] {
@@ -118,23 +125,17 @@ export class Delegations {
     this.#answer = undefined;
     const callIds = this.#running.splice(0);
     // The voice hears of the answer to a typed request too, but does not read it out.
-    if (callIds.length === 0 && answer) this.#tell(answer);
+    if (callIds.length === 0 && answer) this.#tell(answer, false);
     this.#report(callIds, outcomeOf(end, answer));
   }
 
   #report(callIds: readonly string[], outcome: string): void {
     if (callIds.length === 0) return;
-    const isTold = this.#tell(outcome);
-    const output = isTold
-      ? `Its outcome is the last ${FROM_AGENT}message.`
-      : "The agent has stopped working.";
-    for (const callId of callIds) this.#model.answerCall(callId, output);
-    if (isTold) this.#model.respond();
+    this.#model.conclude(callIds, this.#relaysAnswers ? truncateMiddle(outcome, ANSWER_TOKENS) : undefined);
   }
 
-  #tell(text: string): boolean {
-    if (this.#relaysAnswers) this.#model.add("user", FROM_AGENT + truncateMiddle(text, ANSWER_TOKENS));
-    return this.#relaysAnswers;
+  #tell(text: string, isAloud: boolean): void {
+    if (this.#relaysAnswers) this.#model.relay(truncateMiddle(text, ANSWER_TOKENS), isAloud);
   }
 }
 

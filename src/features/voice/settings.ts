@@ -2,9 +2,7 @@ import { TiroError } from "../../base/errors.ts";
 import type { Config, ProviderConfig } from "../../config/config.ts";
 import { loadConfig } from "../../config/load-config.ts";
 import { filledText, flag, oneOf, readSettings, table, text } from "../../config/schema.ts";
-import { DEFAULT_VOICE } from "../../protocol/extensions/voice.ts";
-
-const DEFAULT_MODEL = "gpt-realtime-1.5";
+import { VOICE_VERSIONS, type VoiceVersion } from "../../protocol/extensions/voice.ts";
 
 const Settings = table(() => ({
   experimental_realtime_ws_model: filledText,
@@ -13,8 +11,8 @@ const Settings = table(() => ({
   experimental_realtime_start_instructions: text,
   realtime: table(() => ({
     voice: filledText,
-    version: oneOf(["v2"]),
-    type: oneOf(["conversational"]),
+    version: oneOf(VOICE_VERSIONS),
+    type: oneOf(["conversational", "transcription"]),
   })),
 }));
 
@@ -26,8 +24,10 @@ const UserSettings = table(() => ({
 
 export interface VoiceSettings {
   readonly provider: ProviderConfig;
-  readonly model: string;
-  readonly voice: string;
+  readonly version: VoiceVersion;
+  readonly onlyTranscribes: boolean;
+  readonly model: string | undefined;
+  readonly voice: string | undefined;
   readonly prompt: string | undefined;
   /** Replaces the context that Tiro gathers. */
   readonly context: string | undefined;
@@ -45,8 +45,10 @@ export function readVoiceSettings(config: Config): VoiceSettings {
   const baseUrl = own.experimental_realtime_ws_base_url?.replace(/^ws/, "http") ?? provider.baseUrl;
   return {
     provider: { ...provider, baseUrl },
-    model: settings.experimental_realtime_ws_model ?? DEFAULT_MODEL,
-    voice: settings.realtime?.voice ?? DEFAULT_VOICE,
+    version: settings.realtime?.version ?? "v2",
+    onlyTranscribes: settings.realtime?.type === "transcription",
+    model: settings.experimental_realtime_ws_model,
+    voice: settings.realtime?.voice,
     prompt: settings.experimental_realtime_ws_backend_prompt,
     context: settings.experimental_realtime_ws_startup_context,
     startInstructions: settings.experimental_realtime_start_instructions,

@@ -5,6 +5,7 @@ import type { FeatureContext } from "../../engine/feature.ts";
 import type { Event } from "../../protocol/events.ts";
 import {
   BYTES_PER_SAMPLE,
+  VOICE_VERSIONS,
   type VoiceOptions,
   type VoiceThreadRequests,
 } from "../../protocol/extensions/voice.ts";
@@ -15,10 +16,13 @@ import { readVoiceSettings } from "./settings.ts";
 
 /** As base64: 16 seconds. */
 const MAX_AUDIO_LENGTH = 1024 * 1024;
+const MAX_INITIAL_ITEMS = 128;
 const MAX_TEXT_LENGTH = 64 * 1024;
 
 const Text = v.pipe(v.string(), v.maxLength(MAX_TEXT_LENGTH));
+const Message = v.object({ role: v.picklist(["user", "assistant", "developer"]), text: Text });
 const Options = v.object({
+  version: v.optional(v.picklist(VOICE_VERSIONS)),
   output: v.optional(v.picklist(["audio", "text"])),
   model: v.optional(Text),
   voice: v.optional(Text),
@@ -27,6 +31,8 @@ const Options = v.object({
   relaysAnswers: v.optional(v.boolean()),
   startInstructions: v.optional(Text),
   endInstructions: v.optional(Text),
+  initialItems: v.optional(v.pipe(v.array(Message), v.maxLength(MAX_INITIAL_ITEMS))),
+  saysFiller: v.optional(v.boolean()),
 });
 
 export class Voice {
@@ -44,7 +50,7 @@ export class Voice {
       run: ({ data }) => this.#whileOpen((conversation) => conversation.hear(checkedAudio(data))),
     },
     sendVoiceText: {
-      params: v.object({ role: v.picklist(["user", "assistant", "developer"]), text: Text }),
+      params: Message,
       run: ({ role, text }) => this.#whileOpen((conversation) => conversation.add(role, text)),
     },
     speakVoiceText: {
@@ -83,6 +89,9 @@ export class Voice {
     const conversation = new Conversation(this.#context);
     this.#latest = conversation;
     await conversation.open(settings, options);
+    // The agent hears nothing of a transcription.
+    this.#notices = undefined;
+    if (settings.onlyTranscribes) return { sessionId: conversation.id };
     this.#context.saveState("voice", true);
     this.#notices = {
       during: options.startInstructions ?? settings.startInstructions ?? AGENT_NOTICE.trim(),

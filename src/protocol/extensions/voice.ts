@@ -2,24 +2,17 @@
 
 export const VOICE_SAMPLE_RATE = 24_000;
 export const BYTES_PER_SAMPLE = 2;
-export const VOICES = [
-  "alloy",
-  "ash",
-  "ballad",
-  "coral",
-  "echo",
-  "sage",
-  "shimmer",
-  "verse",
-  "marin",
-  "cedar",
-] as const;
-export const DEFAULT_VOICE = "marin";
+export const VOICE_VERSIONS = ["v1", "v2", "v3"] as const;
+/** Version 3 leaves the choice to its server. */
+export const DEFAULT_VOICES = { v1: "cove", v2: "marin" } as const;
 
+export type VoiceVersion = (typeof VOICE_VERSIONS)[number];
 export type Speaker = "user" | "assistant";
 
 /** What it leaves out comes from the config. */
 export interface VoiceOptions {
+  readonly version?: VoiceVersion;
+  /** Only version 2 has text. */
   readonly output?: "audio" | "text";
   readonly model?: string;
   readonly voice?: string;
@@ -31,6 +24,9 @@ export interface VoiceOptions {
   /** What the agent is told while the conversation lasts, and after it. */
   readonly startInstructions?: string;
   readonly endInstructions?: string;
+  /** Version 3: what the conversation begins with, and whether the voice says that it is delegating. */
+  readonly initialItems?: readonly { readonly role: Speaker | "developer"; readonly text: string }[];
+  readonly saysFiller?: boolean;
 }
 
 export interface VoiceThreadRequests {
@@ -51,11 +47,18 @@ export type Speech =
   | { readonly type: "userSpeaks"; readonly itemId: string }
   | { readonly type: "transcriptDelta"; readonly role: Speaker; readonly delta: string }
   | { readonly type: "transcript"; readonly role: Speaker; readonly text: string }
+  /** `itemId` is empty in a version whose speech has no items. */
   | { readonly type: "audio"; readonly itemId: string; readonly data: string };
 
 export type VoiceUpdate =
   | Speech
-  | { readonly type: "started"; readonly sessionId: string }
+  /** With `onlyTranscribes`, nothing answers and nothing reaches the agent. */
+  | {
+      readonly type: "started";
+      readonly sessionId: string;
+      readonly version: VoiceVersion;
+      readonly onlyTranscribes: boolean;
+    }
   /** The conversation goes on. */
   | { readonly type: "trouble"; readonly message: string }
   /** `error` is null if it was asked to stop. */

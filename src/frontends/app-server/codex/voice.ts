@@ -6,7 +6,7 @@ type Notification = [method: string, params: object];
 export function voiceNotifications(update: VoiceUpdate): Notification[] {
   switch (update.type) {
     case "started":
-      return [["thread/realtime/started", { realtimeSessionId: update.sessionId, version: "v2" }]];
+      return [["thread/realtime/started", { realtimeSessionId: update.sessionId, version: update.version }]];
     case "userSpeaks": {
       const item = { type: "input_audio_buffer.speech_started", item_id: update.itemId };
       return [["thread/realtime/itemAdded", { item }]];
@@ -18,7 +18,13 @@ export function voiceNotifications(update: VoiceUpdate): Notification[] {
     case "audio": {
       const { data, itemId } = update;
       const samplesPerChannel = Math.floor(Buffer.byteLength(data, "base64") / BYTES_PER_SAMPLE);
-      const audio = { data, sampleRate: VOICE_SAMPLE_RATE, numChannels: 1, samplesPerChannel, itemId };
+      const audio = {
+        data,
+        sampleRate: VOICE_SAMPLE_RATE,
+        numChannels: 1,
+        samplesPerChannel,
+        itemId: itemId || null,
+      };
       return [["thread/realtime/outputAudio/delta", { audio }]];
     }
     case "trouble":

@@ -1,7 +1,7 @@
-// Codex's `thread/realtime` methods, for version 2 of the protocol over a WebSocket.
+// Codex's `thread/realtime` methods, over a WebSocket.
 import * as v from "valibot";
 import { TiroError } from "../../../base/errors.ts";
-import { DEFAULT_VOICE, VOICE_SAMPLE_RATE, VOICES } from "../../../protocol/extensions/voice.ts";
+import { DEFAULT_VOICES, VOICE_SAMPLE_RATE, VOICE_VERSIONS } from "../../../protocol/extensions/voice.ts";
 import type { ThreadHandle } from "../../../protocol/thread-handle.ts";
 import {
   AboutThread,
@@ -14,10 +14,15 @@ import {
   refused,
 } from "./method.ts";
 
+const V1_VOICES = "juniper maple spruce ember vale breeze arbor sol cove";
+const V2_VOICES = "alloy ash ballad coral echo sage shimmer verse marin cedar";
+const V3_VOICES = `${V1_VOICES} marin aube bubbie haetsal hanul himari leher miko neer porto rindo rio rivage selva sonna tinta viola`;
+
+const Role = v.nullish(v.picklist(["user", "assistant", "developer"]), "user");
 const Start = v.object({
   ...AboutThread.entries,
   outputModality: v.picklist(["audio", "text"]),
-  version: maybeText,
+  version: v.nullish(v.picklist(VOICE_VERSIONS)),
   transport: v.nullish(v.object({ type: v.string() })),
   model: maybeText,
   voice: maybeText,
@@ -26,10 +31,11 @@ const Start = v.object({
   clientManagedHandoffs: maybeFlag,
   realtimeStartInstructions: maybeText,
   realtimeEndInstructions: maybeText,
+  initialItems: v.nullish(v.array(v.object({ role: Role, text: v.string() }))),
+  delegationAckFiller: maybeFlag,
 });
 const Audio = v.object({ data: v.string(), sampleRate: v.number(), numChannels: v.number() });
 const WithText = v.object({ ...AboutThread.entries, text: v.string() });
-const Role = v.nullish(v.picklist(["user", "assistant", "developer"]), "user");
 
 export const VOICE_METHODS: Methods = {
   "thread/realtime/start": voiceMethod(Start, start),
@@ -50,7 +56,13 @@ export const VOICE_METHODS: Methods = {
     thread.request("speakVoiceText", { text }),
   ),
   "thread/realtime/listVoices": () => ({
-    voices: { v1: [], v2: VOICES, defaultV1: DEFAULT_VOICE, defaultV2: DEFAULT_VOICE },
+    voices: {
+      v1: V1_VOICES.split(" "),
+      v2: V2_VOICES.split(" "),
+      v3: V3_VOICES.split(" "),
+      defaultV1: DEFAULT_VOICES.v1,
+      defaultV2: DEFAULT_VOICES.v2,
+    },
   }),
   "thread/realtime/list": refused(
     "Tiro stores no voice conversation. Keep the transcript notifications instead.",
@@ -72,9 +84,10 @@ function voiceMethod<Params extends { readonly threadId: string }>(
 }
 
 async function start(params: v.InferOutput<typeof Start>, thread: ThreadHandle, call: Call): Promise<void> {
-  if ((params.version ?? "v2") !== "v2" || (params.transport?.type ?? "websocket") !== "websocket")
-    throw new TiroError('Tiro has only version "v2" over the transport "websocket". Ask for those.');
+  if ((params.transport?.type ?? "websocket") !== "websocket")
+    throw new TiroError('Tiro has only the transport "websocket". Ask for that.');
   const session = await thread.request("startVoice", {
+    version: params.version ?? undefined,
     output: params.outputModality,
     model: params.model ?? undefined,
     voice: params.voice ?? undefined,
@@ -83,6 +96,8 @@ async function start(params: v.InferOutput<typeof Start>, thread: ThreadHandle, 
     relaysAnswers: !params.clientManagedHandoffs,
     startInstructions: params.realtimeStartInstructions ?? undefined,
     endInstructions: params.realtimeEndInstructions ?? undefined,
+    initialItems: params.initialItems ?? undefined,
+    saysFiller: params.delegationAckFiller ?? undefined,
   });
   // The microphone goes with its client. If the thread has closed first, so has the conversation.
   const stop = (): void => void thread.request("stopVoice", session).catch(() => {});

@@ -1,7 +1,6 @@
 // The events of the Realtime API that Tiro acts on. Any other is passed over.
 import type * as Api from "openai/resources/realtime/realtime";
 import * as v from "valibot";
-import { parseJson } from "../json.ts";
 import type { Reads } from "../official-types.ts";
 import type { VoiceModelEvent } from "./voice-model.ts";
 
@@ -50,8 +49,8 @@ export type ServerEvent = Reads<
   Extract<Api.RealtimeServerEvent, { type: v.InferOutput<typeof Schema>["type"] }>
 >;
 
-export function readServerEvent(text: string): ServerEvent | undefined {
-  const result = v.safeParse(Schema, parseJson(text));
+export function readServerEvent(frame: unknown): ServerEvent | undefined {
+  const result = v.safeParse(Schema, frame);
   return result.success ? result.output : undefined;
 }
 

@@ -5,10 +5,10 @@ import type {
   RealtimeConversationItemSystemMessage,
   RealtimeConversationItemUserMessage,
 } from "openai/resources/realtime/realtime";
-import { type Speaker, VOICE_SAMPLE_RATE } from "../../protocol/extensions/voice.ts";
+import { DEFAULT_VOICES, type Speaker } from "../../protocol/extensions/voice.ts";
+import { PCM } from "./session.ts";
 import type { VoiceSetup } from "./voice-model.ts";
 
-const PCM = { type: "audio/pcm", rate: VOICE_SAMPLE_RATE } as const;
 const TRANSCRIPTION_MODEL = "gpt-4o-mini-transcribe";
 const PAUSE_THAT_ENDS_SPEECH_MS = 500;
 
@@ -17,7 +17,11 @@ type Message =
   | RealtimeConversationItemSystemMessage
   | RealtimeConversationItemUserMessage;
 
-export function sessionUpdate({ instructions, output, voice, tools }: VoiceSetup): RealtimeClientEvent {
+export function sessionUpdate(setup: VoiceSetup): RealtimeClientEvent {
+  const { instructions, output, voice = DEFAULT_VOICES.v2, tools } = setup;
+  const transcribed = { format: PCM, transcription: { model: TRANSCRIPTION_MODEL } };
+  if (setup.onlyTranscribes)
+    return { type: "session.update", session: { type: "transcription", audio: { input: transcribed } } };
   return {
     type: "session.update",
     session: {
@@ -26,9 +30,8 @@ export function sessionUpdate({ instructions, output, voice, tools }: VoiceSetup
       output_modalities: [output],
       audio: {
         input: {
-          format: PCM,
+          ...transcribed,
           noise_reduction: { type: "near_field" },
-          transcription: { model: TRANSCRIPTION_MODEL },
           turn_detection: {
             type: "server_vad",
             create_response: true,
