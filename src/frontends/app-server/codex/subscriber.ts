@@ -1,18 +1,14 @@
 // A thread's events as Codex's notifications and requests, for one client.
-import type { Decision } from "../../../protocol/decisions.ts";
 import type { Event, Op } from "../../../protocol/events.ts";
 import type { Connection, Reply } from "../connection.ts";
 import type { LoadedThread, Subscriber } from "../threads/loaded-thread.ts";
 import { type EventOf, type Question, questionId } from "../threads/thread-view.ts";
 import { approvalPrompt } from "./approvals.ts";
-import { autoReviewNotifications } from "./auto-reviews.ts";
-import { goalNotification } from "./goals.ts";
-import { hookNotification } from "./hook-runs.ts";
 import { inquiryPrompt } from "./inquiries.ts";
 import { codexItem } from "./items.ts";
+import { notificationsOf } from "./notifications.ts";
 import type { Prompt } from "./prompt.ts";
-import { codexError, codexTurn, codexUsage, threadSettings } from "./shapes.ts";
-import { voiceNotifications } from "./voice.ts";
+import { codexError, codexTurn } from "./shapes.ts";
 
 /** From now on the client hears of the thread, first of all of the questions that wait for an answer. */
 export function subscribe(thread: LoadedThread, connection: Connection): void {
@@ -53,21 +49,8 @@ class CodexSubscriber implements Subscriber {
       case "inquiryResolved":
         this.#resolve(event.requestId);
         break;
-      case "goalChanged":
-        this.#notify(...goalNotification(this.#thread.id, event));
-        break;
-      case "autoReview":
-      case "decision":
-        for (const notification of autoReviewNotifications(event, this.#thread))
-          this.#notify(...notification);
-        break;
-      case "voice":
-        for (const notification of voiceNotifications(event.update)) this.#notify(...notification);
-        break;
-      default: {
-        const notification = plainNotification(event);
-        if (notification) this.#notify(...notification);
-      }
+      default:
+        for (const notification of notificationsOf(event, this.#thread)) this.#notify(...notification);
     }
   }
 
@@ -163,59 +146,4 @@ class CodexSubscriber implements Subscriber {
     this.#connection.withdraw(requestId);
     this.#notify("serverRequest/resolved", { requestId });
   }
-}
-
-function plainNotification(event: Event): [method: string, params: object] | undefined {
-  switch (event.type) {
-    case "planUpdated":
-      return [
-        "turn/plan/updated",
-        { turnId: event.turnId, explanation: event.explanation, plan: event.plan },
-      ];
-    case "commandInput": {
-      const { turnId, itemId, sessionId, text: stdin } = event;
-      return [
-        "item/commandExecution/terminalInteraction",
-        { turnId, itemId, processId: String(sessionId), stdin },
-      ];
-    }
-    case "decision":
-      return connectionNotification(event.decision);
-    case "hookRun":
-      return hookNotification(event.turnId, event.run);
-    case "turnDiff":
-      return ["turn/diff/updated", { turnId: event.turnId, diff: event.diff }];
-    case "tokenUsage": {
-      const { turnId, total, last, context } = event;
-      const tokenUsage = {
-        total: codexUsage(total),
-        last: codexUsage(last),
-        modelContextWindow: context.window,
-      };
-      return ["thread/tokenUsage/updated", { turnId, tokenUsage }];
-    }
-    case "retrying": {
-      const error = {
-        message: `Reconnecting... ${event.limit > 0 ? `${event.attempt}/${event.limit}` : "waiting for network"}`,
-        codexErrorInfo: { responseStreamDisconnected: { httpStatusCode: null } },
-        additionalDetails: event.cause,
-      };
-      return ["error", { turnId: event.turnId, error, willRetry: true }];
-    }
-    case "settingsChanged":
-      return ["thread/settings/updated", { threadSettings: threadSettings(event.info) }];
-    case "warning":
-      return ["warning", { message: event.message }];
-    default:
-      return undefined;
-  }
-}
-
-function connectionNotification({
-  kind,
-  outcome,
-  subject: environmentId,
-}: Decision): [string, object] | undefined {
-  if (kind !== "environment") return undefined;
-  return [`thread/environment/${outcome === "lost" ? "disconnected" : "connected"}`, { environmentId }];
 }
