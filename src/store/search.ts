@@ -6,6 +6,10 @@ import { type RolloutFile, searchHome } from "./rollout-files.ts";
 import { MAX_FORK_DEPTH, type StoredLine } from "./rollout-format.ts";
 import { metaOf, parseLine } from "./rollout-reader.ts";
 
+/** On each side of the word that was found. */
+const SNIPPET_WORDS = 10;
+const MAX_WORD_LENGTH = 100;
+
 /** Spares parsing the lines that cannot hold a message. */
 const MAY_MATTER = /"(session_meta|role|userMessage|UserMessage)"/;
 
@@ -34,6 +38,25 @@ export function wordsMissingFromMessages(
     if (!errorCode(error)) throw error;
   }
   return missing;
+}
+
+/** The text around the first of `words` that a message has, on one line. */
+export function snippetOf(path: string, homes: Homes, words: readonly string[]): string | undefined {
+  try {
+    for (const line of linesWithMessages(path, homes, Number.POSITIVE_INFINITY, 0)) {
+      const said = messageTextIn(line).split(/\s+/);
+      const index = said.findIndex((word) => wordsMissingFrom(word, words).length < words.length);
+      if (index === -1) continue;
+      const around = said.slice(Math.max(index - SNIPPET_WORDS, 0), index + SNIPPET_WORDS + 1);
+      return around
+        .map((word) => Array.from(word).slice(0, MAX_WORD_LENGTH).join(""))
+        .join(" ")
+        .trim();
+    }
+  } catch (error) {
+    if (!errorCode(error)) throw error;
+  }
+  return undefined;
 }
 
 function* linesWithMessages(path: string, homes: Homes, end: number, depth: number): Generator<StoredLine> {

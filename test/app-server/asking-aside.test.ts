@@ -64,6 +64,9 @@ test("a streamed search tells each thread as it is found, and can be cancelled",
   ]);
   expect(client.heard("thread/search/partial").flatMap(found)).toEqual([ids[2], ids[0]]);
 
+  const { data } = await client.call("thread/search", { searchTerm: "NEEDLE" });
+  expect(data.map(({ snippet }) => snippet)).toEqual(["needle too", "a needle"]);
+
   for (const method of ["thread/search", "thread/search/stream"]) {
     const answer = client.ask(method, { searchTerm: "needle" });
     await client.call(`${method}/cancel`, { requestId: client.methods.size });

@@ -152,3 +152,14 @@ test("methods for what Tiro does not have say so", async () => {
   await client.call("windowsSandbox/setupStart", { mode: "elevated" });
   expect(client.heard("windowsSandbox/setupCompleted")).toMatchObject([{ success: false }]);
 });
+
+test("every client hears that a thread is loaded again, and its summary is found by its path", async () => {
+  const { client, connect, threadId } = await threadOf("first");
+  await client.call("thread/unsubscribe", { threadId });
+  await client.next("thread/closed");
+  const other = await connect().initialize();
+  const { thread } = await client.call("thread/resume", { threadId });
+  expect(other.heard("thread/status/changed")).toEqual([{ threadId, status: { type: "idle" } }]);
+  const { summary } = await other.call("getConversationSummary", { rolloutPath: thread.path });
+  expect(summary).toMatchObject({ conversationId: threadId, preview: "first" });
+});

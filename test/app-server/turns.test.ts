@@ -178,6 +178,7 @@ test("a client's own tool is called, and its answer reaches the model", async ()
   await client.ended(turnId);
   expect(asked).toMatchObject({ namespace: "tickets", tool: "find", arguments: { id: 7 } });
   expect(model.requests[1].output).toBe("It is open");
+  expect(client.heard("serverRequest/resolved")).toEqual([]);
 });
 
 test("a model's failure fails the turn, and the thread goes on", async () => {

@@ -2,7 +2,7 @@
 import type { Event, Op } from "../../../protocol/events.ts";
 import type { Connection, Reply } from "../connection.ts";
 import type { LoadedThread, Subscriber } from "../threads/loaded-thread.ts";
-import { type EventOf, type Question, questionId } from "../threads/thread-view.ts";
+import { type EventOf, isToolCall, type Question, questionId } from "../threads/thread-view.ts";
 import { approvalPrompt } from "./approvals.ts";
 import { inquiryPrompt } from "./inquiries.ts";
 import { codexItem } from "./items.ts";
@@ -133,6 +133,8 @@ class CodexSubscriber implements Subscriber {
         "error" in reply
           ? toOp(undefined, `the client answered with an error: ${reply.error}`)
           : toOp(read(reply.result), "the client's answer had the wrong shape");
+      // As in Codex, a client is not told that the tool call which it has just answered is over.
+      if (isToolCall(question)) this.#asked.delete(questionId(question));
       this.#thread.handle.submit(op);
     };
     const place = { threadId: this.#thread.id, turnId: question.turnId };

@@ -7,6 +7,7 @@ import { ReadStates } from "../../../store/details/read-states.ts";
 import { Sections } from "../../../store/details/sections.ts";
 import { type Follower, listThreads } from "../../../store/list-threads.ts";
 import { agentsOf } from "../../../store/manage-threads.ts";
+import { snippetOf, wordsOf } from "../../../store/search.ts";
 import { codexThread } from "../codex/thread.ts";
 import { cancellable } from "./cancellable.ts";
 import { type Call, type Methods, maybeFlag, maybeText, maybeTexts, method, Paged } from "./method.ts";
@@ -55,10 +56,11 @@ export const THREAD_LIST_METHODS: Methods = {
 function searchMethods(name: string, isStreamed: boolean): Methods {
   return cancellable(name, ListingSchema, async (params, call, signal) => {
     const { connection, requestId } = call;
-    const result = (summary: ThreadSummary): object => ({
-      thread: codexThread(summary, call),
-      snippet: summary.preview,
-    });
+    const words = wordsOf(params.searchTerm ?? "");
+    const result = (summary: ThreadSummary): object => {
+      const snippet = words.length > 0 ? snippetOf(summary.path, call.homes, words) : undefined;
+      return { thread: codexThread(summary, call), snippet: snippet ?? summary.preview };
+    };
     const onFound = (summary: ThreadSummary): void => {
       if (isStreamed) connection.notify("thread/search/partial", { requestId, data: [result(summary)] });
     };

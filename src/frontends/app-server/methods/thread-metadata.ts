@@ -18,6 +18,11 @@ const Update = v.object({
   gitInfo: v.nullish(v.object({ sha: field, branch: field, originUrl: field })),
 });
 
+const Conversation = v.union([
+  v.object({ conversationId: v.string() }),
+  v.object({ rolloutPath: v.string() }),
+]);
+
 export const THREAD_METADATA_METHODS: Methods = {
   "thread/metadata/update": method(Update, async ({ threadId, projectId, gitInfo }, call) => {
     if (!gitInfo && typeof projectId !== "string")
@@ -36,8 +41,11 @@ export const THREAD_METADATA_METHODS: Methods = {
     return { thread: codexThread(summary, call) };
   }),
 
-  getConversationSummary: method(v.object({ conversationId: v.string() }), async (params, call) => {
-    const stored = await storedSummary(params.conversationId, call);
+  getConversationSummary: method(Conversation, async (params, call) => {
+    const stored = await storedSummary(
+      "conversationId" in params ? params.conversationId : idIn(params.rolloutPath),
+      call,
+    );
     const git = gitInfoOf(stored, call.homes);
     const summary = {
       conversationId: stored.id,
@@ -54,6 +62,13 @@ export const THREAD_METADATA_METHODS: Methods = {
     return { summary };
   }),
 };
+
+/** Only a thread of either home is read, wherever the path leads. */
+function idIn(rolloutPath: string): string {
+  const [, id] = /([0-9a-f-]{36})\.jsonl(\.zst)?$/.exec(rolloutPath) ?? [];
+  if (id === undefined) throw new TiroError("That is not the path of a rollout. Give the thread's `path`.");
+  return id;
+}
 
 export function recordGitHead({ id, cwd, path }: ThreadInfo, homes: Homes): void {
   const head = path === null ? undefined : readGitHead(cwd);

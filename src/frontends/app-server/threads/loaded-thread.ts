@@ -5,7 +5,7 @@ import type { Event, Op } from "../../../protocol/events.ts";
 import type { ThreadHandle } from "../../../protocol/thread-handle.ts";
 import type { Outcome } from "../../common/queue-runner.ts";
 import type { Connection } from "../connection.ts";
-import { type ThreadStatus, ThreadView } from "./thread-view.ts";
+import { isToolCall, type ThreadStatus, ThreadView } from "./thread-view.ts";
 
 /** Tells one client of a thread, in that client's protocol. */
 export interface Subscriber {
@@ -141,8 +141,4 @@ export class LoadedThread {
     this.#status = status;
     this.#keeper.onStatus(status);
   }
-}
-
-function isToolCall(event: Event): boolean {
-  return event.type === "inquiryRequested" && event.inquiry.type === "toolCall";
 }

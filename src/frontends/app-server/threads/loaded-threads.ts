@@ -78,6 +78,9 @@ export class LoadedThreads {
     }
     this.#threads.set(thread.id, thread);
     this.#unloadLater(thread);
+    // Other clients know it as not loaded. A new thread is announced whole instead.
+    if (request.start.type === "resume")
+      this.#broadcast("thread/status/changed", { threadId: thread.id, status: thread.view.status });
     for (const observer of this.observers) observer.onOpen?.(thread);
     return thread;
   }

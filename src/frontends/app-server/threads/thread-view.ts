@@ -21,6 +21,10 @@ export function questionId(question: Question): string {
   return question.type === "approvalRequested" ? question.request.id : question.requestId;
 }
 
+export function isToolCall(event: Event): boolean {
+  return event.type === "inquiryRequested" && event.inquiry.type === "toolCall";
+}
+
 export class ThreadView {
   readonly #openItems = new Map<string, OpenItem>();
   readonly #questions = new Map<string, Question>();
