@@ -3,7 +3,7 @@ import { PNG, sandboxTest, test } from "../support/fixtures.ts";
 import { call, patch, refuse, say, shell } from "../support/scripted-model.mjs";
 import { processesWith, until } from "../support/world.mjs";
 import { engineThatAsks } from "./questions.ts";
-import { openEditor, pick } from "./support.ts";
+import { engineOf, openEditor, pick } from "./support.ts";
 
 const READ_ONLY = { top: 'sandbox_mode = "read-only"' };
 const escalated = (cmd) =>
@@ -99,6 +99,36 @@ sandboxTest.for([
   await until(() => processesWith(marker).length === 0);
   expect(await editor.prompt(sessionId, "again")).toMatchObject({ stopReason: "end_turn" });
   expect(editor.toolCalls()).toMatchObject([{ status: "failed" }]);
+});
+
+sandboxTest("an editor's terminal shows the end of an output that is too long to stream", async ({ w }) => {
+  await w.model([shell("seq 400000; echo the end", { yield_time_ms: 30_000 })]);
+  const editor = await openEditor(w, { capabilities: { _meta: { terminal_output: true } } });
+  await editor.prompt((await editor.open()).sessionId, "go");
+  const shown = editor.updates.map((update) => update._meta?.terminal_output?.data ?? "").join("");
+  expect([shown.slice(0, 4), shown.slice(-15)]).toEqual(["1\n2\n", "400000\nthe end\n"]);
+});
+
+test("a prompt that waits for its goal's next turn ends when the session closes first", async ({ w }) => {
+  const engine = engineOf(w);
+  const start = engine.startThread.bind(engine);
+  // Closed as the turn ends, the thread never starts the turn that the goal has asked for.
+  engine.startThread = async (...request) => {
+    const thread = await start(...request);
+    const push = thread.events.push.bind(thread.events);
+    thread.events.push = (event) => {
+      if (event.type === "turnCompleted") thread.submit({ type: "shutdown" });
+      push(event);
+    };
+    return thread;
+  };
+  await w.model([]);
+  const editor = await openEditor(w, { engine });
+  const { sessionId } = await editor.open();
+  const prompt = editor.prompt(sessionId, "/goal Ship");
+  await until(() => w.decisions().some(({ outcome }) => outcome === "continued"));
+  await editor.agent.request("session/close", { sessionId });
+  expect(await prompt).toHaveProperty("stopReason");
 });
 
 test("the model gets images, links and embedded resources", async ({ w }) => {

@@ -19,9 +19,9 @@ export interface CommandOutput {
 /** Zed's extension, by which it draws the output in a terminal. */
 export function terminalOutput({ id, cwd }: CommandItem, send: Send): CommandOutput {
   const content: ToolCall["content"] = [{ type: "terminal", terminalId: id }];
-  let hasStreamed = false;
+  let tail = "";
   const append = (data: string): void => {
-    hasStreamed = true;
+    tail = (tail + data).slice(-TAIL_CHARACTERS);
     const _meta = { terminal_output: { terminal_id: id, data } };
     send({ sessionUpdate: "tool_call_update", toolCallId: id, _meta });
   };
@@ -29,7 +29,10 @@ export function terminalOutput({ id, cwd }: CommandItem, send: Send): CommandOut
     opening: { content, _meta: { terminal_info: { terminal_id: id, cwd } } },
     append,
     finish({ aggregatedOutput, exitCode }) {
-      if (!hasStreamed && aggregatedOutput) append(aggregatedOutput);
+      // Only the start of a long output is streamed, and its end tells how the command went.
+      if (tail && aggregatedOutput?.endsWith(tail) === false)
+        append(`\n…\n${aggregatedOutput.slice(-TAIL_CHARACTERS)}`);
+      if (!tail && aggregatedOutput) append(aggregatedOutput);
       return { content, _meta: { terminal_exit: { terminal_id: id, exit_code: exitCode, signal: null } } };
     },
   };

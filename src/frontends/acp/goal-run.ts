@@ -36,6 +36,11 @@ export class GoalRun {
     signal.removeEventListener("abort", interrupt);
   }
 
+  /** A thread that closes between two turns starts no other. */
+  close(): void {
+    this.#run?.end();
+  }
+
   #finish(): void {
     const goal = this.#goal;
     if (goal && goal.status !== "active")

@@ -104,8 +104,9 @@ export class Session {
     await handle.request("configure", changeFor(handle.info, optionId, value));
   }
 
-  close(): Promise<void> {
-    return this.#thread.close();
+  async close(): Promise<void> {
+    await this.#thread.close();
+    this.#goalRun.close();
   }
 
   #show(event: Event): void {
