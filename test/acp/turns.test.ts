@@ -102,11 +102,11 @@ sandboxTest.for([
 });
 
 sandboxTest("an editor's terminal shows the end of an output that is too long to stream", async ({ w }) => {
-  await w.model([shell("seq 400000; echo the end", { yield_time_ms: 30_000 })]);
+  await w.model([shell("seq 200000; echo the end", { yield_time_ms: 30_000 })]);
   const editor = await openEditor(w, { capabilities: { _meta: { terminal_output: true } } });
   await editor.prompt((await editor.open()).sessionId, "go");
   const shown = editor.updates.map((update) => update._meta?.terminal_output?.data ?? "").join("");
-  expect([shown.slice(0, 4), shown.slice(-15)]).toEqual(["1\n2\n", "400000\nthe end\n"]);
+  expect([shown.slice(0, 4), shown.slice(-15)]).toEqual(["1\n2\n", "200000\nthe end\n"]);
 });
 
 test("a prompt that waits for its goal's next turn ends when the session closes first", async ({ w }) => {

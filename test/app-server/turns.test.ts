@@ -62,6 +62,16 @@ test.each([
   expect(w.exists("made")).toBe(itemStatus === "completed");
 });
 
+test("a command whose approval is interrupted has been declined, and has not failed", async () => {
+  const { client } = await openServer([shell("touch made", ESCALATED)]);
+  const threadId = await client.startThread({ sandbox: "read-only" });
+  const turnId = await client.startTurn(threadId);
+  await client.next(COMMAND_APPROVAL);
+  await client.call("turn/interrupt", { threadId, turnId });
+  await client.ended(turnId);
+  expect(completed(client, "commandExecution")).toMatchObject([{ status: "declined" }]);
+});
+
 test("a patch accepted for the session is not asked about again", async () => {
   const { w, client } = await openServer([
     patch("*** Add File: a.txt", "+one"),

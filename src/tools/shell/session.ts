@@ -17,8 +17,6 @@ import { CommandOutput } from "./command-output.ts";
 import { KEPT_BYTES } from "./head-tail-buffer.ts";
 import type { Holds } from "./holds.ts";
 
-export { CHUNK_TYPE } from "./chunk.ts";
-
 // After an interrupt, a command has this long to run its traps and print its last words.
 const INTERRUPT_GRACE_MS = 300;
 
@@ -56,7 +54,6 @@ export class Session {
   readonly permit: Permit;
   /** What has been typed into it and is not finished yet. */
   typing: Typing | undefined;
-  unfinishedLine = "";
   readonly #output: CommandOutput;
   #exit: ProcessExit | undefined;
   #wasKilled = false;
