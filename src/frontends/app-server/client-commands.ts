@@ -16,10 +16,6 @@ const maybeFlag = v.nullish(v.boolean());
 const word = v.pipe(v.string(), v.excludes("\0"));
 const cells = v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(65_535));
 export const Size = v.object({ cols: cells, rows: cells });
-export const Typing = v.object({
-  deltaBase64: v.nullish(v.pipe(v.string(), v.base64())),
-  closeStdin: maybeFlag,
-});
 export const Program = v.object({
   command: v.pipe(v.array(word), v.minLength(1)),
   tty: maybeFlag,
@@ -90,14 +86,6 @@ export class ClientCommands {
     if (this.#named.size >= MAX_CLIENT_COMMANDS)
       throw new TiroError(`A client may have ${MAX_CLIENT_COMMANDS} commands running. End one first.`);
   }
-}
-
-export function type(
-  command: CommandControl,
-  { deltaBase64, closeStdin }: v.InferOutput<typeof Typing>,
-): void {
-  if (deltaBase64) command.write(Buffer.from(deltaBase64, "base64"));
-  if (closeStdin) command.closeInput();
 }
 
 async function supervise(

@@ -1,6 +1,7 @@
 import { CONFIG_FLAGS, type Command, type Runner } from "../cli/command.ts";
 import type { FlagName } from "../cli/flags.ts";
-import { DAEMON_FLAGS, SERVING_FLAGS } from "./flags.ts";
+import { DAEMON_FLAGS } from "./daemon/flags.ts";
+import { SERVING_FLAGS } from "./flags.ts";
 
 function daemonCommand(
   name: "start" | "stop" | "restart" | "status" | "version",

@@ -27,17 +27,3 @@ export const APP_SERVER_FLAGS = {
   list: { help: "Print the messages that wait" },
   clear: { help: "Print the messages that wait, and drop them" },
 } as const satisfies Record<string, Flag>;
-
-/** Those that a daemon is given. None names a path, since it runs in another folder. */
-export const DAEMON_FLAGS = [
-  "model",
-  "environment",
-  "config",
-  "profile",
-  "enable",
-  "disable",
-  "strict-config",
-  "ignore-user-config",
-  "sandbox",
-  "permission-profile",
-] as const;

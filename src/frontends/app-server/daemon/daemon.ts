@@ -14,10 +14,10 @@ import type { Engine } from "../../../engine/engine.ts";
 import type { Arguments } from "../../cli/arguments.ts";
 import { configRequest } from "../../cli/config-request.ts";
 import { printJsonLine } from "../../terminal-text.ts";
-import { DAEMON_FLAGS } from "../flags.ts";
 import type { RemoteClient } from "../remote-client.ts";
 import { controlFolder, socketPath } from "../transport/address.ts";
 import { connectToDaemon, NO_DAEMON } from "./connect.ts";
+import { DAEMON_FLAGS } from "./flags.ts";
 
 const POLL_MS = 25;
 const START_SECONDS = 60;

@@ -1,16 +1,10 @@
 // A client's own commands, in the sandbox that it names. The answer comes when the command has ended.
 import * as v from "valibot";
 import { TiroError } from "../../../base/errors.ts";
-import {
-  DEFAULT_OUTPUT_BYTES,
-  DEFAULT_TIMEOUT_MS,
-  type Order,
-  Program,
-  Size,
-  Typing,
-  type,
-} from "../client-commands.ts";
+import { DEFAULT_OUTPUT_BYTES, DEFAULT_TIMEOUT_MS, type Order, Program } from "../client-commands.ts";
 import { configWith, SandboxPolicySchema } from "../codex/overrides.ts";
+import { checked } from "../rpc-error.ts";
+import { commandControls } from "./command-controls.ts";
 import { type Call, type Methods, maybeCount, maybeFlag, maybeText, method } from "./method.ts";
 
 const AboutCommand = v.object({ processId: v.string() });
@@ -26,26 +20,15 @@ const Exec = v.object({
   permissionProfile: maybeText,
 });
 
+const controls = commandControls((params, { commands }) =>
+  commands.named(checked(AboutCommand, params).processId),
+);
+
 export const COMMAND_METHODS: Methods = {
   "command/exec": method(Exec, exec),
-
-  "command/exec/write": method(
-    v.object({ ...AboutCommand.entries, ...Typing.entries }),
-    async (params, call) => {
-      type(await call.commands.named(params.processId), params);
-      return {};
-    },
-  ),
-
-  "command/exec/resize": method(v.object({ ...AboutCommand.entries, size: Size }), async (params, call) => {
-    (await call.commands.named(params.processId)).resize(params.size);
-    return {};
-  }),
-
-  "command/exec/terminate": method(AboutCommand, async ({ processId }, call) => {
-    (await call.commands.named(processId)).kill();
-    return {};
-  }),
+  "command/exec/write": controls.write,
+  "command/exec/resize": controls.resize,
+  "command/exec/terminate": controls.kill,
 };
 
 async function exec(params: v.InferOutput<typeof Exec>, call: Call): Promise<object> {

@@ -7,11 +7,10 @@ import {
   type Ending,
   type Order,
   Program,
-  Size,
-  Typing,
-  type,
 } from "../client-commands.ts";
 import { configWith } from "../codex/overrides.ts";
+import { checked } from "../rpc-error.ts";
+import { commandControls } from "./command-controls.ts";
 import { absolutePath, type Call, count, type Methods, method, shortText } from "./method.ts";
 
 const AboutProcess = v.object({ processHandle: shortText });
@@ -23,26 +22,15 @@ const Spawn = v.object({
   outputBytesCap: v.optional(v.nullable(count), DEFAULT_OUTPUT_BYTES),
 });
 
+const controls = commandControls((params, { processes }) =>
+  processes.named(checked(AboutProcess, params).processHandle),
+);
+
 export const PROCESS_METHODS: Methods = {
   "process/spawn": method(Spawn, spawn),
-
-  "process/writeStdin": method(
-    v.object({ ...AboutProcess.entries, ...Typing.entries }),
-    async (params, call) => {
-      type(await call.processes.named(params.processHandle), params);
-      return {};
-    },
-  ),
-
-  "process/resizePty": method(v.object({ ...AboutProcess.entries, size: Size }), async (params, call) => {
-    (await call.processes.named(params.processHandle)).resize(params.size);
-    return {};
-  }),
-
-  "process/kill": method(AboutProcess, async ({ processHandle }, call) => {
-    (await call.processes.named(processHandle)).kill();
-    return {};
-  }),
+  "process/writeStdin": controls.write,
+  "process/resizePty": controls.resize,
+  "process/kill": controls.kill,
 };
 
 async function spawn(params: v.InferOutput<typeof Spawn>, call: Call): Promise<void> {
