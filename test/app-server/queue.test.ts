@@ -73,12 +73,16 @@ test("a failed turn does not stop the queue, but a message that cannot start doe
   const top = "model_context_window = 20000";
   const { client, model, queue, release } = await busyThread(refuse(400, { message: "no" }), { top });
   await queue.add("a");
-  await queue.call("add", { input: text("word ".repeat(40_000)), clientUserMessageId: "long" });
+  const long = await queue.call("add", { input: text("word ".repeat(40_000)), clientUserMessageId: "long" });
   await queue.add("b");
   release();
   await client.next("warning", ({ message }) => /queue waits.*tokens.*--clear/.test(message));
   expect(model.requests.map(lastRequest)).toEqual(["first", "a"]);
   expect(await queue.waiting()).toHaveLength(2);
+
+  await queue.call("delete", { queuedSubmissionId: long.queuedSubmission.id });
+  await turnsEnd(client, 3);
+  expect(model.requests.map(lastRequest)).toEqual(["first", "a", "b"]);
 });
 
 test("a stored thread's queue waits for it to be resumed, and goes with it", async () => {

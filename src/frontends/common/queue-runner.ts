@@ -1,4 +1,5 @@
 // Gives each of a thread's queued messages a turn, whenever the thread is free.
+import { isDeepStrictEqual } from "node:util";
 import { TiroError } from "../../base/errors.ts";
 import type { Event } from "../../protocol/events.ts";
 import type { MessageQueue, QueuedMessage } from "../../store/details/queue.ts";
@@ -14,6 +15,8 @@ export class QueueRunner {
   readonly #submit: SubmitMessage;
   /** Even if its file cannot be removed, no message runs twice. */
   readonly #taken = new Set<string>();
+  /** It holds up the rest until it is changed or dropped, or until a turn has ended. */
+  #refused: QueuedMessage | undefined;
   #isTurnRunning = false;
   #isStarting = false;
   #isPaused = false;
@@ -33,21 +36,23 @@ export class QueueRunner {
     if (event.type !== "turnCompleted") return;
     this.#isTurnRunning = false;
     this.#isPaused = event.end.status === "interrupted";
+    this.#refused = undefined;
   }
 
   next(): QueuedMessage | undefined {
     return this.#queue.list().find(({ id }) => !this.#taken.has(id));
   }
 
-  /** Starts the next message, if its time has come. One that the thread refuses stays first, and the queue waits. */
-  async advance(): Promise<void> {
+  /** Starts the next message if its time has come, and says whether it did. Rejects if the thread refuses it. */
+  async advance(): Promise<boolean> {
     const message = this.isBusy || this.#isPaused ? undefined : this.next();
-    if (!message) return;
+    if (!message || isDeepStrictEqual(message, this.#refused)) return false;
     try {
       await this.start(message);
+      return true;
     } catch (error) {
-      if (error instanceof NotNowError) return;
-      this.#isPaused = true;
+      if (error instanceof NotNowError) return false;
+      this.#refused = message;
       throw error;
     }
   }

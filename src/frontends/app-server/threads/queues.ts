@@ -25,7 +25,7 @@ export class Queues implements ThreadObserver {
     this.#threads = threads;
     this.#broadcast = broadcast;
     this.#watch = once(() => {
-      const watcher = watchQueues(home, (threadId) => this.#onFileChange(threadId));
+      const watcher = watchQueues(home, (threadId) => this.#advance(threadId));
       stopping.addEventListener("abort", () => watcher?.close());
     });
   }
@@ -43,7 +43,7 @@ export class Queues implements ThreadObserver {
     const runner = new QueueRunner(this.of(thread.id), ({ input, clientId }, onOutcome) =>
       thread.submit({ type: "input", input }, onOutcome, clientId),
     );
-    this.#running.set(thread, { runner, announced: this.#contentsOf(thread.id) });
+    this.#running.set(thread, { runner, announced: "" });
     this.#watch();
     this.#advance(thread.id);
   }
@@ -54,22 +54,23 @@ export class Queues implements ThreadObserver {
   }
 
   changed(threadId: string): void {
-    const running = this.#runningOf(threadId);
-    if (running) running.announced = this.#contentsOf(threadId);
-    this.#broadcast("thread/queue/changed", { threadId });
+    this.#announce(threadId);
     this.#advance(threadId);
   }
 
-  #onFileChange(threadId: string): void {
+  #announce(threadId: string): void {
     const running = this.#runningOf(threadId);
-    if (running && running.announced !== this.#contentsOf(threadId)) this.changed(threadId);
+    if (running) running.announced = this.#contentsOf(threadId);
+    this.#broadcast("thread/queue/changed", { threadId });
   }
 
   /** In order with the clients' calls, so that a turn that one of them is starting is not steered. */
   #advance(threadId: string): void {
     const advance = async (): Promise<void> => {
-      await this.#runningOf(threadId)?.runner.advance();
-      this.#onFileChange(threadId);
+      const running = this.#runningOf(threadId);
+      if (!running) return;
+      if (running.announced !== this.#contentsOf(threadId)) this.#announce(threadId);
+      if (await running.runner.advance()) this.#announce(threadId);
     };
     this.#threads.inOrder(threadId, advance).catch((error: unknown) => {
       this.#broadcast("warning", { threadId, message: stuckQueueWarning(threadId, describeError(error)) });
