@@ -21,6 +21,10 @@ test("the terminal shows the tree, asks for a child, opens its transcript and st
   await ui.sees("I will write it.", "Still at work");
   ui.type("q");
   await ui.sees("esc to stop them");
+  ui.type("\x1b[1;3C");
+  await ui.sees("◆ /root/scout", "alt+→ next agent");
+  ui.type("\x1b[1;3C");
+  await ui.sees("esc to stop them");
   ui.type(KEYS.esc);
   await ui.sees("/root/scout: interrupted");
   expect(w.exists("~/outside")).toBe(true);

@@ -72,9 +72,39 @@ test("a retry names what was denied, and a host can be allowed for the thread", 
   await ui.sees("$ curl", READY);
   ui.type("y");
   await ui.sees("Allow this connection?", "other.test:80", "2 Yes, for this thread", "always block", READY);
+  expect(ui.screen).toMatch(
+    /once \(y\).*thread \(a\).*allow this host \(p\).*block this host \(d\).*it \(n\)/s,
+  );
   expect(w.exists("~/retried")).toBe(true);
   ui.type("2");
   await seesAtRest(ui, "│ served other.test");
+});
+
+test("Codex's keys answer an approval, and Ctrl+A shows it whole", async ({ w }) => {
+  const edit = (line) => patch("*** Add File: ../notes.txt", line);
+  const script = [
+    edit("+one"),
+    edit("+two"),
+    escalated("touch ../no"),
+    escalated("touch ../yes"),
+    say("Over."),
+  ];
+  await w.model(script);
+  const ui = await openUi(w, ["go"], { columns: 120 });
+  await ui.sees("later changes of these files (a)", READY);
+  ui.type("a");
+  await ui.sees("$ touch ../no", READY);
+  expect(w.read("../notes.txt")).toBe("two\n");
+  ui.type("d");
+  await ui.sees("$ touch ../yes", "outside the sandbox (p)", READY);
+  ui.type("\x01");
+  await ui.sees("◆ Run this command?", "$ touch ../yes");
+  ui.type("q");
+  await ui.sees(READY);
+  ui.type("p");
+  await seesAtRest(ui, "Over.");
+  expect([w.exists("../no"), w.exists("../yes")]).toEqual([false, true]);
+  expect(w.read("~/.tiro/rules/default.rules")).toContain("../yes");
 });
 
 test("an MCP tool is approved, and its server's form is shown", async ({ w }) => {

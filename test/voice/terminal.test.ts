@@ -78,6 +78,23 @@ test.skipIf(lacksSox)("/voice listens, shows both sides, plays the answer, and t
   await until(() => soxEnvironments(w).length === 0);
 });
 
+test.skipIf(lacksSox)("F8 starts the voice, and after F9 only silence is sent", async ({ w }) => {
+  const microphone = installDevices(w);
+  const realtime = await startRealtime(w);
+  await w.model([], voiceConfig(realtime, '[audio]\nmicrophone = "in"\nspeaker = "out"'));
+  const ui = await openUi(w);
+  ui.type("\x1b[19~");
+  await ui.sees("● Microphone on");
+  ui.type("\x1b[20~");
+  await ui.sees("Microphone muted");
+  fs.writeSync(microphone, toneFile(w, "aside.pcm", 440, 1));
+  await until(() => realtime.audio().length >= 24_000);
+  expect(realtime.audio().every((byte) => byte === 0)).toBe(true);
+  ui.type("\x1b[19~");
+  await ui.sees("The microphone is off");
+  await until(() => soxEnvironments(w).length === 0);
+});
+
 test.skipIf(lacksSox)("a microphone that cannot be opened ends the conversation", async ({ w }) => {
   const realtime = await startRealtime(w);
   await w.model([], voiceConfig(realtime, '[audio]\nmicrophone = "absent"'));

@@ -133,7 +133,11 @@ function keyActionOf(choices: readonly ApprovalAnswer[], index: number): KeyActi
   if (index === 0) return "approval.approve";
   if (index === choices.findIndex((answer) => answer.type === "accept" && answer.scope === "thread"))
     return "approval.approve_for_session";
-  return choices[index]?.type.startsWith("alwaysAllow") ? "approval.approve_for_prefix" : undefined;
+  const type = choices[index]?.type;
+  if (type === "alwaysBlockHost") return "approval.block_host";
+  return type === "alwaysAllowPrefix" || type === "alwaysAllowHost"
+    ? "approval.approve_for_prefix"
+    : undefined;
 }
 
 function labelOf(answer: ApprovalAnswer, action: Action): string {

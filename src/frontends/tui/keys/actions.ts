@@ -82,6 +82,7 @@ export const DEFAULT_KEYS = {
     approve_for_session: "a",
     approve_for_prefix: "p",
     deny: "n, d",
+    block_host: "d",
     deny_with_note: "e",
     decline: "esc",
     cancel: "c",

@@ -136,9 +136,8 @@ export class Editing {
     const range = rangeOf(sheet, command);
     if (!range) return;
     // Where the text stays, the cursor goes to the start of what the motion crossed.
-    const to = motionOf(sheet, command)?.to ?? range.start;
-    const at =
-      range.isLines && command.key === "_" ? sheet.at : Math.min(to, range.isLines ? sheet.at : range.start);
+    const crossed = range.isLines ? motionOf(sheet, command) : undefined;
+    const at = crossed ? Math.min(command.key === "_" ? sheet.at : crossed.to, sheet.at) : range.start;
     this.apply({ ...sheet, at }, command, range);
   }
 

@@ -1,9 +1,14 @@
-// Vim's visual modes.
-import { CURSOR, inverse } from "../../style.ts";
-import { type Range, type Sheet, wholeLines } from "./cells.ts";
+// What a command does to the selection of Vim's visual modes.
+import { cellsOf, lineEnd, type Range, type Sheet, wholeLines } from "./cells.ts";
+import { joined, replaced } from "./changes.ts";
+import { type Command, OPERATORS } from "./commands.ts";
+import type { Editing } from "./editing.ts";
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: a style starts with one
-const STYLES = /(\x1b\[[\d;]*m)/;
+/** The operators that go by other keys here. */
+const OPERATOR_KEYS = new Map(
+  Object.entries({ x: "d", s: "c", u: "gu", U: "gU", "~": "g~", X: "d", D: "d", C: "c", S: "c", Y: "y" }),
+);
+const TAKES_LINES = /^[XDCSY<>]$/;
 
 export interface Selection {
   /** The end that stays while the cursor moves. */
@@ -16,35 +21,36 @@ export function selected({ cells, at }: Sheet, { anchor, isLines }: Selection): 
   return isLines ? wholeLines(cells, first, last) : { start: first, end: Math.min(cells.length, last + 1) };
 }
 
-/**
- * Marks the selection in the rows that the text field has drawn. Wrapping adds and drops only spaces,
- * so counting the other characters from the cursor finds its ends.
- */
-export function highlighted(rows: readonly string[], sheet: Sheet, selection: Selection): string[] {
-  const { start, end } = selected(sheet, selection);
-  const inked = (from: number, to: number): number =>
-    sheet.cells.slice(from, to).join("").replace(/ |\n/g, "").length;
-  // Styled parts are the field's own: its mark, and its notes on hidden rows.
-  const split = rows.map((row) => {
-    const parts = row.split(STYLES);
-    return { own: parts.slice(0, -1).join(""), text: parts.at(-1) ?? "" };
+/** Returns whether the command was one that acts on a selection. */
+export function changeSelection(editing: Editing, command: Command, selection: Selection): boolean {
+  const { key, argument = "" } = command;
+  const { cells } = editing.sheet;
+  const range = selected(editing.sheet, {
+    ...selection,
+    isLines: selection.isLines || TAKES_LINES.test(key),
   });
-  const [ahead = ""] = split
-    .map(({ text }) => text)
-    .join("")
-    .split(CURSOR);
-  const cursor = ahead.replaceAll(" ", "").length;
-  const [first, last] = [cursor - inked(start, sheet.at), cursor + inked(sheet.at, end)];
-  let seen = 0;
-  const marked = (text: string): string =>
-    text.replace(/[^ ]+| +/g, (run) => {
-      if (run.startsWith(" ")) return seen > first && seen < last ? inverse(run) : run;
-      const [from, to] = [Math.max(0, first - seen), Math.max(0, last - seen)];
-      seen += run.length;
-      return run.slice(0, from) + inverse(run.slice(from, to)) + run.slice(to);
-    });
-  return split.map(
-    ({ own, text }) =>
-      own + text.replace(/(?<=^ {0,2})[^ ].*/s, (body) => body.split(CURSOR).map(marked).join(CURSOR)),
-  );
+  const { start, end } = range;
+  const sheet = { cells, at: start };
+  const chosen = cells.slice(start, end);
+  const operator = OPERATOR_KEYS.get(key) ?? key;
+  if (OPERATORS.includes(operator)) editing.apply(sheet, sameExtent(operator, chosen, range), range);
+  else if (key === "J")
+    editing.sheet = joined(sheet, lineEnd(cells, Math.max(end - 1, lineEnd(cells, start) + 1)));
+  else if (key === "r") editing.sheet = replaced(cells, start, end, overwritten(chosen, argument));
+  else if (key === "p" || key === "P") {
+    const { text } = editing.register;
+    const at = range.isLines ? start : start + Math.max(0, cellsOf(text).length - 1);
+    editing.sheet = replaced(cells, start, end, text, at);
+  } else return false;
+  return true;
+}
+
+function overwritten(cells: readonly string[], character: string): string {
+  return cells.map((cell) => (cell === "\n" ? cell : character)).join("");
+}
+
+/** What `.` repeats: the operator on as many lines, or as many characters. */
+function sameExtent(operator: string, cells: readonly string[], { isLines }: Range): Command {
+  if (!isLines) return { operator, key: "l", count: cells.length };
+  return { operator, key: "_", count: cells.filter((cell) => cell === "\n").length + 1 };
 }

@@ -4,19 +4,15 @@ import type { Press } from "../../keys/keymap.ts";
 import { excerpt } from "../../layout.ts";
 import { bold, cyan, dim, magenta } from "../../style.ts";
 import type { TextField } from "../text-field.ts";
-import { lineEnd, type Range, type Sheet, wholeLines } from "./cells.ts";
-import { joined, replaced } from "./changes.ts";
-import { type Command, CommandReader, OPERATORS } from "./commands.ts";
+import type { Range, Sheet } from "./cells.ts";
+import { type Command, CommandReader } from "./commands.ts";
 import { Editing } from "./editing.ts";
+import { highlighted } from "./highlight.ts";
 import { objectOf } from "./objects.ts";
-import { highlighted, type Selection, selected } from "./selection.ts";
+import { changeSelection, type Selection } from "./selection.ts";
 
 /** In an empty draft these keep their usual jobs. */
 const FOR_AN_EMPTY_DRAFT = { typed: ["/", "!", "@", "$"], passed: ["?", "left"] };
-/** The operators of a selection that go by other keys. A capital takes whole lines. */
-const VISUAL_OPERATORS = new Map(
-  Object.entries({ x: "d", s: "c", u: "gu", U: "gU", "~": "g~", X: "d", D: "d", C: "c", S: "c", Y: "y" }),
-);
 
 export class Vim {
   readonly #field: TextField;
@@ -119,45 +115,13 @@ export class Vim {
       this.#selection = { ...selection, anchor: sheet.at };
       editing.sheet = { ...sheet, at: Math.min(selection.anchor, sheet.cells.length) };
     } else if (command.key === "i" || command.key === "a") this.#select(sheet, objectOf(sheet, command));
-    else if (this.#changeSelection(sheet, command, selected(sheet, selection))) this.#selection = undefined;
+    else if (changeSelection(editing, command, selection)) this.#selection = undefined;
     else editing.move(sheet, editing.resolved(command));
   }
 
   #select(sheet: Sheet, range: Range | undefined): void {
     if (!range || range.end <= range.start) return;
     this.#selection = { anchor: range.start, isLines: range.isLines === true };
-    this.#editing.sheet = { ...sheet, at: range.end - 1 };
+    this.#editing.sheet = { ...sheet, at: range.isLines ? range.end : range.end - 1 };
   }
-
-  /** Returns whether the command was one that acts on a selection. */
-  #changeSelection({ cells }: Sheet, { key, argument = "" }: Command, chosen: Range): boolean {
-    const editing = this.#editing;
-    const last = Math.max(chosen.start, chosen.end - Number(!chosen.isLines));
-    const range = /^[XDCSY]$/.test(key) ? wholeLines(cells, chosen.start, last) : chosen;
-    const sheet = { cells, at: range.start };
-    const text = cells.slice(range.start, range.end);
-    const operator = VISUAL_OPERATORS.get(key) ?? key;
-    if (OPERATORS.includes(operator)) editing.apply(sheet, sameExtent(operator, text, range), range);
-    else if (key === "J")
-      editing.sheet = joined(sheet, lineEnd(cells, Math.max(last, lineEnd(cells, sheet.at) + 1)));
-    else if (key === "r")
-      editing.sheet = replaced(
-        cells,
-        range.start,
-        range.end,
-        text.map((cell) => (cell === "\n" ? cell : argument)).join(""),
-      );
-    else if (key === "p" || key === "P")
-      editing.sheet = replaced(cells, range.start, range.end, editing.register.text);
-    else return false;
-    return true;
-  }
-}
-
-/** What `.` repeats: the operator on as many lines, or as many characters. */
-function sameExtent(operator: string, cells: readonly string[], { isLines }: Range): Command {
-  const lineCount = cells.filter((cell) => cell === "\n").length + 1;
-  return isLines || lineCount > 1
-    ? { operator, key: "_", count: lineCount }
-    : { operator, key: "l", count: cells.length };
 }
