@@ -95,6 +95,21 @@ test.skipIf(lacksSox)("F8 starts the voice, and after F9 only silence is sent", 
   await until(() => soxEnvironments(w).length === 0);
 });
 
+test.skipIf(lacksSox)("dictation goes into the draft, as text", async ({ w }) => {
+  installDevices(w);
+  const realtime = await startRealtime(w);
+  const tables = '[realtime]\ntype = "transcription"\n[audio]\nmicrophone = "in"\nspeaker = "out"';
+  await w.model([], voiceConfig(realtime, tables));
+  const ui = await openUi(w);
+  await ui.enter("/voice");
+  await ui.sees("● Microphone on");
+  realtime.hears("run the\x1b[2J tests");
+  await ui.sees("─\n› run the\\x1b[2J tests\n─");
+  ui.type("\x1b[19~");
+  await ui.sees("The microphone is off");
+  await until(() => soxEnvironments(w).length === 0);
+});
+
 test.skipIf(lacksSox)("a microphone that cannot be opened ends the conversation", async ({ w }) => {
   const realtime = await startRealtime(w);
   await w.model([], voiceConfig(realtime, '[audio]\nmicrophone = "absent"'));

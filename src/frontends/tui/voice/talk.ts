@@ -36,6 +36,7 @@ class Talk implements VoiceLink {
   #hasStarted = false;
   #wasRefused = false;
   #isMuted = false;
+  #isDictation = false;
 
   constructor(app: App, sox: Sox) {
     // A device's name can hold a command, so it is not taken from another machine's config.
@@ -67,6 +68,7 @@ class Talk implements VoiceLink {
     // Until then, updates are the last of an earlier conversation.
     this.#hasStarted ||= update.type === "started";
     if (!this.#hasStarted) return;
+    if (update.type === "started") this.#isDictation = update.onlyTranscribes;
     if (update.type === "audio") this.#loudspeaker.play(Buffer.from(update.data, "base64"));
     if (update.type === "userSpeaks") this.#loudspeaker.silence();
     if (update.type === "transcriptDelta")
@@ -104,6 +106,8 @@ class Talk implements VoiceLink {
 
   #print(role: Speaker, text: string): void {
     this.#live.delete(role);
-    if (text) this.#app.transcript.add(({ width }) => hang(magenta(LABELS[role]), safe(text), width));
+    if (text === "") return;
+    if (this.#isDictation) this.#app.ui.composer.field.insert(`${text} `);
+    else this.#app.transcript.add(({ width }) => hang(magenta(LABELS[role]), safe(text), width));
   }
 }
