@@ -1,3 +1,4 @@
+import { getEventListeners } from "node:events";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Ui } from "../../src/frontends/tui/ui.ts";
 
@@ -47,4 +48,22 @@ test("a dialog's time in view starts when it is drawn", () => {
   ui.draw();
   enterAfter(50);
   expect(answered).toEqual([]);
+});
+
+test("an Enter or Esc that leaves a draft does not shorten the pause that a dialog waits for", () => {
+  const { ui, answered, open, enterAfter } = openUi();
+  ui.attach({ above: () => [], below: () => [], key() {} });
+  ui.composer.field.text = "half a thought";
+  ui.terminal.press("escape");
+  void open("approval", { isUnasked: true });
+  enterAfter(600);
+  expect(answered).toEqual([]);
+});
+
+test("a form's many dialogs leave no listeners, of which Node would warn on the screen", () => {
+  const { open, enterAfter } = openUi();
+  const { signal } = new AbortController();
+  void open("field", { signal });
+  enterAfter(0);
+  expect(getEventListeners(signal, "abort")).toEqual([]);
 });

@@ -94,7 +94,8 @@ export class MainPage implements Page {
     const suggestions = this.#suggestions.render();
     if (suggestions.length > 0) return suggestions;
     const { composer } = this.#ui;
-    if (this.#keys.reminder) return [yellow(`  ${this.#keys.reminder}`)];
+    const { reminder } = this.#keys.secondPress;
+    if (reminder) return [yellow(`  ${reminder}`)];
     if (composer.field.text.startsWith("!")) return [magenta("  Runs in your shell, outside the sandbox")];
     if (!this.#app) return [dim(`  ${this.startupStatus}`)];
     if (this.#app.session.isBusy && !composer.isEmpty) return [this.#busyHints()];

@@ -2,6 +2,7 @@
 import { abortable } from "../../base/async.ts";
 import { TiroError } from "../../base/errors.ts";
 import { Composer } from "./composer/composer.ts";
+import { type Dialog, DialogStack, type OpenDialog, type Opening } from "./dialogs/stack.ts";
 import type { Context } from "./keys/actions.ts";
 import { Keymap, type Press } from "./keys/keymap.ts";
 import { fit, rule, widthOf } from "./layout.ts";
@@ -12,24 +13,9 @@ import { Terminal } from "./terminal/terminal.ts";
 const FRAME_MS = 16;
 /** A frame drawn while a window is being dragged would be for a size that has passed. */
 const RESIZE_MS = 80;
-/** A dialog that opens by itself takes no key until it has been in view, and typing has paused, this long. */
-const GUARD = { inViewMs: 300, pauseMs: 1000 };
 const TEXT_CONTEXTS: readonly Context[] = ["composer", "editor"];
 
-export interface Dialog {
-  readonly isFullScreen?: boolean;
-  /** Those of a text field, unless it names others. */
-  readonly contexts?: readonly Context[];
-  render(width: number, height: number, isReady: boolean): string[];
-  key(key: Press): void;
-}
-
-export interface Opening {
-  /** Set when the user did not ask for the dialog, and so may be typing something else. */
-  readonly isUnasked?: boolean;
-  /** Closes it with no answer. */
-  readonly signal?: AbortSignal;
-}
+export type { Dialog, Opening };
 
 /** What surrounds the composer, and acts on its keys. */
 export interface Page {
@@ -42,13 +28,6 @@ export interface Page {
   type(text: string): void;
 }
 
-interface OpenDialog {
-  readonly dialog: Dialog;
-  readonly isUnasked: boolean;
-  /** While it takes no key. The time starts to run with its first frame. */
-  guard: "unseen" | NodeJS.Timeout | undefined;
-}
-
 export class Ui {
   readonly composer = new Composer();
   readonly keymap = new Keymap();
@@ -57,11 +36,13 @@ export class Ui {
     () => this.#resettle(),
   );
   lastKeyAt = performance.now();
-  #lastTypedAt = Number.NEGATIVE_INFINITY;
   #page: Page | undefined;
   /** From the first key that only the page can act on. */
   readonly #earlyKeys: Key[] = [];
-  readonly #dialogs: OpenDialog[] = [];
+  readonly #dialogs = new DialogStack(() => {
+    this.keymap.dropChord();
+    this.refresh();
+  });
   #finished: string[] = [];
   #nextFrame: NodeJS.Timeout | undefined;
   #isEchoDue = false;
@@ -99,30 +80,18 @@ export class Ui {
     this.#nextFrame = undefined;
     if (!this.terminal.isHeld) return;
     const { screen } = this.terminal;
-    const top = this.#dialogs.at(-1);
+    const { top } = this.#dialogs;
     if (top?.dialog.isFullScreen) screen.drawFull(top.dialog.render(screen.width, screen.height, true));
     else screen.draw(this.#finished.splice(0), this.#liveLines(top, screen.width, screen.height));
-    if (top?.guard === "unseen") this.#guard(top);
+    if (top?.guard === "unseen") this.#dialogs.guard();
   }
 
   /** Shows a dialog until it calls `close`. */
   open<Result>(
     make: (close: (result?: Result) => void) => Dialog,
-    { isUnasked = false, signal }: Opening = {},
+    opening: Opening = {},
   ): Promise<Result | undefined> {
-    if (signal?.aborted) return Promise.resolve(undefined);
-    return new Promise((resolve) => {
-      const close = (result?: Result): void => {
-        clearTimeout(entry.guard);
-        this.#remove(entry);
-        resolve(result);
-      };
-      const entry: OpenDialog = { dialog: make(close), isUnasked, guard: isUnasked ? "unseen" : undefined };
-      signal?.addEventListener("abort", () => close(), { once: true });
-      this.#dialogs.push(entry);
-      this.keymap.dropChord();
-      this.refresh();
-    });
+    return this.#dialogs.open(make, opening);
   }
 
   /** Says what is being waited for. Esc gives up on it. */
@@ -140,17 +109,6 @@ export class Ui {
   close(): void {
     if (this.terminal.isHeld) this.terminal.screen.draw(this.#finished.splice(0), [""]);
     this.terminal.release();
-  }
-
-  #remove(entry: OpenDialog): void {
-    const index = this.#dialogs.indexOf(entry);
-    if (index < 0) return;
-    this.#dialogs.splice(index, 1);
-    this.keymap.dropChord();
-    // The next key may still be meant for the dialog that has gone.
-    const uncovered = index === this.#dialogs.length ? this.#dialogs.at(-1) : undefined;
-    if (uncovered && (uncovered.isUnasked || entry.isUnasked)) uncovered.guard = "unseen";
-    this.refresh();
   }
 
   #liveLines(top: OpenDialog | undefined, width: number, height: number): string[] {
@@ -176,32 +134,21 @@ export class Ui {
   #resettle(): void {
     clearTimeout(this.#nextFrame);
     this.#nextFrame = setTimeout(() => this.draw(), RESIZE_MS);
-    const top = this.#dialogs.at(-1);
+    const { top } = this.#dialogs;
     if (top?.isUnasked) top.guard = "unseen";
-  }
-
-  #guard(entry: OpenDialog): void {
-    clearTimeout(entry.guard);
-    const wait = Math.max(GUARD.inViewMs, this.#lastTypedAt + GUARD.pauseMs - performance.now());
-    const lift = (): void => {
-      if (entry.guard !== timer) return;
-      entry.guard = undefined;
-      this.refresh();
-    };
-    // Keys that came while the process was busy are read first.
-    const timer = setTimeout(() => setImmediate(lift), wait);
-    entry.guard = timer;
   }
 
   #key(key: Key): void {
     this.lastKeyAt = performance.now();
-    const top = this.#dialogs.at(-1);
-    const endsTyping = key.name === "enter" || isCancel(key);
-    if (!top?.isUnasked) this.#lastTypedAt = endsTyping ? Number.NEGATIVE_INFINITY : this.lastKeyAt;
+    const { top } = this.#dialogs;
     if (key.name === "ctrl+z") void this.terminal.suspend();
-    else if (top?.guard) this.#strayKey(key, top);
+    else if (top?.guard) this.#strayKey(key);
     else if (top) this.#dialogKey(key, top.dialog);
     else this.#composerKey(key);
+    // An Enter or an Esc that leaves a draft behind, as in Vim, is only a part of writing it.
+    const endsTyping =
+      (key.name === "enter" || isCancel(key)) && (top !== undefined || this.composer.isEmpty);
+    if (!top?.isUnasked) this.#dialogs.noteTyping(!endsTyping);
     this.#echo();
   }
 
@@ -210,13 +157,13 @@ export class Ui {
   }
 
   /** It was meant for whatever the dialog has covered. */
-  #strayKey(key: Key, top: OpenDialog): void {
+  #strayKey(key: Key): void {
     if (isCancel(key)) return;
     const isTyping = key.text !== undefined || key.name === "backspace";
-    if (isTyping) this.#lastTypedAt = this.lastKeyAt;
+    if (isTyping) this.#dialogs.noteTyping(true);
     const press = this.keymap.single(key, this.composer.contexts);
-    if (isTyping && this.#dialogs.length === 1 && !this.composer.vim?.key(press)) this.composer.key(press);
-    this.#guard(top);
+    if (isTyping && this.#dialogs.count === 1 && !this.composer.vim?.key(press)) this.composer.key(press);
+    this.#dialogs.guard();
   }
 
   #composerKey(key: Key): void {

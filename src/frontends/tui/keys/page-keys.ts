@@ -12,9 +12,7 @@ import type { Transcript } from "../transcript/transcript.ts";
 import type { Ui } from "../ui.ts";
 import type { Action } from "./actions.ts";
 import { isBound, type Press } from "./keymap.ts";
-
-const SECOND_PRESS_MS = 2000;
-const AGAIN = { quit: "Press ctrl+c again to quit", rewind: "Press esc again to rewind" };
+import { SecondPress } from "./second-press.ts";
 
 const COMMANDS: Partial<Record<Action, string>> = {
   "global.open_agents": "/resume",
@@ -43,9 +41,7 @@ export class PageKeys {
   /** Undefined until the thread is open. */
   app: App | undefined;
   readonly #parts: PageParts;
-  /** What a second press of the last key would do. */
-  #armed: keyof typeof AGAIN | undefined;
-  #disarming: NodeJS.Timeout | undefined;
+  readonly secondPress = new SecondPress(() => this.#parts.ui.refresh());
   /** Whether the draft has been edited since the last one was sent. */
   #isTouched = false;
 
@@ -80,14 +76,9 @@ export class PageKeys {
     this.#parts = parts;
   }
 
-  /** Says what a second press of the last key would do. */
-  get reminder(): string | undefined {
-    return this.#armed && AGAIN[this.#armed];
-  }
-
   press(key: Press): void {
     const { ui, suggestions, recall } = this.#parts;
-    if (key.name !== "escape" && key.name !== "ctrl+c") this.#armed = undefined;
+    if (key.name !== "escape" && key.name !== "ctrl+c") this.secondPress.forget();
     const outcome = suggestions.key(key);
     // One Esc both closes the list and leaves Vim's insert mode.
     if (outcome === "taken" && key.name === "escape") ui.composer.vim?.key(key);
@@ -178,7 +169,7 @@ export class PageKeys {
     const session = this.app?.session;
     // People who use Vim press Esc more often than they need to.
     if (!session?.prompts.length || session.isBusy || (ui.composer.vim && !ui.composer.isEmpty)) return;
-    if (this.#isSecondPress("rewind")) outbox.addUntyped("/rewind");
+    if (this.secondPress.press("rewind")) outbox.addUntyped("/rewind");
   }
 
   #cancel(): void {
@@ -186,18 +177,7 @@ export class PageKeys {
     const session = this.app?.session;
     if (!ui.composer.isEmpty) recall.remember(ui.composer.take());
     else if (session?.isBusy && !session.turn?.isInterrupting) session.interrupt();
-    else if (this.#isSecondPress("quit")) quit();
-  }
-
-  #isSecondPress(action: keyof typeof AGAIN): boolean {
-    const isSecond = this.#armed === action;
-    this.#armed = isSecond ? undefined : action;
-    clearTimeout(this.#disarming);
-    this.#disarming = setTimeout(() => {
-      this.#armed = undefined;
-      this.#parts.ui.refresh();
-    }, SECOND_PRESS_MS);
-    return isSecond;
+    else if (this.secondPress.press("quit")) quit();
   }
 
   #showTranscript(startsSearch: boolean): Promise<unknown> {
