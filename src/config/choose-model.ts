@@ -5,6 +5,7 @@ import { ossAddress } from "./built-in-providers.ts";
 import type { ConfigOptions, Homes, LocalServer, ModelConfig } from "./config.ts";
 import { describeSetting, originOf } from "./layer.ts";
 import { brokenLimit, enforce, placeOf, providerLimits } from "./limits.ts";
+import { whyNoSessions } from "./provider-rules.ts";
 import { addressOf, knownProviders, providerConfig } from "./providers.ts";
 import type { Sources } from "./sources.ts";
 
@@ -139,6 +140,8 @@ function ossChoice(flag: string | undefined, context: Context): ModelChoice {
 
 /** Falling back would send away what the user meant to keep on this machine. */
 function embeddedChoice(context: Context): ModelChoice {
+  const barred = whyNoSessions(context);
+  if (barred) throw new TiroError(barred);
   const broken = brokenLimit(EMBEDDED.id, providerLimits(context.requirements));
   if (broken) {
     throw new TiroError(

@@ -2,6 +2,7 @@ import { chooseModel } from "./choose-model.ts";
 import type { Config, ConfigOptions, InstructionsConfig } from "./config.ts";
 import { contextConfig } from "./context-settings.ts";
 import { chooseEnvironments, permissionsElsewhere } from "./environments.ts";
+import { withNewThreadDefaults } from "./new-thread-defaults.ts";
 import { choosePermissions, modelMayReview } from "./permissions.ts";
 import { locateProject } from "./project.ts";
 import { findProjectFolders } from "./project-folders.ts";
@@ -21,10 +22,11 @@ import { readUserLayers } from "./user-layers.ts";
 
 /** Reads, merges and validates every layer. It writes nothing and starts no process. */
 export function loadConfig(options: ConfigOptions): Config {
-  const user = readUserLayers(options);
-  const warnings = [...user.warnings];
+  const written = readUserLayers(options);
+  const warnings = [...written.warnings];
   const warn = (message: string): void => void warnings.push(message);
-  const requirements = readRequirements(user, warn);
+  const requirements = readRequirements(written, warn);
+  const user = withNewThreadDefaults(written, requirements);
   const requiredLayers = requirements.map(({ layer }) => layer);
 
   const { homes, cwd, env } = user;

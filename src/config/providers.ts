@@ -6,6 +6,7 @@ import { BUILT_IN_PROVIDERS, OPENAI_URL } from "./built-in-providers.ts";
 import type { Homes, ProcessEnv, ProviderConfig, TokenCommand } from "./config.ts";
 import { resolveUserPath, userFolder } from "./homes.ts";
 import { describeSetting, originOf } from "./layer.ts";
+import { residencyHeader, whyNoKey, whyNoSessions } from "./provider-rules.ts";
 import { isHeaderValue, isHttpUrl, type ProviderSettings, type Settings } from "./settings.ts";
 import type { Sources } from "./sources.ts";
 
@@ -53,16 +54,23 @@ export function providerConfig(provider: Provider, sources: Sources, homes: Home
     baseUrl,
     catalogUrl: settings.model_catalog_url,
     wireApi: settings.wire_api ?? "responses",
-    auth: settings.auth ? tokenCommand(provider, sources) : findAuth(provider, homes, env),
+    auth: authOf(provider, sources, homes),
     // What a command prints is a bearer token, even where a key has a header of its own.
     keyHeader: settings.auth ? undefined : builtIn?.keyHeader,
     websocket: settings.supports_websockets ? { connectTimeoutMs } : undefined,
-    headers: { ...settings.http_headers, ...headersFromEnvironment(settings, env) },
+    headers: headersOf(settings, sources),
     queryParams: settings.query_params ?? {},
     requestMaxRetries: Math.min(settings.request_max_retries ?? 4, MAX_RETRIES),
     streamMaxRetries: Math.min(settings.stream_max_retries ?? 5, MAX_RETRIES),
     streamIdleTimeoutMs: Math.min(settings.stream_idle_timeout_ms ?? 300_000, MAX_TIMER_MS),
   };
+}
+
+/** What is ruled out counts as a missing key, so that the commands which call no model still work. */
+function authOf(provider: Provider, sources: Sources, homes: Homes): ProviderConfig["auth"] {
+  const message = whyNoSessions(sources) ?? whyNoKey(provider, sources);
+  if (message !== undefined) return { type: "missing", message };
+  return provider.settings.auth ? tokenCommand(provider, sources) : findAuth(provider, homes, sources.env);
 }
 
 function noAddress({ id, builtIn }: Provider, { layers, env }: Sources): TiroError {
@@ -102,6 +110,13 @@ function tokenCommand({ id, settings }: Provider, { layers, env }: Sources): Tok
     timeoutMs: Math.min(timeout_ms ?? 5000, MAX_TIMER_MS),
     refreshIntervalMs: refresh_interval_ms ?? 300_000,
   };
+}
+
+/** A required header comes last, so that it holds however the user's of that name are spelt. */
+function headersOf(provider: ProviderSettings, sources: Sources): Record<string, string> {
+  const required = residencyHeader(sources);
+  const own = Object.entries({ ...provider.http_headers, ...headersFromEnvironment(provider, sources.env) });
+  return { ...Object.fromEntries(own.filter(([name]) => !Object.hasOwn(required, name))), ...required };
 }
 
 function headersFromEnvironment(provider: ProviderSettings, env: ProcessEnv): Record<string, string> {

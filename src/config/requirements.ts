@@ -29,11 +29,8 @@ const NETWORK_TABLES = [["network_proxy"], ["experimental_network"], ["permissio
 const UNENFORCED_KEYS = [
   "remote_sandbox_config",
   "guardian_extra_policy",
-  "enforce_residency",
   "config_server",
   "allowed_chatgpt_workspaces",
-  "models",
-  "plugins",
 ];
 
 const networkSchema = table(() => {
@@ -71,6 +68,7 @@ const requirementsSchema = table(() => ({
   rules: table(() => ({ prefix_rules: v.array(anyTable, "a list of tables") })),
   auto_review: table(() => ({ required_on_models: texts, ignore_rules: texts })),
   guardian_policy_config: text,
+  enforce_residency: text,
   additional_developer_instructions: text,
 }));
 
@@ -96,7 +94,7 @@ export function readRequirements({ systemFolders, env }: UserLayers, warn: Warn)
     const layer = readLayer("required", join(folder, "requirements.toml"), env);
     if (layer === undefined) return [];
     const values = readSettings(requirementsSchema, [layer]);
-    for (const key of unenforcedKeys(layer)) {
+    for (const key of UNENFORCED_KEYS.filter((name) => name in layer.table)) {
       warn(`${describeKey(layer, [key])} is not enforced by Tiro. Tell whoever manages this machine.`);
     }
 
@@ -111,15 +109,6 @@ export function readRequirements({ systemFolders, env }: UserLayers, warn: Warn)
       rules: readRequiredRules(layer, values.rules?.prefix_rules ?? []),
     };
   });
-}
-
-function unenforcedKeys({ table }: Layer): string[] {
-  const methods = table.allowed_login_methods;
-  const rulesOutKeys = Array.isArray(methods) && !methods.includes("api");
-  return [
-    ...UNENFORCED_KEYS.filter((name) => name in table),
-    ...(rulesOutKeys ? ["allowed_login_methods"] : []),
-  ];
 }
 
 function readNetworks(layer: Layer): RequiredNetwork[] {

@@ -15,6 +15,8 @@ export interface Plugin {
   readonly commandPaths: readonly string[];
   /** Unchecked tables as in `[mcp_servers]`, with the plugin's variables filled in and the user's settings on top. */
   readonly mcpServers: Readonly<Record<string, unknown>>;
+  /** The id of each of those servers that is an app, by its name. */
+  readonly appIds: ReadonlyMap<string, string>;
   /** Unchecked tables of events, as under `hooks` in a hooks.json. `file` is relative to the root. */
   readonly hooks: readonly { readonly file: string; readonly events: unknown }[];
   /** A hash of all its files. */

@@ -22,7 +22,9 @@ test.for([
 ])("with %j, whether a search is live is %s", async ([overrides, isLive], { w }) => {
   const { requests } = await w.model([]);
   await (await openClient(w, { overrides })).run("go");
-  expect(requests[0].body.tools).toContainEqual({ type: "web_search", external_web_access: isLive });
+  expect(requests[0].body.tools).toContainEqual(
+    expect.objectContaining({ type: "web_search", external_web_access: isLive }),
+  );
 });
 
 test.for([true, false])("in plan mode, the question tool follows its switch: %s", async (isOn, { w }) => {
@@ -58,9 +60,10 @@ test("requirements fix where traces go, and whether there is feedback", ({ w }) 
 });
 
 test.for([
-  ['allowed_login_methods = ["chatgpt"]', 1],
+  ['allowed_chatgpt_workspaces = ["ours"]', 1],
+  ['allowed_login_methods = ["chatgpt"]', 0],
   ['allowed_login_methods = ["chatgpt", "api"]', 0],
-  ['models.new_thread.model = "m"', 1],
+  ['models.new_thread.model = "m"', 0],
 ])("the requirement %s draws %i warnings that it is not enforced", ([line, count], { w }) => {
   w.write(REQUIREMENTS, line);
   expect(load(w).warnings).toEqual(Array(count).fill(expect.stringContaining("is not enforced")));

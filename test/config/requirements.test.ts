@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { describe, expect } from "vitest";
+import { providerHeaders } from "../../src/model/http/endpoint.ts";
 import { test } from "../support/fixtures.ts";
 import { failure, load, trustEntry } from "./load.ts";
 
@@ -309,11 +310,60 @@ test.for([
   expect(failure(w)).toContain(cause);
 });
 
+describe("the defaults of a new thread", () => {
+  test.for([
+    ["nothing", {}, ["managed", "high", "flex"]],
+    ["a model", { flags: { model: "asked" } }, ["asked", "low", "flex"]],
+    ["an effort", { overrides: ['model_reasoning_effort="max"'] }, ["own", "max", "flex"]],
+    ["a profile's tier", { profile: "quick" }, ["managed", "high", "fast"]],
+    ["a local server", { oss: { provider: "ollama" } }, ["gpt-oss:20b", "high", "flex"]],
+  ])("beat the config files, and yield where the run chooses %s", ([, options, expected], { w }) => {
+    w.write(
+      CODEX,
+      '[models.new_thread]\nmodel = "managed"\nmodel_reasoning_effort = "high"\nservice_tier = "flex"',
+    );
+    w.write(CONFIG, 'model = "own"\nmodel_reasoning_effort = "low"\nprofiles.quick.service_tier = "fast"');
+    const { model, warnings } = load(w, options);
+    expect([model.slug, model.reasoningEffort, model.serviceTier, ...warnings]).toEqual(expected);
+  });
+});
+
+describe("the way to a provider", () => {
+  const env = { OPENAI_API_KEY: "sk-a", ANTHROPIC_API_KEY: "sk-b" };
+  const authOf = (w, provider) => load(w, { env, flags: { model_provider: provider } }).model.provider.auth;
+
+  test.for([
+    [CODEX, "allowed_login_methods", '["chatgpt"]', '["chatgpt", "api"]'],
+    [CONFIG, "forced_login_method", '"chatgpt"', '"api"'],
+  ])("%s can rule out OpenAI's keys with %s, and no other's", ([file, key, without, withKeys], { w }) => {
+    const path = w.write(file, `${key} = ${without}`);
+    expect(authOf(w, "openai").message).toContain(`${path}:1: \`${key}\` rules out API keys`);
+    expect(authOf(w, "anthropic").type).toBe("bearer");
+    w.write(file, `${key} = ${withKeys}`);
+    expect(authOf(w, "openai").type).toBe("bearer");
+  });
+
+  test("allow_local = false leaves none", ({ w }) => {
+    w.write(CODEX, "allow_local = false");
+    const messages = [
+      authOf(w, "anthropic").message,
+      authOf(w, "ollama").message,
+      failure(w, { local: true }),
+    ];
+    expect(messages).toEqual(Array(3).fill(expect.stringContaining("rules out threads on this machine")));
+  });
+
+  test("a required region lies over the user's header", ({ w }) => {
+    w.write(CODEX, 'enforce_residency = "us"');
+    w.write(CONFIG, 'model_providers.openai.http_headers.X-OpenAI-Internal-Codex-Residency = "eu"');
+    const { model, warnings } = load(w, { env });
+    expect(providerHeaders(model.provider, {}, undefined)["x-openai-internal-codex-residency"]).toBe("us");
+    expect(warnings).toEqual([]);
+  });
+});
+
 test("a misspelt or unenforced key draws a warning", ({ w }) => {
-  w.write(
-    CODEX,
-    'enforce_residency = "us"\nallowed_sandbox_mode = []\nallowed_web_search_modes = ["cached"]',
-  );
+  w.write(CODEX, 'config_server = "here"\nallowed_sandbox_mode = []\nallowed_web_search_modes = ["cached"]');
   expect(load(w).warnings).toEqual([
     expect.stringMatching(/:1: .* not enforced/),
     expect.stringMatching(/:2: .* Did you mean `allowed_sandbox_modes`/),

@@ -8,7 +8,7 @@ import { mapOf, readSettings, table } from "../../config/schema.ts";
 import { isTable, tableWith, valueAt } from "../../config/toml.ts";
 import type { Plugin } from "../../engine/plugin.ts";
 import type { McpEndpoint, McpProgram } from "../../protocol/extensions/mcp.ts";
-import { readAllowLists, whyNotAllowed } from "./allow-list.ts";
+import { ServerRequirements } from "./allow-list.ts";
 import { type ServerValues, serverSchema } from "./settings-schema.ts";
 
 export const SERVERS_KEY = "mcp_servers";
@@ -51,12 +51,13 @@ export function readServers(config: Config, plugins: readonly Plugin[]): Configu
     .filter((layer) => SERVERS_KEY in layer.table && !isTable(layer.table[SERVERS_KEY]))
     .map((layer) => `${describeSetting([layer], [SERVERS_KEY])} must be a table.`)
     .map((message): BrokenServer => ({ name: SERVERS_KEY, message, isRequired: false }));
-  const allowLists = readAllowLists(config);
+  const required = new ServerRequirements(config);
 
-  for (const [name, { layers, plugin }] of definitions(config, plugins)) {
+  for (const [name, { layers: chosen, plugin }] of definitions(config, plugins)) {
+    const layers = [...chosen, ...required.layersOver({ name, plugin })];
     try {
       const { values, transport } = checkServer(name, layers);
-      const disabledReason = whyNotAllowed(allowLists, name, transport);
+      const disabledReason = required.whyNotAllowed({ name, plugin }, transport);
       servers.push({
         name,
         values,

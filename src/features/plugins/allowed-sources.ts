@@ -23,7 +23,7 @@ type Rule = v.InferOutput<typeof RuleSchema>;
 
 /** Throws if requirements rule the marketplace out. A local one's `source` is an absolute path. */
 export function checkAllowed(config: Config, marketplace: MarketplaceSettings | undefined): void {
-  for (const layer of requirementsOn("marketplaces", config)) {
+  for (const layer of requirementsOn(["marketplaces"], config)) {
     const limits = readSettings(RequirementsSchema, [layer]).marketplaces;
     if (!limits?.restrict_to_allowed_sources) continue;
     const rules = Object.values(limits.allowed_sources ?? {});

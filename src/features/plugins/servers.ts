@@ -7,7 +7,7 @@ import { within } from "./files.ts";
 const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
 const BEARER_VARIABLE = /^Bearer \$\{(\w+)\}$/;
 
-export interface Folders {
+interface Folders {
   readonly root: string;
   readonly dataFolder: string;
 }

@@ -37,6 +37,7 @@ export async function login(args: Arguments, engine: Engine): Promise<number> {
   say(`API key saved. ${UNCHECKED}`);
   warnOfOtherStore(config);
   const now = engine.readConfig(providerRequest(args, "openai")).model.provider.auth;
+  if (now.type === "missing") printWarning(now.message);
   if (auth.type === "command" || (now.type === "bearer" && now.token !== key.trim())) {
     say(`The environment or the config also has a key for ${id}, which is used first.`);
   }
