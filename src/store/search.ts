@@ -6,9 +6,7 @@ import { type RolloutFile, searchHome } from "./rollout-files.ts";
 import { MAX_FORK_DEPTH, type StoredLine } from "./rollout-format.ts";
 import { metaOf, parseLine } from "./rollout-reader.ts";
 
-/** On each side of the word that was found. */
-const SNIPPET_WORDS = 10;
-const MAX_WORD_LENGTH = 100;
+const SNIPPET_LENGTH = 200;
 
 /** Spares parsing the lines that cannot hold a message. */
 const MAY_MATTER = /"(session_meta|role|userMessage|UserMessage)"/;
@@ -44,14 +42,13 @@ export function wordsMissingFromMessages(
 export function snippetOf(path: string, homes: Homes, words: readonly string[]): string | undefined {
   try {
     for (const line of linesWithMessages(path, homes, Number.POSITIVE_INFINITY, 0)) {
-      const said = messageTextIn(line).split(/\s+/);
-      const index = said.findIndex((word) => wordsMissingFrom(word, words).length < words.length);
-      if (index === -1) continue;
-      const around = said.slice(Math.max(index - SNIPPET_WORDS, 0), index + SNIPPET_WORDS + 1);
-      return around
-        .map((word) => Array.from(word).slice(0, MAX_WORD_LENGTH).join(""))
-        .join(" ")
-        .trim();
+      const text = messageTextIn(line).normalize();
+      const haystack = folded(text);
+      const at = words.map((word) => haystack.indexOf(word)).find((index) => index !== -1);
+      if (at === undefined) continue;
+      const around = text.slice(Math.max(at - SNIPPET_LENGTH / 4, 0)).slice(0, SNIPPET_LENGTH);
+      // A cut can leave half of a character.
+      return around.replace(/\p{Cs}/gu, "").replace(/\s+/g, " ");
     }
   } catch (error) {
     if (!errorCode(error)) throw error;

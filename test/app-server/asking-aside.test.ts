@@ -54,7 +54,7 @@ test("a sample of a running turn gives each call a result, and can be cancelled"
 test("a streamed search tells each thread as it is found, and can be cancelled", async () => {
   const { w, client } = await openServer();
   const body = (words) => said("user", "task") + said("assistant", words);
-  const ids = ["a needle", "hay", "needle too"].map(
+  const ids = [`${"😀".repeat(200)}!needle`, "hay", "needle too"].map(
     (words, number) => storeThread(w, number, { body: body(words) }).id,
   );
   const found = ({ data }) => data.map(({ thread }) => thread.id);
@@ -65,7 +65,7 @@ test("a streamed search tells each thread as it is found, and can be cancelled",
   expect(client.heard("thread/search/partial").flatMap(found)).toEqual([ids[2], ids[0]]);
 
   const { data } = await client.call("thread/search", { searchTerm: "NEEDLE" });
-  expect(data.map(({ snippet }) => snippet)).toEqual(["needle too", "a needle"]);
+  expect(data.map(({ snippet }) => snippet)).toEqual(["needle too", `${"😀".repeat(24)}!needle`]);
 
   for (const method of ["thread/search", "thread/search/stream"]) {
     const answer = client.ask(method, { searchTerm: "needle" });

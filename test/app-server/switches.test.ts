@@ -34,6 +34,10 @@ test("an approved plan comes before the prompt that carries it out", async () =>
     markdown: "1. Rename it",
     attachmentPath,
   });
+  const endless = { threadId, markdown: "step ".repeat(500_000) };
+  await expect(client.call("thread/prepareApprovedPlan", endless)).rejects.toThrow(
+    "half of the model's window",
+  );
   await client.turn(threadId, prompt);
   expect(model.requests[0].said("user")).toMatch(/1\. Rename it.*approved plan.*plan\.md/s);
 });

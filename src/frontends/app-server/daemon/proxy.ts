@@ -1,7 +1,7 @@
 // `tiro app-server proxy`: a server's socket on stdin and stdout, as for a client at the other end of ssh.
 import { once } from "node:events";
 import { connect } from "node:net";
-import { describeError, TiroError } from "../../../base/errors.ts";
+import { describeError, errorCode, TiroError } from "../../../base/errors.ts";
 import type { Arguments } from "../../cli/arguments.ts";
 import { socketPath } from "../transport/address.ts";
 
@@ -10,7 +10,9 @@ export async function proxy(args: Arguments): Promise<number> {
   const path = socketPath(args.value("sock"), process.env);
   const socket = connect(path);
   await once(socket, "connect").catch((error: unknown) => {
-    throw new TiroError(`Cannot reach ${path}: ${describeError(error)}. Run: tiro app-server daemon start`);
+    throw new TiroError(
+      `Cannot reach ${path}: ${errorCode(error) ?? describeError(error)}. Run: tiro app-server daemon start`,
+    );
   });
   process.stdin.pipe(socket);
   socket.pipe(process.stdout, { end: false });

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import * as v from "valibot";
 import { TiroError } from "../../../base/errors.ts";
+import { tokensOfText } from "../../../context/tokens.ts";
 import { changeOf, type Overrides, OverridesSchema } from "../codex/overrides.ts";
 import { codexTurn } from "../codex/shapes.ts";
 import { codexThread } from "../codex/thread.ts";
@@ -9,7 +10,6 @@ import type { LoadedThread } from "../threads/loaded-thread.ts";
 import { backwardsCursors } from "./history.ts";
 import { AboutThread, absolutePath, type Call, type Method, type Methods, threadMethod } from "./method.ts";
 import { type History, readHistory } from "./thread-summary.ts";
-import { checkInputSize } from "./turns.ts";
 
 const off = v.nullish(v.boolean(), false);
 /** Tiro's own parameters. Codex leaves the files as they are. */
@@ -78,7 +78,10 @@ export const THREAD_CONTROL_METHODS: Methods = {
       attachmentPath: v.nullish(absolutePath),
     }),
     ({ markdown, attachmentPath }, { handle }) => {
-      checkInputSize([{ type: "text", text: markdown }]);
+      if (tokensOfText(markdown) > handle.info.contextWindow / 2)
+        throw new TiroError(
+          "The plan would fill over half of the model's window. Put it in a file and name that.",
+        );
       // Even if there is a copy, which a sandbox may hide, or a command may change.
       handle.submit({
         type: "mail",
