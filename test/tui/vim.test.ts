@@ -73,6 +73,12 @@ test("the key map moves Vim's commands to other keys", async () => {
   expect(shown()).toBe("a‸def");
 });
 
+test("an Esc that arrives together with the next key still leaves insert mode", async () => {
+  const { type, shown } = await vimOn("‸one two");
+  type(["A", "\x1bb", "D"]);
+  expect(shown()).toBe("one‸ ");
+});
+
 test("the mode is named, and a selection is marked across wrapped and indented rows", async () => {
   const { composer, type } = await vimOn("one t‸wo three\n  four five");
   type("2d");

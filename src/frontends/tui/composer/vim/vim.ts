@@ -66,16 +66,17 @@ export class Vim {
     return true;
   }
 
-  #insertKey({ name, data, text, actions }: Press): boolean {
-    // Esc and a letter that arrive together look like the letter with Alt.
-    const following =
-      actions.length === 0 && data.length === 2 && data.startsWith("\x1b") ? data.charAt(1) : "";
-    if (name === "escape" || following > " ") this.#editing.endInsert();
-    else if (this.#editing.inserting?.command.key !== "R" || text === undefined || name === "paste")
-      return false;
-    else this.#editing.type(text);
-    if (following > " ") this.#run(this.#reader.read(following, false));
-    return true;
+  #insertKey(press: Press): boolean {
+    const { name, text } = press;
+    const following = keyAfterEscape(press);
+    if (name === "escape" || following) {
+      this.#editing.endInsert();
+      if (following) this.#run(this.#reader.read(following, false));
+      return true;
+    }
+    const overwrites = this.#editing.inserting?.command.key === "R" && text !== undefined && name !== "paste";
+    if (overwrites) this.#editing.type(text);
+    return overwrites;
   }
 
   #commandKey(press: Press): boolean {
@@ -124,4 +125,10 @@ export class Vim {
     this.#selection = { anchor: range.start, isLines: range.isLines === true };
     this.#editing.sheet = { ...sheet, at: range.isLines ? range.end : range.end - 1 };
   }
+}
+
+/** Esc and a letter that arrive together look like the letter with Alt. Emacs's use of that gives way. */
+function keyAfterEscape({ data, actions }: Press): string | undefined {
+  const isFree = actions.length === 0 || actions.some((action) => action.startsWith("editor."));
+  return isFree && data.startsWith("\x1b") ? /^[!-~]$/.exec(data.slice(1))?.[0] : undefined;
 }
