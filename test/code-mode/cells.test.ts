@@ -19,7 +19,7 @@ test("the globals do what code-mode models expect", ({ w }) =>
     ],
     [
       'notify("n"); content({ type: "text", text: "c" }); audio("x")',
-      expect.stringMatching(/\|n\nc\n\[audio omitted/),
+      expect.stringMatching(/\|c\n\[audio omitted.*\nCell \d+ notified: n$/),
     ],
     ['store("k", { n: [1] }); globalThis.leak = 1; Array.prototype.leak = 1', "Script completed|"],
     [

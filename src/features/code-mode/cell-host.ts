@@ -10,6 +10,7 @@ const IMAGE_URL = /^data:[\w/+.-]*;base64,/;
 
 const RequestSchema: v.GenericSchema<GuestRequest> = v.variant("type", [
   v.object({ type: v.literal("text"), text: v.string() }),
+  v.object({ type: v.literal("notify"), text: v.string() }),
   v.object({
     type: v.literal("image"),
     url: v.pipe(v.string(), v.regex(IMAGE_URL, "An image must be a base64 data URL.")),
@@ -85,9 +86,9 @@ export class CellHost {
     return undefined;
   }
 
-  #output(message: Extract<FromWorker, { type: "text" | "image" | "audio" | "yield" }>): void {
+  #output(message: Exclude<FromWorker, { type: "call" | "ended" }>): void {
     const { limits, post } = this.#setup;
-    const payload = message.type === "text" ? message.text : "url" in message ? message.url : "";
+    const payload = "text" in message ? message.text : "url" in message ? message.url : "";
     this.#outputBytes += Buffer.byteLength(payload) + MESSAGE_OVERHEAD_BYTES;
     if (this.#outputBytes <= limits.outputBytes) post(message);
     else this.end = overLimit(`The cell printed more than its limit of ${limits.outputBytes / MIB} MiB.`);

@@ -19,13 +19,22 @@ export interface OutputSetup {
 }
 
 export async function cellOutput(
-  { end, parts, notes }: Omit<Observation, "fingerprint">,
+  {
+    end,
+    parts,
+    notes,
+    notices = [],
+  }: Omit<Observation, "fingerprint"> & { readonly notices?: readonly string[] },
   setup: OutputSetup,
 ): Promise<ToolResult["output"]> {
   const status = end ? end.status : `running with cell ID ${setup.cellId}`;
   const header = `Script ${status}\nWall time ${setup.seconds.toFixed(1)} seconds\nOutput:\n`;
   // These stand outside the cell's limit, so that no amount of output can hide them.
-  const remarks = [notes.join("\n"), end?.status === "failed" ? `Script error:\n${end.error}` : ""]
+  const remarks = [
+    notices.join("\n"),
+    notes.join("\n"),
+    end?.status === "failed" ? `Script error:\n${end.error}` : "",
+  ]
     .filter((remark) => remark !== "")
     .map((remark) => textPart(truncateMiddle(remark, MAX_REMARK_TOKENS)));
   const body: ContentPart[] = [];

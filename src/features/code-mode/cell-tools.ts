@@ -44,7 +44,14 @@ export function execTool(
         isExclusive: true,
         plan: (context) => ({
           async run(signal: AbortSignal) {
-            const cell = await cells.start({ callId: call.call_id, source, tools, context, signal });
+            const cell = await cells.start({
+              callId: call.call_id,
+              source,
+              tools,
+              notices: cells.notices,
+              context,
+              signal,
+            });
             return look(cells, cell, { ms: yield_time_ms, maxTokens: max_output_tokens }, context);
           },
         }),
@@ -81,10 +88,14 @@ async function look(
   const startedAt = performance.now();
   const { fingerprint, ...seen } = await cell.observe(clamp(wait.ms, 0, MAX_WAIT_MS));
   if (seen.end) cells.forget(cell);
+  const notices = cells.notices.splice(0);
   const seconds = (performance.now() - startedAt) / 1000;
   const tokenLimit = outputTokenLimit(wait.maxTokens, context);
   const { model, report } = context;
-  const output = await cellOutput(seen, { cellId: cell.id, seconds, tokenLimit, model, report });
+  const output = await cellOutput(
+    { ...seen, notices },
+    { cellId: cell.id, seconds, tokenLimit, model, report },
+  );
   return { output, fingerprint };
 }
 

@@ -18,6 +18,8 @@ export interface CellStart {
   readonly tools: ReadonlyMap<string, { readonly tool: Tool; readonly declaration: string }>;
   /** The thread's values. The cell's own join them when it ends. */
   readonly stored: Map<string, string>;
+  /** The thread's too. The cell adds to them. */
+  readonly notices: string[];
   readonly context: ToolContext;
   /** The turn's. Approvals belong to a turn, so a cell cannot outlive one. */
   readonly signal: AbortSignal;
@@ -101,6 +103,8 @@ export class Cell {
   #receive(message: FromWorker): void {
     if (message.type === "text") {
       if (message.text) this.#parts.push({ type: "input_text", text: message.text });
+    } else if (message.type === "notify") {
+      this.#start.notices.push(`Cell ${this.id} notified: ${message.text}`);
     } else if (message.type === "image") {
       this.#parts.push({ type: "input_image", image_url: message.url });
     } else if (message.type === "audio") {

@@ -2,7 +2,7 @@
 import type { Rejections } from "./rejections.ts";
 
 export type GuestRequest =
-  | { type: "text"; text: string }
+  | { type: "text" | "notify"; text: string }
   | { type: "image" | "audio"; url: string }
   | { type: "call"; id: number; name: string; isText: boolean; input: string }
   | { type: "store"; key: string; json: string }
@@ -55,14 +55,13 @@ export function installGlobals(
     }
   }
 
+  function asText(value: unknown): string {
+    if (typeof value !== "object" || value instanceof Error) return String(value);
+    return stringify(value, (_key, inner) => (inner instanceof Error ? String(inner) : inner));
+  }
+
   function text(value: unknown): void {
-    const isData = typeof value === "object" && !(value instanceof Error);
-    send({
-      type: "text",
-      text: isData
-        ? stringify(value, (_key, inner) => (inner instanceof Error ? String(inner) : inner))
-        : String(value),
-    });
+    send({ type: "text", text: asText(value) });
   }
 
   function media(type: "image" | "audio", source: string | Fields): void {
@@ -86,7 +85,7 @@ export function installGlobals(
 
   Object.assign(globalThis, {
     text,
-    notify: text,
+    notify: (value: unknown) => void send({ type: "notify", text: asText(value) }),
     image: (source: string | Fields) => media("image", source),
     audio: (source: string | Fields) => media("audio", source),
     generatedImage(result: Fields) {

@@ -34,6 +34,7 @@ export interface CallMessage {
 
 export type FromWorker =
   | { readonly type: "text"; readonly text: string }
+  | { readonly type: "notify"; readonly text: string }
   | { readonly type: "image"; readonly url: string }
   | { readonly type: "audio"; readonly url: string }
   | { readonly type: "yield" }

@@ -5,7 +5,6 @@ import { byteLength } from "../http/client.ts";
 import { KeepAliveLimit } from "../keep-alive.ts";
 import { mediaSent } from "../media.ts";
 import type { ModelEvent, ModelRequest } from "../model.ts";
-import type { Envelope } from "../responses/api.ts";
 import type { ResponsesWire } from "../responses/wire.ts";
 import { estimateUsage } from "../usage.ts";
 import type { Connection } from "./connection.ts";
@@ -59,11 +58,8 @@ export class Attempt {
   }
 
   #body(last: LastExchange | undefined): Buffer[] {
-    const { encoder, headers, turnState } = this.#wire;
-    const envelope: Envelope = {
-      type: "response.create",
-      client_metadata: { ...asMetadata(headers), ...turnState.headersFor(this.request) },
-    };
+    const { encoder } = this.#wire;
+    const envelope = this.#wire.envelopeFor(this.request);
     this.#wire.noteSending(this.request);
     const news = last?.newsIn(this.request);
     if (!news) return encoder.whole(this.request, envelope);
@@ -75,10 +71,4 @@ export class Attempt {
     const media = mediaSent(this.request.history, this.#wire.settings);
     return { type: "usage", usage: estimateUsage(bytes, media, reply) };
   }
-}
-
-function asMetadata(headers: Readonly<Record<string, string>>): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(headers).map(([name, value]) => [`ws_request_header_${name.replaceAll("-", "_")}`, value]),
-  );
 }
