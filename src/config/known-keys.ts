@@ -102,7 +102,8 @@ export const KNOWN_KEYS: KnownKeys = {
     notification_condition notification_method notifications pet pet_anchor presets question_esc_back
     raw_output_mode rendering resume_cwd right_click_paste screen_reader_detection_done session_picker_view
     show_server_version_notice show_tooltips sidebar_width_percent status_line status_line_provider
-    status_line_use_colors terminal_resize_reflow_max_rows terminal_title theme vim_mode_default whimsy`,
+    status_line_use_colors terminal_resize_reflow_max_rows terminal_title theme thread_names
+    vim_mode_default whimsy`,
 };
 
 const REQUIRED_NETWORK_KEYS = `

@@ -84,6 +84,7 @@ export function featureContext(
       window.wantsFresh = true;
     },
     spend: (usage) => budget.spend(usage),
+    countUsage: (usage) => thread.latestTurn?.context.recorder.countUsage(usage, "side"),
     openSideThread(config, turn) {
       const errand = { kind: turn ? "review" : "approval", parentThreadId: threadId } as const;
       const features = turn ? guardsOf(parts, turn) : [];

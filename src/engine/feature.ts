@@ -68,6 +68,8 @@ export interface FeatureContext {
   tokensLeft(): number;
   /** Counts a request of the feature's own against the budget. */
   spend(usage: TokenUsage): void;
+  /** The same, and adds it to the thread's total, under its latest turn. */
+  countUsage(usage: TokenUsage): void;
   /** Empties the window before the next step, with no summary. */
   startFreshWindow(): void;
   /**
