@@ -24,6 +24,8 @@ export function describeSetup({ cwd, project, homes, model, layers, options, war
     tiroHome: homes.tiro,
     provider: model.provider.id,
     model: model.slug ?? null,
+    // The Messages wire and the embedded model have no tiers.
+    serviceTier: (model.provider.wireApi !== "anthropic" && !options.local && model.serviceTier) || null,
     missing: auth.type === "missing" ? auth.message : null,
     providers: providers.map((provider) => ({
       id: provider.id,
@@ -48,7 +50,7 @@ function branchOf(cwd: string): string | null {
   }
 }
 
-function withoutSecrets(table: Setup["settings"]): Setup["settings"] {
+export function withoutSecrets(table: Setup["settings"]): Setup["settings"] {
   // `set` holds the variables that commands are given.
   const shown = Object.entries(table).filter(([key]) => !SECRET_KEYS.has(key) && key !== "set");
   return Object.fromEntries(shown.map(([key, value]) => [key, plain(value)]));

@@ -12,6 +12,8 @@ export interface Setup {
   readonly provider: string;
   /** Null stands for the provider's default. */
   readonly model: string | null;
+  /** The one that requests ask for, if any. */
+  readonly serviceTier: string | null;
   /** What the user must do before a model can answer; null if nothing is known to be missing. */
   readonly missing: string | null;
   /** The built-in providers and the configured ones. */
@@ -30,6 +32,23 @@ export interface SettingEdit {
   readonly path: readonly string[];
   /** Null removes the key. */
   readonly value: unknown;
+}
+
+/** Null stands for what is not set, or has no limit. */
+export interface SettingInfo {
+  readonly key: string;
+  /** Where a new value goes. */
+  readonly path: readonly string[];
+  readonly summary: string;
+  readonly type: "choice" | "string" | "integer" | "number" | "list";
+  readonly choices: readonly (string | boolean)[];
+  readonly least: number | null;
+  readonly most: number | null;
+  /** A feature's is whether it is on. */
+  readonly value: unknown;
+  readonly fallback: unknown;
+  /** The file and line, or the flag, that sets it. */
+  readonly source: string | null;
 }
 
 export interface FileMatch {
@@ -51,6 +70,12 @@ export interface SetupRequests {
   /** Edits config.toml in Tiro's home, keeping its comments. Refuses edits that would make it invalid. */
   writeSettings: { params: { readonly edits: readonly SettingEdit[] }; result: { readonly path: string } };
   saveKey: { params: { readonly provider: string; readonly key: string }; result: null };
+  /** Returns whether Tiro had saved one. */
+  removeKey: { params: { readonly provider: string }; result: boolean };
+  /** Those that have one plain value, with no secret. */
+  listSettings: { params: InFolder; result: SettingInfo[] };
+  /** Checks out the current commit under Tiro's home. `cwd` is the folder there that matches the config's. */
+  createWorktree: { params: InFolder; result: { readonly cwd: string } };
   /** The models of `config.provider`, or else of the config's own. */
   listModels: { params: InFolder; result: ModelListing };
   /** The best matches first, with no ignored file and nothing in `.git`. An empty query matches all. */

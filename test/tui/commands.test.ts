@@ -74,6 +74,6 @@ test("the effort and the folder change, and a thread is archived or deleted", as
   ui.type("y");
   await ui.sees("Deleted the thread");
   expect(w.exists(path)).toBe(false);
-  await ui.enter("/vim");
-  await ui.sees("There is no command /vim. Ctrl+G");
+  await ui.enter("/tui");
+  await ui.sees("There is no command /tui. The transcript");
 });

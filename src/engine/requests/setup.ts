@@ -44,6 +44,25 @@ const FIXED_HANDLERS: Omit<Handlers<SetupRequests, RequestContext>, "searchFiles
       return null;
     },
   },
+  removeKey: {
+    params: v.object({ provider: v.string() }),
+    run: async ({ provider }, { homes }) =>
+      (await import("../../config/login.ts")).removeKeys(homes, provider),
+  },
+  listSettings: {
+    params: InFolder,
+    async run({ config }, { readConfig, installation }) {
+      const { listSettings } = await import("../../config/list-settings.ts");
+      return listSettings(readConfig(config).layers, installation.distFolder);
+    },
+  },
+  createWorktree: {
+    params: InFolder,
+    async run({ config }, { readConfig, env }) {
+      const { createWorktree } = await import("../../environment/local/worktree.ts");
+      return { cwd: await createWorktree(readConfig(config), env) };
+    },
+  },
   listModels: {
     params: InFolder,
     async run({ config }, { env, readConfig }) {

@@ -2,13 +2,16 @@
 import { describeError, TiroError } from "../../base/errors.ts";
 import type { ConfigRequest, ThreadQuery, ThreadRequest } from "../../protocol/requests.ts";
 import type { Setup } from "../../protocol/setup.ts";
+import type { StoredThread } from "../../protocol/stored-threads.ts";
 import type { CommandInfo } from "../../protocol/thread-requests.ts";
 import type { Connection } from "./connection.ts";
+import { applyPreferences } from "./display.ts";
+import { shortPath } from "./format.ts";
 import type { Launch } from "./launch.ts";
 import { notify } from "./notify.ts";
-import { type Preferences, readPreferences } from "./preferences.ts";
+import type { Preferences } from "./preferences.ts";
 import { Session } from "./session.ts";
-import { failure } from "./transcript/cell.ts";
+import { failure, note } from "./transcript/cell.ts";
 import type { Transcript } from "./transcript/transcript.ts";
 import type { Ui } from "./ui.ts";
 
@@ -28,7 +31,7 @@ export class App {
   readonly client: Connection;
   readonly launch: Launch;
   readonly quit: () => void;
-  readonly preferences: Preferences;
+  preferences: Preferences;
   config: ConfigRequest;
   setup: Setup;
   /** Those that the thread's features offer. */
@@ -45,9 +48,8 @@ export class App {
     this.quit = () => surroundings.quit();
     this.config = config;
     this.setup = setup;
-    this.preferences = readPreferences(setup.settings);
-    if (this.preferences.show_raw_agent_reasoning) this.transcript.reasoning = "raw";
-    if (this.preferences.hide_agent_reasoning) this.transcript.reasoning = "none";
+    this.preferences = applyPreferences(this.ui, this.transcript, setup.settings);
+    this.transcript.isRaw = this.preferences.tui.raw_output_mode;
   }
 
   get session(): Session {
@@ -64,7 +66,8 @@ export class App {
     const { isEphemeral: ephemeral, trusts: mayWiden } = this.launch;
     const stored =
       start.type === "new" ? undefined : await this.client.request("readThread", { query: start.query });
-    const thread = await this.client.startThread(this.config, {
+    const { config, setup } = await this.#placeFor(stored);
+    const thread = await this.client.startThread(config, {
       start,
       ephemeral,
       mayWiden,
@@ -72,6 +75,8 @@ export class App {
       source: "cli",
     });
     await this.close();
+    this.config = config;
+    this.setup = setup;
 
     const session = new Session(thread, this.ui, this.transcript, {
       onIdle: (wentWell) => this.#onIdle(session, wentWell),
@@ -112,6 +117,12 @@ export class App {
     if (context) this.session.context = { ...context, window: info.contextWindow };
   }
 
+  /** After config.toml has changed. */
+  async reloadSettings(): Promise<void> {
+    this.setup = await this.client.request("readSetup", { config: this.config });
+    this.preferences = applyPreferences(this.ui, this.transcript, this.setup.settings);
+  }
+
   /** Shows a failure, in place of ending the run with it. */
   async attempt(work: () => unknown): Promise<boolean> {
     try {
@@ -123,6 +134,17 @@ export class App {
     } finally {
       this.ui.refresh();
     }
+  }
+
+  /** With `tui.resume_cwd = "session"`, a stored thread goes on in its own folder, unless `-C` has named one. */
+  async #placeFor(stored: StoredThread | undefined): Promise<Pick<App, "config" | "setup">> {
+    const goesBack = this.preferences.tui.resume_cwd === "session" && !this.launch.namesFolder;
+    if (!stored || !goesBack || stored.summary.id === this.#session?.thread.info.id) return this;
+    const config = { ...this.config, cwd: stored.summary.cwd };
+    const setup = await this.client.request("readSetup", { config });
+    if (setup.cwd !== this.setup.cwd)
+      this.transcript.add(note(`The thread works in ${shortPath(setup.cwd)}`));
+    return { config, setup };
   }
 
   #onIdle(session: Session, wentWell: boolean): void {

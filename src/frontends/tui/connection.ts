@@ -1,13 +1,12 @@
 // The engine: in this process, or behind an app server.
 import type { Engine } from "../../engine/engine.ts";
 import type { Client } from "../../protocol/client.ts";
-import type { ConfigRequest, DownloadDisplay } from "../../protocol/requests.ts";
+import type { DownloadDisplay } from "../../protocol/requests.ts";
+import { takingQueue } from "../common/taking-queue.ts";
 import type { Launch } from "./launch.ts";
 
 export interface Connection extends Client {
   readonly isRemote: boolean;
-  /** Only in this process. Returns the folder to work in. */
-  createWorktree?(config: ConfigRequest): Promise<string>;
   close?(): Promise<void>;
 }
 
@@ -22,16 +21,12 @@ export async function connect(
   return {
     isRemote: false,
     request: (name, params) => engine.request(name, params),
-    createWorktree: (config) => engine.createWorktree(engine.readConfig(config)),
-    async startThread(config, request) {
-      if (!config.local) return engine.startThread(config, request);
-      const prepared = await engine.prepareLocalModel(
-        engine.readConfig(config),
-        launch.localModel,
-        download,
-        signal,
-      );
-      return engine.openThread(prepared, request);
+    async startThread(asked, request) {
+      const read = engine.readConfig(asked);
+      const config = asked.local
+        ? await engine.prepareLocalModel(read, launch.localModel, download, signal)
+        : read;
+      return takingQueue(await engine.openThread(config, request), request, config.homes.tiro);
     },
   };
 }

@@ -18,6 +18,7 @@ export interface Launch {
   readonly images: readonly string[];
   readonly remote: Remote | undefined;
   readonly localModel: string | undefined;
+  readonly namesFolder: boolean;
   readonly trusts: boolean;
   readonly usesWorktree: boolean;
   readonly isEphemeral: boolean;
@@ -40,6 +41,7 @@ export function readLaunch(args: Arguments): Launch {
     images: imagePaths(args),
     remote: readRemote(args),
     localModel: args.value("local") || undefined,
+    namesFolder: args.has("cd") || args.has("worktree"),
     trusts: args.has("trust"),
     usesWorktree: args.has("worktree"),
     isEphemeral: args.has("ephemeral"),

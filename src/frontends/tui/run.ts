@@ -7,6 +7,7 @@ import { App, type Surroundings } from "./app.ts";
 import { unfolded } from "./composer/composer.ts";
 import { type Connection, connect } from "./connection.ts";
 import { cost, shortPath, tokenCounts } from "./format.ts";
+import { applyKeySettings } from "./keys/settings.ts";
 import type { Launch } from "./launch.ts";
 import { dotted, safe, safeLine } from "./layout.ts";
 import { MainPage } from "./main-page.ts";
@@ -84,6 +85,7 @@ class Run {
       onIdle: (wentWell) => this.#page.onIdle(wentWell),
     };
     const app = await this.#prepare(surroundings);
+    if (app) await applyKeySettings(app);
     const start = app && (await this.#chooseThread(app));
     if (!start) return this.#end.abort(0);
     await readKeys();
@@ -103,8 +105,7 @@ class Run {
       if (!settled) return undefined;
       config = settled;
     }
-    if (launch.usesWorktree && client.createWorktree)
-      config = { ...config, cwd: await client.createWorktree(config) };
+    if (launch.usesWorktree) config = { ...config, ...(await client.request("createWorktree", { config })) };
     if (config !== launch.config) setup = await client.request("readSetup", { config });
     ui.print([`  ${dotted([dim(shortPath(setup.cwd)), launch.remote && dim("remote")])}`]);
     return new App(surroundings, config, setup);

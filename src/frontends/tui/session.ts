@@ -42,6 +42,7 @@ export class Session {
   /** Resolves when the thread's events have ended. */
   ended = Promise.resolve();
   isClosing = false;
+  name: string | null = null;
   turn: TurnProgress | undefined;
   usage = NO_USAGE;
   context: ContextUsage | undefined;
@@ -77,7 +78,8 @@ export class Session {
     this.ended = this.#readEvents();
   }
 
-  replay({ turns, usage }: StoredThread, heading: string | undefined): void {
+  replay({ summary, turns, usage }: StoredThread, heading: string | undefined): void {
+    this.name = summary.name;
     this.usage = usage;
     this.prompts = [];
     this.lastAnswer = undefined;
@@ -142,6 +144,7 @@ export class Session {
     if (event.type === "itemStarted") this.#transcript.start(event.item);
     if (event.type === "itemCompleted") this.#complete(event.item, event.turnId);
     if (event.type === "decision") this.decisions.push(event.decision);
+    if (event.type === "warning") this.#transcript.noteWarning(event.message);
     if (event.type === "voice") this.voice?.follow(event.update);
     const notice =
       this.agents.follow(event) ?? goalNotice(event, this.goal) ?? noticeOf(event, this.turn?.retryCause);

@@ -8,6 +8,13 @@ export interface SlashCommand extends CommandInfo {
   run(app: App, argument: string): unknown;
 }
 
+/** What a command that takes `on`, `off` or nothing makes of a switch. */
+export function switchedTo(command: string, argument: string, isOn: boolean): boolean {
+  if (!/^(on|off)?$/.test(argument))
+    throw new TiroError(`/${command} takes on, off, or nothing to switch it.`);
+  return argument === "" ? !isOn : argument === "on";
+}
+
 export function requireIdle({ session }: App): void {
   if (session.isBusy) throw new TiroError("A turn is running. Press Esc to stop it, or Tab to queue this.");
 }

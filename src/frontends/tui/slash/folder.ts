@@ -6,10 +6,14 @@ import { note, warning } from "../transcript/cell.ts";
 import { requireIdle } from "./command.ts";
 
 export async function changeFolder(app: App, name: string): Promise<void> {
-  const { session, client, transcript } = app;
+  const { session, transcript } = app;
   if (name === "") return transcript.add(note(session.thread.info.cwd));
   requireIdle(app);
-  const cwd = resolveUserPath(name, session.thread.info.cwd, process.env);
+  await moveTo(app, resolveUserPath(name, session.thread.info.cwd, process.env));
+}
+
+export async function moveTo(app: App, cwd: string): Promise<void> {
+  const { session, client, transcript } = app;
   const config = { ...app.config, cwd };
   const setup = await client.request("readSetup", { config });
   await session.thread.request("configure", { cwd });

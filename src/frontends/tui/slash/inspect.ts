@@ -3,11 +3,11 @@ import type { Decision } from "../../../protocol/decisions.ts";
 import type { ThreadInfo } from "../../../protocol/events.ts";
 import { SANDBOX_MODES } from "../../../protocol/policies.ts";
 import type { App } from "../app.ts";
-import { modelName } from "../footer.ts";
 import { cost, shortPath, tokenCounts, tokens } from "../format.ts";
 import { columns, dotted, excerpt, hang, pad, safeLine, widthOf } from "../layout.ts";
+import { approvalMode, modelName } from "../status/items.ts";
 import { bold, cyan, dim, green, red, yellow } from "../style.ts";
-import { note } from "../transcript/cell.ts";
+import { note, warning } from "../transcript/cell.ts";
 
 const BAR_WIDTH = 40;
 const GOOD_OUTCOMES = ["allowed", "approved", "completed"];
@@ -17,20 +17,27 @@ export async function status({ session, setup, transcript }: App): Promise<void>
   const { info } = session.thread;
   const { used, window, total } = await session.thread.request("readContext", {});
   const instructions = await session.thread.request("listInstructionFiles", {});
-  const policy = typeof info.approvalPolicy === "string" ? info.approvalPolicy : "granular";
   const isUnpriced = total.costUsd === undefined && total.inputTokens > 0;
   const facts = Object.entries({
     Model: dotted([modelName(info), safeLine(info.modelProvider)]),
     Folder: dotted([shortPath(info.cwd), safeLine(setup.branch ?? ""), setup.trust ?? "not trusted"]),
     Sandbox: sandboxWords(info),
-    Approvals: `${policy}, answered by ${info.approvalsReviewer === "user" ? "you" : "a reviewer model"}`,
+    Approvals: `${approvalMode(info)}, answered by ${info.approvalsReviewer === "user" ? "you" : "a reviewer model"}`,
     Instructions: instructions.map((path) => shortPath(path, info.cwd)).join(", ") || "no AGENTS.md",
     Context: `${tokens(used)} of ${tokens(window)} tokens`,
     Tokens: tokenCounts(total),
     Cost: isUnpriced ? "unknown for this model" : `${cost(total.costUsd) ?? "$0.00"} at list prices`,
-    Thread: safeLine(info.id) + (info.path === null ? " (not stored)" : ""),
+    Thread:
+      dotted([safeLine(session.name ?? ""), safeLine(info.id)]) + (info.path === null ? " (not stored)" : ""),
   }).map(([name, value]) => [dim(name), value] as const);
   transcript.add(({ width }) => columns(facts, width));
+}
+
+export function warnings({ transcript }: App): void {
+  const cells = [...transcript.warnings].map(warning);
+  transcript.add(
+    cells.length === 0 ? note("There has been no warning.") : (view) => cells.flatMap((cell) => cell(view)),
+  );
 }
 
 function sandboxWords({ sandbox }: ThreadInfo): string {

@@ -6,9 +6,9 @@ import { EFFORTS } from "../../common/presets.ts";
 import type { App } from "../app.ts";
 import { choose, matching, type Option } from "../dialogs/choice.ts";
 import { askText } from "../dialogs/text-prompt.ts";
-import { modelName } from "../footer.ts";
 import { shortPath, tokens } from "../format.ts";
 import { safeLine } from "../layout.ts";
+import { modelName } from "../status/items.ts";
 import { note, warning } from "../transcript/cell.ts";
 
 type Tools = Pick<App, "ui" | "client" | "transcript" | "setup" | "config">;

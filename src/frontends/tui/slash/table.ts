@@ -26,6 +26,14 @@ const voice = lazy(() => import("../voice/talk.ts"));
 const feedback = lazy(() => import("./feedback.ts"));
 const folder = lazy(() => import("./folder.ts"));
 const side = lazy(() => import("./side.ts"));
+const composer = lazy(() => import("./composer.ts"));
+const config = lazy(() => import("./config.ts"));
+const copy = lazy(() => import("./copy.ts"));
+const display = lazy(() => import("./display.ts"));
+const keymap = lazy(() => import("./keymap.ts"));
+const presets = lazy(() => import("./presets.ts"));
+const provider = lazy(() => import("./provider.ts"));
+const worktree = lazy(() => import("./worktree.ts"));
 const work = lazy(() => import("./work.ts"));
 
 function compact(app: App): void {
@@ -53,6 +61,9 @@ const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> =
       summary: "Show or change the working folder",
       run: folder("changeFolder"),
     },
+    { name: "fast", summary: "Turn the provider's priority tier on or off", run: provider("toggleFast") },
+    { name: "config", summary: "See and change any setting", run: config("changeSetting") },
+    { name: "experimental", summary: "Turn features on or off", run: config("changeFeatures") },
   ],
   Changes: [
     { name: "review", summary: "Review changes in a read-only thread", run: review("review") },
@@ -61,6 +72,7 @@ const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> =
       summary: "Go back to before a turn (esc esc)",
       run: rewind("rewind"),
     },
+    { name: "worktree", summary: "Work in a separate git worktree", run: worktree("worktree") },
   ],
   Thread: [
     { name: "new", aliases: ["clear"], summary: "Start a new thread", run: threads("startNew") },
@@ -68,7 +80,7 @@ const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> =
     { name: "fork", summary: "Go on with a copy of this thread", run: threads("fork") },
     { name: "rename", summary: "Name this thread", run: threads("rename") },
     { name: "compact", summary: "Summarise the conversation to free the context", run: compact },
-    { name: "copy", summary: "Copy the last answer", run: work("copy") },
+    { name: "copy", summary: "Copy the last answer, or a part of it", run: copy("copy") },
     { name: "export", summary: "Save the thread as Markdown", run: threads("exportThread") },
     {
       name: "side",
@@ -90,20 +102,32 @@ const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> =
       summary: "List the sub-agents, and open one",
       run: agents("showAgents"),
     },
+    { name: "warnings", summary: "Show the warnings of this run", run: inspect("warnings") },
     { name: "ps", summary: "List the commands that are still running", run: work("listProcesses") },
     { name: "stop", summary: "Stop them, or one of them", run: work("stopProcesses") },
   ],
+  Terminal: [
+    { name: "statusline", summary: "Choose what the status line shows", run: display("changeStatusLine") },
+    { name: "title", summary: "Choose what the terminal's title shows", run: display("changeTitle") },
+    { name: "theme", summary: "Choose the colours", run: display("changeTheme") },
+    { name: "raw", summary: "Print text as it was written, for copying", run: display("toggleRaw") },
+    { name: "keymap", summary: "See and change the keys", run: keymap("changeKeymap") },
+    { name: "vim", summary: "Turn Vim's keys on or off", run: composer("toggleVim") },
+  ],
   More: [
+    { name: "mention", summary: "Attach a file (@)", run: composer("mention") },
+    { name: "presets", summary: "Enter or save a prompt that you use often", run: presets("presets") },
     { name: "init", summary: "Write an AGENTS.md for this project", run: work("init") },
     { name: "voice", summary: "Talk to Tiro, or turn the microphone off", run: voice("toggleVoice") },
     { name: "feedback", summary: "Save a redacted bundle for a bug report", run: feedback("feedback") },
     { name: "help", summary: "Show the keys and the commands", run: help },
+    { name: "logout", summary: "Remove the provider's saved key, and quit", run: provider("logout") },
     { name: "quit", aliases: ["exit"], summary: "Leave Tiro", run: (app) => app.quit() },
   ],
 };
 
 const ABOUT_CHANGES = ["diff", "undo", "redo"];
-const ORDER = ["Settings", "Changes", "Thread", "Inspect", "Features", "More"];
+const ORDER = ["Settings", "Changes", "Thread", "Inspect", "Features", "Terminal", "More"];
 
 export function slashCommands(offered: readonly CommandInfo[]): SlashCommand[] {
   const own = Object.entries(GROUPS).flatMap(([group, commands]) =>

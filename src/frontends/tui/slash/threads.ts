@@ -7,6 +7,7 @@ import type { ThreadRequest } from "../../../protocol/requests.ts";
 import type { ThreadSummary } from "../../../protocol/stored-threads.ts";
 import type { App } from "../app.ts";
 import { choose, type Option } from "../dialogs/choice.ts";
+import { confirm } from "../dialogs/confirm.ts";
 import { askText } from "../dialogs/text-prompt.ts";
 import { age, shortPath } from "../format.ts";
 import { safeLine } from "../layout.ts";
@@ -88,14 +89,7 @@ export async function archive(app: App): Promise<void> {
 export async function deleteThread(app: App): Promise<void> {
   requireStored(app);
   requireIdle(app);
-  const isSure = await choose(app.ui, {
-    title: "Delete this thread and its checkpoints for good?",
-    options: [
-      { label: "No, keep it", value: false, key: "n" },
-      { label: "Yes, delete it", value: true, key: "y" },
-    ],
-  });
-  if (!isSure) return;
+  if (!(await confirm(app, "Delete this thread and its checkpoints for good?", "delete it"))) return;
   await leaveFor(app, "deleteThread");
   app.transcript.add(note("Deleted the thread"));
 }
@@ -112,7 +106,8 @@ export async function rename(app: App, given: string): Promise<void> {
   requireStored(app);
   const name = given || (await askText(app.ui, { title: "Name this thread" }));
   if (!name) return;
-  await app.client.request("nameThread", { query: app.threadQuery, name });
+  const named = await app.client.request("nameThread", { query: app.threadQuery, name });
+  app.session.name = named.name;
   app.transcript.add(note(`Named this thread ${name}`));
 }
 

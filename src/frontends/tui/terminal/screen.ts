@@ -69,6 +69,11 @@ export class Screen {
     this.#output.write(this.#leaveFullScreen() + this.#eraseLive() + SHOW_CURSOR);
   }
 
+  /** Makes the next frame erase and redraw all live lines. */
+  invalidate(): void {
+    this.#drawnSize = "";
+  }
+
   /** Empties what is in view. */
   clear(): void {
     this.release();

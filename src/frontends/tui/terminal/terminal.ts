@@ -1,7 +1,7 @@
 // Owns the terminal's modes, and gives them back however the process ends.
 import { safeLine } from "../layout.ts";
 import { type Key, KeyReader } from "./keys.ts";
-import { Palette } from "./palette.ts";
+import { Palette, type Theme } from "./palette.ts";
 import { Screen } from "./screen.ts";
 
 /** Marked pastes, reports of focus, keys such as Shift+Enter told apart, and the title saved. */
@@ -10,6 +10,7 @@ const MODES_OFF = "\x1b[?2004l\x1b[?1004l\x1b[<u\x1b[23;0t";
 const ASK_BACKGROUND = "\x1b]11;?\x07";
 
 export class Terminal {
+  readonly palette = new Palette(process.env);
   readonly screen: Screen;
   /** Undefined until the terminal has said. */
   isFocused: boolean | undefined;
@@ -19,7 +20,7 @@ export class Terminal {
   #title = "";
 
   constructor(onKey: (key: Key) => void, redraw: () => void) {
-    const palette = new Palette(process.env);
+    const { palette } = this;
     const reader = new KeyReader({
       key: onKey,
       focus: (isFocused) => {
@@ -51,6 +52,11 @@ export class Terminal {
   setTitle(title: string): void {
     if (title !== this.#title) this.send(`\x1b]2;${safeLine(title)}\x07`);
     this.#title = title;
+  }
+
+  setTheme(colours: Theme): void {
+    this.palette.theme = colours;
+    this.screen.invalidate();
   }
 
   release(): void {

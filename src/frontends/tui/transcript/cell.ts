@@ -1,11 +1,17 @@
 import { hang, safe } from "../layout.ts";
 import { dim, red, yellow } from "../style.ts";
 
+/** What is drawn, and not shown as it was written. */
+export type Rendering = Readonly<Record<"math" | "mermaid" | "tables" | "lists", boolean>>;
+
+export const ALL_RENDERED: Rendering = { math: true, mermaid: true, tables: true, lists: true };
+
 export interface View {
   readonly width: number;
   readonly cwd: string;
   /** Nothing is left out. */
   readonly isFull: boolean;
+  readonly rendering?: Rendering;
 }
 
 /** One entry of the transcript. It can be drawn again at any width. */

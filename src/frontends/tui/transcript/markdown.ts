@@ -1,7 +1,9 @@
 // Markdown as it streams. Each line is laid out once, when it ends, so a long answer costs no more as it grows.
 import { hang, rule, safe, wrap } from "../layout.ts";
 import { bold, cyan, dim, green, italic, type Style } from "../style.ts";
-import { Highlighter } from "./highlight.ts";
+import { ALL_RENDERED, type Rendering, type View } from "./cell.ts";
+import { type Block, FENCE, indentOf, openBlock } from "./fence.ts";
+import { withFormulas } from "./formula.ts";
 import { InlineStyler } from "./inline.ts";
 import { isTableRule, tableLines } from "./table.ts";
 
@@ -9,28 +11,26 @@ import { isTableRule, tableLines } from "./table.ts";
 const MAX_LINE_LENGTH = 4000;
 const MAX_TABLE_ROWS = 100;
 
-const FENCE = /^( *)(`{3,}(?=[^`]*$)|~{3,})\s*([\w+#-]*)/;
 const HEADING = /^ {0,3}(#{1,6}) +(.*?)(?: +#+)?$/;
 const RULE = /^ {0,3}([-*_])(?: *\1){2,} *$/;
 const QUOTE = /^( *)> ?(.*)$/;
 const LIST_ITEM = /^( *)([-*+]|\d{1,9}[.)]) +(?:\[([ xX])\] +)?(.*)$/;
 const MAX_QUOTE_DEPTH = 5;
 
-interface Fence {
-  readonly marker: string;
-  readonly indent: number;
-  readonly highlighter: Highlighter;
-}
-
 export class MarkdownStream {
   readonly #styler = new InlineStyler();
-  readonly #inline: Style = (text) => this.#styler.style(text);
+  readonly #rendering: Rendering;
+  readonly #inline: Style = (text) => this.#styler.style(this.#rendering.math ? withFormulas(text) : text);
   #partial = "";
-  #fence: Fence | undefined;
+  #block: Block | undefined;
   /** The lines of what is, or may turn out to be, a table. */
   #table: string[] = [];
   #hasText = false;
   #owesBlank = false;
+
+  constructor(rendering = ALL_RENDERED) {
+    this.#rendering = rendering;
+  }
 
   /** Returns the lines that `text` has finished. */
   push(text: string, width: number): string[] {
@@ -46,7 +46,7 @@ export class MarkdownStream {
 
   end(width: number): string[] {
     const last = this.#partial === "" ? [] : this.push("\n", width);
-    return [...last, ...this.#spaced(this.#takeTable(width))];
+    return [...last, ...this.#spaced(this.#block?.pending(width) ?? this.#takeTable(width))];
   }
 
   /** How the unfinished part looks for now. */
@@ -54,18 +54,17 @@ export class MarkdownStream {
     const line = safe(this.#partial);
     let lines: string[] = [];
     if (this.#table.length > 0) lines = this.#heldLines(this.#table, width);
-    else if (/^ *(`*|~*)$/.test(line) || FENCE.test(line)) return [];
-    else if (this.#fence) lines = codeLines(line, this.#fence, width, "peek");
-    else lines = this.#prose(line, width);
-    return this.#owesBlank && this.#hasText ? ["", ...lines] : lines;
+    else if (/^ *(`*|~*)$/.test(line) || FENCE.test(line)) lines = this.#block?.pending(width) ?? [];
+    else lines = this.#block?.pending(width, line) ?? this.#prose(line, width);
+    return this.#owesBlank && this.#hasText && lines.length > 0 ? ["", ...lines] : lines;
   }
 
   #line(line: string, width: number): string[] {
-    if (this.#fence) return this.#fenced(line, this.#fence, width);
+    if (this.#block) return this.#inBlock(line, this.#block, width);
     const [first, second] = this.#table;
     const continuesTable =
       first !== undefined && (second === undefined ? isTableRule(line) : line.includes("|"));
-    if (!continuesTable) return [...this.#spaced(this.#takeTable(width)), ...this.#block(line, width)];
+    if (!continuesTable) return [...this.#spaced(this.#takeTable(width)), ...this.#begin(line, width)];
     if (this.#table.length < MAX_TABLE_ROWS) {
       this.#table.push(line);
       return [];
@@ -76,20 +75,19 @@ export class MarkdownStream {
     return lines;
   }
 
-  #block(line: string, width: number): string[] {
-    const [, indent = "", marker, language = ""] = FENCE.exec(line) ?? [];
-    if (marker) this.#fence = { marker, indent: indent.length, highlighter: new Highlighter(language) };
-    else if (line.trim() === "") this.#owesBlank = true;
-    else if (line.includes("|") && !LIST_ITEM.test(line)) this.#table = [line];
+  #begin(line: string, width: number): string[] {
+    this.#block = openBlock(line, this.#rendering);
+    if (this.#block) return [];
+    if (line.trim() === "") this.#owesBlank = true;
+    else if (this.#rendering.tables && line.includes("|") && !LIST_ITEM.test(line)) this.#table = [line];
     else return this.#spaced(this.#prose(line, width));
     return [];
   }
 
-  #fenced(line: string, fence: Fence, width: number): string[] {
-    const trimmed = line.trim();
-    const closes = trimmed.startsWith(fence.marker) && /^(`+|~+)$/.test(trimmed);
-    if (closes) this.#fence = undefined;
-    return closes ? [] : this.#spaced(codeLines(line, fence, width, "next"));
+  #inBlock(line: string, block: Block, width: number): string[] {
+    const lines = block.push(line, width);
+    if (block.isClosed) this.#block = undefined;
+    return this.#spaced(lines);
   }
 
   #prose(line: string, width: number, depth = 0): string[] {
@@ -105,7 +103,12 @@ export class MarkdownStream {
       );
     }
     const [, indent, bullet, box, item = ""] = LIST_ITEM.exec(line) ?? [];
-    if (bullet) return hang(`${indentOf(indent, width)}${listMark(bullet, box)} `, this.#inline(item), width);
+    if (bullet)
+      return hang(
+        `${indentOf(indent, width)}${this.#rendering.lists ? listMark(bullet, box) : writtenMark(bullet, box)} `,
+        this.#inline(item),
+        width,
+      );
     return hang(indentOf(/^ */.exec(line)?.[0], width), this.#inline(line.trimStart()), width);
   }
 
@@ -128,9 +131,14 @@ export class MarkdownStream {
   }
 }
 
-export function markdownLines(text: string, width: number): string[] {
-  const stream = new MarkdownStream();
+export function markdownLines(text: string, width: number, rendering?: Rendering): string[] {
+  const stream = new MarkdownStream(rendering);
   return stream.push(text, width).concat(stream.end(width));
+}
+
+/** Markdown with the transcript's margin. */
+export function answerLines(text: string, { width, rendering }: View): string[] {
+  return markdownLines(text, width - 2, rendering).map((line) => line && `  ${line}`);
 }
 
 /** Just past the first line of `text`; 0 if that line may still grow. */
@@ -141,19 +149,8 @@ function lineEnd(text: string): number {
   return start.lastIndexOf(" ") + 1 || MAX_LINE_LENGTH - (/[\ud800-\udbff]$/.test(start) ? 1 : 0);
 }
 
-/** Code has no border, so that it can be copied from the screen. */
-function codeLines(
-  line: string,
-  { indent, highlighter }: Fence,
-  width: number,
-  method: "next" | "peek",
-): string[] {
-  const code = line.slice(Math.min(indent, line.length - line.trimStart().length));
-  return hang(indentOf(" ".repeat(indent + 2), width), highlighter[method](code), width);
-}
-
-function indentOf(spaces: string | undefined, width: number): string {
-  return spaces?.slice(0, Math.max(0, Math.floor(width / 2))) ?? "";
+function writtenMark(bullet: string, box: string | undefined): string {
+  return box === undefined ? bullet : `${bullet} [${box}]`;
 }
 
 function listMark(bullet: string, box: string | undefined): string {

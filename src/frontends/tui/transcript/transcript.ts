@@ -3,13 +3,15 @@ import type { Item } from "../../../protocol/items.ts";
 import { fit, rule } from "../layout.ts";
 import { bold, dim } from "../style.ts";
 import type { Ui } from "../ui.ts";
-import type { Cell, View } from "./cell.ts";
+import { ALL_RENDERED, type Cell, type View, warning } from "./cell.ts";
 import { indented, itemLines, lookAt, lookLines } from "./items.ts";
-import { MarkdownStream } from "./markdown.ts";
+import { answerLines, MarkdownStream } from "./markdown.ts";
+import { rawLines } from "./raw.ts";
 
 const LIVE_OUTPUT_LENGTH = 4000;
 const REPRINTED_CELLS = 60;
 const MAX_GROUPED = 30;
+const MAX_WARNINGS = 200;
 
 interface Running {
   item: Item;
@@ -24,6 +26,11 @@ export class Transcript {
   cwd = "";
   /** Which of the model's reasoning is shown. */
   reasoning: "none" | "summary" | "raw" = "summary";
+  rendering = ALL_RENDERED;
+  /** Text is printed for copying. An answer then waits for its end. */
+  isRaw = false;
+  /** Those of this run, in all its threads. */
+  readonly warnings = new Set<string>();
   readonly #ui: Ui;
   #cells: Cell[] = [];
   readonly #running = new Map<string, Running>();
@@ -50,9 +57,21 @@ export class Transcript {
     this.#keep(cell);
   }
 
+  /** Shows a warning, unless it has been shown in this run. */
+  warn(text: string): void {
+    if (!this.warnings.has(text)) this.add(warning(text));
+    this.noteWarning(text);
+  }
+
+  noteWarning(text: string): void {
+    if (this.warnings.size < MAX_WARNINGS) this.warnings.add(text);
+  }
+
   start(item: Item): void {
-    const message =
-      item.type === "agentMessage" ? { stream: new MarkdownStream(), hasPrinted: false } : undefined;
+    const isStreamed = item.type === "agentMessage" && !this.isRaw;
+    const message = isStreamed
+      ? { stream: new MarkdownStream(this.rendering), hasPrinted: false }
+      : undefined;
     this.#running.set(item.id, { item, text: "", isInBackground: false, message });
   }
 
@@ -75,12 +94,12 @@ export class Transcript {
         running.message,
         stream.push(item.text.slice(running.text.length), width).concat(stream.end(width)),
       );
-      this.#cells.push((view) => itemLines(item, view));
+      this.#cells.push(this.#cellOf(item));
     } else if (lookAt(item, this.cwd)) {
       if (this.#looks.push(item) >= MAX_GROUPED) this.#closeGroup();
     } else {
       const shown = this.#shown(item);
-      if (shown) this.add((view) => itemLines(shown, view));
+      if (shown) this.add(this.#cellOf(shown));
     }
   }
 
@@ -95,10 +114,6 @@ export class Transcript {
 
   /** Starts over with what `fill` adds, and prints only the end of that. */
   replace(heading: string | undefined, fill: () => void): void {
-    if (heading)
-      this.#print(({ width }) => [
-        fit(`${dim("──")} ${bold(heading)} ${rule(width - heading.length - 4)}`, width),
-      ]);
     this.#cells = [];
     this.#looks = [];
     this.#running.clear();
@@ -106,10 +121,14 @@ export class Transcript {
     fill();
     this.#closeGroup();
     this.#isQuiet = false;
-    this.reprint();
+    this.reprint(heading);
   }
 
-  reprint(): void {
+  reprint(heading?: string): void {
+    if (heading)
+      this.#print(({ width }) => [
+        fit(`${dim("──")} ${bold(heading)} ${rule(width - heading.length - 4)}`, width),
+      ]);
     const earlier = this.#cells.length - REPRINTED_CELLS;
     if (earlier > 0) this.#print(() => [dim(`  … ${earlier} earlier entries (ctrl+t)`)]);
     for (const cell of this.#cells.slice(-REPRINTED_CELLS)) this.#print(cell);
@@ -117,17 +136,28 @@ export class Transcript {
 
   /** A dialog shows the running item itself, so with one open only finished reads are listed. */
   liveLines(width: number, hasDialog: boolean): string[] {
-    const view = { width, cwd: this.cwd, isFull: false };
+    const view = this.#view(width, false);
     const running = [...this.#running.values()].filter(({ isInBackground }) => !isInBackground && !hasDialog);
     const looks = this.#looks.length > 0 ? spaced(lookLines(this.#looks, view)) : [];
     return [...looks, ...running.flatMap((each) => this.#runningLines(each, view))];
   }
 
   fullLines(width: number): string[] {
-    const view = { width, cwd: this.cwd, isFull: true };
+    const view = this.#view(width, true);
     const running = [...this.#running.values()].map(({ item, text }) => withText(item, text));
     const open = [...this.#looks, ...running].flatMap((item) => spaced(itemLines(item, view)));
     return this.#cells.flatMap((cell) => spaced(cell(view))).concat(open);
+  }
+
+  #view(width: number, isFull: boolean): View {
+    return { width, cwd: this.cwd, isFull, rendering: this.rendering };
+  }
+
+  #cellOf(item: Item): Cell {
+    return (view) => {
+      const raw = this.isRaw && !view.isFull ? rawLines(item, view) : undefined;
+      return raw ?? (item.type === "agentMessage" ? answerLines(item.text, view) : itemLines(item, view));
+    };
   }
 
   #runningLines({ item, text, message }: Running, view: View): string[] {
@@ -166,7 +196,9 @@ export class Transcript {
   }
 
   #print(cell: Cell): void {
-    this.#ui.print(spaced(cell({ width: this.#ui.width, cwd: this.cwd, isFull: false })));
+    // A line that the terminal wraps would not erase all that it covers.
+    if (this.isRaw) this.#ui.terminal.screen.invalidate();
+    this.#ui.print(spaced(cell(this.#view(this.#ui.width, false))));
   }
 }
 
