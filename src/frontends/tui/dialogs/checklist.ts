@@ -1,6 +1,6 @@
 // A list of which any rows can be ticked.
 import type { Action } from "../keys/actions.ts";
-import { isBound, lookUp } from "../keys/keymap.ts";
+import { isBound, lookUp, type Press } from "../keys/keymap.ts";
 import { dotted, fit, hang, pad, widthOf } from "../layout.ts";
 import { bold, cyan, dim, green, plain } from "../style.ts";
 import { isCancel } from "../terminal/keys.ts";
@@ -33,6 +33,7 @@ export interface Checklist<Value> {
 /** The ticked values, in their order. Undefined after Esc. */
 export function tick<Value>(ui: Ui, list: Checklist<Value>): Promise<Value[] | undefined> {
   const rows = [...list.rows];
+  const moves = list.isOrdered ? MOVES : {};
   let selected = 0;
   const ticked = (): Value[] => rows.filter(({ isTicked }) => isTicked).map(({ value }) => value);
   const hints = dim(
@@ -55,14 +56,18 @@ export function tick<Value>(ui: Ui, list: Checklist<Value>): Promise<Value[] | u
     },
     key(key) {
       const row = rows[selected];
-      const move = list.isOrdered && MOVES[key.name];
-      if (isCancel(key) || isBound(key, "list.cancel") || !row) close();
+      const move = moves[key.name];
+      if (isLeaving(key) || !row) close();
       else if (isBound(key, "list.accept")) close(ticked());
       else if (key.text === " ") rows[selected] = { ...row, isTicked: !row.isTicked };
       else if (move) selected = shift(rows, selected, move);
       else selected = (selected + (lookUp(STEPS, key) ?? 0) + rows.length) % rows.length;
     },
   }));
+}
+
+function isLeaving(key: Press): boolean {
+  return isCancel(key) || isBound(key, "list.cancel");
 }
 
 /** Moves a row, and returns its new place. */
