@@ -81,7 +81,7 @@ test("bad entries are named, and an entry can stand in for a manifest", async ({
   const entries = [
     { name: "../up", source: "./demo" },
     { name: "out", source: "../" },
-    { name: "packaged", source: { source: "npm", package: "x" } },
+    { name: "packaged", source: { source: "pip", package: "x" } },
     { name: "demo", source: "./demo", strict: false, skills: ["./skills/b"] },
   ];
   await install(
@@ -175,4 +175,28 @@ test.for([
   commitAll(w, folder);
   await expect(install(w, folder)).rejects.toThrow(cause);
   expect(await load(w)).toEqual({ plugins: [], warnings: [] });
+});
+
+test("a marketplace installs its own plugins by default, and none of their servers runs unasked", async ({
+  w,
+}) => {
+  const policy = { installation: "INSTALLED_BY_DEFAULT" };
+  const mcpServers = { tool: { command: "tool" } };
+  const entries = [
+    { name: "plain", source: "./demo", policy },
+    { name: "serving", source: "./demo", policy, mcpServers },
+    { name: "far", source: { source: "url", url: `file://${w.path("~/absent")}` }, policy },
+    { name: "optional", source: "./demo" },
+  ];
+  const { notes } = await request(w, "addMarketplace", { source: writeMarketplace(w, entries) });
+  expect(notes).toEqual(
+    [/^Installed plain@mk/, /left it off.*enable serving@mk/, /add far@mk/].map((note) =>
+      expect.stringMatching(note),
+    ),
+  );
+  expect((await load(w)).plugins.map(({ name }) => name)).toEqual(["plain"]);
+
+  writeMarketplace(w, [{ ...entries[0], mcpServers }]);
+  const { errors } = await request(w, "upgradeMarketplaces", { name: "mk" });
+  expect([errors[0].message, (await load(w)).plugins]).toEqual([expect.stringContaining("is now off"), []]);
 });

@@ -1,19 +1,12 @@
 // Fetches one commit of a repository that somebody else wrote.
-import { execFile } from "node:child_process";
 import { rm } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
 import { TiroError } from "../../base/errors.ts";
-import { randomHex } from "../../base/ids.ts";
-import { realPath } from "../../base/paths.ts";
-import { makePrivateFolder } from "../../base/private-files.ts";
 import { httpUrl } from "../../base/urls.ts";
 import type { Config } from "../../config/config.ts";
 import { runGit } from "../../environment/local/git.ts";
-import { writableRoots } from "../../sandbox/confinement.ts";
-import { resolvePolicy } from "../../sandbox/resolve-policy.ts";
-import { TrustedPrograms } from "../../sandbox/trusted-programs.ts";
+import { passedOn, runIn, type Scratch, withScratch } from "./fetching.ts";
 
-const FETCH_TIMEOUT_MS = 5 * 60_000;
 const TRANSPORTS = "https:http:ssh:git:file";
 const URL_FORM = /^((https?|ssh|git):\/\/[\w[]|file:\/\/\/|\w[\w.-]*@\w[\w.-]*:[\w~/])\S*$/;
 const GITHUB_NAME = /^\w[\w.-]*\/[\w.-]+$/;
@@ -52,24 +45,18 @@ export async function withCheckout<Result>(
   use: (folder: string) => Promise<Result>,
 ): Promise<Result> {
   const [url, revision] = [gitUrl(source.url), revisionOf(source)];
-  const { env } = config.options;
-  const { confinement } = resolvePolicy(config, env, []);
-  const programs = new TrustedPrograms(env.PATH, confinement ? writableRoots(confinement) : []);
-  const folder = realPath(
-    makePrivateFolder(join(config.homes.tiro, "marketplaces", `.fetch-${randomHex(8)}`)),
-  );
-  const git = (args: readonly string[], input?: string) => runGit(programs, env, folder, args, { input });
-  try {
+  return withScratch(config, async (scratch) => {
+    const { folder, programs } = scratch;
+    const git = (args: readonly string[], input?: string) =>
+      runGit(programs, config.options.env, folder, args, { input });
     await git(["init", "--quiet", "--template="]);
-    await fetchCommit(url, revision, folder, programs, config);
+    await fetchCommit(url, revision, scratch, config);
     if (source.folders?.length)
       await git(["sparse-checkout", "set", "--cone", "--stdin"], source.folders.join("\n"));
     await git(["checkout", "--quiet", "--detach", "FETCH_HEAD"]);
     await rm(join(folder, ".git"), { recursive: true });
-    return await use(folder);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+    return use(folder);
+  });
 }
 
 function revisionOf({ ref = "HEAD", sha }: GitSource): string {
@@ -80,42 +67,14 @@ function revisionOf({ ref = "HEAD", sha }: GitSource): string {
   return sha ?? ref;
 }
 
-function fetchCommit(
-  url: string,
-  revision: string,
-  cwd: string,
-  programs: TrustedPrograms,
-  config: Config,
-): Promise<void> {
-  const env = {
-    ...Object.fromEntries(Object.entries(config.options.env).filter(([name]) => PASSED_ON.test(name))),
-    ...programs.environment,
-    GIT_ALLOW_PROTOCOL: TRANSPORTS,
-    GIT_TERMINAL_PROMPT: "0",
-  };
+function fetchCommit(url: string, revision: string, scratch: Scratch, config: Config): Promise<void> {
+  const settings = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
   const options = ["--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"];
-  const args = [
-    "-c",
-    "core.hooksPath=/dev/null",
-    "-c",
-    "core.fsmonitor=false",
-    "fetch",
-    ...options,
-    "--",
-    url,
-    revision,
-  ];
-  return new Promise((resolve, reject) => {
-    const git = programs.find("git");
-    if (!git) throw new TiroError("git was not found outside the writable folders. Install it.");
-    execFile(git, args, { cwd, env, timeout: FETCH_TIMEOUT_MS }, (error, _stdout, stderr) => {
-      if (!error) return resolve();
-      const cause = error.killed ? "it took too long" : stderr.trim().split("\n")[0] || error.message;
-      reject(
-        new TiroError(
-          `Cannot fetch ${revision} of ${url}: ${cause}\nCheck the address, and that git can reach it.`,
-        ),
-      );
-    });
+  return runIn(scratch, {
+    program: "git",
+    args: [...settings, "fetch", ...options, "--", url, revision],
+    env: { ...passedOn(config, PASSED_ON), GIT_ALLOW_PROTOCOL: TRANSPORTS, GIT_TERMINAL_PROMPT: "0" },
+    explain: (cause) =>
+      `Cannot fetch ${revision} of ${url}: ${cause}\nCheck the address, and that git can reach it.`,
   });
 }

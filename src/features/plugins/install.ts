@@ -14,6 +14,7 @@ import { within } from "./files.ts";
 import { withCheckout } from "./git.ts";
 import { readManifest } from "./manifest.ts";
 import type { Offer } from "./marketplace-file.ts";
+import { withPackage } from "./npm.ts";
 import type { PluginId } from "./settings.ts";
 import { dataFolder, findCodexCopy, recordCopy, storeFolder } from "./store.ts";
 import { copyTree } from "./tree.ts";
@@ -43,6 +44,7 @@ export async function installCopy(
 
   try {
     if (source.type === "local") await copyFrom(source.path);
+    else if (source.type === "npm") await withPackage(source, config, copyFrom);
     else await withCheckout(source, config, (checkout) => copyFrom(within(checkout, source.path ?? ".")));
     makePrivateFolder(dataFolder(config.homes, id));
     recordCopy(config.homes, id, folder, entry);

@@ -5,14 +5,15 @@ import { describeError, TiroError } from "../../base/errors.ts";
 import { realPath } from "../../base/paths.ts";
 import type { Config } from "../../config/config.ts";
 import { CONFIG_FILE, isFolder, resolveUserPath } from "../../config/homes.ts";
-import { locateKey } from "../../config/layer.ts";
+import { locateKey, type Warn } from "../../config/layer.ts";
 import { valueAt } from "../../config/toml.ts";
 import { writeSettings } from "../../config/write-settings.ts";
 import type { MarketplaceUpgrade, PluginRequests } from "../../protocol/extensions/plugins.ts";
 import { checkAllowed } from "./allowed-sources.ts";
 import { gitUrl, withCheckout } from "./git.ts";
-import { installCopy } from "./install.ts";
-import { listKnown } from "./listing.ts";
+import { installCopy, saveEnabled } from "./install.ts";
+import { hasServers, installDefaults, offAdvice } from "./install-by-default.ts";
+import { type Known, listKnown } from "./listing.ts";
 import { MARKETPLACE_FILES, readMarketplace } from "./marketplace-file.ts";
 import { cloneFolder, readAdded } from "./marketplaces.ts";
 import { configuredNames, type MarketplaceSettings, marketplaceSettings } from "./settings.ts";
@@ -34,7 +35,13 @@ export async function addMarketplace(params: Adding["params"], config: Config): 
       );
     const installedRoot = settings.source_type === "git" ? await keepClone(folder, name, config) : folder;
     if (!existing) await writeSettings(config.homes, [{ path: ["marketplaces", name], value: settings }]);
-    return { marketplaceName: name, installedRoot, alreadyAdded: existing !== undefined };
+    const notes = existing ? [] : await installDefaults(name, config);
+    return {
+      marketplaceName: name,
+      installedRoot,
+      alreadyAdded: existing !== undefined,
+      ...(notes.length > 0 && { notes }),
+    };
   }
   return settings.source_type === "git" ? withClone(settings, config, add) : add(settings.source);
 }
@@ -135,10 +142,20 @@ async function refresh(name: string, config: Config): Promise<string> {
 }
 
 async function reinstallFrom(name: string, config: Config, fail: (error: unknown) => void): Promise<void> {
-  for (const { info, offer } of listKnown(config).known) {
-    if (info.marketplace === name && info.installedPath && offer)
-      await installCopy(info, offer, info.installedPath, config, fail).catch(fail);
+  for (const known of listKnown(config).known) {
+    if (known.info.marketplace === name) await reinstall(known, config, fail).catch(fail);
   }
+}
+
+async function reinstall({ info, offer }: Known, config: Config, warn: Warn): Promise<void> {
+  if (!info.installedPath || !offer) return;
+  // The user may never have chosen this one, so it gains no server unasked.
+  const isUnasked =
+    info.enabled && offer.installPolicy === "INSTALLED_BY_DEFAULT" && !hasServers(info, config);
+  await installCopy(info, offer, info.installedPath, config, warn);
+  if (!isUnasked || !hasServers(info, config)) return;
+  await saveEnabled(config, info, false);
+  warn(`${info.id} has changed, and is now off. ${offAdvice(info)}`);
 }
 
 function checkAdded(name: string, config: Config): void {

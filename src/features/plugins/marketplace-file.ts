@@ -21,8 +21,14 @@ const SourceSchema = v.variant(
     v.object({ source: v.literal("local"), path: text }),
     v.object({ source: v.literal("github"), repo: text, ...revision }),
     v.object({ source: v.picklist(["url", "git", "git-subdir"]), url: text, ...revision }),
+    v.object({
+      source: v.literal("npm"),
+      package: text,
+      version: v.optional(maybeText),
+      registry: v.optional(maybeText),
+    }),
   ],
-  'one of "local", "github", "url" and "git-subdir"',
+  'one of "local", "github", "url", "git-subdir" and "npm"',
 );
 const INSTALL_POLICIES = ["AVAILABLE", "NOT_AVAILABLE", "INSTALLED_BY_DEFAULT"] as const;
 const PolicySchema = v.object(
@@ -116,6 +122,10 @@ function sourceOf(
     return { type: "local", path: within(root, path) };
   }
   if (written.source === "local") return { type: "local", path: within(root, written.path) };
+  if (written.source === "npm") {
+    const { version = null, registry = null } = written;
+    return { type: "npm", package: written.package, version, registry };
+  }
   const { path, ref, sha } = written;
   return { type: "git", url: written.source === "github" ? written.repo : written.url, path, ref, sha };
 }

@@ -14,13 +14,14 @@ interface Folders {
 
 export function serverSettings(written: unknown, folders: Folders, config: Config): Table {
   if (!isTable(written)) throw new TiroError("It must be an object.");
-  const { type, headers, description: _description, ...rest } = written;
+  const { type, headers, headersHelper, description: _description, ...rest } = written;
   if (type === "sse" || type === "ws")
     throw new TiroError(`Tiro does not speak the ${type} transport. Ask its author for streamable HTTP.`);
 
   const own = pluginVariables(folders);
   const variables = { ...config.options.env, ...own, CLAUDE_PROJECT_DIR: config.project.root };
-  const settings = expand({ ...headerSettings(headers), ...rest }, variables) as Table;
+  const helper = headersHelper === undefined ? {} : { http_headers_helper: headersHelper };
+  const settings = expand({ ...headerSettings(headers), ...helper, ...rest }, variables) as Table;
   return typeof settings.command === "string"
     ? withinPlugin(settings, settings.command, folders.root, own)
     : settings;

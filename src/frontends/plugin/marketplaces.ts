@@ -6,7 +6,7 @@ import { printWarning } from "../terminal-text.ts";
 import { operand, print } from "./output.ts";
 
 export async function add(args: Arguments, client: Client): Promise<number> {
-  const result = await client.request("addMarketplace", {
+  const { notes = [], ...result } = await client.request("addMarketplace", {
     config: configRequest(args),
     source: operand(args, "a folder, OWNER/REPO or a git URL"),
     ref: args.value("ref"),
@@ -15,6 +15,7 @@ export async function add(args: Arguments, client: Client): Promise<number> {
   const done = result.alreadyAdded ? "You already have" : "Added";
   print(args, result, [
     `${done} the marketplace ${result.marketplaceName}. See its plugins with: tiro plugin list --available`,
+    ...notes,
   ]);
   return 0;
 }

@@ -9,6 +9,12 @@ export type PluginSource =
       readonly path?: string;
       readonly ref?: string;
       readonly sha?: string;
+    }
+  | {
+      readonly type: "npm";
+      readonly package: string;
+      readonly version: string | null;
+      readonly registry: string | null;
     };
 
 export interface PluginInfo {
@@ -83,6 +89,8 @@ export interface PluginRequests {
       readonly marketplaceName: string;
       readonly installedRoot: string;
       readonly alreadyAdded: boolean;
+      /** What came of each plugin that it marks `INSTALLED_BY_DEFAULT`, in words. */
+      readonly notes?: readonly string[];
     };
   };
   removeMarketplace: {
