@@ -15,15 +15,7 @@ import { CONFIG_FLAGS, type Command, type Runner, START_FLAGS } from "./command.
 import type { FlagName } from "./flags.ts";
 
 /** Those of `exec` that mean nothing to a review. */
-const TASK_FLAGS: readonly FlagName[] = [
-  "image",
-  "output-schema",
-  "plan",
-  "goal",
-  "check",
-  "goal-budget",
-  "worktree",
-];
+const TASK_FLAGS: readonly FlagName[] = ["image", "output-schema", "plan", "goal", "check", "goal-budget"];
 
 const EXEC_FLAGS: readonly FlagName[] = [
   "model",
@@ -174,8 +166,7 @@ export const COMMANDS: readonly Command[] = [
     path: ["doctor"],
     usage: "",
     summary: "Check the config, the key and the sandbox, and say how to fix what fails",
-    flags: ["json", "summary", "network-only", "color", "no-color", ...CONFIG_FLAGS],
-    idleFlags: ["all", "ascii"],
+    flags: ["json", "summary", "all", "ascii", "network-only", "color", "no-color", ...CONFIG_FLAGS],
     operands: 0,
     load: async () => (await import("./doctor-command.ts")).doctorCommand,
   },

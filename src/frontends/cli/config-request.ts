@@ -14,6 +14,7 @@ const CONFLICTS = [
   [BYPASS, "approve-for-me"],
   ["sandbox", "permission-profile"],
   ["worktree", "environment"],
+  ["worktree", "uncommitted"],
   ["local", "model"],
   ["local", "oss"],
   ["local", "local-provider"],

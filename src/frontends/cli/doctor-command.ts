@@ -20,7 +20,7 @@ export async function doctorCommand(args: Arguments, engine: Engine): Promise<nu
     const lines = args.has("summary")
       ? [...checks.map((check) => `${heading(check, paint)}\n`), tally(checks)]
       : checks.map((check) => describe(check, paint));
-    process.stdout.write(lines.join(""));
+    process.stdout.write(args.has("ascii") ? inAscii(lines.join("")) : lines.join(""));
   }
   return checks.some(({ status }) => status === "failed") ? 1 : 0;
 }
@@ -41,7 +41,16 @@ async function runChecks(args: Arguments, engine: Engine): Promise<Check[]> {
     (count): Check => ({ name: "rules", status: "ok", detail: `${count} loaded` }),
     (error: unknown): Check => ({ name: "rules", status: "failed", detail: describeError(error) }),
   );
-  return [...configChecks(config), keyCheck(config), rules, ...(await engine.diagnoseSandbox(config))];
+  const inUse = args.has("all")
+    ? await (await import("./doctor-lists.ts")).listInUse(config, request, engine)
+    : [];
+  return [
+    ...configChecks(config),
+    keyCheck(config),
+    rules,
+    ...inUse,
+    ...(await engine.diagnoseSandbox(config)),
+  ];
 }
 
 function configChecks({ warnings, project, sandboxPolicy, permissions }: Config): Check[] {
@@ -94,4 +103,8 @@ function tally(checks: readonly Check[]): string {
     (status) => `${checks.filter((check) => check.status === status).length} ${status}`,
   );
   return `${counts.join(", ")}\n`;
+}
+
+function inAscii(text: string): string {
+  return text.replace(/\P{ASCII}/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 }

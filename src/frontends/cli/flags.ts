@@ -67,6 +67,7 @@ export const FLAGS = {
   pretty: { help: "Indent the JSON" },
   "resolve-host-executables": { help: "Let a rule for a name match an absolute path" },
   summary: { help: "Print only each check's status, and a count" },
+  ascii: { help: "Print only ASCII, with escapes for other characters" },
   "network-only": { help: "Try the provider instead of the rules and the sandbox" },
 
   force: { help: "Go on even if that overwrites or removes something" },
@@ -87,7 +88,6 @@ export const FLAGS = {
   // Codex's scripts pass these, and they have nothing to act on.
   "cyber-access-program": { value: "PROGRAM" },
   "include-managed-config": {},
-  ascii: {},
 
   help: { short: "h", help: "Show this help" },
   version: { short: "V", help: "Show the version" },

@@ -75,7 +75,7 @@ function hasGoal(args: Arguments): boolean {
 }
 
 async function jobOf(args: Arguments, { mode, promptArgument }: Operands, place: Place): Promise<Job> {
-  if (isReview(args)) return (await import("../review/review-job.ts")).reviewJob(args, place.projectRoot);
+  if (isReview(args)) return (await import("../review/review-job.ts")).reviewJob(args, place);
   const input = (fallback?: string) => readInput(args, place, promptArgument ?? fallback, mode === "new");
   if (hasGoal(args)) return (await import("./goal-job.ts")).goalJob(args, input);
   const op = await input();

@@ -10,6 +10,7 @@ import type { Arguments } from "../cli/arguments.ts";
 /** This process, or an app server. */
 export interface Place {
   readonly cwd: string;
+  /** Once the thread is open, that of its worktree, if it has one. */
   readonly projectRoot: string;
   readonly display: Config["display"];
   imageInput(path: string): UserInput;
@@ -20,13 +21,15 @@ export async function localPlace(args: Arguments, request: ConfigRequest, engine
   if (args.has("trust")) await engine.request("trustProject", { config: request });
   const here = engine.readConfig(request);
   if (!here.project.isGitRepository && !here.environments[0]?.remote) checkMayWorkOutsideGit(args);
+  let config = here;
   return {
     cwd: here.cwd,
-    projectRoot: here.project.root,
+    get projectRoot() {
+      return config.project.root;
+    },
     display: here.display,
     imageInput: (path) => ({ type: "localImage", path }),
     async open(threadRequest) {
-      let config = here;
       if (args.has("worktree"))
         config = engine.readConfig({ ...request, cwd: await engine.createWorktree(config) });
       if (args.has("local")) {

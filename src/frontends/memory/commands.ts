@@ -45,4 +45,12 @@ export const MEMORY_COMMANDS: readonly Command[] = [
     operands: 0,
     load: async () => (await load()).clear,
   },
+  {
+    path: ["debug", "clear-memories"],
+    usage: "",
+    summary: "The same as tiro memory clear --force",
+    flags: [],
+    operands: 0,
+    load: async () => (await load()).clearUnasked,
+  },
 ];

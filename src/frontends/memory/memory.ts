@@ -35,6 +35,10 @@ export async function forget(args: Arguments, client: Client): Promise<number> {
 export async function clear(args: Arguments, client: Client): Promise<number> {
   if (!args.has("force"))
     throw new TiroError("This removes every memory and note for good. Add --force to go on.");
+  return clearUnasked(args, client);
+}
+
+export async function clearUnasked(_args: Arguments, client: Client): Promise<number> {
   await client.request("clearMemory", {});
   process.stdout.write("Tiro's memory is empty, and the threads so far are not read again.\n");
   return 0;

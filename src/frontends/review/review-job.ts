@@ -9,7 +9,7 @@ import { reportJson, reportSarif } from "./formats.ts";
 const HAS_FINDINGS = 4;
 const TARGETS = "--uncommitted, --base BRANCH, --commit SHA, or instructions";
 
-export async function reviewJob(args: Arguments, projectRoot: string): Promise<Job> {
+export async function reviewJob(args: Arguments, place: { readonly projectRoot: string }): Promise<Job> {
   const threshold = thresholdOf(args.value("fail-on"));
   const format = args.value("format") ?? "text";
   if (format !== "text" && args.has("json") && !args.has("output-last-message"))
@@ -24,7 +24,7 @@ export async function reviewJob(args: Arguments, projectRoot: string): Promise<J
     },
     conclude(outcome) {
       if (!report || format === "text") return outcome;
-      const document = format === "json" ? reportJson(report) : reportSarif(report, projectRoot);
+      const document = format === "json" ? reportJson(report) : reportSarif(report, place.projectRoot);
       return { ...outcome, finalMessage: JSON.stringify(document, null, 2) };
     },
     // A finding with no priority must not slip through a gate.
