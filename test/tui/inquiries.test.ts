@@ -111,6 +111,14 @@ test("a server's form is filled in field by field, and checked", async () => {
   });
 });
 
+test("a list in a form starts with its defaults ticked", async () => {
+  const properties = { tags: { type: "array", items: { enum: ["a", "b"] }, default: ["b", "other"] } };
+  const { on, answer } = ask({ type: "elicitation", server: "db", message: "Tag", schema: { properties } });
+  await on("The server db asks", "y");
+  await on("[x] b", "3");
+  expect(await answer()).toMatchObject({ content: { tags: ["b"] } });
+});
+
 test("a server's address is shown in full, and can be declined", async () => {
   const { on, answer } = ask({
     type: "elicitation",

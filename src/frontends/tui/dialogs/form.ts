@@ -96,7 +96,8 @@ function optionsOf(choices: v.InferOutput<typeof Choices>): Option<string>[] {
 
 async function askSeveral(ui: Ui, asking: Asking): Promise<string[] | undefined> {
   const all = optionsOf(asking.field.items ?? {});
-  const ticked = new Set<string>();
+  const defaults = [asking.field.default].flat();
+  const ticked = new Set(all.map(({ value }) => value).filter((value) => defaults.includes(value)));
   for (let selected = 0; ; ) {
     const boxes = all.map(({ label, value }) => ({
       label: `${ticked.has(value) ? "[x]" : "[ ]"} ${label}`,
