@@ -1,5 +1,6 @@
+import { TiroError } from "../../../base/errors.ts";
 import { SANDBOX_MODES } from "../../../protocol/policies.ts";
-import { PERMISSION_PRESETS } from "../../common/presets.ts";
+import { PERMISSION_PRESETS, type PermissionPreset } from "../../common/presets.ts";
 import type { App } from "../app.ts";
 import { choose } from "../dialogs/choice.ts";
 import { permissionMode } from "../footer.ts";
@@ -13,16 +14,38 @@ const PRESETS = [
   { label: "Reviewed", detail: "The same, but a reviewer model answers for you", value: reviewed },
   { label: "Full access", detail: "No sandbox, and no questions", value: fullAccess },
 ];
+const PROFILES = new Map([
+  [":read-only", readOnly],
+  [":workspace", workspace],
+  [":danger-full-access", fullAccess],
+]);
+const FLAGS = new Map([
+  ["--approval-policy", "approval_policy"],
+  ["--reviewer", "approvals_reviewer"],
+]);
+const USAGE = `/permissions takes ${[...PROFILES.keys()].join(", ")} or nothing, then --approval-policy=POLICY or --reviewer=WHO.`;
 const FULL_ACCESS_RISK = "The model's commands could then change any of your files, and send them anywhere.";
 
-export async function changePermissions(app: App): Promise<void> {
-  const settings = await choose(app.ui, {
-    title: "What may Tiro do without asking?",
-    options: PRESETS,
-    selected: presentIndex(app),
-  });
-  if (settings && (settings.approval_policy !== "never" || (await confirmFullAccess(app))))
+export async function changePermissions(app: App, given: string): Promise<void> {
+  const title = "What may Tiro do without asking?";
+  const settings = given
+    ? settingsOf(given)
+    : await choose(app.ui, { title, options: PRESETS, selected: presentIndex(app) });
+  if (!settings) return;
+  if (settings.sandbox_mode !== fullAccess.sandbox_mode || (await confirmFullAccess(app)))
     await apply(app, settings);
+}
+
+/** In the form that Codex saves in a preset. */
+function settingsOf(given: string): PermissionPreset {
+  const [profile = "", ...flags] = given.split(/\s+/);
+  const preset = PROFILES.get(profile);
+  const entries = flags.map((flag) => {
+    const [name = "", value] = flag.split("=");
+    return [FLAGS.get(name), value];
+  });
+  if (!preset || entries.flat().includes(undefined)) throw new TiroError(USAGE);
+  return { ...preset, ...Object.fromEntries(entries) };
 }
 
 /** Goes round the presets that have a sandbox, so that no single key can turn it off. */
@@ -41,7 +64,7 @@ function presentIndex({ session }: App): number {
   );
 }
 
-async function apply(app: App, settings: Readonly<Record<string, unknown>>): Promise<void> {
+async function apply(app: App, settings: PermissionPreset): Promise<void> {
   await app.configure(settings);
   app.transcript.add(note(`Permissions: ${permissionMode(app.session.thread.info)}`));
 }
