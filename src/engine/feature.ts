@@ -28,6 +28,8 @@ import type { Site } from "./site.ts";
 
 type Later<T> = T | Promise<T>;
 
+export type AnyEffect = Effect | { readonly type: "userShell" };
+
 /** What a feature may use of the thread that it joins. */
 export interface FeatureContext {
   readonly threadId: string;
@@ -184,7 +186,9 @@ export interface Contribution {
   /** Is told of each request to the model, and gives what hears of its end. */
   onRequest?(turn: FeatureTurn): Later<((end: RequestEnd) => Later<void>) | undefined>;
   /** The gate has let an effect pass, or the user runs a command of their own, in `site`. It waits for this. */
-  beforeEffect?(effect: Effect | { readonly type: "userShell" }, turn: FeatureTurn, site: Site): Later<void>;
+  beforeEffect?(effect: AnyEffect, turn: FeatureTurn, site: Site): Later<void>;
+  /** The same for a child's effect between this thread's turns. What it gives is called once a patch has ended. */
+  beforeIdleEffect?(effect: AnyEffect, site: Site, child: string): Promise<(() => void) | undefined>;
   /** The model wants to end the turn. A message that this gives goes to the model, and the turn goes on. */
   beforeStop?(turn: FeatureTurn): Later<MessageEntry | undefined>;
   onCompaction?(phase: "before" | "after", trigger: "auto" | "manual", turn: FeatureTurn): Later<void>;

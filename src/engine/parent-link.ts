@@ -5,8 +5,9 @@ import type { Inquiry } from "../protocol/inquiries.ts";
 import type { Item } from "../protocol/items.ts";
 import type { Reporter } from "../protocol/reporter.ts";
 import type { Approvals } from "./approvals.ts";
-import type { Feature } from "./feature.ts";
+import type { AnyEffect, Feature } from "./feature.ts";
 import type { Inquiries } from "./inquiries.ts";
+import type { Site } from "./site.ts";
 import type { Thread } from "./thread.ts";
 import type { ThreadParts } from "./thread-parts.ts";
 import type { TurnContext } from "./turn-context.ts";
@@ -18,8 +19,8 @@ export class ParentLink {
   readonly #openItems = new Map<string, Item>();
   /** The items that the front end was shown so that it could judge them, and where it expects their end. */
   readonly #shown = new Map<string, Reporter>();
-  /** The turn after which the child was last found at work. */
-  #uncoveredAfter: TurnContext | undefined;
+  /** What features have asked to hear of the end of the child's patch. */
+  readonly #afterPatch: (() => void)[] = [];
 
   constructor(parts: ThreadParts, thread: Thread, name: string) {
     this.#parts = parts;
@@ -29,17 +30,7 @@ export class ParentLink {
 
   readonly feature: Feature = () => ({
     onEvent: (event) => this.#follow(event),
-    beforeEffect: async (effect, _turn, site) => {
-      const { featureTurn, signal } = this.#turn;
-      const isShared = this.#parts.settings.current.rig.sites.some(
-        ({ config }) => config.cwd === site.config.cwd,
-      );
-      if (!isShared) return;
-      const isWritable = site.config.sandboxPolicy.type !== "readOnly";
-      const mayWrite = effect.type === "patch" || (effect.type === "command" && isWritable);
-      if (signal.aborted) return mayWrite ? this.#noteUncovered() : undefined;
-      for (const feature of this.#parts.features) await feature.beforeEffect?.(effect, featureTurn, site);
-    },
+    beforeEffect: (effect, _turn, site) => this.#passUp(effect, site),
   });
 
   get asking(): Pick<ThreadParts, "approvals" | "inquiries"> {
@@ -54,14 +45,17 @@ export class ParentLink {
     return turn.context;
   }
 
-  /** Checkpoints belong to turns, so none is taken between two. */
-  #noteUncovered(): void {
-    const { features, recorder } = this.#parts;
-    if (this.#uncoveredAfter === this.#turn || !features.some(({ rewindFiles }) => rewindFiles)) return;
-    this.#uncoveredAfter = this.#turn;
-    const reason = "it works between the thread's turns";
-    recorder.decide({ kind: "checkpoint", by: "code", outcome: "skipped", subject: this.#name, reason });
-    recorder.warn("A sub-agent is at work between turns. What it changes then cannot be undone.");
+  async #passUp(effect: AnyEffect, site: Site): Promise<void> {
+    const { settings, features } = this.#parts;
+    if (!settings.current.rig.sites.some(({ config }) => config.cwd === site.config.cwd)) return;
+    const { featureTurn, signal } = this.#turn;
+    for (const feature of features)
+      if (!signal.aborted) await feature.beforeEffect?.(effect, featureTurn, site);
+    if (!signal.aborted) return;
+    for (const feature of features) {
+      const onEnd = await feature.beforeIdleEffect?.(effect, site, this.#name);
+      if (onEnd) this.#afterPatch.push(onEnd);
+    }
   }
 
   #approvals(approvals: Approvals): Approvals {
@@ -112,6 +106,8 @@ export class ParentLink {
 
   #follow(event: Event): void {
     if (event.type === "tokenUsage") this.#turn.recorder.countUsage(event.last, "child");
+    const endsPatch = event.type === "itemCompleted" && event.item.type === "fileChange";
+    if (endsPatch || event.type === "turnCompleted") for (const onEnd of this.#afterPatch.splice(0)) onEnd();
     if (event.type === "itemStarted") this.#openItems.set(event.item.id, event.item);
     if (event.type !== "itemCompleted") return;
     const { item } = event;

@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import { Residency } from "../../src/features/agents/residency.ts";
 import { engineOf, openClient, resuming } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
-import { call, patch, refuse, say } from "../support/scripted-model.mjs";
+import { call, refuse, say, shell } from "../support/scripted-model.mjs";
 import { until } from "../support/world.mjs";
 import { DEEP, family, gated, hang, mailIn, nameOf, reaches, spawn, V2, wait } from "./support.ts";
 
@@ -92,9 +92,11 @@ test.for([
   expect(asked.root.at(-1).said("user")).toMatch(/late news.*next question/s);
 });
 
-test("the user is told, once, that what an agent changes between turns cannot be undone", async ({ w }) => {
-  const first = gated(patch("*** Add File: one", "+1"));
-  const { script } = family({ root: [spawn("a")], a: [first, patch("*** Add File: two", "+2")] });
+test("the user is told, once, that what an agent's commands change between turns cannot be undone", async ({
+  w,
+}) => {
+  const first = gated(shell("echo 1 > one"));
+  const { script } = family({ root: [spawn("a")], a: [first, shell("echo 2 > two")] });
   await w.model(script, { ...V2, top: 'sandbox_mode = "danger-full-access"' });
   const client = await openClient(w);
   await client.run("go");

@@ -41,7 +41,8 @@ export const checkpointsFeature: Feature = (context) => {
     beforeStep: async (turn) => (await ifUsed())?.beforeStep(turn),
     takeNews: () => loaded?.takeNews(),
     beforeEffect: async (effect, turn, site) => (await load()).beforeEffect(effect, turn, site),
-    onTurnEnd: (turn) => loaded?.onTurnEnd(turn),
+    beforeIdleEffect: async (effect, site, child) => (await load()).beforeIdleEffect(effect, site, child),
+    onTurnEnd: () => loaded?.onTurnEnd(),
     carryOver: async () => (await ifUsed())?.carryOver(),
     rewindFiles: async (rewind) => (await (await load()).turns()).rewind(rewind),
     commands: [

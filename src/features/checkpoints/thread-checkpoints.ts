@@ -1,61 +1,41 @@
 // Takes an open thread's checkpoints. A failure here costs a turn its undo, and never fails it.
 import { describeError } from "../../base/errors.ts";
-import { uuidV7 } from "../../base/ids.ts";
-import type { Contribution, FeatureContext, FeatureTurn } from "../../engine/feature.ts";
+import type { AnyEffect, FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import type { Site } from "../../engine/site.ts";
-import type { Checkpoints, Limits, Scope, SkippedRoot } from "../../environment/checkpoints/port.ts";
-import type { TurnDiff } from "../../protocol/checkpoints.ts";
-import { type Memory, memoryFrom, STATE_KEY } from "./memory.ts";
+import type { Checkpoints, Limits, SkippedRoot } from "../../environment/checkpoints/port.ts";
+import { LaterPatches } from "./later-patches.ts";
+import { type Memory, STATE_KEY } from "./memory.ts";
 import { changedFilesNote, newsOf, phasesOf } from "./news.ts";
+import { RunningTurn } from "./running-turn.ts";
+import { ThreadStore } from "./thread-store.ts";
 import type { ThreadTurns } from "./thread-turns.ts";
 
-/** While a snapshot is this quick, a front end with a user gets the diff after each patch too. */
-const QUICK_SNAPSHOT_MS = 100;
+const RECENT_CHECKPOINTS = 20;
 
-const RECENT_TURNS = 20;
-
-type AnyEffect = Parameters<NonNullable<Contribution["beforeEffect"]>>[0];
-
-interface Running {
-  readonly turnId: string;
-  /** The work for this turn so far, in order. It never rejects. */
-  queue: Promise<void>;
-  /** The paths that patches have named. */
-  readonly covered: Set<string>;
-  hasBegun: boolean;
-  /** It failed or was given up, so no more work is done for it. */
-  hasFailed: boolean;
-  isQuick: boolean;
-  hasNewPatch: boolean;
-  hasShownDiff: boolean;
-}
+type Report = FeatureContext["report"];
 
 export class ThreadCheckpoints {
   readonly #context: FeatureContext;
-  readonly #limits: Limits;
-  readonly #scratch: string | undefined;
-  #running: Running | undefined;
+  readonly #store: ThreadStore;
+  readonly #later: LaterPatches;
+  #running: RunningTurn | undefined;
+  #lastFinish = Promise.resolve();
   #skipped: readonly SkippedRoot[] = [];
-  readonly #uncoveredEnvironments = new Set<string>();
+  /** The environments, and the agents after each turn, that the user has been told are not covered. */
+  readonly #uncovered = new Set<string>();
   /** Includes those that a rewind has dropped since. */
-  readonly #knownTurns = new Set<string>();
+  readonly #knownIds = new Set<string>();
   #hasSettledEarlierRun = false;
   #news: { readonly text: string; readonly told: Memory["told"] } | undefined;
 
   constructor(context: FeatureContext, limits: Limits) {
     this.#context = context;
-    this.#limits = limits;
-    this.#scratch = context.request.ephemeral ? uuidV7() : undefined;
+    this.#store = new ThreadStore(context, limits);
+    this.#later = new LaterPatches(this.#store);
   }
 
   async beforeStep(turn: FeatureTurn): Promise<void> {
-    const running = this.#running;
-    if (running?.hasNewPatch && running.isQuick && this.#context.request.isAttended) {
-      running.hasNewPatch = false;
-      await this.#enqueue(running, turn, async (port) =>
-        show(await port.diff({ ...this.#scope, turnId: turn.id }), running, turn),
-      );
-    }
+    await this.#running?.showNewPatches();
     await this.#lookForNews(turn).catch((error) =>
       turn.report.warn(`Tiro cannot tell whether a turn was undone: ${describeError(error)}`),
     );
@@ -64,43 +44,37 @@ export class ThreadCheckpoints {
   takeNews(): string | undefined {
     const news = this.#news;
     this.#news = undefined;
-    if (news) this.#remember({ told: news.told });
+    if (news) this.#store.remember({ told: news.told });
     return news?.text;
   }
 
-  async beforeEffect(effect: AnyEffect, turn: FeatureTurn, { environment }: Site): Promise<void> {
-    if (effect.type === "permissions" || turn.signal.aborted) return;
-    if (environment.id !== this.#context.environment.id) return this.#noteUncovered(environment.id, turn);
+  async beforeEffect(effect: AnyEffect, turn: FeatureTurn, site: Site): Promise<void> {
+    if (effect.type === "permissions" || turn.signal.aborted || !this.#covers(site, turn.report)) return;
     this.#running ??= this.#begin(turn);
-    const running = this.#running;
-    if (effect.type !== "patch") return running.queue;
-    running.hasNewPatch = true;
-    const paths = effect.paths.filter((path) => !running.covered.has(path));
-    if (paths.length === 0) return running.queue;
-    for (const path of paths) running.covered.add(path);
-    await this.#enqueue(running, turn, (port) => port.cover({ ...this.#scope, turnId: turn.id, paths }));
+    await (effect.type === "patch" ? this.#running.beforePatch(effect.paths) : this.#running.beforeCommand());
   }
 
-  async onTurnEnd(turn: FeatureTurn): Promise<void> {
-    const running = this.#running;
-    this.#running = undefined;
-    if (!running) return;
-    // Every effect waits for the first snapshot, so a turn that ends before it has changed nothing.
-    if (!running.hasBegun) {
-      running.hasFailed = true;
-      await this.#drop(turn);
-    }
-    const skipsDiff = this.#context.request.ignoresDiffs;
-    await this.#enqueue(running, turn, async (port) =>
-      show(await port.finish({ ...this.#scope, turnId: turn.id, skipsDiff }), running, turn),
-    );
-    // Whatever is left of it must not be taken for a turn that still runs.
-    if (running.hasFailed) await this.#drop(turn);
+  async beforeIdleEffect(effect: AnyEffect, site: Site, agent: string): Promise<(() => void) | undefined> {
+    const isWritable = site.config.sandboxPolicy.type !== "readOnly";
+    const mayWrite = effect.type === "patch" || (effect.type === "command" && isWritable);
+    if (!mayWrite || !this.#covers(site, this.#context.report)) return undefined;
+    // A turn that has been told to end takes its last snapshot first, or both would claim the change.
+    await this.#finishRunning();
+    const onEnd = effect.type === "patch" ? await this.#later.cover(effect.paths) : undefined;
+    if (onEnd) return onEnd;
+    await this.#later.settled;
+    this.#noteIdleWork(agent);
+    return undefined;
+  }
+
+  onTurnEnd(): Promise<void> {
+    return this.#finishRunning();
   }
 
   async carryOver(): Promise<string | undefined> {
     try {
-      const turns = await (await this.#port()).list({ ...this.#scope, turnIds: this.#context.turnIds() });
+      const port = await this.#store.port();
+      const turns = await port.list({ ...this.#store.scope, turnIds: this.#store.ids() });
       const paths = turns
         .filter(({ status }) => status !== "undone")
         .reverse()
@@ -114,136 +88,84 @@ export class ThreadCheckpoints {
 
   async turns(): Promise<ThreadTurns> {
     const { ThreadTurns } = await import("./thread-turns.ts");
+    await this.#later.settled;
     const { config, turnIds } = this.#context;
-    const current = turnIds();
-    const rewound = [...this.#knownTurns].filter((id) => !current.includes(id));
-    for (const id of current) this.#knownTurns.add(id);
-    const thread = { turnIds: current, rewound, failed: this.#memory.failed };
-    return new ThreadTurns(await this.#port(), this.#scope, thread, config.homes.tiro);
+    const current = new Set(this.#store.ids());
+    const rewound = [...this.#knownIds].filter((id) => !current.has(id));
+    for (const id of current) this.#knownIds.add(id);
+    const thread = { ...this.#store.memory, turnIds: turnIds(), rewound };
+    return new ThreadTurns(await this.#store.port(), this.#store.scope, thread, config.homes.tiro);
   }
 
   async close(): Promise<void> {
-    if (this.#scratch !== undefined) await (await this.#port()).drop({ scratch: this.#scratch, turnIds: [] });
-  }
-
-  get #scope(): Scope {
-    return { scratch: this.#scratch, confinement: this.#context.confinement };
-  }
-
-  get #memory(): Memory {
-    return memoryFrom(this.#context.readState(STATE_KEY));
-  }
-
-  #port(): Promise<Checkpoints> {
-    return this.#context.environment.checkpoints();
-  }
-
-  async #drop(turn: FeatureTurn): Promise<void> {
-    await this.#port()
-      .then((port) => port.drop({ scratch: this.#scratch, turnIds: [turn.id] }))
-      .catch(() => undefined);
-  }
-
-  #remember(change: Partial<Memory>): void {
-    this.#context.saveState(STATE_KEY, { ...this.#memory, ...change });
-  }
-
-  #earlierTurns(turn: FeatureTurn): string[] {
-    return this.#context.turnIds().filter((id) => id !== turn.id);
+    await this.#later.settled;
+    await this.#store.close();
   }
 
   async #lookForNews(turn: FeatureTurn): Promise<void> {
-    const turnIds = this.#earlierTurns(turn);
+    const turnIds = this.#store.ids(turn.id);
     if (turnIds.length === 0) return;
-    const undos = await (await this.#port()).undos({ scratch: this.#scratch, turnIds });
-    const text = newsOf(undos, this.#memory.told);
+    const undos = await (await this.#store.port()).undos({ scratch: this.#store.scratch, turnIds });
+    const text = newsOf(undos, this.#store.memory.told);
     this.#news = text === undefined ? undefined : { text, told: phasesOf(undos) };
   }
 
-  #begin(turn: FeatureTurn): Running {
-    const flags = {
-      hasBegun: false,
-      hasFailed: false,
-      isQuick: false,
-      hasNewPatch: false,
-      hasShownDiff: false,
-    };
-    const running = { turnId: turn.id, queue: Promise.resolve(), covered: new Set<string>(), ...flags };
-    if (this.#context.readState(STATE_KEY) === undefined) this.#remember({});
-    void this.#enqueue(running, turn, async (port) => {
-      await this.#settleEarlierRun(port, turn);
-      if (running.hasFailed) return;
-      const [{ config, confinement }] = this.#context.sites;
-      const { cwd, sandboxPolicy } = config;
-      const roots = [
-        cwd,
-        ...(confinement?.workspaces ?? []),
-        ...(sandboxPolicy.type === "workspaceWrite" ? sandboxPolicy.writableRoots : []),
-      ];
-      const startedAt = Date.now();
-      const start = {
-        ...this.#scope,
-        turnId: turn.id,
-        cwd,
-        roots,
-        skipped: this.#skipped,
-        limits: this.#limits,
-      };
-      this.#noteSkipped(await port.begin(start), turn);
-      running.hasBegun = true;
-      running.isQuick = Date.now() - startedAt < QUICK_SNAPSHOT_MS;
+  #begin(turn: FeatureTurn): RunningTurn {
+    if (this.#context.readState(STATE_KEY) === undefined) this.#store.remember({});
+    return new RunningTurn(this.#store, turn, {
+      settle: (port) => this.#settleEarlier(port, turn),
+      skipped: this.#skipped,
+      onSkipped: (skipped) => this.#noteSkipped(skipped, turn.report),
     });
-    return running;
+  }
+
+  #finishRunning(): Promise<void> {
+    if (this.#running) this.#lastFinish = this.#running.finish();
+    this.#running = undefined;
+    return this.#lastFinish;
   }
 
   /** A turn that was killed is finished now, before this one's changes can be taken for its own. */
-  async #settleEarlierRun(port: Checkpoints, turn: FeatureTurn): Promise<void> {
-    const turnIds = this.#hasSettledEarlierRun ? [] : this.#earlierTurns(turn).slice(-RECENT_TURNS);
+  async #settleEarlier(port: Checkpoints, turn: FeatureTurn): Promise<void> {
+    await this.#later.settled;
+    const turnIds = this.#hasSettledEarlierRun ? [] : this.#store.ids(turn.id).slice(-RECENT_CHECKPOINTS);
     this.#hasSettledEarlierRun = true;
     // What is wrong with an earlier turn shows when somebody undoes it.
-    if (turnIds.length > 0) await port.list({ ...this.#scope, turnIds }).catch(() => undefined);
+    if (turnIds.length > 0) await port.list({ ...this.#store.scope, turnIds }).catch(() => undefined);
   }
 
-  #noteUncovered(id: string, { report }: FeatureTurn): void {
-    if (this.#uncoveredEnvironments.has(id)) return;
-    this.#uncoveredEnvironments.add(id);
-    const reason = "only the first environment has checkpoints";
-    report.warn(`What is done in the environment "${id}" cannot be undone: ${reason}.`);
-    report.decide({ kind: "checkpoint", by: "code", outcome: "skipped", subject: id, reason });
+  #covers({ environment: { id } }: Site, report: Report): boolean {
+    if (id === this.#context.environment.id) return true;
+    if (this.#isNews(id)) {
+      const reason = "only the first environment has checkpoints";
+      noteGap(id, reason, `What is done in the environment "${id}" cannot be undone: ${reason}.`, report);
+    }
+    return false;
   }
 
-  #noteSkipped(skipped: readonly SkippedRoot[], { report }: FeatureTurn): void {
+  #noteIdleWork(agent: string): void {
+    if (!this.#isNews(`${agent} after ${this.#context.turnIds().at(-1)}`)) return;
+    const warning = "A sub-agent is at work between turns. What its commands change then cannot be undone.";
+    noteGap(agent, "it runs commands between the thread's turns", warning, this.#context.report);
+  }
+
+  #noteSkipped(skipped: readonly SkippedRoot[], report: Report): void {
     for (const { root, reason } of skipped) {
       if (this.#skipped.some((known) => known.root === root)) continue;
-      report.warn(`No checkpoints are taken of ${root}: ${reason}. There, only patches can be undone.`);
-      report.decide({ kind: "checkpoint", by: "code", outcome: "skipped", subject: root, reason });
+      const warning = `No checkpoints are taken of ${root}: ${reason}. There, only patches can be undone.`;
+      noteGap(root, reason, warning, report);
     }
     this.#skipped = skipped;
   }
 
-  #enqueue(
-    running: Running,
-    { report }: FeatureTurn,
-    work: (port: Checkpoints) => Promise<unknown>,
-  ): Promise<void> {
-    running.queue = running.queue.then(async () => {
-      try {
-        if (!running.hasFailed) await work(await this.#port());
-      } catch (error) {
-        if (running.hasFailed) return;
-        running.hasFailed = true;
-        const reason = describeError(error).replace(/\.$/, "");
-        report.warn(`This turn cannot be undone, because its checkpoint failed: ${reason}.`);
-        report.decide({ kind: "checkpoint", by: "code", outcome: "failed", subject: running.turnId, reason });
-        this.#remember({ failed: [...this.#memory.failed, running.turnId] });
-      }
-    });
-    return running.queue;
+  #isNews(gap: string): boolean {
+    const isKnown = this.#uncovered.has(gap);
+    this.#uncovered.add(gap);
+    return !isKnown;
   }
 }
 
-function show({ files }: TurnDiff, running: Running, { report }: FeatureTurn): void {
-  if (files.length === 0 && !running.hasShownDiff) return;
-  running.hasShownDiff = true;
-  report.emit({ type: "turnDiff", diff: files.map(({ text }) => text).join("") });
+function noteGap(subject: string, reason: string, warning: string, report: Report): void {
+  report.warn(warning);
+  report.decide({ kind: "checkpoint", by: "code", outcome: "skipped", subject, reason });
 }

@@ -11,10 +11,10 @@ import {
 import type { FilesRewound, Rewind } from "../../protocol/thread-requests.ts";
 import { lockThread } from "../../store/thread-lock.ts";
 import { underHome } from "../../store/under-home.ts";
+import { checkpointIdsOf, type Memory } from "./memory.ts";
 
-export interface KnownTurns {
+export interface KnownTurns extends Pick<Memory, "failed" | "later"> {
   readonly turnIds: readonly string[];
-  readonly failed: readonly string[];
   /** Turns that have left the conversation. An undo of their files can still be taken back. */
   readonly rewound?: readonly string[];
 }
@@ -24,6 +24,7 @@ interface Options {
   readonly dryRun?: boolean;
 }
 
+/** One checkpoint. What sub-agents patched after a turn has more, under the same number. */
 interface Turn extends Pick<TurnCheckpoint, "turnId" | "hasChanges"> {
   readonly number: number;
   readonly status: TurnCheckpoint["status"] | "failed";
@@ -47,8 +48,12 @@ export class ThreadTurns {
     const turns = await underHome(this.#home, () => this.#from(number ?? 1, number !== undefined));
     const turn = turns.findLast((one) => (number === undefined ? one.hasChanges : one.number === number));
     if (!turn) return { files: [], notes: [] };
-    if (isLost(turn)) throw new TiroError(`Turn ${turn.number} has no diff: ${whyLost(turn)}.`);
-    return this.#port.diff({ ...this.#scope, turnId: turn.turnId });
+    const diffs: TurnDiff[] = [];
+    for (const part of turns.filter((one) => one.number === turn.number)) {
+      if (isLost(part)) throw new TiroError(`Turn ${part.number} has no diff: ${whyLost(part)}.`);
+      diffs.push(await this.#port.diff({ ...this.#scope, turnId: part.turnId }));
+    }
+    return { files: diffs.flatMap(({ files }) => files), notes: diffs.flatMap(({ notes }) => notes) };
   }
 
   undo(toTurn: number | undefined, options: Options): Promise<NumberedRestoration> {
@@ -58,14 +63,15 @@ export class ThreadTurns {
       const first = toTurn === undefined ? changing.at(-1) : standing[0];
       if (!first)
         throw new TiroError("There is nothing to undo: no turn has changes to files that still stand.");
-      return this.#undo(standing.slice(standing.indexOf(first)), options, toTurn !== undefined);
+      const turns = standing.filter(({ number }) => number >= first.number);
+      return this.#undo(turns, options, toTurn !== undefined);
     });
   }
 
   redo({ force = false, dryRun = false }: Options): Promise<NumberedRestoration> {
     return this.#alone(async () => {
       await this.#standing(undefined);
-      const turnIds = [...(this.#thread.rewound ?? []), ...this.#thread.turnIds];
+      const turnIds = [...(this.#thread.rewound ?? []), ...this.#checkpoints().map(({ turnId }) => turnId)];
       return this.#numbered(await this.#port.redo({ ...this.#scope, turnIds, force, dryRun }));
     });
   }
@@ -87,7 +93,7 @@ export class ThreadTurns {
     mayPassLost: boolean,
   ): Promise<NumberedRestoration> {
     const lost = turns.filter(isLost);
-    const notes = lost.map((turn) => `Turn ${turn.number} cannot be undone: ${whyLost(turn)}.`);
+    const notes = [...new Set(lost.map((turn) => `Turn ${turn.number} cannot be undone: ${whyLost(turn)}.`))];
     if (lost.length > 0 && !(force && mayPassLost)) {
       const advice = "To undo other turns in spite of that, name the first of them and add --force.";
       throw new TiroError(`${notes.join(" ")} Nothing was written. ${advice}`);
@@ -110,21 +116,27 @@ export class ThreadTurns {
     const { turnIds, failed } = this.#thread;
     if (mustExist && first > turnIds.length)
       throw new TiroError(`The thread has no turn ${first}. It has ${turnIds.length}.`);
-    const asked = turnIds.slice(first - 1);
-    const listed = await this.#port.list({
-      ...this.#scope,
-      turnIds: asked.filter((id) => !failed.includes(id)),
-    });
-    return asked.flatMap((turnId, index): Turn[] => {
-      const number = first + index;
+    const asked = this.#checkpoints().filter(({ number }) => number >= first);
+    const ids = asked.map(({ turnId }) => turnId).filter((id) => !failed.includes(id));
+    const listed = await this.#port.list({ ...this.#scope, turnIds: ids });
+    const byId = new Map(listed.map((turn) => [turn.turnId, turn]));
+    return asked.flatMap(({ turnId, number }): Turn[] => {
       if (failed.includes(turnId)) return [{ turnId, number, status: "failed", hasChanges: true }];
-      return listed.filter((turn) => turn.turnId === turnId).map((turn) => ({ ...turn, number }));
+      const turn = byId.get(turnId);
+      return turn ? [{ ...turn, number }] : [];
     });
   }
 
+  #checkpoints(): Pick<Turn, "turnId" | "number">[] {
+    const { turnIds, later } = this.#thread;
+    return turnIds.flatMap((id, index) =>
+      checkpointIdsOf(id, later).map((turnId) => ({ turnId, number: index + 1 })),
+    );
+  }
+
   #numbered(result: Restoration): NumberedRestoration {
-    const turns = result.turnIds.map((id) => this.#thread.turnIds.indexOf(id) + 1);
-    return { ...result, turns: turns.filter((number) => number > 0) };
+    const numbers = new Map(this.#checkpoints().map(({ turnId, number }) => [turnId, number]));
+    return { ...result, turns: [...new Set(result.turnIds.flatMap((id) => numbers.get(id) ?? []))] };
   }
 
   /** Threads share folders, and forks share turns, so there is one lock for all. */

@@ -6,7 +6,7 @@ export const CHECKPOINTS_KINDS = {
     outcomes: {
       skipped: {
         by: ["code"],
-        rule: "A workspace root holds the home folder or is too large, so only patches are covered there; an environment is not the thread's first; or a sub-agent works between turns.",
+        rule: "A workspace root holds the home folder or is too large, so only patches are covered there; an environment is not the thread's first; or a sub-agent runs commands between turns.",
       },
       failed: { by: ["code"], rule: "A snapshot failed, so the turn cannot be undone." },
     },
