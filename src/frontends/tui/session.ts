@@ -203,6 +203,17 @@ export class Session {
         end.status === "failed" ? end.error.message : (this.lastAnswer ?? "Done"),
       );
     this.#listener.onIdle(end.status === "completed");
+    if (end.status === "completed" && turn?.task === "regular") this.#askForName();
+  }
+
+  /** The thread asks its model at most once. Nothing waits for that, and nothing depends on it. */
+  #askForName(): void {
+    if (this.name !== null || this.isClosing) return;
+    const show = (name: string | null): void => {
+      this.name ??= name;
+      this.#ui.refresh();
+    };
+    this.thread.request("generateName", {}).then(show, () => {});
   }
 
   #complete(item: Item, turnId: string): void {

@@ -80,6 +80,16 @@ export const TURN_KINDS = {
       },
     },
   },
+  name: {
+    about: "the name of a thread in the terminal UI, after its first turn",
+    outcomes: {
+      generated: { by: ["model"], rule: "The thread had none, and `tui.thread_names` allows the request." },
+      dropped: {
+        by: ["code"],
+        rule: "The request failed, its answer was not a short name, or the user named the thread first.",
+      },
+    },
+  },
   turn: {
     about: "the end of a turn",
     outcomes: {
