@@ -5,8 +5,7 @@ import type { App } from "../app.ts";
 import { askText } from "../dialogs/text-prompt.ts";
 import { cost } from "../format.ts";
 import { echo, note } from "../transcript/cell.ts";
-import { indented } from "../transcript/items.ts";
-import { markdownLines } from "../transcript/markdown.ts";
+import { answerLines } from "../transcript/markdown.ts";
 import { requireStored } from "./command.ts";
 
 const FRAME =
@@ -39,7 +38,7 @@ async function askCopy(app: App, question: string, heading: string): Promise<voi
     copy.submit({ type: "input", input: [{ type: "text", text: question }] });
     const { text, costUsd } = await ui.waitFor("Asking on the side", answerOf(copy));
     transcript.add(echo(heading));
-    transcript.add(({ width }) => indented(markdownLines(text, width - 2)));
+    transcript.add((view) => answerLines(text, view));
     transcript.add(note(costUsd ? `Not part of the thread · ${cost(costUsd)}` : "Not part of the thread"));
   } finally {
     copy.submit({ type: "shutdown" });

@@ -30,6 +30,7 @@ const composer = lazy(() => import("./composer.ts"));
 const config = lazy(() => import("./config.ts"));
 const copy = lazy(() => import("./copy.ts"));
 const display = lazy(() => import("./display.ts"));
+const importing = lazy(() => import("./import.ts"));
 const keymap = lazy(() => import("./keymap.ts"));
 const presets = lazy(() => import("./presets.ts"));
 const provider = lazy(() => import("./provider.ts"));
@@ -118,6 +119,7 @@ const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> =
     { name: "mention", summary: "Attach a file (@)", run: composer("mention") },
     { name: "presets", summary: "Enter or save a prompt that you use often", run: presets("presets") },
     { name: "init", summary: "Write an AGENTS.md for this project", run: work("init") },
+    { name: "import", summary: "Bring over your setup of Claude Code", run: importing("importSetup") },
     { name: "voice", summary: "Talk to Tiro, or turn the microphone off", run: voice("toggleVoice") },
     { name: "feedback", summary: "Save a redacted bundle for a bug report", run: feedback("feedback") },
     { name: "help", summary: "Show the keys and the commands", run: help },

@@ -1,0 +1,100 @@
+// Claude Code's Markdown: instructions, commands and sub-agents. Its skills are read where they lie.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { stringify } from "smol-toml";
+import { readUserFile } from "../../config/toml.ts";
+import type { Place } from "./place.ts";
+
+const FRONT_MATTER = /^\s*---[ \t]*\n(.*?\n)?---[ \t]*(?:\n|$)/s;
+/** A key at the margin, with the indented lines and the list below it. */
+const FIELD = /^([\w-]+):(.*(?:\n[ \t-].*)*)/gm;
+const WRITING_TOOLS = /\b(Bash|Write|\w*Edit)\b|\*/;
+const MAX_DESCRIPTION_LENGTH = 1000;
+
+interface Prompt {
+  readonly name: string;
+  readonly source: string;
+  readonly description: string;
+  readonly fields: Readonly<Partial<Record<string, string>>>;
+  readonly body: string;
+}
+
+/** A project's CLAUDE.md is read where it lies. */
+export function findInstructions(place: Place): void {
+  const source = join(place.from, "CLAUDE.md");
+  const text = place.project ? undefined : place.read(source)?.trim();
+  if (!text) return;
+  const { tiro, codex } = place.config.homes;
+  // A file in Tiro's home would hide the one in Codex's.
+  const present = [tiro, codex]
+    .flatMap((home) =>
+      ["AGENTS.override.md", "AGENTS.md"].map((name) => readUserFile(join(home, name))?.trim()),
+    )
+    .find(Boolean);
+  const about = { kind: "instructions", name: "CLAUDE.md", source, detail: firstLine(text) } as const;
+  if (!present) place.offerFile(about, "AGENTS.md", `${text}\n`);
+  else if (present !== text) place.leaveOut(source, "you already have an AGENTS.md");
+}
+
+/** Each becomes a skill that is loaded only by its name. */
+export function findCommands(place: Place): void {
+  forEachPrompt(place, "commands", ({ name, source, description, body }) => {
+    if (existsSync(join(place.from, "skills", name))) return place.leaveOut(source, "a skill has its name");
+    const header = [
+      `name: "${name}"`,
+      `description: ${JSON.stringify(description)}`,
+      "disable-model-invocation: true",
+    ];
+    const text = ["---", ...header, "---", body, ""].join("\n");
+    place.offerFile(
+      { kind: "command", name, source, detail: description },
+      join("skills", name, "SKILL.md"),
+      text,
+    );
+  });
+}
+
+/** Each becomes a role. One that had no tool to write with is read-only. */
+export function findAgents(place: Place): void {
+  forEachPrompt(place, "agents", ({ name, source, description, fields, body }) => {
+    if (place.project) return place.leaveOut(source, "Tiro takes roles only from its home");
+    const file = join("agents", `${name}.toml`);
+    if (existsSync(join(place.config.homes.codex, file))) return;
+    const onlyReads = fields.permissionMode === "plan" || (fields.tools && !WRITING_TOOLS.test(fields.tools));
+    const role = {
+      description,
+      ...(onlyReads && { sandbox_mode: "read-only" }),
+      developer_instructions: body,
+    };
+    place.offerFile({ kind: "agent", name, source, detail: description }, file, stringify(role));
+  });
+}
+
+function forEachPrompt(place: Place, folder: string, use: (prompt: Prompt) => void): void {
+  for (const path of place.markdownIn(folder)) {
+    const source = join(place.from, folder, path);
+    place.attempt(source, () => {
+      const { fields, body } = split(place.read(source)?.replaceAll("\r\n", "\n") ?? "");
+      const name = (fields.name || path.slice(0, -".md".length)).replace(/[^\w-]+/g, "-").slice(0, 64);
+      const description = (fields.description || firstLine(body)).slice(0, MAX_DESCRIPTION_LENGTH);
+      if (body !== "") use({ name, source, description, fields, body });
+    });
+  }
+}
+
+/** By lines, since these headers are seldom valid YAML: `argument-hint: [a] [b]` is usual. */
+function split(text: string): Pick<Prompt, "fields" | "body"> {
+  const [whole = "", header = ""] = FRONT_MATTER.exec(text) ?? [];
+  const fields = [...header.matchAll(FIELD)].map(([, key, written = ""]) => {
+    const line = written
+      .replace(/^ *[|>][-+]?\n/, "")
+      .replace(/\s+/g, " ")
+      .trim();
+    return [key, line.replace(/^(["'])(.*)\1$/, "$2")];
+  });
+  return { fields: Object.fromEntries(fields), body: text.slice(whole.length).trim() };
+}
+
+function firstLine(text: string): string {
+  return (text.split("\n", 1)[0] ?? "").replace(/^#+ */, "");
+}
