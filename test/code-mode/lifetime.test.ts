@@ -64,6 +64,20 @@ test("a thread that has run no cell keeps no worker between its turns", async ({
   expect(workers.map(({ threadId }) => threadId > 0)).toEqual([false, true]);
 });
 
+test("a notice reaches the model with another cell's result, past the limit on output", async ({ w }) => {
+  const step = (name) => `await tools.exec_command({ cmd: "touch ${name}" })`;
+  const hold =
+    'await tools.exec_command({ cmd: "until [ -e go ]; do sleep 0.02; done", yield_time_ms: 30000 })';
+  const background = yielding(`${hold}; notify({ done: 1 }); ${step("notified")}; ${FOR_EVER}`);
+  async function afterNotice() {
+    w.write("go", "");
+    await until(() => w.exists("notified"));
+    return js('// @exec: {"max_output_tokens": 1}\ntext("x".repeat(999))');
+  }
+  const results = await resultsOf(w, [background, afterNotice]);
+  expect(results[1]).toMatch(/truncated output.*Cell \d notified: \{"done":1\}$/s);
+});
+
 test("compiling the engine leaves V8 as it takes cached bytecode", () => {
   const before = cachedDataVersionTag();
   expect(compileEngine(dirname(TIRO))).toBeInstanceOf(WebAssembly.Module);

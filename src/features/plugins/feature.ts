@@ -25,10 +25,12 @@ export const pluginsFeature: Feature = async (context) => {
   const recommends =
     isFeatureOn("recommended_plugins", config.layers) && isFeatureOn("plugins", config.layers);
   const recommended = recommends ? (await import("./recommend.ts")).recommendations(config) : undefined;
+  const guide = async () =>
+    context.model.wantsGuides?.plugins === false ? undefined : instructionsFor(await plugins());
   const summary = "List the installed plugins, and those on offer";
   return {
     sections: async () => [
-      taggedSection("developer", "plugins_instructions", instructionsFor(await plugins())),
+      taggedSection("developer", "plugins_instructions", await guide()),
       taggedSection("developer", "recommended_plugins", recommended),
     ],
     commands: [{ name: "plugins", summary, run: (argument) => list(argument, context.config) }],
