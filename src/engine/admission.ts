@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { TiroError } from "../base/errors.ts";
 import { tokensOfEntry, tokensOfText } from "../context/tokens.ts";
 import type { InputOp, RefusalCode } from "../protocol/events.ts";
-import type { MessageEntry } from "../protocol/history.ts";
+import { isMedia, type MessageEntry } from "../protocol/history.ts";
 import type { ThreadParts } from "./thread-parts.ts";
 import type { Turn } from "./turn.ts";
 
@@ -46,8 +46,9 @@ export function checkFitsWindow(message: MessageEntry, { settings, window }: Thr
   const { slug, contextWindow, isWindowGuessed } = settings.upcoming.model.info;
   const tokens = tokensOfEntry(message);
   if (isWindowGuessed || tokens + window.overhead < contextWindow) return;
+  const advice = message.content.some(isMedia) ? "Attach less." : "Put the text in a file and name that.";
   throw new TiroError(
-    `The input has about ${tokens} tokens, which with the instructions is more than the ${contextWindow} that ${slug} can take. Put the text in a file and name that.`,
+    `The input has about ${tokens} tokens, which with the instructions is more than the ${contextWindow} that ${slug} can take. ${advice}`,
   );
 }
 

@@ -154,6 +154,12 @@ test("what is no audio, or too much, is refused before the turn", async ({ w }) 
   expect(requests).toEqual([]);
 });
 
+test("a clip that is longer than the window is refused", async ({ w }) => {
+  await w.model([], ownModel(w, { context_window: 8000 }));
+  const { message } = await (await openClient(w)).run(spoken(wav(300)));
+  expect(message).toMatch(/about 96\d\d tokens.*Attach less/);
+});
+
 test("a clip that the server refuses gives way to a note, and an image stays", async ({ w }) => {
   const refusal = refuse(400, { message: "Invalid input_audio: cannot decode" });
   const { requests } = await w.model(

@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import { expect } from "vitest";
 import { isRunDue } from "../../src/features/memory/background.ts";
+import { plainServer } from "../mcp/servers.mjs";
+import { mcpCall } from "../mcp/support.ts";
 import { openClient } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
 import { call, say } from "../support/scripted-model.mjs";
@@ -167,6 +169,18 @@ test("after outside content only the user can save a note", async ({ w }) => {
   expect(client.decisions("memory")).toContain("tainted by code");
   expect((await show()).notes).toMatchObject([{ text: "I like tabs" }]);
   await expect(slash(client, "dance")).rejects.toThrow("Use /memory");
+});
+
+test.for([
+  ["an MCP call", [mcpCall("demo", "shout", { text: "a" })], undefined],
+  ["a client's context", [], { tab: { kind: "untrusted", value: "a page" } }],
+])("%s rules a thread out", async ([source, steps, context], { w }) => {
+  const settings = "disable_on_external_context = true";
+  const { open } = await withMemory(w, { turn: inOrder(steps), settings, tables: plainServer("demo") });
+  const client = await open({ overrides: ["features.untrusted_as_tool_output=true"] });
+  await client.run({ type: "input", input: [{ type: "text", text: "go" }], context });
+  const taint = client.seen.find(({ decision }) => decision?.outcome === "tainted");
+  expect(taint.decision.reason).toContain(source);
 });
 
 test("the dedicated tools list, read and search the memories, and nothing else", async ({ w }) => {

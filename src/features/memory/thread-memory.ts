@@ -2,8 +2,9 @@
 import { describeError } from "../../base/errors.ts";
 import type { Section } from "../../context/sections.ts";
 import type { Contribution, FeatureContext, RequestEnd } from "../../engine/feature.ts";
+import { isFromModel } from "../../model/request-body.ts";
 import type { Event } from "../../protocol/events.ts";
-import { isCall } from "../../protocol/history.ts";
+import { type HistoryEntry, isCall } from "../../protocol/history.ts";
 import { isRunDue, startRun } from "./background.ts";
 import { isSamePlace, type Mark, parseMark, placeOf } from "./mark.ts";
 import { Memory } from "./memory.ts";
@@ -40,12 +41,20 @@ export function threadMemory(context: FeatureContext): Contribution {
     sections: () => thread.sections(),
     onTurnStart: () => thread.beginTurn(),
     beforeStep: () => thread.notePlace(),
-    onRequest: () => (end) => thread.afterRequest(end),
+    onRequest() {
+      const latest = context.history().findLast((entry) => isFromModel(entry) || isClientResult(entry));
+      if (latest && isClientResult(latest)) thread.noteTaint("a client's context");
+      return (end) => thread.afterRequest(end);
+    },
     onEvent: (event) => thread.noteEvent(event),
     onCall() {
       if (context.history().findLast(isCall)?.name === "tool_search") thread.noteTaint("a tool search");
     },
   };
+}
+
+function isClientResult(entry: HistoryEntry): boolean {
+  return entry.type === "message" && entry.output_of !== undefined;
 }
 
 class ThreadMemory {
