@@ -6,13 +6,19 @@ import { anyTable, flag, mapOf, oneOf, readSettings, table, text } from "../../c
 import { isHeaderValue, isHttpUrl } from "../../config/settings.ts";
 import { isTable } from "../../config/toml.ts";
 
-export interface TraceSettings {
+export interface Destination {
   readonly endpoint: string;
   readonly isJson: boolean;
   readonly headers: Readonly<Record<string, string>>;
   readonly tls: Readonly<
     Partial<Record<"ca-certificate" | "client-certificate" | "client-private-key", string>>
   >;
+}
+
+export interface OtelSettings {
+  readonly traces: Destination | undefined;
+  readonly logs: Destination | undefined;
+  readonly metrics: Destination | undefined;
   readonly environment: string;
   readonly attributes: Readonly<Record<string, string>>;
   readonly withPrompts: boolean;
@@ -33,13 +39,12 @@ const byName = v.pipe(
 );
 const byTable = table(() => ({ "otlp-http": overHttp, "otlp-grpc": anyTable }));
 const exporter = v.lazy((input) => (isTable(input) ? byTable : byName)) as typeof byTable;
-const unusedExporter = v.lazy((input) => (isTable(input) ? anyTable : byName));
 
 const schema = table(() => ({
   otel: table(() => ({
     trace_exporter: exporter,
-    exporter: unusedExporter,
-    metrics_exporter: unusedExporter,
+    exporter,
+    metrics_exporter: exporter,
     environment: text,
     span_attributes: mapOf(text),
     log_user_prompt: flag,
@@ -47,24 +52,26 @@ const schema = table(() => ({
   })),
 }));
 
-export function traceSettings({ layers }: Config, warn: Warn): TraceSettings | undefined {
+/** Undefined if nothing is to be sent. */
+export function otelSettings({ layers }: Config, warn: Warn): OtelSettings | undefined {
   const otel = readSettings(schema, layers).otel ?? {};
-  const named = (key: string): string => describeSetting(layers, ["otel", key]);
-  for (const key of ["exporter", "metrics_exporter"] as const) {
+  function destinationOf(key: "trace_exporter" | "exporter" | "metrics_exporter"): Destination | undefined {
+    const { endpoint, protocol, headers = {}, tls = {} } = otel[key]?.["otlp-http"] ?? {};
+    if (endpoint !== undefined) return { endpoint, isJson: protocol === "json", headers, tls };
     if (Object.keys(otel[key] ?? {}).length > 0)
-      warn(`${named(key)} has no effect: Tiro sends only traces, to trace_exporter.`);
-  }
-  const http = otel.trace_exporter?.["otlp-http"];
-  if (http?.endpoint === undefined) {
-    if (Object.keys(otel.trace_exporter ?? {}).length > 0)
-      warn(`${named("trace_exporter")} has no effect: Tiro needs otlp-http, with an endpoint.`);
+      warn(
+        `${describeSetting(layers, ["otel", key])} has no effect: Tiro needs otlp-http, with an endpoint.`,
+      );
     return undefined;
   }
+  const traces = destinationOf("trace_exporter");
+  const logs = destinationOf("exporter");
+  const metrics = destinationOf("metrics_exporter");
+  if (!traces && !logs && !metrics) return undefined;
   return {
-    endpoint: http.endpoint,
-    isJson: http.protocol === "json",
-    headers: http.headers ?? {},
-    tls: http.tls ?? {},
+    traces,
+    logs,
+    metrics,
     environment: otel.environment ?? "dev",
     attributes: otel.span_attributes ?? {},
     withPrompts: otel.log_user_prompt ?? false,

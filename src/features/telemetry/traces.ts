@@ -1,25 +1,25 @@
 // A trace for each turn, with a span for each request and each call, named by OpenTelemetry's GenAI conventions.
 import { type Attributes, ROOT_CONTEXT, type Span, SpanStatusCode, trace } from "@opentelemetry/api";
-import { resourceFromAttributes } from "@opentelemetry/resources";
+import {
+  JsonTraceSerializer,
+  ProtobufTraceSerializer,
+  TraceExporterMetricsHelper,
+} from "@opentelemetry/otlp-transformer";
 import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
-import { waitAtMost } from "../../base/async.ts";
-import { VERSION } from "../../base/version.ts";
-import type { Contribution, FeatureContext } from "../../engine/feature.ts";
-import { lastAnswer } from "../../protocol/history.ts";
-import { textOfInput } from "../../protocol/items.ts";
-import { EXPORT_TIMEOUT_MS, openExporter } from "./exporter.ts";
-import type { TraceSettings } from "./settings.ts";
+import { openExporter } from "./exporter.ts";
+import { type Observer, type ObserverSetup, SCOPE } from "./observer.ts";
 
-export async function traces(context: FeatureContext, settings: TraceSettings): Promise<Contribution> {
-  const provider = new BasicTracerProvider({
-    resource: resourceFromAttributes({
-      "service.name": "tiro",
-      "service.version": VERSION,
-      "deployment.environment.name": settings.environment,
-    }),
-    spanProcessors: [new BatchSpanProcessor(await openExporter(settings, context.report.warn))],
-  });
-  const tracer = provider.getTracer("tiro", VERSION);
+const TRACES = {
+  name: "Traces",
+  json: JsonTraceSerializer,
+  binary: ProtobufTraceSerializer,
+  counter: TraceExporterMetricsHelper,
+} as const;
+
+export function traces({ context, settings, destination, resource }: ObserverSetup): Observer {
+  const exporter = openExporter(TRACES, destination, context.report.warn);
+  const provider = new BasicTracerProvider({ resource, spanProcessors: [new BatchSpanProcessor(exporter)] });
+  const tracer = provider.getTracer(SCOPE.name, SCOPE.version);
   let turnSpan: Span | undefined;
 
   function start(operation: string, subject: string, more: Attributes): Span {
@@ -34,14 +34,19 @@ export async function traces(context: FeatureContext, settings: TraceSettings): 
   }
 
   return {
-    onTurnStart(turn) {
-      turnSpan = start("invoke_agent", "tiro", { "tiro.turn.id": turn.id, "tiro.turn.task": turn.task });
+    turn({ id, task }) {
+      const span = start("invoke_agent", "tiro", { "tiro.turn.id": id, "tiro.turn.task": task });
+      turnSpan = span;
+      return ({ status, answer }) => {
+        if (answer) span.addEvent("tiro.answer", { text: answer });
+        end(span, status);
+        turnSpan = undefined;
+      };
     },
-    onInput(input) {
-      if (settings.withPrompts) turnSpan?.addEvent("tiro.user_prompt", { text: textOfInput(input) });
-      return undefined;
+    prompt(_length, text) {
+      if (text !== undefined) turnSpan?.addEvent("tiro.user_prompt", { text });
     },
-    onRequest() {
+    request() {
       const { slug } = context.model;
       const span = start("chat", slug, {
         "gen_ai.request.model": slug,
@@ -57,29 +62,15 @@ export async function traces(context: FeatureContext, settings: TraceSettings): 
         end(span, status);
       };
     },
-    async aroundCall({ call, run }) {
-      const span = start("execute_tool", call.name, {
-        "gen_ai.tool.name": call.name,
-        "gen_ai.tool.call.id": call.call_id,
-      });
-      const result = await run(call);
-      end(span, result.isError ? "failed" : "completed");
-      return result;
+    call({ name, call_id }) {
+      const span = start("execute_tool", name, { "gen_ai.tool.name": name, "gen_ai.tool.call.id": call_id });
+      return ({ isError }) => end(span, isError ? "failed" : "completed");
     },
-    onCompaction(phase, trigger) {
-      if (phase === "after") turnSpan?.addEvent("tiro.compaction", { trigger });
-    },
-    onTurnEnd(_turn, { status }) {
-      const answer = settings.withAnswers ? lastAnswer(context.history()) : null;
-      if (answer) turnSpan?.addEvent("tiro.answer", { text: answer });
-      if (turnSpan) end(turnSpan, status);
-      turnSpan = undefined;
-    },
-    close: () => waitAtMost(EXPORT_TIMEOUT_MS + 500, provider.shutdown()),
+    compaction: (trigger) => void turnSpan?.addEvent("tiro.compaction", { trigger }),
+    close: () => provider.shutdown(),
   };
 }
 
-/** An error's text stays here, since it can quote files and prompts. */
 function end(span: Span, status: string): void {
   span.setAttribute("tiro.status", status);
   if (status === "failed") span.setStatus({ code: SpanStatusCode.ERROR });
