@@ -11,9 +11,14 @@ import type { Item } from "../protocol/items.ts";
 import type { Delivery } from "./inbox.ts";
 import type { TurnContext } from "./turn-context.ts";
 
-export function tellWhatChanged({ parts, recorder }: TurnContext, sections: readonly Section[]): void {
+export function tellSections({ parts, recorder }: TurnContext, sections: readonly Section[]): void {
+  for (const update of sectionUpdates(sections, parts.history.entries)) recorder.record(update);
+}
+
+export function tellWhatChanged(turn: TurnContext, sections: readonly Section[]): void {
+  const { parts, recorder } = turn;
   const { settings, history, sessions, budget } = parts;
-  for (const update of sectionUpdates(sections, history.entries)) recorder.record(update);
+  tellSections(turn, sections);
 
   const newlyAllowed = settings.current.rig.gate.rules.takeNewlyAllowed();
   const news = [

@@ -1,10 +1,10 @@
 // The work that each kind of turn does.
 import { TiroError } from "../base/errors.ts";
-import { sectionUpdates } from "../context/sections.ts";
 import type { TaskKind } from "../protocol/events.ts";
 import type { ReviewTarget } from "../protocol/extensions/review.ts";
 import type { Reporter } from "../protocol/reporter.ts";
 import { WindowKeeper } from "./compaction/window-keeper.ts";
+import { tellSections } from "./prompt-updates.ts";
 import type { TurnRecorder } from "./recorder.ts";
 import type { TurnContext } from "./turn-context.ts";
 import { runTurnLoop, waitForUserCommands } from "./turn-loop.ts";
@@ -33,9 +33,8 @@ const WORK = {
 };
 
 /** It comes first in a prompt, even where a command or a review starts the thread. */
-async function tellStandingContext({ parts, recorder }: TurnContext): Promise<void> {
-  const sections = await new WorldState(parts, recorder).sections();
-  for (const update of sectionUpdates(sections, parts.history.entries)) recorder.record(update);
+async function tellStandingContext(turn: TurnContext): Promise<void> {
+  tellSections(turn, await new WorldState(turn.parts, turn.recorder).sections());
 }
 
 export function task(kind: keyof typeof WORK): Task {

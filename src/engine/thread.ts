@@ -13,6 +13,7 @@ import {
   Refusal,
 } from "./admission.ts";
 import { noteClientMessage } from "./client-context.ts";
+import { closeThread } from "./close-thread.ts";
 import { messageOf } from "./prompt-updates.ts";
 import type { Sample, SampleRequest } from "./sample.ts";
 import { reviewTask, type Task, task } from "./tasks.ts";
@@ -90,7 +91,10 @@ export class Thread implements ThreadHandle {
 
   async #serve(): Promise<void> {
     for await (const job of this.#jobs) await job();
-    await this.#close();
+    this.#turn?.interrupt();
+    await this.#turn?.ended();
+    this.#emptyMailbox();
+    await closeThread(this.#parts);
   }
 
   async #handle(id: string, op: Exclude<Op, { type: "shutdown" }>): Promise<void> {
@@ -187,26 +191,5 @@ export class Thread implements ThreadHandle {
   #accept(submissionId: string, turn: Turn): Turn {
     this.#parts.recorder.send({ type: "inputAccepted", submissionId, turnId: turn.id });
     return turn;
-  }
-
-  async #close(): Promise<void> {
-    const { sessions, settings, features, recorder, compaction, saved, request } = this.#parts;
-    const attempt = async (work: () => unknown): Promise<void> => {
-      try {
-        await work();
-      } catch (error) {
-        recorder.warn(`The thread did not close cleanly: ${describeError(error)}`);
-      }
-    };
-    this.#turn?.interrupt();
-    await this.#turn?.ended();
-    this.#emptyMailbox();
-    compaction.candidate?.cancel();
-    await compaction.candidate?.done;
-    await attempt(() => sessions.killAll(recorder));
-    for (const feature of features) await attempt(() => feature.close?.());
-    await attempt(() => settings.close());
-    if (request.ephemeral) await attempt(() => saved.discard());
-    recorder.close();
   }
 }

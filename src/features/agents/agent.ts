@@ -2,15 +2,15 @@ import { truncateMiddle } from "../../context/truncate.ts";
 import type { Event, TurnEnd } from "../../protocol/events.ts";
 import type { AgentSummary } from "../../protocol/extensions/agents.ts";
 import type { HistoryEntry } from "../../protocol/history.ts";
-import { type Item, pathsChangedBy, type UserInput } from "../../protocol/items.ts";
+import type { UserInput } from "../../protocol/items.ts";
 import type { Reporter } from "../../protocol/reporter.ts";
 import type { ThreadHandle } from "../../protocol/thread-handle.ts";
+import { ASKING, activityOf } from "./activity.ts";
 import type { AgentRecord } from "./ledger.ts";
+import { shortened } from "./shorten.ts";
 import { AFTER_DENIALS, AFTER_ERROR } from "./wording.ts";
 
 const ERROR_TOKENS = 900;
-const ANSWER_TOKENS = 10_000;
-const ASKING = "waiting for the user";
 
 export type Stopper = "user" | "model" | "code";
 type State = AgentRecord["state"];
@@ -167,32 +167,7 @@ export class Agent {
     if (end.status === "interrupted")
       return { status: "interrupted", message: this.#stopReason ?? "the user stopped it" };
 
-    const answer = this.#work?.answer ?? "";
-    const message = truncateMiddle(answer, ANSWER_TOKENS);
-    const reason = `its report is over ${ANSWER_TOKENS} tokens`;
-    if (message !== answer)
-      this.#listener.report.decide({
-        kind: "mail",
-        by: "code",
-        outcome: "shortened",
-        subject: this.path,
-        reason,
-      });
+    const message = shortened(this.#work?.answer ?? "", "report", this.path, this.#listener.report);
     return { status: "completed", message };
   }
-}
-
-function activityOf(event: Event): string | undefined {
-  if (event.type === "approvalRequested" || event.type === "inquiryRequested") return ASKING;
-  if (event.type === "approvalResolved" || event.type === "inquiryResolved") return "working";
-  return event.type === "itemStarted" ? describeItem(event.item)?.slice(0, 200) : undefined;
-}
-
-function describeItem(item: Item): string | undefined {
-  if (item.type === "commandExecution") return item.command.replace(/^\S+ -l?c '?(.*?)'?$/s, "$1");
-  if (item.type === "fileChange")
-    return `editing ${pathsChangedBy({ ...item, status: "completed" }).join(", ")}`;
-  if (item.type === "fileRead") return `reading ${item.path}`;
-  if (item.type === "mcpToolCall") return `${item.server}.${item.tool}`;
-  return item.type === "reasoning" ? "thinking" : undefined;
 }

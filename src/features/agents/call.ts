@@ -1,5 +1,4 @@
 // One call of an agent tool: who makes it, how it is shown, and what the two sets of tools have in common.
-import { truncateMiddle } from "../../context/truncate.ts";
 import type { AgentItem } from "../../protocol/extensions/agents.ts";
 import type { UserInput } from "../../protocol/items.ts";
 import type { Reporter } from "../../protocol/reporter.ts";
@@ -7,11 +6,11 @@ import { ToolError, type ToolResult } from "../../tools/tool.ts";
 import type { Agent } from "./agent.ts";
 import { isBelow, parentOf, ROOT } from "./paths.ts";
 import { type Caller, refusal } from "./shared.ts";
+import { shortened } from "./shorten.ts";
 import type { Tree } from "./tree.ts";
 import { messageText, taskText } from "./wording.ts";
 
 const MAX_MESSAGES = 30;
-const MESSAGE_TOKENS = 2500;
 
 export interface Task {
   readonly text: string;
@@ -135,17 +134,7 @@ export class Call {
 
   /** A message as it may be sent. */
   fitted(message: string): string {
-    const text = truncateMiddle(filled(message), MESSAGE_TOKENS);
-    const reason = `its message is over ${MESSAGE_TOKENS} tokens`;
-    if (text !== message)
-      this.tree.shared.report.decide({
-        kind: "mail",
-        by: "code",
-        outcome: "shortened",
-        subject: this.caller.path,
-        reason,
-      });
-    return text;
+    return shortened(filled(message), "message", this.caller.path, this.tree.shared.report);
   }
 
   /** The user's input ends the wait too, so that the model can be steered. Returns whether the time ran out. */

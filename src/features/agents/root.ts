@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { once } from "../../base/async.ts";
 import type { Contribution, FeatureContext } from "../../engine/feature.ts";
-import type { Event, ThreadInfo } from "../../protocol/events.ts";
+import type { Event } from "../../protocol/events.ts";
 import { agentLine } from "../../protocol/extensions/agent-text.ts";
 import type { AgentSummary } from "../../protocol/extensions/agents.ts";
 import { isSpent } from "../../protocol/extensions/goals.ts";
@@ -10,6 +10,7 @@ import type { CommandResult } from "../../protocol/thread-requests.ts";
 import { ToolError } from "../../tools/tool.ts";
 import { Member, type TreeAccess } from "./member.ts";
 import { ROOT } from "./paths.ts";
+import { PermissionWatch } from "./permission-watch.ts";
 import { readRoles } from "./roles.ts";
 import { faceFor, readAgentSettings } from "./settings.ts";
 import type { Shared } from "./shared.ts";
@@ -23,9 +24,7 @@ export class Root implements TreeAccess {
   readonly #member: Member;
   #loading: Promise<Tree> | undefined;
   #unloading: Promise<unknown> = Promise.resolve();
-  /** The permissions as the front end was last told of them, and as they were at the last step. */
-  #announced: string;
-  #inForce: string;
+  readonly #permissions: PermissionWatch;
 
   constructor(context: FeatureContext) {
     const settings = readAgentSettings(context.config);
@@ -42,8 +41,7 @@ export class Root implements TreeAccess {
     };
     this.#context = context;
     this.#member = new Member(context, ROOT, shared, this);
-    this.#announced = permissionsIn(context.thread.info);
-    this.#inForce = permissionsInForce(context);
+    this.#permissions = new PermissionWatch(context);
   }
 
   load(): Promise<Tree> {
@@ -86,12 +84,12 @@ export class Root implements TreeAccess {
 
   #join(context: FeatureContext, path: string, tree: Tree): Contribution {
     const member = new Member(context, path, this.#member.shared, { current: tree, load: async () => tree });
-    const inherited = permissionsInForce(this.#context);
+    const inherited = this.#permissions.current;
     return {
       ...member.contribution(),
       // No event tells of a change of profile, and an idle root takes no step that would notice it.
       beforeEffect: () => {
-        if (permissionsInForce(this.#context) === inherited) return;
+        if (this.#permissions.current === inherited) return;
         void tree.unloadAll(PERMISSIONS_CHANGED);
         throw new ToolError(`Not done, because ${PERMISSIONS_CHANGED}.`);
       },
@@ -121,17 +119,13 @@ export class Root implements TreeAccess {
     if (event.type === "rewound") this.#abandon();
     if (event.type === "goalChanged" && event.goal?.status === "budgetLimited" && isSpent(event.goal))
       this.current?.stopBelow(ROOT, "code", "the goal's token budget is spent");
-    if (event.type !== "settingsChanged" || permissionsIn(event.info) === this.#announced) return;
-    this.#announced = permissionsIn(event.info);
-    void this.current?.unloadAll(PERMISSIONS_CHANGED);
+    if (event.type === "settingsChanged" && this.#permissions.noteAnnounced(event.info))
+      void this.current?.unloadAll(PERMISSIONS_CHANGED);
   }
 
   /** A change holds from the next step, so until then a child can still be opened with the old permissions. */
   async #settleChange(): Promise<void> {
-    const inForce = permissionsInForce(this.#context);
-    if (inForce === this.#inForce) return;
-    this.#inForce = inForce;
-    await this.current?.unloadAll(PERMISSIONS_CHANGED);
+    if (this.#permissions.noteInForce()) await this.current?.unloadAll(PERMISSIONS_CHANGED);
   }
 
   /** The next step reads the tree anew, as it was at that point of the conversation. */
@@ -142,24 +136,4 @@ export class Root implements TreeAccess {
     this.current = undefined;
     this.#loading = undefined;
   }
-}
-
-function permissionsIn({ cwd, sandbox, approvalPolicy, approvalsReviewer, mode }: ThreadInfo): string {
-  return JSON.stringify([cwd, sandbox, approvalPolicy, approvalsReviewer, mode]);
-}
-
-/** The summary alone would miss a change from one permission profile to another. */
-function permissionsInForce({ thread, config }: FeatureContext): string {
-  const { profile, deniedPaths, deniedGlobs, network, reviewer } = config.permissions;
-  const inConfig = [
-    config.cwd,
-    config.sandboxPolicy,
-    config.approvalPolicy,
-    reviewer,
-    profile,
-    deniedPaths,
-    deniedGlobs,
-    network,
-  ];
-  return JSON.stringify([permissionsIn(thread.info), ...inConfig]);
 }
