@@ -116,7 +116,7 @@ function linesOf(conversation: Iterable<Said>): StoredLine[] {
     });
     const item = isUser
       ? { type: "userMessage", content: [{ type: "text", text }] }
-      : { type: "agentMessage", text };
+      : { type: "agentMessage", text, phase: null };
     add("tiro_item", { turnId, item: { ...item, id: uuidV7() } });
   }
   endTurn();

@@ -4,7 +4,7 @@ import { isBound, lookUp, type Press } from "../keys/keymap.ts";
 import { dotted, fit, hang, pad, widthOf } from "../layout.ts";
 import { bold, cyan, dim, green, plain } from "../style.ts";
 import { isCancel } from "../terminal/keys.ts";
-import type { Ui } from "../ui.ts";
+import type { Opening, Ui } from "../ui.ts";
 import { windowStart } from "./option-rows.ts";
 
 const MAX_LISTED = 12;
@@ -19,7 +19,7 @@ export interface Row<Value> {
   readonly isTicked: boolean;
 }
 
-export interface Checklist<Value> {
+interface Checklist<Value> extends Opening {
   readonly title: string;
   readonly rows: readonly Row<Value>[];
   /** What Enter does. */
@@ -45,25 +45,28 @@ export function tick<Value>(ui: Ui, list: Checklist<Value>): Promise<Value[] | u
     ]),
   );
 
-  return ui.open<Value[]>((close) => ({
-    contexts: ["list"],
-    render(width, height) {
-      const row = rows[selected];
-      const preview = row && list.preview ? ["", ...list.preview(width, ticked(), row.value)] : [];
-      const heading = hang("  ", `${bold(list.title)}  ${dim(`${selected + 1} of ${rows.length}`)}`, width);
-      const listed = rowLines(rows, selected, width, height - heading.length - preview.length - 3);
-      return [...heading, "", ...listed, ...preview, "", `  ${hints}`];
-    },
-    key(key) {
-      const row = rows[selected];
-      const move = moves[key.name];
-      if (isLeaving(key) || !row) close();
-      else if (isBound(key, "list.accept")) close(ticked());
-      else if (key.text === " ") rows[selected] = { ...row, isTicked: !row.isTicked };
-      else if (move) selected = shift(rows, selected, move);
-      else selected = (selected + (lookUp(STEPS, key) ?? 0) + rows.length) % rows.length;
-    },
-  }));
+  return ui.open<Value[]>(
+    (close) => ({
+      contexts: ["list"],
+      render(width, height, isReady) {
+        const row = rows[selected];
+        const preview = row && list.preview ? ["", ...list.preview(width, ticked(), row.value)] : [];
+        const heading = hang("  ", `${bold(list.title)}  ${dim(`${selected + 1} of ${rows.length}`)}`, width);
+        const listed = rowLines(rows, selected, width, height - heading.length - preview.length - 3);
+        return [...heading, "", ...listed, ...preview, "", isReady ? `  ${hints}` : ""];
+      },
+      key(key) {
+        const row = rows[selected];
+        const move = moves[key.name];
+        if (isLeaving(key) || !row) close();
+        else if (isBound(key, "list.accept")) close(ticked());
+        else if (key.text === " ") rows[selected] = { ...row, isTicked: !row.isTicked };
+        else if (move) selected = shift(rows, selected, move);
+        else selected = (selected + (lookUp(STEPS, key) ?? 0) + rows.length) % rows.length;
+      },
+    }),
+    list,
+  );
 }
 
 function isLeaving(key: Press): boolean {

@@ -40,6 +40,8 @@ export async function importSetup(app: App): Promise<void> {
     title: "Import from Claude Code",
     rows: entries.map((entry) => rowOf(entry, app)),
     verb: "import",
+    // A second Enter, typed while it was looking, must not import what has not been seen.
+    isUnasked: true,
     preview: (width, _ticked, { source, target, detail }) => [
       ...hang(dim("  From "), shortPath(source), width),
       ...hang(dim("  To   "), shortPath(target), width),
