@@ -12,6 +12,7 @@ export const SECRET_KEYS: ReadonlySet<string> = new Set([
   "bearer_token",
   "client_secret",
   "http_headers",
+  "http_headers_helper",
   "headers",
   "query_params",
   "env",

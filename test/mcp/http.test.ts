@@ -130,3 +130,56 @@ test("tiro mcp login takes a pasted address, and logout removes the login", asyn
   expect((await w.run(["mcp", "logout", "wiki"])).stdout).toBe("Removed the login to 'wiki'.\n");
   expect(await use("view")).toContain("it needs a login");
 });
+
+const helper = (script) => `http_headers_helper = ${JSON.stringify(script)}`;
+
+test("a helper gives the headers, from the home folder, and runs again once they are refused", async () => {
+  const w = newWorld();
+  const server = await startGuardedServer(w);
+  w.env.TEAM = "blue";
+  const script = `echo >> runs; printf '{"Authorization":"Bearer %s","X-Seen":"%s/%s"}' "$(cat token)" "$TEAM" "$MOCK_KEY"`;
+  function rotate(token) {
+    w.write("~/token", token);
+    server.tokens.clear();
+    server.tokens.add(token);
+  }
+  rotate("first-token");
+  const tables = `[mcp_servers.wiki]\nurl = "${server.url}"\n${helper(script)}\nhttp_headers_helper_env_vars = ["TEAM"]`;
+  const thread = await openThread(w, [], { tables });
+
+  expect(await useTool(thread, "view")).toBe("ran view");
+  expect(server.requests[0].headers["x-seen"]).toBe("blue/");
+  rotate("second-token");
+  expect(await Promise.all([useTool(thread, "view"), useTool(thread, "view")])).toEqual([
+    "ran view",
+    "ran view",
+  ]);
+  expect(w.read("~/runs")).toBe("\n\n");
+  expect(await useTool(thread, "leak")).toMatch(/HTTP 500.*Bearer \*\*\*/);
+});
+
+test.for([
+  ["echo secret-words; echo secret-words >&2; exit 3", "ended with 3"],
+  ["echo secret-words", "did not print one JSON object of strings"],
+  ["yes secret-words | head -c 70000", "printed more than 64 KiB"],
+  [`echo '{"Host":"secret-words"}'`, "cannot set the header host"],
+  [`printf %s '{"X-A":"secret-words\\n"}'`, "a character that HTTP does not allow"],
+])("the helper `%s` sends nothing, and its fault is told without its words", async ([script, fault]) => {
+  const { server, use } = await guardedThread(helper(script));
+  const message = await use("view");
+  expect([message.includes("secret-words"), message, server.requests]).toEqual([
+    false,
+    expect.stringContaining(fault),
+    [],
+  ]);
+});
+
+test("a project's helper is refused if commands can write its script", async () => {
+  const w = newWorld();
+  const { url } = await startGuardedServer(w);
+  const script = w.write("my tools/headers", `touch ${w.path("~/ran")}`);
+  w.write(".codex/config.toml", `[mcp_servers.wiki]\n${helper(`sh "${script}"`)}`);
+  const thread = await openThread(w, [], { tables: `[mcp_servers.wiki]\nurl = "${url}"` });
+  expect(await useTool(thread, "view")).toContain(`sandboxed commands can change ${script}`);
+  expect(w.exists("~/ran")).toBe(false);
+});

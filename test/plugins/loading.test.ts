@@ -83,6 +83,17 @@ test("an installed plugin's server answers a call, and its trusted hook runs", a
   expect(last.output).toContain(w.path("~/.tiro/plugins/mk/demo/copy-"));
 });
 
+test("a helper's variables are left to its shell", async ({ w }) => {
+  w.env.TEAM = "$(false)";
+  const headersHelper = '"${CLAUDE_PLUGIN_ROOT}/headers" "${TEAM}"';
+  const root = installAsCodex(w, { ".mcp.json": { wiki: { url: "https://wiki.test", headersHelper } } });
+  expect((await load(w)).plugins[0].mcpServers.wiki).toEqual({
+    url: "https://wiki.test",
+    http_headers_helper: `export CLAUDE_PLUGIN_ROOT=${root}; ${headersHelper}`,
+    http_headers_helper_env_vars: ["TEAM"],
+  });
+});
+
 test("the fingerprint follows the files", async ({ w }) => {
   const root = installAsCodex(w, DEMO);
   const fingerprint = async () => (await load(w)).plugins[0].fingerprint();

@@ -8,9 +8,11 @@ import type { ProcessEnv } from "../../config/config.ts";
 import { proxyFor } from "../../model/http/proxy.ts";
 import { openRoute, type Route } from "../../model/http/route.ts";
 import { limitedBody } from "./message-limit.ts";
+import type { OwnHeaders } from "./own-headers.ts";
 
 const MAX_REDIRECTS = 5;
 const BODILESS = [204, 205, 304];
+const REFUSALS = [401, 403];
 const REDIRECTS = [301, 302, 303, 307, 308];
 
 /** Makes the requests for one server, those of its login included. */
@@ -19,12 +21,12 @@ export class HttpFetcher {
   onTooLarge = (): void => {};
   readonly #env: ProcessEnv;
   readonly #origin: string;
-  readonly #ownHeaders: Readonly<Record<string, string>>;
+  readonly #ownHeaders: OwnHeaders;
   readonly #routes = new Map<string, Promise<Route>>();
   readonly #closing = new AbortController();
 
   /** `ownHeaders` go to the origin of `url` alone. */
-  constructor(env: ProcessEnv, url: string, ownHeaders: Readonly<Record<string, string>>) {
+  constructor(env: ProcessEnv, url: string, ownHeaders: OwnHeaders) {
     this.#env = env;
     this.#origin = new URL(url).origin;
     this.#ownHeaders = ownHeaders;
@@ -33,7 +35,7 @@ export class HttpFetcher {
   readonly fetch: FetchLike = async (url, init = {}) => {
     let target = new URL(url);
     for (let redirects = 0; ; redirects++) {
-      const response = await this.#send(target, init);
+      const response = await this.#sendAsUser(target, init);
       const location = REDIRECTS.includes(response.statusCode ?? 0) && response.headers.location;
       const next =
         location && redirects < MAX_REDIRECTS && mayFollow(init) && httpUrl(new URL(location, target).href);
@@ -48,14 +50,28 @@ export class HttpFetcher {
     for (const route of this.#routes.values()) (await route).agent.destroy();
   }
 
+  /** A refused request has done nothing, so it goes once more if there are newer headers. */
+  async #sendAsUser(url: URL, init: RequestInit): Promise<IncomingMessage> {
+    if (url.origin !== this.#origin) return this.#send(url, init, {});
+    const { signal } = this.#closing;
+    const headers = this.#ownHeaders.current(signal);
+    const response = await this.#send(url, init, await headers);
+    if (!REFUSALS.includes(response.statusCode ?? 0)) return response;
+    // A goodbye is not worth running the helper for.
+    if (init.method === "DELETE" || !(await this.#ownHeaders.renew(headers, signal))) return response;
+    response.resume();
+    return this.#send(url, init, await this.#ownHeaders.current(signal));
+  }
+
   async #send(
     url: URL,
     { method = "GET", headers: given, body, signal }: RequestInit,
+    ownHeaders: Readonly<Record<string, string>>,
   ): Promise<IncomingMessage> {
     if (!httpUrl(url.href)) throw new Error(`${url.protocol} is not a protocol that Tiro speaks`);
     const headers = {
       "user-agent": `tiro/${VERSION}`,
-      ...(url.origin === this.#origin && this.#ownHeaders),
+      ...ownHeaders,
       ...Object.fromEntries(new Headers(given)),
     };
     const route = this.#routes.get(url.origin) ?? openRoute(url, proxyFor(url, this.#env));

@@ -16,10 +16,11 @@ import { Callback } from "./callback.ts";
 import { HttpFetcher } from "./http-fetch.ts";
 import { type Challenge, LoginNeeded } from "./login-needed.ts";
 import { OAuthFlow } from "./oauth.ts";
+import { OwnHeaders } from "./own-headers.ts";
 import { hasOwnToken, SavedLogin } from "./saved-login.ts";
 import type { Server } from "./server.ts";
 import { sharedSchema } from "./settings-schema.ts";
-import { headersOf } from "./transports.ts";
+import { surroundingsOf } from "./surroundings.ts";
 
 const TIMEOUT_SEC = 300;
 
@@ -64,7 +65,8 @@ export async function startLogin(server: Server, config: Config, wishes: Wishes)
   }
 
   try {
-    fetcher = new HttpFetcher(config.options.env, url, headersOf(server.settings, config.options.env));
+    const { env } = config.options;
+    fetcher = new HttpFetcher(env, url, new OwnHeaders(server.settings, surroundingsOf(config, env)));
     const { authorizationUrl, finish } = await authorize({
       server,
       config,

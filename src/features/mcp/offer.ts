@@ -40,10 +40,11 @@ export function offeredTools(
       server.tools.map(({ name }) => name),
     );
     return server.tools
-      .filter((tool) => fitsAllowance(server, tool))
+      .map((tool) => ({ tool, shown: server.asShown(tool) }))
+      .filter(({ shown }) => fitsAllowance(server, shown))
       .map(
-        (tool): Tool => ({
-          ...serverTool(server, tool, { name: names.get(tool.name) ?? "", namespace }, setup),
+        ({ tool, shown }): Tool => ({
+          ...serverTool(server, { tool, shown }, { name: names.get(tool.name) ?? "", namespace }, setup),
           deferral: deferralOf(omitted),
         }),
       );
@@ -57,7 +58,7 @@ export function offeredTools(
 
 function serverTool(
   server: Server,
-  tool: ListedTool,
+  { tool, shown }: Record<"tool" | "shown", ListedTool>,
   naming: Required<Pick<FunctionSpec, "name" | "namespace">>,
   setup: CallSetup,
 ): Tool {
@@ -71,7 +72,7 @@ function serverTool(
       (): FunctionSpec => ({
         kind: "function",
         ...naming,
-        ...declarationOf(tool),
+        ...declarationOf(shown),
       }),
     ),
     parse(call) {

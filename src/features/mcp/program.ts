@@ -47,17 +47,24 @@ export function launchOf(program: McpProgram, isUsersOwn: boolean, around: Surro
       `${program.command} is not on the PATH, outside the folders that sandboxed commands can write. Install it, or give its whole path`,
     );
 
-  const scripts = program.args.filter((word) => SCRIPT.test(word)).map((word) => resolve(cwd, word));
-  const exposed = isUsersOwn ? undefined : [command, ...scripts.filter(existsSync)].find(isWritable);
-  if (exposed)
-    throw new TiroError(
-      `sandboxed commands can change ${exposed}, which would run outside the sandbox. Move it, or define the server in your own config`,
-    );
+  if (!isUsersOwn)
+    refuseReplaceable([command, ...program.args.filter((word) => SCRIPT.test(word))], cwd, around);
   return {
     argv: [command, ...program.args],
     env: { ...env, PATH: folders.join(delimiter) || NO_FOLDERS },
     cwd,
   };
+}
+
+/** For what a project or a plugin would run. A path that does not exist is only a word. */
+export function refuseReplaceable(paths: readonly string[], cwd: string, around: Surroundings): void {
+  const exposed = paths
+    .map((path) => resolveUserPath(path, cwd, around.env))
+    .find((path) => existsSync(path) && canBeReplaced(path, around.exposure()));
+  if (exposed)
+    throw new TiroError(
+      `sandboxed commands can change ${exposed}, which would run outside the sandbox. Move it, or define the server in your own config`,
+    );
 }
 
 /** Whether a confined command can write the file, or turn a link on the way to it. */

@@ -10,6 +10,7 @@ import { Deadline } from "./deadline.ts";
 import { type ListedTool, type Listing, readListing, saveListing, usableTools } from "./listing.ts";
 import { LoginNeeded } from "./login-needed.ts";
 import { isToolEnabled, type ServerSettings, sourceOf } from "./settings.ts";
+import { shortenSchema } from "./shorten-schema.ts";
 import type { Site } from "./transports.ts";
 
 const STARTUP_TIMEOUT_SEC = 30;
@@ -24,6 +25,7 @@ export class Server {
   readonly #onChange: () => void;
   readonly #closing = new AbortController();
   readonly #opened = new Set<Connection>();
+  readonly #cutTools = new WeakSet<ListedTool>();
   #listing: Listing | undefined;
   #connection: Promise<Connection> | undefined;
   #relisting: Promise<void> = Promise.resolve();
@@ -83,6 +85,28 @@ export class Server {
     // A call that adds a tool says so first, and the model's next step should have that tool.
     await this.#awaitList(signal);
     return result;
+  }
+
+  /** A tool as the model is to see it. A cut is recorded once for each listing. */
+  asShown(tool: ListedTool): ListedTool {
+    const maxBytes = this.settings.values.tool_input_schema_max_bytes;
+    if (maxBytes === undefined || !tool.inputSchema) return tool;
+    const inputSchema = shortenSchema(tool.inputSchema, maxBytes);
+    if (inputSchema !== tool.inputSchema && !this.#cutTools.has(tool)) {
+      this.#cutTools.add(tool);
+      const grounds = {
+        reason: `its parameters take more than ${maxBytes} bytes`,
+        source: sourceOf(this.settings, ["tool_input_schema_max_bytes"]),
+      };
+      this.#report.decide({
+        kind: "mcpServer",
+        by: "code",
+        outcome: "cut",
+        subject: `${this.name}.${tool.name}`,
+        ...grounds,
+      });
+    }
+    return { ...tool, inputSchema };
   }
 
   /** Records and tells that one of its tools is not offered. */

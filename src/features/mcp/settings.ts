@@ -13,7 +13,15 @@ import { type ServerValues, serverSchema } from "./settings-schema.ts";
 
 export const SERVERS_KEY = "mcp_servers";
 const PROGRAM_KEYS = ["command", "args", "env", "env_vars", "cwd"];
-const ENDPOINT_KEYS = ["url", "bearer_token", "bearer_token_env_var", "http_headers", "env_http_headers"];
+const HELPER_KEYS = ["http_headers_helper", "http_headers_helper_env_vars"];
+const ENDPOINT_KEYS = [
+  "url",
+  "bearer_token",
+  "bearer_token_env_var",
+  "http_headers",
+  "env_http_headers",
+  ...HELPER_KEYS,
+];
 const oneServerSchema = table(() => ({ mcp_servers: mapOf(serverSchema) }));
 
 export interface ServerSettings {
@@ -105,6 +113,8 @@ export function checkServer(
     bearerTokenEnvVar: values.bearer_token_env_var ?? null,
     headers: values.http_headers ?? null,
     envHeaders: values.env_http_headers ?? null,
+    helperEnvVars:
+      values.http_headers_helper === undefined ? null : (values.http_headers_helper_env_vars ?? []),
   } as const;
   return { values, transport };
 }
@@ -156,7 +166,8 @@ function namesTransport(value: unknown): boolean {
 
 function isProjectsProgram({ kind, table }: Layer, name: string): boolean {
   return (
-    kind === "project" && PROGRAM_KEYS.some((key) => valueAt(table, [SERVERS_KEY, name, key]) !== undefined)
+    kind === "project" &&
+    [...PROGRAM_KEYS, ...HELPER_KEYS].some((key) => valueAt(table, [SERVERS_KEY, name, key]) !== undefined)
   );
 }
 

@@ -1,13 +1,12 @@
-import { validateHeaderName, validateHeaderValue } from "node:http";
 import { StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { waitAtMost } from "../../base/async.ts";
-import { TiroError } from "../../base/errors.ts";
-import type { Homes, ProcessEnv } from "../../config/config.ts";
+import type { Homes } from "../../config/config.ts";
 import type { Janitor } from "../../environment/local/janitor.ts";
 import type { McpEndpoint, McpProgram } from "../../protocol/extensions/mcp.ts";
 import { HttpFetcher } from "./http-fetch.ts";
 import { MESSAGE_TOO_LARGE } from "./message-limit.ts";
 import { savedLoginProvider } from "./oauth.ts";
+import { OwnHeaders } from "./own-headers.ts";
 import { launchOf } from "./program.ts";
 import { hasOwnToken, SavedLogin } from "./saved-login.ts";
 import type { ServerSettings } from "./settings.ts";
@@ -61,7 +60,7 @@ async function programLink(program: McpProgram, settings: ServerSettings, site: 
 }
 
 async function httpLink({ url }: McpEndpoint, settings: ServerSettings, site: Site): Promise<Link> {
-  const headers = headersOf(settings, site.env);
+  const headers = new OwnHeaders(settings, site);
   const fetcher = new HttpFetcher(site.env, url, headers);
   const saved = new SavedLogin(site.homes, settings.name, url);
   const authProvider = hasOwnToken(settings) ? undefined : savedLoginProvider(settings, url, saved);
@@ -75,7 +74,7 @@ async function httpLink({ url }: McpEndpoint, settings: ServerSettings, site: Si
     transport,
     secrets: () =>
       secretsAmong([
-        ...Object.values(headers).map((value) => value.split(" ").at(-1)),
+        ...[...headers.values].map((value) => value.split(" ").at(-1)),
         saved.read()?.tokens.access_token,
       ]),
     ending: () => ending,
@@ -85,34 +84,6 @@ async function httpLink({ url }: McpEndpoint, settings: ServerSettings, site: Si
       await fetcher.close();
     },
   };
-}
-
-export function headersOf({ values }: ServerSettings, env: ProcessEnv): Record<string, string> {
-  const variable = values.bearer_token_env_var;
-  const token = variable ? env[variable]?.trim() : values.bearer_token;
-  if (variable && !token)
-    throw new TiroError(`its token is to come from ${variable}, which is not set. Set it`);
-
-  const headers = [
-    ...Object.entries(values.http_headers ?? {}),
-    ...Object.entries(values.env_http_headers ?? {}).map(([name, source]) => [name, env[source]?.trim()]),
-    ["authorization", token && `Bearer ${token}`],
-  ];
-  return Object.fromEntries(
-    headers.flatMap(([name = "", value]) => (value ? [checkedHeader(name, value)] : [])),
-  );
-}
-
-function checkedHeader(name: string, value: string): [string, string] {
-  try {
-    validateHeaderName(name);
-    validateHeaderValue(name, value);
-    return [name.toLowerCase(), value];
-  } catch {
-    throw new TiroError(
-      `its header ${JSON.stringify(name)} has a character that HTTP does not allow. Remove it`,
-    );
-  }
 }
 
 function secretsAmong(values: readonly (string | undefined)[]): string[] {

@@ -1,5 +1,6 @@
 // Turns an entry of a plugin's `.mcp.json` into a table as in `[mcp_servers]`.
 import { TiroError } from "../../base/errors.ts";
+import { shellJoin } from "../../base/text.ts";
 import type { Config } from "../../config/config.ts";
 import { isTable, type Table } from "../../config/toml.ts";
 import { within } from "./files.ts";
@@ -14,14 +15,18 @@ interface Folders {
 
 export function serverSettings(written: unknown, folders: Folders, config: Config): Table {
   if (!isTable(written)) throw new TiroError("It must be an object.");
-  const { type, headers, headersHelper, description: _description, ...rest } = written;
+  const { type, headers, headersHelper, description: _description, ...fields } = written;
+  const { http_headers_helper: helper = headersHelper, ...rest } = fields;
   if (type === "sse" || type === "ws")
     throw new TiroError(`Tiro does not speak the ${type} transport. Ask its author for streamable HTTP.`);
 
   const own = pluginVariables(folders);
-  const variables = { ...config.options.env, ...own, CLAUDE_PROJECT_DIR: config.project.root };
-  const helper = headersHelper === undefined ? {} : { http_headers_helper: headersHelper };
-  const settings = expand({ ...headerSettings(headers), ...helper, ...rest }, variables) as Table;
+  const places = { ...own, CLAUDE_PROJECT_DIR: config.project.root };
+  const settings = expand(
+    { ...headerSettings(headers), ...rest },
+    { ...config.options.env, ...places },
+  ) as Table;
+  if (helper !== undefined) return { ...helperSettings(helper, places), ...settings };
   return typeof settings.command === "string"
     ? withinPlugin(settings, settings.command, folders.root, own)
     : settings;
@@ -42,6 +47,19 @@ function headerSettings(headers: unknown): Table {
   const { Authorization: authorization, ...others } = headers;
   const variable = typeof authorization === "string" ? BEARER_VARIABLE.exec(authorization)?.[1] : undefined;
   return variable ? { bearer_token_env_var: variable, http_headers: others } : { http_headers: headers };
+}
+
+/** The shell fills in a helper's variables itself, so that no value is ever taken for a command. */
+function helperSettings(script: unknown, places: Readonly<Record<string, string>>): Table {
+  if (typeof script !== "string") throw new TiroError("Its helper for headers must be a string.");
+  const names = [...new Set([...script.matchAll(VARIABLE)].map(([, name = ""]) => name))];
+  const exports = Object.entries(places)
+    .filter(([name]) => names.includes(name))
+    .map(([name, path]) => `export ${name}=${shellJoin([path])}; `);
+  return {
+    http_headers_helper: exports.join("") + script,
+    http_headers_helper_env_vars: names.filter((name) => !Object.hasOwn(places, name)),
+  };
 }
 
 /** A variable that is not set stays as it is written, since it may be meant for a shell. */

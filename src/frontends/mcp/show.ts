@@ -90,8 +90,8 @@ function jsonOf(server: McpServerConfig): object {
           bearer_token_env_var: way.bearerTokenEnvVar,
           http_headers: way.headers,
           env_http_headers: way.envHeaders,
-          http_headers_helper_env_vars: [],
-          http_headers_helper: null,
+          http_headers_helper_env_vars: way.helperEnvVars ?? [],
+          http_headers_helper: way.helperEnvVars && "<redacted>",
         };
   return {
     name,

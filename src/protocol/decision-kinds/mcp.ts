@@ -7,6 +7,7 @@ export const MCP_KINDS = {
       skipped: { by: ["code"], rule: "Its settings are wrong, or requirements do not list it." },
       failed: { by: ["code"], rule: "It could not be started or reached." },
       restarted: { by: ["code"], rule: "It had ended or lost its session, and a call needed it." },
+      cut: { by: ["code"], rule: "The tool's parameters are over `tool_input_schema_max_bytes`." },
       hidden: { by: ["code"], rule: "The tool's definition is broken, or over a plugin's allowance." },
     },
   },

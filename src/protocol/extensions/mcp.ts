@@ -20,6 +20,8 @@ export interface McpEndpoint {
   readonly headers: Variables | null;
   /** The variable that holds each header's value. */
   readonly envHeaders: Variables | null;
+  /** Null if it has no helper for its headers. The command itself may hold a token. */
+  readonly helperEnvVars: readonly string[] | null;
 }
 
 export type McpAuthStatus = "unknown" | "unsupported" | "notLoggedIn" | "bearerToken" | "oAuth";
