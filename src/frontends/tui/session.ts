@@ -11,11 +11,12 @@ import { AgentTree } from "./agent-tree.ts";
 import { Asker } from "./asker.ts";
 import { goalNotice } from "./goal-status.ts";
 import type { Notify } from "./notify.ts";
+import { Submissions } from "./submissions.ts";
 import { failure, note } from "./transcript/cell.ts";
 import { planLines, typedText } from "./transcript/items.ts";
 import { noticeOf } from "./transcript/notices.ts";
 import type { Transcript } from "./transcript/transcript.ts";
-import { type TurnProgress, turnSummary } from "./transcript/turn-end.ts";
+import { type TurnProgress, trackTurn, turnSummary } from "./transcript/turn-end.ts";
 import type { Ui } from "./ui.ts";
 import type { VoiceLink } from "./voice/link.ts";
 
@@ -27,12 +28,6 @@ export interface SessionListener {
   /** A turn has ended, or what was sent has been refused. */
   onIdle(wentWell: boolean): void;
   readonly notify: Notify;
-}
-
-interface Sent {
-  readonly text: string;
-  readonly kind: "prompt" | "steer" | "other";
-  turnId?: string;
 }
 
 export class Session {
@@ -55,8 +50,7 @@ export class Session {
   prompts: { readonly turnId: string; readonly text: string }[] = [];
   /** Those of the latest turn. */
   decisions: Decision[] = [];
-  /** By submission, until the thread has taken it up. */
-  readonly sent = new Map<string, Sent>();
+  readonly sent = new Submissions();
   readonly #ui: Ui;
   readonly #transcript: Transcript;
   readonly #listener: SessionListener;
@@ -71,7 +65,7 @@ export class Session {
   }
 
   get isBusy(): boolean {
-    return this.turn !== undefined || this.sent.size > 0;
+    return this.turn !== undefined || !this.sent.isEmpty;
   }
 
   follow(): void {
@@ -95,7 +89,7 @@ export class Session {
   /** `text` goes back to the composer if the thread refuses it. */
   send(op: Op, text: string): void {
     const message = this.isBusy ? "steer" : "prompt";
-    this.sent.set(this.thread.submit(op), { text, kind: op.type === "input" ? message : "other" });
+    this.sent.add(this.thread.submit(op), { text, kind: op.type === "input" ? message : "other" });
   }
 
   interrupt(): void {
@@ -158,27 +152,18 @@ export class Session {
     if (event.type === "tokenUsage" || event.type === "rewound") this.context = event.context;
     if (event.type === "tokenUsage") this.usage = event.total;
     if (event.type === "goalChanged") this.goal = event.goal;
-    if (!this.turn) return;
-    if (event.type === "tokenUsage") this.turn.usage = event.turn;
-    if (event.type === "retrying") this.turn.retryCause = event.cause;
-    if (event.type === "turnDiff") this.turn.diff = event.diff;
-    if (event.type === "hookRun")
-      this.turn.status = event.run.status === "running" ? event.run.statusMessage : null;
-    if (event.type === "planUpdated") this.turn.plan = event.plan;
+    if (this.turn) trackTurn(this.turn, event);
   }
 
   #accept(submissionId: string, turnId: string): void {
-    const sent = this.sent.get(submissionId);
-    if (sent && sent.kind !== "other") sent.turnId = turnId;
-    else this.sent.delete(submissionId);
+    this.sent.accept(submissionId, turnId);
     if (!this.turn) this.#beginTurn(turnId, "regular");
   }
 
   #refuse(submissionId: string, message: string): void {
-    const sent = this.sent.get(submissionId);
-    this.sent.delete(submissionId);
+    const text = this.sent.withdraw(submissionId);
     this.#transcript.add(failure(message));
-    if (sent) this.#ui.composer.restore(sent.text);
+    if (text !== undefined) this.#ui.composer.restore(text);
     if (!this.isBusy) this.#listener.onIdle(false);
   }
 
@@ -192,7 +177,7 @@ export class Session {
     const { turn } = this;
     this.turn = undefined;
     this.#transcript.endTurn();
-    for (const [id, { turnId }] of this.sent) if (turnId === turn?.id) this.sent.delete(id);
+    this.sent.dropAllOf(turn?.id);
     const plan = turn?.plan;
     if (plan) this.#transcript.add(({ width }) => planLines(plan, width));
     if (end.status === "failed") this.#transcript.add(failure(end.error.message));
@@ -224,7 +209,6 @@ export class Session {
     if (item.type === "contextCompaction") this.context = item.context ?? this.context;
     if (item.type !== "userMessage") return;
     if (this.prompts.at(-1)?.turnId !== turnId) this.prompts.push({ turnId, text: typedText(item.content) });
-    const [oldest] = [...this.sent].filter(([, sent]) => sent.turnId === turnId);
-    if (oldest) this.sent.delete(oldest[0]);
+    this.sent.dropOldestOf(turnId);
   }
 }

@@ -1,5 +1,5 @@
-// What a turn has done, told in its last lines.
-import type { TaskKind, TurnEnd } from "../../../protocol/events.ts";
+// What a turn has done so far, and how its last line tells of that.
+import type { Event, TaskKind, TurnEnd } from "../../../protocol/events.ts";
 import type { FileUpdate, PlanStep } from "../../../protocol/items.ts";
 import type { TokenUsage } from "../../../protocol/usage.ts";
 import { cost, duration, plural, shortPath, tokens } from "../format.ts";
@@ -24,6 +24,14 @@ export interface TurnProgress {
   status?: string | null;
   retryCause?: string;
   isInterrupting?: boolean;
+}
+
+export function trackTurn(turn: TurnProgress, event: Event): void {
+  if (event.type === "tokenUsage") turn.usage = event.turn;
+  if (event.type === "retrying") turn.retryCause = event.cause;
+  if (event.type === "turnDiff") turn.diff = event.diff;
+  if (event.type === "hookRun") turn.status = event.run.status === "running" ? event.run.statusMessage : null;
+  if (event.type === "planUpdated") turn.plan = event.plan;
 }
 
 export function turnSummary(turn: TurnProgress, end: TurnEnd, cwd: string): Cell {
