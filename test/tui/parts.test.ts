@@ -7,9 +7,9 @@ import { appendHistory, readHistory } from "../../src/frontends/tui/composer/pro
 import { widthOf } from "../../src/frontends/tui/layout.ts";
 import { Palette } from "../../src/frontends/tui/terminal/palette.ts";
 import { scriptOf } from "../../src/frontends/tui/transcript/command.ts";
-import { parseDiff } from "../../src/frontends/tui/transcript/diff.ts";
 import { itemLines } from "../../src/frontends/tui/transcript/items.ts";
 import { MarkdownStream, markdownLines } from "../../src/frontends/tui/transcript/markdown.ts";
+import { parseDiff } from "../../src/frontends/tui/transcript/parse-diff.ts";
 import { openClient } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
 

@@ -1,5 +1,5 @@
-import { hang, safe } from "../layout.ts";
-import { dim, red, yellow } from "../style.ts";
+import { fit, hang, rule, safe } from "../layout.ts";
+import { bold, dim, red, yellow } from "../style.ts";
 
 /** What is drawn, and not shown as it was written. */
 export type Rendering = Readonly<Record<"math" | "mermaid" | "tables" | "lists", boolean>>;
@@ -24,6 +24,10 @@ export function note(text: string): Cell {
 /** A command that the user typed, as the heading of its result. */
 export function echo(text: string): Cell {
   return ({ width }) => hang(dim("› "), dim(safe(text.trim())), width);
+}
+
+export function divider(heading: string): Cell {
+  return ({ width }) => [fit(`${dim("──")} ${bold(heading)} ${rule(width - heading.length - 4)}`, width)];
 }
 
 export function warning(text: string): Cell {

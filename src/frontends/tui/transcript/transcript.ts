@@ -1,31 +1,21 @@
 // A thread's items on their way to the scrollback: live while they run, and printed once when they end.
 import type { Item } from "../../../protocol/items.ts";
-import { fit, rule } from "../layout.ts";
-import { bold, dim } from "../style.ts";
+import { dim } from "../style.ts";
 import type { Ui } from "../ui.ts";
-import { ALL_RENDERED, type Cell, type View, warning } from "./cell.ts";
+import { ALL_RENDERED, type Cell, divider, type View, warning } from "./cell.ts";
 import { indented, itemLines, lookAt, lookLines } from "./items.ts";
 import { answerLines, MarkdownStream } from "./markdown.ts";
 import { rawLines } from "./raw.ts";
+import { type ReasoningShown, type Running, shownPart, soFar } from "./running.ts";
 
 const LIVE_OUTPUT_LENGTH = 4000;
 const REPRINTED_CELLS = 60;
 const MAX_GROUPED = 30;
 const MAX_WARNINGS = 200;
 
-interface Running {
-  item: Item;
-  /** What its deltas have brought; of a command, only the end. */
-  text: string;
-  /** It has outlived its turn, or the user has put it in the background. */
-  isInBackground: boolean;
-  message?: { readonly stream: MarkdownStream; hasPrinted: boolean };
-}
-
 export class Transcript {
   cwd = "";
-  /** Which of the model's reasoning is shown. */
-  reasoning: "none" | "summary" | "raw" = "summary";
+  reasoning: ReasoningShown = "summary";
   rendering = ALL_RENDERED;
   /** Text is printed for copying. An answer then waits for its end. */
   isRaw = false;
@@ -98,7 +88,7 @@ export class Transcript {
     } else if (lookAt(item, this.cwd)) {
       if (this.#looks.push(item) >= MAX_GROUPED) this.#closeGroup();
     } else {
-      const shown = this.#shown(item);
+      const shown = shownPart(item, this.reasoning);
       if (shown) this.add(this.#cellOf(shown));
     }
   }
@@ -125,10 +115,7 @@ export class Transcript {
   }
 
   reprint(heading?: string): void {
-    if (heading)
-      this.#print(({ width }) => [
-        fit(`${dim("──")} ${bold(heading)} ${rule(width - heading.length - 4)}`, width),
-      ]);
+    if (heading) this.#print(divider(heading));
     const earlier = this.#cells.length - REPRINTED_CELLS;
     if (earlier > 0) this.#print(() => [dim(`  … ${earlier} earlier entries (ctrl+t)`)]);
     for (const cell of this.#cells.slice(-REPRINTED_CELLS)) this.#print(cell);
@@ -144,7 +131,7 @@ export class Transcript {
 
   fullLines(width: number): string[] {
     const view = this.#view(width, true);
-    const running = [...this.#running.values()].map(({ item, text }) => withText(item, text));
+    const running = [...this.#running.values()].map(soFar);
     const open = [...this.#looks, ...running].flatMap((item) => spaced(itemLines(item, view)));
     return this.#cells.flatMap((cell) => spaced(cell(view))).concat(open);
   }
@@ -160,19 +147,14 @@ export class Transcript {
     };
   }
 
-  #runningLines({ item, text, message }: Running, view: View): string[] {
+  #runningLines(running: Running, view: View): string[] {
+    const { item, message } = running;
     if (message) {
       const lines = indented(message.stream.preview(view.width - 2));
       return message.hasPrinted ? lines : spaced(lines);
     }
-    const shown = item.type !== "userMessage" && this.#shown(withText(item, text));
+    const shown = item.type !== "userMessage" && shownPart(soFar(running), this.reasoning);
     return shown ? spaced(itemLines(shown, view)) : [];
-  }
-
-  #shown(item: Item): Item | undefined {
-    if (item.type !== "reasoning") return item;
-    const shown = { ...item, content: this.reasoning === "raw" ? item.content : [] };
-    return this.reasoning === "none" || shown.summary.length + shown.content.length === 0 ? undefined : shown;
   }
 
   #printMessage(message: NonNullable<Running["message"]>, lines: readonly string[]): void {
@@ -204,10 +186,4 @@ export class Transcript {
 
 function spaced(lines: string[]): string[] {
   return lines.length > 0 ? [""].concat(lines) : lines;
-}
-
-function withText(item: Item, text: string): Item {
-  if (item.type === "commandExecution") return { ...item, aggregatedOutput: text };
-  if (item.type === "reasoning") return { ...item, summary: [text] };
-  return "text" in item ? { ...item, text } : item;
 }

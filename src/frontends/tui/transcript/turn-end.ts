@@ -6,7 +6,8 @@ import { cost, duration, plural, shortPath, tokens } from "../format.ts";
 import { dotted, hang, safeLine } from "../layout.ts";
 import { dim, yellow } from "../style.ts";
 import type { Cell } from "./cell.ts";
-import { countsOf, diffOf, type FileDiff, parseDiff } from "./diff.ts";
+import { countsOf } from "./diff.ts";
+import { diffOf, type FileDiff, parseDiff } from "./parse-diff.ts";
 
 const NAMED_FILES = 5;
 
