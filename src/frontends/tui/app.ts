@@ -151,10 +151,11 @@ export class App {
     if (session.isClosing) return;
     this.#surroundings.onIdle(wentWell);
     // The turn may have changed the branch. If the config has become unreadable, the old facts do.
+    const { config } = this;
     const show = (setup: Setup): void => {
-      this.setup = setup;
+      if (config === this.config) this.setup = setup;
       this.ui.refresh();
     };
-    this.client.request("readSetup", { config: this.config }).then(show, () => {});
+    this.client.request("readSetup", { config }).then(show, () => {});
   }
 }

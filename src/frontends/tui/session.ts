@@ -106,7 +106,7 @@ export class Session {
   async #readEvents(): Promise<void> {
     try {
       for await (const event of this.thread.events) {
-        if (event.type === "itemDelta") await this.#extend(event.itemId, event.delta);
+        if (event.type === "itemDelta") await this.#extend(event);
         else this.#handle(event);
         await this.#breathe();
       }
@@ -116,7 +116,8 @@ export class Session {
     }
   }
 
-  async #extend(itemId: string, delta: string): Promise<void> {
+  async #extend({ itemId, delta, isRaw }: Extract<Event, { type: "itemDelta" }>): Promise<void> {
+    if (isRaw && this.#transcript.reasoning !== "raw") return;
     for (let start = 0; start < delta.length; start += DELTA_SLICE_LENGTH) {
       this.#transcript.extend(itemId, delta.slice(start, start + DELTA_SLICE_LENGTH));
       await this.#breathe();

@@ -1,6 +1,18 @@
 // Reads changes to files into rows.
 import type { FileUpdate } from "../../../protocol/items.ts";
 
+/** A name may hold " b/" itself, so it is first taken to be the same on both sides. */
+const SAME_NAME = /^diff --git a\/(.*) (b\/\1)$/;
+const NEW_NAME = /^diff --git .* ("?b\/.*)$/;
+const ESCAPES: Readonly<Record<string, string>> = {
+  a: "\x07",
+  b: "\b",
+  f: "\f",
+  n: "\n",
+  r: "\r",
+  t: "\t",
+  v: "\v",
+};
 const HUNK_HEADER = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
 
 /** A line of a file, or with the sign `@`, the gap between two hunks. */
@@ -31,7 +43,9 @@ export function parseDiff(diff: string): FileDiff[] {
   let isNamed = false;
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] ?? "";
-    const gitName = /^diff --git .* ("?b\/.*)$/.exec(line)?.[1];
+    const gitName = line.startsWith("diff --git ")
+      ? (SAME_NAME.exec(line)?.[2] ?? NEW_NAME.exec(line)?.[1])
+      : undefined;
     const name = gitName ?? (isNamed ? undefined : plainName(line, lines[index - 1]));
     if (name !== undefined) files.push({ path: unquoted(name).replace(/^[ab]\//, ""), rows: [] });
     isNamed ||= gitName !== undefined;
@@ -53,7 +67,11 @@ function unquoted(name: string): string {
       .split("\\")
       .slice(1)
       .map((octal) => Number.parseInt(octal, 8));
-  return name.slice(1, -1).replace(/(\\[0-7]{3})+/g, (run) => Buffer.from(bytesOf(run)).toString());
+  return name
+    .slice(1, -1)
+    .replace(/(?:\\[0-7]{3})+|\\(.)/g, (run, letter?: string) =>
+      letter ? (ESCAPES[letter] ?? letter) : Buffer.from(bytesOf(run)).toString(),
+    );
 }
 
 /** Returns the index of the hunk's last line. Its header says how long it is, since its lines can look like anything. */
