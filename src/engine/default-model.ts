@@ -1,5 +1,6 @@
 // For a front end that would rather have the catalog's default than a model that the catalog lacks.
 import type { Config, ProcessEnv } from "../config/config.ts";
+import { loadConfig } from "../config/load-config.ts";
 import { defaultEntry } from "../model/catalog/catalog.ts";
 import { readOwnModels } from "../model/catalog/own-models.ts";
 import type { Recorder } from "./recorder.ts";
@@ -11,7 +12,10 @@ export async function withListedModel(config: Config, env: ProcessEnv): Promise<
   const { models } = await readOwnModels(model, env);
   const usual = defaultEntry(models);
   if (!usual || models.some(({ slug }) => slug === model.slug)) return config;
-  return { ...config, model: { ...model, slug: usual.slug } };
+  // Requirements can tie permissions to a model.
+  const { options } = config;
+  const read = loadConfig({ ...options, flags: { ...options.flags, model: usual.slug } });
+  return { ...read, model: { ...model, slug: usual.slug } };
 }
 
 export function noteReplacement(asked: Config, used: Config, recorder: Recorder): void {

@@ -73,6 +73,13 @@ test.for([
   expect(requests[1].text.match(/SAYS-\w+/g)).toEqual(told);
 });
 
+test("the model that stands in has the reviewer that the requirements give it", async ({ w }) => {
+  w.write("../etc/codex/requirements.toml", 'auto_review.required_on_models = ["usual"]');
+  await w.model([], { slug: "typo", top: withHidden(w) });
+  const { thread } = await openClient(w, { systemFolder: w.path("../etc") }, { mayReplaceModel: true });
+  expect(thread.info).toMatchObject({ model: "usual", approvalsReviewer: "auto_review" });
+});
+
 const ITEM = { type: "compaction", id: "cmp_1", encrypted_content: "opaque-bytes" };
 
 test.for([

@@ -14,6 +14,13 @@ test("a direct-only namespace waits for no search", async () => {
   expect(declared(thread.requests[0]).filter((name) => name.endsWith("shout"))).toEqual(["mcp__near__shout"]);
 });
 
+test("a server that may not be declared directly still is not", async () => {
+  const tables = plainServer("near", {}, 'required = true\nomit_tools_from = ["direct"]');
+  const thread = await openThread(newWorld(), [], { top: DIRECT, tables });
+  await thread.run("go");
+  expect(declared(thread.requests[0]).filter((name) => /shout|search/.test(name))).toEqual(["tool_search"]);
+});
+
 test("a cell gets neither a direct-only namespace nor an excluded one", async () => {
   const top = `${DIRECT}\nfeatures.code_mode.excluded_tool_namespaces = ["mcp__far"]`;
   const script = [[js("text(Object.keys(tools).join())"), mcpCall("near", "shout", { text: "hi" })]];

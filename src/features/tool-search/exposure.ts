@@ -14,7 +14,10 @@ export function exposed(tools: readonly Tool[], { layers }: Config, isCodeMode: 
   const { direct_only_tool_namespaces: directOnly = [], excluded_tool_namespaces: excluded = [] } = lists;
   return tools.flatMap((tool): Tool[] => {
     const namespace = tool.namespace ?? "functions";
-    if (directOnly.includes(namespace)) return [{ ...tool, deferral: undefined, staysDirect: true }];
+    // A server's `omit_tools_from` can rule a direct declaration out, and that holds.
+    const mayMove = tool.deferral === "allowed" || (isCodeMode && !tool.deferral);
+    if (mayMove && directOnly.includes(namespace))
+      return [{ ...tool, deferral: undefined, staysDirect: true }];
     return isCodeMode && !tool.staysDirect && excluded.includes(namespace) ? [] : [tool];
   });
 }

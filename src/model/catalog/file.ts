@@ -95,7 +95,7 @@ function toEntry(row: CatalogRow): CatalogEntry {
     needsCodeMode: row.tool_mode === "code_mode_only" || row.tool_mode === "code_mode",
     responsesLite: row.use_responses_lite,
     extraTools: row.experimental_supported_tools ?? undefined,
-    isHidden: row.visibility === "hide" || row.visibility === "none",
+    isHidden: ["hide", "none"].includes(row.visibility?.trim().toLowerCase() ?? ""),
     compactionHash: row.comp_hash,
     searchesImages: row.web_search_tool_type === "text_and_image",
     review: {
