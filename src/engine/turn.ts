@@ -1,6 +1,5 @@
 import { describeError } from "../base/errors.ts";
 import { uuidV7 } from "../base/ids.ts";
-import { INTERRUPTED_NOTE } from "../context/notes.ts";
 import { type JsonSchema, ModelError } from "../model/model.ts";
 import { DenialsError } from "../permissions/approver.ts";
 import type { Ruling } from "../protocol/decisions.ts";
@@ -8,7 +7,7 @@ import type { TaskKind, TurnEnd } from "../protocol/events.ts";
 import { BudgetError } from "./budget.ts";
 import type { FeatureTurn } from "./feature.ts";
 import { type Delivery, Inbox } from "./inbox.ts";
-import { deliverInput, deliverMail } from "./prompt-updates.ts";
+import { deliverInput, deliverMail, tellOfInterrupt } from "./prompt-updates.ts";
 import { adoptSettings } from "./settings-switch.ts";
 import type { Task } from "./tasks.ts";
 import type { ThreadParts } from "./thread-parts.ts";
@@ -141,7 +140,7 @@ export class Turn {
     // What the model never got to see still belongs to the thread. Mail that wakes it waits for the next turn.
     if (!parts.mailbox.some(({ wakes }) => wakes)) deliverMail(this.#context);
     await deliverInput(this.#context);
-    if (end.status === "interrupted" && this.task === "regular") recorder.record(INTERRUPTED_NOTE);
+    if (end.status === "interrupted" && this.task === "regular") tellOfInterrupt(this.#context);
     for (const feature of parts.features) {
       try {
         await feature.onTurnEnd?.(featureTurn, end);
