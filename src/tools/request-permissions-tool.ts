@@ -38,7 +38,8 @@ export const requestPermissionsTool: Tool = {
 };
 
 function grantText({ permissions: { read, write, network }, scope, isStrict }: Grant): string {
-  const file_system = read.length + write.length > 0 ? { read, write } : null;
+  const lists = Object.entries({ read, write }).filter(([, paths]) => paths.length > 0);
+  const file_system = lists.length > 0 ? Object.fromEntries(lists) : null;
   return JSON.stringify({
     permissions: { network: network ? { enabled: true } : null, file_system },
     scope: scope === "thread" ? "session" : "turn",

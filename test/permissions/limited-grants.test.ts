@@ -24,7 +24,7 @@ describe("a grant of a part", () => {
 
     expect(["a", ...folders].filter((name) => w.exists(`~/${name}/f`))).toEqual(["a/sub"]);
     expect(JSON.parse(requests.agent[1].output)).toEqual({
-      permissions: { network: null, file_system: { read: [], write: [w.path("~/a/sub")] } },
+      permissions: { network: null, file_system: { write: [w.path("~/a/sub")] } },
       scope: "turn",
     });
   });

@@ -149,7 +149,9 @@ test("it is taken as a function call, and as a heredoc in the shell", async ({ w
   ]);
   expect([w.read("a"), w.read("sub/b"), w.exists("c")]).toEqual(["a\n", "$HOME\n", false]);
   expect(run.items.map((item) => item.type)).toEqual(["file_change", "file_change", "agent_message"]);
-  expect(run.last.outputs[1]).toMatch(/^Wall time: [\d.]+ seconds\nOutput:\nSuccess/);
+  expect(run.last.outputs[1]).toMatch(
+    /^Wall time: [\d.]+ seconds\nOutput:\nExit code: 0\nWall time: .*\nOutput:\nSuccess/,
+  );
   expect(run.last.outputs[2]).toContain("this is a patch, not a command");
 });
 

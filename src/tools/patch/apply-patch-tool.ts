@@ -24,15 +24,13 @@ export const applyPatchTool: Tool = {
 
   parse(call) {
     const { text, environmentId } = splitEnvironmentLine(patchText(call));
-    const header = (seconds: number): string =>
-      `Exit code: 0\nWall time: ${seconds.toFixed(1)} seconds\nOutput:\n`;
     return {
       input: text,
       isExclusive: true,
       environmentId,
       async plan(context) {
         const { planPatch } = await import("./plan-patch.ts");
-        return planPatch({ callId: call.call_id, text, cwd: context.cwd, header, value: {} }, context);
+        return planPatch({ callId: call.call_id, text, cwd: context.cwd, value: {} }, context);
       },
     };
   },

@@ -8,8 +8,8 @@ export interface PatchCall {
   readonly text: string;
   /** What its paths are relative to. */
   readonly cwd: string;
-  /** The lines above the summary, which depend on the tool that was called. */
-  header(seconds: number): string;
+  /** Lines above the result, where the patch came through another tool. */
+  header?(seconds: number): string;
   /** What a code-mode cell gets. */
   readonly value?: unknown;
 }
@@ -22,7 +22,7 @@ export async function planPatch(call: PatchCall, context: ToolContext): Promise<
   });
 
   return planEdits({ callId: call.callId, edits, changes }, files, (seconds) => ({
-    output: call.header(seconds) + summary,
+    output: `${call.header?.(seconds) ?? ""}Exit code: 0\nWall time: ${seconds.toFixed(1)} seconds\nOutput:\n${summary}`,
     value: call.value,
     fingerprint: summary,
   }));
