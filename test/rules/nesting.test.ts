@@ -78,7 +78,11 @@ test.each(["$(", "echo <(", '"$(', '$(echo ")"; ', "$(echo \\); "])(
   },
 );
 
-test("as many substitutions side by side do", () => {
+test("nor do fewer around a long text", () => {
+  expect(parseScript("$(".repeat(200) + "a ".repeat(60_000))).toBeUndefined();
+});
+
+test("many substitutions side by side do", () => {
   expect(parseScript("echo $(date) '(';".repeat(3000)).commands).toHaveLength(3000);
 });
 

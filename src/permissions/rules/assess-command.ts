@@ -1,8 +1,9 @@
 import { type Findings, findCommands } from "../shell/find-commands.ts";
 import { plainCommands } from "../shell/plain-script.ts";
+import { isPosixShell } from "../shell/posix-shells.ts";
 import { programsOf } from "../shell/programs.ts";
 import { programName } from "../shell/words.ts";
-import { isPosixShell, languageOf } from "../shell/wrappers.ts";
+import { languageOf } from "../shell/wrappers.ts";
 import { ruleAllowing, type ShellCommand, segmentsOf } from "./allowing.ts";
 import { dangerOf, dangerOutsideSandboxOf } from "./dangers.ts";
 import { strictest } from "./matching.ts";

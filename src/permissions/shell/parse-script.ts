@@ -2,29 +2,40 @@
 import { forEachChild, type ParsedScript, parse, type SyntaxNode } from "unbash";
 import { unlessTooDeep } from "../../base/nesting.ts";
 
-/** The parser's own limit. */
-const MAX_OPEN_SUBSTITUTIONS = 256;
+/** The parser reads a character again for each substitution that is open around it. */
+const MAX_REREAD_CHARACTERS = 2_000_000;
+/** No shorter script can come to that many. */
+const SHORT_SCRIPT = 2000;
 const PARENTHESES = /[$<>]?\(|\)/g;
-/** As those, with the strings and escapes that can hide a closing one. */
-const UNQUOTED_PARENTHESES = /[$<>]?\(|\)|\\.|'[^']*'|"[^"$]*"/gs;
+/** With the strings and escapes that can hide a closing one. It misreads some, so its count gets leeway. */
+const UNQUOTED_PARENTHESES = /[$<>]?\(|\)|\\.|'[^'\n]*'|"[^"$\n]*"/g;
+const LEEWAY = 20;
 
 /** Undefined for a script that is nested too deeply. */
 export function parseScript(text: string): ParsedScript | undefined {
-  const isTooDeep = [PARENTHESES, UNQUOTED_PARENTHESES].some((tokens) => opensTooMany(text, tokens));
-  return isTooDeep ? undefined : parse(text);
+  return text.length > SHORT_SCRIPT && isTooDeep(text) ? undefined : parse(text);
 }
 
-function opensTooMany(text: string, tokens: RegExp): boolean {
-  if (text.length <= 2 * MAX_OPEN_SUBSTITUTIONS) return false;
-  // For each open parenthesis, how many substitutions are open within it.
+function isTooDeep(text: string): boolean {
+  return (
+    rereadCharacters(text, PARENTHESES) > MAX_REREAD_CHARACTERS ||
+    rereadCharacters(text, UNQUOTED_PARENTHESES) > MAX_REREAD_CHARACTERS * LEEWAY
+  );
+}
+
+function rereadCharacters(text: string, tokens: RegExp): number {
+  // For each open parenthesis, how many substitutions are open at it.
   const depths: number[] = [];
-  for (const [token] of text.matchAll(tokens)) {
+  let count = 0;
+  let counted = 0;
+  for (const { 0: token, index } of text.matchAll(tokens)) {
     const depth = depths.at(-1) ?? 0;
-    if (depth > MAX_OPEN_SUBSTITUTIONS) return true;
+    count += depth * (index - counted);
+    counted = index;
     if (token === ")") depths.pop();
     else if (/^[$<>]?\($/.test(token)) depths.push(token === "(" ? depth : depth + 1);
   }
-  return false;
+  return count + (depths.at(-1) ?? 0) * (text.length - counted);
 }
 
 /** Whether a shell that has read these lines waits for more: for a closing quote or word, or after `\`. */

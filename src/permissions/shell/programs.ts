@@ -1,7 +1,7 @@
 import type { FoundCommand } from "./find-commands.ts";
 import { leadingOptions } from "./options.ts";
+import { shellScriptFile } from "./posix-shells.ts";
 import { isKnown } from "./words.ts";
-import { shellScriptFile } from "./wrappers.ts";
 
 const INTERPRETER =
   /^(python|pypy|py|node|nodejs|deno|bun|tsx|ts-node|ruby|perl|php|lua|luajit|rscript|julia|java|osascript|tclsh|fish|nu|csh|tcsh|[gmn]?awk)[\d.]*w?$/;

@@ -1,11 +1,11 @@
 // Programs that run another command, and where in their arguments that command stands.
+import { splitEnvString } from "./env-string.ts";
 import { leadingOptions, type OptionSyntax } from "./options.ts";
+import { SHELL_WRAPPERS } from "./posix-shells.ts";
 import { WINDOWS_WRAPPERS } from "./windows-wrappers.ts";
 import { programName, UNKNOWN } from "./words.ts";
 import { after, command, joined, type Language, script, type Unwrap, type Wrapped } from "./wrapped.ts";
 
-const POSIX_SHELLS = ["sh", "bash", "dash", "zsh", "ksh", "mksh", "ash", "rbash"];
-const STANDARD_INPUT = ["/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"];
 const FIND_ACTIONS = ["-exec", "-execdir", "-ok", "-okdir"];
 
 const SUDO: OptionSyntax = {
@@ -21,9 +21,7 @@ const XARGS: OptionSyntax = {
 };
 
 const WRAPPERS: ReadonlyMap<string, Unwrap> = new Map([
-  ...POSIX_SHELLS.map((name): [string, Unwrap] => [name, posixShell]),
-  [".", scriptFile],
-  ["source", scriptFile],
+  ...SHELL_WRAPPERS,
   ["eval", (args) => [script(args.slice(args[0] === "--" ? 1 : 0).join(" "))]],
   ["trap", trap],
   ["command", commandBuiltin],
@@ -78,52 +76,10 @@ export function isWrapper(name: string): boolean {
   return WRAPPERS.has(name);
 }
 
-export function isPosixShell(name: string): boolean {
-  return POSIX_SHELLS.includes(name);
-}
-
 export function languageOf(shell: string): Language {
   const name = programName(shell);
   if (name === "cmd") return "cmd";
   return name === "powershell" || name === "pwsh" ? "powershell" : "bash";
-}
-
-/** The file that a shell is told to run, as in `bash -e build.sh`. */
-export function shellScriptFile(name: string, args: readonly string[]): string | undefined {
-  if (name === "." || name === "source") return args[0];
-  if (!isPosixShell(name)) return undefined;
-  const { letters, operands } = shellArguments(args);
-  return /[cs]/.test(letters) ? undefined : operands[0];
-}
-
-function posixShell(args: readonly string[]): Wrapped[] {
-  const { letters, operands } = shellArguments(args);
-  if (letters.includes("c")) {
-    const [text = "", , ...parameters] = operands;
-    return /\$\{?[@*]/.test(text) ? [script(text), command(parameters)] : [script(text)];
-  }
-  const readsInput = letters.includes("s") || operands.length === 0;
-  return readsInput ? [{ type: "input", language: "bash" }] : scriptFile(operands);
-}
-
-/** Shells differ from getopt: `+` also starts an option, and `-o` takes the next word even from mid-cluster. */
-function shellArguments(args: readonly string[]): { letters: string; operands: readonly string[] } {
-  let letters = "";
-  let index = 0;
-  for (let word = args[0]; word !== undefined && /^[-+]/.test(word); word = args[index]) {
-    index++;
-    if (word === "-" || word === "--") break;
-    if (word === "--rcfile" || word === "--init-file") index++;
-    if (word.startsWith("--")) continue;
-    letters += word;
-    index += word.match(/o/gi)?.length ?? 0;
-  }
-  return { letters, operands: args.slice(index) };
-}
-
-function scriptFile([file = ""]: readonly string[]): Wrapped[] {
-  if (file === UNKNOWN) return [script(UNKNOWN)];
-  return STANDARD_INPUT.includes(file) ? [{ type: "input", language: "bash" }] : [];
 }
 
 function trap(args: readonly string[]): Wrapped[] {
@@ -145,23 +101,6 @@ function env(args: readonly string[]): Wrapped[] {
   const split = options.find(({ name }) => name === "-S" || name === "--split-string");
   if (!split) return [command(withoutAssignments(operands))];
   return [command(["env", ...splitEnvString(split.value ?? ""), ...args.slice(split.end)])];
-}
-
-/** The words of `env -S`, which has quotes, `\_` for a space and `${NAME}`, but no operators. */
-function splitEnvString(text: string): string[] {
-  const words = text.match(/(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\\[^_c]|[^\s'"\\])+/gs) ?? [];
-  const unescaped = (part: string): string =>
-    part.replace(/\\(.)|\$\{\w+\}/gs, (_, letter?: string) => {
-      if (letter === undefined) return UNKNOWN;
-      return { _: " ", n: "\n", t: "\t" }[letter] ?? letter;
-    });
-  return words.map((word) =>
-    word.replace(
-      /'((?:\\.|[^'\\])*)'|"((?:\\.|[^"\\])*)"|((?:\\.|[^'"\\])+)/gs,
-      (_, single?: string, double?: string, bare?: string) =>
-        single?.replace(/\\([\\'])/g, "$1") ?? unescaped(double ?? bare ?? ""),
-    ),
-  );
 }
 
 function withoutAssignments(words: readonly string[]): readonly string[] {
