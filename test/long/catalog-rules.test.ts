@@ -1,6 +1,7 @@
 // What a model's catalog entry decides about a thread.
 import { expect } from "vitest";
 import { openServer } from "../app-server/support.ts";
+import { install, writeMarketplace } from "../plugins/support.ts";
 import { engineOf, openClient, resuming } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
 import { say } from "../support/scripted-model.mjs";
@@ -78,6 +79,14 @@ test("the model that stands in has the reviewer that the requirements give it", 
   await w.model([], { slug: "typo", top: withHidden(w) });
   const { thread } = await openClient(w, { systemFolder: w.path("../etc") }, { mayReplaceModel: true });
   expect(thread.info).toMatchObject({ model: "usual", approvalsReviewer: "auto_review" });
+});
+
+test.for([true, false])("a model is told of plugins if its entry says %s", async (isWanted, { w }) => {
+  const top = catalog(w, { slug: "gpt-5.5", include_plugin_usage_instructions: isWanted });
+  const { requests } = await w.model([], { top });
+  await install(w, writeMarketplace(w));
+  await (await openClient(w)).run("go");
+  expect(requests[0].text.includes("<plugins_instructions>")).toBe(isWanted);
 });
 
 const ITEM = { type: "compaction", id: "cmp_1", encrypted_content: "opaque-bytes" };
