@@ -5,6 +5,7 @@ import { isTable, valueAt } from "./toml.ts";
 
 export const FEATURE_DEFAULTS: Readonly<Record<string, boolean>> = {
   agent_message_board: false,
+  apps: true,
   async_compaction: false,
   code_mode: false,
   code_mode_only: false,
