@@ -1,3 +1,4 @@
+import { isRequest } from "../../context/compaction/kinds.ts";
 import { truncateMiddle } from "../../context/truncate.ts";
 import type { ProposedCall } from "../../protocol/extensions/auto-review.ts";
 import { callInput, type HistoryEntry, isCall, isCallOutput, textOf } from "../../protocol/history.ts";
@@ -6,9 +7,8 @@ const USER_TOKENS = 2000;
 const OTHER_TOKENS = 500;
 const RECENT_USER_ENTRIES = 5;
 const RECENT_OTHER_ENTRIES = 30;
-/** Tiro sends these in the user's role, but the user did not write them. */
-const INJECTED =
-  /^(# AGENTS\.md instructions|<environment_context>|<turn_aborted>|<agent_task>|<subagent_notification>)/;
+/** A compaction keeps these as requests, but the user did not write them. */
+const RELAYED = /^<(agent_task|review_request)>/;
 
 interface Line {
   readonly from: "user" | "context" | "agent" | "call" | "result";
@@ -60,7 +60,7 @@ function lineOf(entry: HistoryEntry): Line | undefined {
   if (entry.type !== "message" || entry.role === "developer") return undefined;
   const text = textOf(entry.content);
   if (entry.role === "assistant") return { from: "agent", text };
-  return { from: INJECTED.test(text) ? "context" : "user", text };
+  return { from: isRequest(entry) && !RELAYED.test(text) ? "user" : "context", text };
 }
 
 /** Whether the transcript shows all of the latest call. */
