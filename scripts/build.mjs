@@ -4,6 +4,7 @@ import { writeBytecode } from "./bytecode.mjs";
 import { repairGlobalGitInstall } from "./global-git-install.mjs";
 import { ensureInstalled, projectRoot } from "./install.mjs";
 import { thirdPartyNotices } from "./notices.mjs";
+import { otelModules } from "./otel-modules.mjs";
 import { rehearse } from "./rehearsal.mjs";
 import { startChunks } from "./start-chunks.mjs";
 import { textImports } from "./text-imports.mjs";
@@ -34,7 +35,7 @@ function bundle(input, output) {
         "@modelcontextprotocol/server/_shims": join(projectRoot, "src/frontends/mcp-server/sdk-shims.ts"),
       },
     },
-    plugins: [textImports, ...tuiPlugins],
+    plugins: [textImports, otelModules, ...tuiPlugins],
     preserveEntrySignatures: "allow-extension",
     transform: { target: "node20" },
     output: {
