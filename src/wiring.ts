@@ -12,6 +12,7 @@ import { goalsFeature, goalsRequests } from "./features/goals/feature.ts";
 import { hooksFeature, hooksRequests, notifyFeature } from "./features/hooks/feature.ts";
 import { imageGenerationFeature } from "./features/image-generation/feature.ts";
 import { imagesFeature } from "./features/images/feature.ts";
+import { importRequests } from "./features/import/feature.ts";
 import { mcpFeature, mcpRequests } from "./features/mcp/feature.ts";
 import { memoryFeature, memoryRequests } from "./features/memory/feature.ts";
 import { messagesFeature } from "./features/messages/feature.ts";
@@ -22,6 +23,7 @@ import { reviewFeature } from "./features/review/feature.ts";
 import { reviewerFeature } from "./features/reviewer/feature.ts";
 import { skillsFeature, skillsRequests } from "./features/skills/feature.ts";
 import { telemetryFeature } from "./features/telemetry/feature.ts";
+import { threadNamesFeature } from "./features/thread-names/feature.ts";
 import { todoFeature } from "./features/todo/todo.ts";
 import { toolSearchFeature } from "./features/tool-search/feature.ts";
 import { voiceFeature } from "./features/voice/feature.ts";
@@ -60,6 +62,7 @@ export function createEngine(env: Host["env"], distFolder: string): Engine {
       hooksFeature(loadPlugins),
       notifyFeature,
       toolSearchFeature,
+      threadNamesFeature,
     ],
     modelFeatures: [codeModeFeature],
     forgetTurns: async (home, turnIds) =>
@@ -73,6 +76,7 @@ export function createEngine(env: Host["env"], distFolder: string): Engine {
       skillsRequests(loadPlugins, skillRoots),
       mcpRequests(loadPlugins),
       hooksRequests(loadPlugins),
+      importRequests,
     ],
   });
 }
