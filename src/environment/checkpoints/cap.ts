@@ -59,10 +59,12 @@ export function enforceCap(store: Store, maxBytes: number, latestTurnId: string)
   }
 }
 
-/** Removes all that is kept of these turns. */
-export function forgetTurns(store: Store, turnIds: readonly string[]): void {
-  const undos = store.undosOf(turnIds).filter((undo) => undo.turnIds.every((id) => turnIds.includes(id)));
+/** Removes all that is kept of these turns, with what sub-agents patched after them as `ID-after-N`. */
+export function forgetTurns(store: Store, given: readonly string[]): void {
   const records = recordFiles(store);
+  const isLater = (name: string): boolean => given.includes(/^(.*)-after-\d+$/.exec(name)?.[1] ?? "");
+  const turnIds = [...given, ...[...records.keys()].filter(isLater)];
+  const undos = store.undosOf(turnIds).filter((undo) => undo.turnIds.every((id) => turnIds.includes(id)));
   for (const id of [...turnIds, ...undos.map((undo) => undo.id)])
     for (const path of records.get(asName(id)) ?? []) rmSync(path, { force: true });
 }

@@ -28,7 +28,7 @@ export async function withTurns<Result extends { readonly notes: readonly string
   const { lines } = readPast(await findThread(given.homes, params.query), given.homes, []);
   const { turnIds, featureState } = replay(lines);
   const rewound = turnsIn(lines).filter((id) => !turnIds.includes(id));
-  const thread = { turnIds, rewound, failed: memoryFrom(featureState.get(STATE_KEY)).failed };
+  const thread = { ...memoryFrom(featureState.get(STATE_KEY)), turnIds, rewound };
 
   const config = withStoredEnvironments(given, featureState);
   const firstOnly = { ...config, environments: config.environments.slice(0, 1) };
