@@ -1,5 +1,6 @@
 // What the keys and the commands work on: the engine, the settings, and the thread that is open.
 import { describeError, TiroError } from "../../base/errors.ts";
+import type { InputOp } from "../../protocol/events.ts";
 import type { ConfigRequest, ThreadQuery, ThreadRequest } from "../../protocol/requests.ts";
 import type { Setup } from "../../protocol/setup.ts";
 import type { StoredThread } from "../../protocol/stored-threads.ts";
@@ -36,6 +37,8 @@ export class App {
   setup: Setup;
   /** Those that the thread's features offer. */
   featureCommands: readonly CommandInfo[] = [];
+  /** Set once `/ide` has been on. */
+  ide: { readonly isOn: boolean; describe(): Promise<string> } | undefined;
   readonly #surroundings: Surroundings;
   #session: Session | undefined;
 
@@ -115,6 +118,11 @@ export class App {
     };
     const { context } = this.session;
     if (context) this.session.context = { ...context, window: info.contextWindow };
+  }
+
+  /** What goes with a prompt that the user has typed. */
+  async promptContext(): Promise<InputOp["context"]> {
+    return this.ide && { editor: { kind: "untrusted", value: await this.ide.describe() } };
   }
 
   /** After config.toml has changed. */

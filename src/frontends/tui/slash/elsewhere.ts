@@ -2,7 +2,6 @@
 export const ELSEWHERE: Readonly<Record<string, string>> = {
   daemon: "Run: tiro app-server daemon status",
   hooks: "It is there once a hook is set up.",
-  ide: "Type @ to attach a file or its lines, or run Tiro inside your editor with tiro acp.",
   rc: "tiro --remote attaches to an app server.",
   tui: "The transcript is in the terminal's own scrollback, and Ctrl+T shows it on the whole screen.",
 };

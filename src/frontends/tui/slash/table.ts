@@ -30,6 +30,7 @@ const composer = lazy(() => import("./composer.ts"));
 const config = lazy(() => import("./config.ts"));
 const copy = lazy(() => import("./copy.ts"));
 const display = lazy(() => import("./display.ts"));
+const ide = lazy(() => import("../ide/ide.ts"));
 const importing = lazy(() => import("./import.ts"));
 const keymap = lazy(() => import("./keymap.ts"));
 const presets = lazy(() => import("./presets.ts"));
@@ -117,6 +118,7 @@ const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> =
   ],
   More: [
     { name: "mention", summary: "Attach a file (@)", run: composer("mention") },
+    { name: "ide", summary: "Send your editor's selection with each prompt", run: ide("toggleIde") },
     { name: "presets", summary: "Enter or save a prompt that you use often", run: presets("presets") },
     { name: "init", summary: "Write an AGENTS.md for this project", run: work("init") },
     { name: "import", summary: "Bring over your setup of Claude Code", run: importing("importSetup") },

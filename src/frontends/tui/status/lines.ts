@@ -25,7 +25,7 @@ export function itemsIn(place: Place, { preferences }: App): string[] {
   return itemNames(preferences.tui[place] ?? DEFAULT_ITEMS[place]);
 }
 
-/** Whatever is chosen, it tells of plan mode, a goal, commands in the background and a sandbox that is off. */
+/** Whatever is chosen, it tells of plan mode, a goal, `/ide`, commands in the background and a sandbox that is off. */
 export function statusLine(app: App, width: number, chosen = itemsIn("status_line", app)): string {
   const { session, transcript, preferences } = app;
   const { mode, sandbox } = session.thread.info;
@@ -39,6 +39,7 @@ export function statusLine(app: App, width: number, chosen = itemsIn("status_lin
   const left = dotted([
     mode === "plan" && magenta("plan mode"),
     goalBadge(session.goal),
+    app.ide?.isOn && cyan("editor on"),
     ...shown.slice(0, firstMeter),
     transcript.backgroundCount > 0 && cyan(`${plural(transcript.backgroundCount, "command")} running (/ps)`),
   ]);
