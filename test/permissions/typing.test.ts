@@ -112,6 +112,7 @@ test.for([
   [["echo git push |\n", "sh\n"], "restricted"],
   [["print(1)\necho '\n", "'; git push\n"], "restricted"],
   [["read line\n'\n", "echo '\n", "'; git push\n"], "restricted"],
+  [["echo 'a\n\x03echo '\n", "'; git push\n"], "restricted"],
   [["echo \x17git push\n"], "doubted"],
   [["git push\x04", "\x15\n"], "doubted"],
   [["it push\x1b[Hg"], "doubted"],
@@ -139,6 +140,7 @@ test("the same keys leave the same line and the same doubt, however they are spr
     const whole = afterTyping(undefined, first + second);
     expect([two.left.line, two.left.isEdited]).toEqual([whole.left.line, whole.left.isEdited]);
     expect(one.doubt ?? two.doubt).toBe(whole.doubt);
+    fc.pre(!(first + second).includes("\x03"));
     expect((one.scripts[0] ?? "") + (two.scripts[0] ?? "")).toBe(whole.scripts[0] ?? "");
   });
   fc.assert(property, { seed: 1 });

@@ -40,11 +40,22 @@ export interface Typed {
 const NOTHING_TYPED: Typing = { line: "", isEdited: false, open: [] };
 
 export function afterTyping(before: Typing = NOTHING_TYPED, chars: string): Typed {
+  const scripts = new Set<string>();
+  let doubt: string | undefined;
+  let left = before;
+  // At Ctrl+C a shell drops the command that it is in the middle of.
+  for (const [index, keys] of chars.split(CTRL_C).entries()) {
+    const typed = afterKeys(index === 0 ? left : { ...NOTHING_TYPED, isEdited: left.isEdited }, keys);
+    for (const script of typed.scripts) scripts.add(script);
+    doubt ??= typed.doubt;
+    left = typed.left;
+  }
+  return { scripts: [...scripts], doubt, left };
+}
+
+function afterKeys(before: Typing, chars: string): Typed {
   const { lines, doubt, ...unfinished } = splitLines(before, chars);
-  // What Ctrl+C drops is still searched together with the lines before it.
-  const isReset = chars.includes(CTRL_C) && !/[\n\r]/.test(chars.slice(chars.lastIndexOf(CTRL_C)));
-  if (lines.length === 0)
-    return { scripts: [], doubt, left: { ...unfinished, open: isReset ? [] : before.open } };
+  if (lines.length === 0) return { scripts: [], doubt, left: { ...unfinished, open: before.open } };
 
   // The earlier lines may have gone to another program, so these are also read by themselves.
   const readings = ["", ...before.open].map((open) => readLines(open, lines));
@@ -52,9 +63,9 @@ export function afterTyping(before: Typing = NOTHING_TYPED, chars: string): Type
   const isLost = readings.includes(undefined) || open.length > MAX_OPEN_COMMANDS;
   const whole = ["", ...before.open].map((start) => start + lines.join(""));
   return {
-    scripts: [...new Set([...whole, ...readings.flatMap((reading) => reading?.commands ?? [])])],
+    scripts: [...whole, ...readings.flatMap((reading) => reading?.commands ?? [])],
     doubt: doubt ?? (isLost ? TOO_LONG : undefined),
-    left: { ...unfinished, open: isReset || isLost ? [] : open },
+    left: { ...unfinished, open: isLost ? [] : open },
   };
 }
 
@@ -69,7 +80,7 @@ function splitLines(
   let doubt: string | undefined;
   for (const key of chars) {
     const isHarmless = line.length === 0 && HARMLESS_ON_EMPTY_LINE.includes(key);
-    isEdited ||= CONTROL_KEY.test(key) && !isHarmless && ![CTRL_C, CTRL_U, ...ENDS_LINE].includes(key);
+    isEdited ||= CONTROL_KEY.test(key) && !isHarmless && key !== CTRL_U && !ENDS_LINE.includes(key);
     // At once, since some keys run a command with no line end.
     if (isEdited) doubt = EDITED;
 
@@ -78,7 +89,7 @@ function splitLines(
       lines.push(`${text}\n`);
       doubt ??= doubtAbout(text);
       isEdited = false;
-    } else if (key === CTRL_C || key === CTRL_U) line = [];
+    } else if (key === CTRL_U) line = [];
     else if (ERASES_LAST.includes(key)) line.pop();
     else if (!isHarmless) line.push(key);
   }
