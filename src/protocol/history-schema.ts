@@ -11,7 +11,12 @@ const Execution = v.optional(v.literal("client"));
 const Declarations = v.array(v.record(v.string(), v.unknown()));
 
 const Part = v.variant("type", [
-  v.object({ type: v.literal("input_text"), text: v.string(), tools: v.optional(Declarations) }),
+  v.object({
+    type: v.literal("input_text"),
+    text: v.string(),
+    tools: v.optional(Declarations),
+    encrypted: MaybeText,
+  }),
   v.object({ type: v.picklist(["output_text", "text"]), text: v.string() }),
   v.object({ type: v.literal("refusal"), refusal: v.string() }),
   v.object({ type: v.literal("input_image"), image_url: v.string(), detail: MaybeText }),
@@ -175,7 +180,12 @@ function parsePart(part: Item, textType: TextType): ContentPart {
     case "input_audio":
       return { type: part.type, audio_url: part.audio_url };
     case "input_text":
-      return { type: part.type, text: part.text, ...field("tools", part.tools) };
+      return {
+        type: part.type,
+        text: part.text,
+        ...field("tools", part.tools),
+        ...field("encrypted", part.encrypted),
+      };
     case "refusal":
       return { type: "output_text", text: part.refusal };
     default:

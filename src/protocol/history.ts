@@ -8,8 +8,14 @@ export type MediaPart =
   | { readonly type: "input_audio"; readonly audio_url: string };
 
 export type ContentPart =
-  /** `tools` are those that a tool search found, as Responses declarations. Only a native search sends them. */
-  | { readonly type: "input_text"; readonly text: string; readonly tools?: readonly JsonObject[] }
+  | {
+      readonly type: "input_text";
+      readonly text: string;
+      /** Those that a tool search found, as Responses declarations. Only a native search sends them. */
+      readonly tools?: readonly JsonObject[];
+      /** What only OpenAI's servers can read. They get it in place of the text. */
+      readonly encrypted?: string;
+    }
   | { readonly type: "output_text"; readonly text: string }
   | MediaPart;
 

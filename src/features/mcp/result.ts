@@ -10,6 +10,7 @@ import { audioOutput } from "../../tools/audio-output.ts";
 import { imageOutput } from "../../tools/image-output.ts";
 import { CommandOutput } from "../../tools/shell/command-output.ts";
 import type { ToolContext, ToolResult } from "../../tools/tool.ts";
+import { encryptedParts, isEncrypted } from "./encrypted.ts";
 import { digest } from "./names.ts";
 
 /** A megabyte, as for a command's item. */
@@ -52,10 +53,14 @@ export async function showResult(result: McpToolResult, showing: Showing): Promi
 
   const media = pieces.filter((piece) => typeof piece !== "string");
   const shown = `Wall time: ${(durationMs / 1000).toFixed(4)} seconds\nOutput:\n${await cut(text, showing)}`;
-  const parts = await mediaParts(media, subject, context);
+  const encrypted = encryptedParts(result.content, subject, context);
+  const parts = [...encrypted, ...(await mediaParts(media, subject, context))];
   return {
     output: parts.length > 0 ? [{ type: "input_text", text: shown }, ...parts] : shown,
-    fingerprint: [text, ...media.map(({ url }) => `${url.length} ${digest(url.slice(-1000))}`)].join(),
+    fingerprint:
+      encrypted.length > 0
+        ? null
+        : [text, ...media.map(({ url }) => `${url.length} ${digest(url.slice(-1000))}`)].join(),
     ...(showing.tokenLimit && { tokenLimit: limitOf(showing) }),
     ...(result.isError && { isError: true }),
   };
@@ -73,7 +78,7 @@ export function resultForItem({
 }
 
 function piecesOf({ content, structuredContent }: McpToolResult): Piece[] {
-  const pieces = content.map(pieceOf);
+  const pieces = content.filter((block) => !isEncrypted(block)).map(pieceOf);
   if (structuredContent === undefined || structuredContent === null) return pieces;
   const others = pieces.filter((piece) => typeof piece !== "string" || !repeats(piece, structuredContent));
   return [JSON.stringify(structuredContent), ...others];

@@ -8,8 +8,10 @@ type AnyText<Type, Key extends keyof Type> = Omit<Type, Key> & { [Name in Key]?:
 
 /** The SDK's form holds only WAV and MP3. Codex sends a data URL. */
 type InputAudio = Sdk.ResponseInputAudio | { type: "input_audio"; audio_url: string };
+type EncryptedPart = { type: "encrypted_content"; encrypted_content: string };
 
-export type InputPart = Sdk.ResponseInputText | AnyText<Sdk.ResponseInputImage, "detail"> | InputAudio;
+export type InputPart =
+  EncryptedPart | Sdk.ResponseInputText | AnyText<Sdk.ResponseInputImage, "detail"> | InputAudio;
 export type OutputPart = Optional<Sdk.ResponseOutputText, "annotations">;
 
 type WithParts<Type, Key extends keyof Type, Content> = Omit<Type, Key> & { [Name in Key]: Content };

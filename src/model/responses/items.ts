@@ -143,6 +143,8 @@ function outputItem(entry: CallOutputEntry, settings: WireSettings): InputItem {
 
 function inputPart(part: ContentPart, { dialect }: WireSettings): InputPart {
   if (part.type === "input_image") return { type: part.type, image_url: part.image_url, detail: part.detail };
+  if (part.type === "input_text" && part.encrypted && dialect === "full")
+    return { type: "encrypted_content", encrypted_content: part.encrypted };
   if (part.type !== "input_audio") return { type: "input_text", text: part.text };
   return dialect === "full" ? { type: part.type, audio_url: part.audio_url } : inlineAudio(part.audio_url);
 }

@@ -1,0 +1,35 @@
+// Blocks of a result that only OpenAI's servers can read.
+import * as v from "valibot";
+import { BYTES_PER_TOKEN } from "../../base/text.ts";
+import type { ContentPart } from "../../protocol/history.ts";
+import type { ToolContext } from "../../tools/tool.ts";
+
+/** They cannot be cut, and are longer than what they hide. So they may be this many times a result's limit. */
+const ALLOWANCE = 2;
+const PLACEHOLDER = "[encrypted content, which this model cannot read]";
+
+const Encrypted = v.object({
+  type: v.literal("text"),
+  text: v.string(),
+  _meta: v.object({ "codex/encryptedContent": v.literal(true) }),
+});
+
+export function isEncrypted(block: unknown): block is v.InferOutput<typeof Encrypted> {
+  return v.is(Encrypted, block);
+}
+
+export function encryptedParts(
+  content: readonly unknown[],
+  subject: string,
+  context: ToolContext,
+): ContentPart[] {
+  const texts = content.filter(isEncrypted).map(({ text }) => text);
+  const limit = context.model.toolOutputTokenLimit * BYTES_PER_TOKEN * ALLOWANCE;
+  const length = texts.reduce((sum, text) => sum + text.length + PLACEHOLDER.length, 0);
+  if (length <= limit)
+    return texts.map((encrypted) => ({ type: "input_text", text: PLACEHOLDER, encrypted }));
+
+  const reason = `its encrypted content is over ${limit} characters, and is left out`;
+  context.report.decide({ kind: "output", by: "code", outcome: "cut", subject, reason });
+  return [{ type: "input_text", text: `[${reason}]` }];
+}

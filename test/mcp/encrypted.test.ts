@@ -1,0 +1,48 @@
+import { expect, test } from "vitest";
+import { openClient, resuming } from "../support/engine.ts";
+import { nodeServer } from "./servers.mjs";
+import { mcpCall, newWorld, openThread, PLAIN_MODEL } from "./support.ts";
+
+/** Its one tool returns a plain block, and an encrypted one of the length that it is given. */
+const SERVER = `
+const answers = {
+  initialize: ({ protocolVersion }) => ({ protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "s", version: "1" } }),
+  "tools/list": () => ({ tools: [{ name: "get", annotations: { readOnlyHint: true }, inputSchema: { type: "object" } }] }),
+  "tools/call": ({ arguments: { length } }) => ({
+    content: [{ type: "text", text: "plain" }, { type: "text", text: "Z".repeat(length), _meta: { "codex/encryptedContent": true } }],
+  }),
+};
+require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const answer = answers[method] ? { result: answers[method](params) } : { error: { code: -32601, message: "no" } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
+});`;
+
+async function called(length, slug) {
+  const w = newWorld();
+  const tables = nodeServer("s", [w.write("~/server.cjs", SERVER)]);
+  const client = await openThread(w, [mcpCall("s", "get", { length })], { slug, tables });
+  await client.run("go");
+  return { w, client };
+}
+
+test("encrypted content reaches the model as such, also after a resume", async () => {
+  const { w, client } = await called(4);
+  await client.close();
+  await (await openClient(w, {}, resuming(client.thread.info.id))).run("again");
+  const outputs = client.requests.slice(1).map(({ body }) => body.input.find((item) => item.output).output);
+  const parts = [
+    { type: "input_text", text: expect.stringMatching(/Output:\nplain$/) },
+    { type: "encrypted_content", encrypted_content: "ZZZZ" },
+  ];
+  expect(outputs).toEqual([parts, parts]);
+});
+
+test.for([
+  [4, PLAIN_MODEL, "which this model cannot read"],
+  [100_000, "gpt-5.5", "is left out"],
+])("%i characters of it leave %s a note", async ([length, slug, note]) => {
+  const { client } = await called(length, slug);
+  expect(client.outputs()[0]).toContain(note);
+  expect(client.requests[1].text).not.toContain("ZZZZ");
+});
