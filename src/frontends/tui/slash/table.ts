@@ -63,9 +63,6 @@ const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> =
       summary: "Show or change the working folder",
       run: folder("changeFolder"),
     },
-    { name: "fast", summary: "Turn the provider's priority tier on or off", run: provider("toggleFast") },
-    { name: "config", summary: "See and change any setting", run: config("changeSetting") },
-    { name: "experimental", summary: "Turn features on or off", run: config("changeFeatures") },
   ],
   Changes: [
     { name: "review", summary: "Review changes in a read-only thread", run: review("review") },
@@ -74,12 +71,12 @@ const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> =
       summary: "Go back to before a turn (esc esc)",
       run: rewind("rewind"),
     },
-    { name: "worktree", summary: "Work in a separate git worktree", run: worktree("worktree") },
   ],
   Thread: [
     { name: "new", aliases: ["clear"], summary: "Start a new thread", run: threads("startNew") },
     { name: "resume", summary: "Go on with a stored thread", run: threads("resume") },
     { name: "fork", summary: "Go on with a copy of this thread", run: threads("fork") },
+    { name: "worktree", summary: "Work in a separate git worktree", run: worktree("worktree") },
     { name: "rename", summary: "Name this thread", run: threads("rename") },
     { name: "compact", summary: "Summarise the conversation to free the context", run: compact },
     { name: "copy", summary: "Copy the last answer, or a part of it", run: copy("copy") },
@@ -108,6 +105,12 @@ const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> =
     { name: "ps", summary: "List the commands that are still running", run: work("listProcesses") },
     { name: "stop", summary: "Stop them, or one of them", run: work("stopProcesses") },
   ],
+  Prompt: [
+    { name: "mention", summary: "Attach a file (@)", run: composer("mention") },
+    { name: "presets", summary: "Enter or save a prompt that you use often", run: presets("presets") },
+    { name: "ide", summary: "Send your editor's selection with each prompt", run: ide("toggleIde") },
+    { name: "voice", summary: "Talk to Tiro, or turn the microphone off", run: voice("toggleVoice") },
+  ],
   Terminal: [
     { name: "statusline", summary: "Choose what the status line shows", run: display("changeStatusLine") },
     { name: "title", summary: "Choose what the terminal's title shows", run: display("changeTitle") },
@@ -116,22 +119,23 @@ const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> =
     { name: "keymap", summary: "See and change the keys", run: keymap("changeKeymap") },
     { name: "vim", summary: "Turn Vim's keys on or off", run: composer("toggleVim") },
   ],
-  More: [
-    { name: "mention", summary: "Attach a file (@)", run: composer("mention") },
-    { name: "ide", summary: "Send your editor's selection with each prompt", run: ide("toggleIde") },
-    { name: "presets", summary: "Enter or save a prompt that you use often", run: presets("presets") },
+  Setup: [
+    { name: "config", summary: "See and change any setting", run: config("changeSetting") },
+    { name: "experimental", summary: "Turn features on or off", run: config("changeFeatures") },
+    { name: "fast", summary: "Turn the provider's priority tier on or off", run: provider("toggleFast") },
     { name: "init", summary: "Write an AGENTS.md for this project", run: work("init") },
     { name: "import", summary: "Bring over your setup of Claude Code", run: importing("importSetup") },
-    { name: "voice", summary: "Talk to Tiro, or turn the microphone off", run: voice("toggleVoice") },
+    { name: "logout", summary: "Remove the provider's saved key, and quit", run: provider("logout") },
+  ],
+  More: [
     { name: "feedback", summary: "Save a redacted bundle for a bug report", run: feedback("feedback") },
     { name: "help", summary: "Show the keys and the commands", run: help },
-    { name: "logout", summary: "Remove the provider's saved key, and quit", run: provider("logout") },
     { name: "quit", aliases: ["exit"], summary: "Leave Tiro", run: (app) => app.quit() },
   ],
 };
 
 const ABOUT_CHANGES = ["diff", "undo", "redo"];
-const ORDER = ["Settings", "Changes", "Thread", "Inspect", "Features", "Terminal", "More"];
+const ORDER = ["Settings", "Changes", "Thread", "Inspect", "Features", "Prompt", "Terminal", "Setup", "More"];
 
 export function slashCommands(offered: readonly CommandInfo[]): SlashCommand[] {
   const own = Object.entries(GROUPS).flatMap(([group, commands]) =>
