@@ -8,6 +8,7 @@ import {
   readPlainFields,
   splitFrontMatter,
 } from "../../src/features/skills/front-matter.ts";
+import { resolveMentions } from "../../src/features/skills/mentions.ts";
 import { engineOf } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
 
@@ -76,4 +77,10 @@ test("the budget is 2% of the window, unless that is unknown or the config sets 
   expect(catalogBudget({ contextWindow: 200_000 }, undefined)).toBe(4000);
   expect(catalogBudget({ contextWindow: 200_000, isWindowGuessed: true }, undefined)).toBe(2000);
   expect(catalogBudget({ contextWindow: 200_000 }, 50_000)).toBe(10_000);
+});
+
+test("a prompt full of unfinished links is read to its end", () => {
+  const skill = { name: "deploy", path: "/skills/deploy/SKILL.md", enabled: true };
+  const text = `${"[$".repeat(400_000)} $deploy`;
+  expect(resolveMentions([{ type: "text", text }], [skill], "/").chosen).toEqual([skill]);
 });

@@ -4,8 +4,12 @@ import { realPath } from "../../base/paths.ts";
 import type { SkillInfo } from "../../protocol/extensions/skills.ts";
 import type { UserInput } from "../../protocol/items.ts";
 
-/** `[$name](path)`, as editors write a skill that was picked from a list; or a bare `$name`. */
-const MENTION = /\[\$([^\]\s]+)\]\(([^)\n]+)\)|(?<![\w$\\])\$([\w\u00c0-\u1fff\u3040-\ud7af.:-]+)/g;
+/**
+ * `[$name](path)`, as editors write a skill that was picked from a list; or a bare `$name`. A link's parts are
+ * bounded, or text with many `[$` would be read again from each of them.
+ */
+const MENTION =
+  /\[\$([^\]\s]{1,200})\]\(([^)\n]{1,4096})\)|(?<![\w$\\])\$([\w\u00c0-\u1fff\u3040-\ud7af.:-]+)/g;
 const OTHER_SCHEME = /^(?!skill:)[a-z]+:\/\//;
 
 interface Mention {
