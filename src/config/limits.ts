@@ -92,13 +92,13 @@ export function sandboxLimits(
   requirements: readonly Requirements[],
   model: string | undefined,
 ): Limit<SandboxMode>[] {
-  return requirements.flatMap(({ layer, values, deniedPaths, deniedGlobs, networks }) => {
+  return requirements.flatMap(({ layer, values, modesKey, deniedPaths, deniedGlobs, networks }) => {
     const modes = values.allowed_sandbox_modes;
     const hidesFiles = deniedPaths.length + deniedGlobs.length > 0;
     const needsReview = listsModel(values.auto_review?.required_on_models, model);
     const sandboxed: SandboxMode[] = ["workspace-write", "read-only"];
     return [
-      ...limit<SandboxMode>(layer, ["allowed_sandbox_modes"], modes && ["read-only", ...modes]),
+      ...limit<SandboxMode>(layer, [modesKey], modes && ["read-only", ...modes]),
       ...limit(
         layer,
         ["permissions", "filesystem", "deny_read"],

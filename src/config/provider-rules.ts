@@ -15,8 +15,9 @@ export function whyNoSessions({ requirements }: Sources): string | undefined {
 }
 
 /** A login method is a way into an OpenAI account, so it says nothing of a provider that has a key of its own. */
-export function whyNoKey({ settings: own }: Provider, sources: Sources): string | undefined {
-  if (!own.requires_openai_auth || own.env_key !== undefined) return undefined;
+export function whyNoKey({ id, settings: own }: Provider, sources: Sources): string | undefined {
+  const usesAccount = id === "openai" || (own.requires_openai_auth && own.env_key === undefined);
+  if (!usesAccount) return undefined;
   const cause = "rules out API keys for OpenAI, and Tiro has no other way to sign in.";
   const barring = sources.requirements.find(({ layer }) => {
     const methods = layer.table.allowed_login_methods;

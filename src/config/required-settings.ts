@@ -54,6 +54,7 @@ function fixedSettings({ layer }: Requirements): FixedSetting[] {
     fix(["model_provider"]),
     fix(["model_catalog_json"]),
     fix(["otel"]),
+    fix(["cli_auth_credentials_store"]),
     fix(["feedback", "enabled"]),
     fix(["guardian_policy_config"], ["auto_review", "policy"]),
     ...REVIEWER_KEYS.map((key) => fix(["auto_review", key])),

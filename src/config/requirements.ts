@@ -5,6 +5,7 @@ import { TiroError } from "../base/errors.ts";
 import { estimateTokens } from "../base/text.ts";
 import { SANDBOX_MODES } from "../protocol/policies.ts";
 import type { RequiredRule } from "./config.ts";
+import { HOST_MODES_KEY, modesOfHost } from "./host-modes.ts";
 import { describeKey, type Layer, readLayer, type Warn } from "./layer.ts";
 import { isGlob, resolvePattern } from "./path-patterns.ts";
 import { approvalPolicy, hostPattern, networkEntries, reviewer } from "./permission-settings.ts";
@@ -26,12 +27,7 @@ import type { UserLayers } from "./user-layers.ts";
 
 const MAX_INSTRUCTION_TOKENS = 10_000;
 const NETWORK_TABLES = [["network_proxy"], ["experimental_network"], ["permissions", "network"]];
-const UNENFORCED_KEYS = [
-  "remote_sandbox_config",
-  "guardian_extra_policy",
-  "config_server",
-  "allowed_chatgpt_workspaces",
-];
+const UNENFORCED_KEYS = ["guardian_extra_policy", "config_server", "allowed_chatgpt_workspaces"];
 
 const networkSchema = table(() => {
   const hosts = v.array(hostPattern, "a list of host patterns");
@@ -82,6 +78,8 @@ export interface RequiredNetwork {
 export interface Requirements {
   readonly layer: Layer;
   readonly values: v.InferOutput<typeof requirementsSchema>;
+  /** The key that `values.allowed_sandbox_modes` comes from. */
+  readonly modesKey: string;
   readonly deniedPaths: readonly string[];
   readonly deniedGlobs: readonly string[];
   /** The network tables that ask for the proxy. */
@@ -98,11 +96,13 @@ export function readRequirements({ systemFolders, env }: UserLayers, warn: Warn)
       warn(`${describeKey(layer, [key])} is not enforced by Tiro. Tell whoever manages this machine.`);
     }
 
+    const ownModes = modesOfHost(layer, warn);
     const denied = values.permissions?.filesystem?.deny_read ?? [];
     const absolute = (pattern: string): string => resolvePattern(pattern, dirname(layer.source), env);
     return {
       layer,
-      values,
+      values: ownModes ? { ...values, allowed_sandbox_modes: ownModes } : values,
+      modesKey: ownModes ? HOST_MODES_KEY : "allowed_sandbox_modes",
       deniedPaths: denied.filter((pattern) => !isGlob(pattern)).map(absolute),
       deniedGlobs: denied.filter(isGlob).map(absolute),
       networks: readNetworks(layer),

@@ -1,8 +1,10 @@
 // Decides which environment variables a command sees.
+
 import { OPENAI_KEY_VARIABLES } from "./api-key.ts";
 import { BUILT_IN_PROVIDERS } from "./built-in-providers.ts";
 import type { ShellConfig } from "./config.ts";
 import type { EnvironmentPolicy, Settings } from "./settings.ts";
+import { matcher } from "./wildcards.ts";
 
 const USUAL_KEY_VARIABLES = [
   ...OPENAI_KEY_VARIABLES,
@@ -82,16 +84,4 @@ function configuredKeyVariables({ model_providers: providers = {} }: Settings): 
 
 function filterPatterns({ filters = {} }: EnvironmentPolicy, action: "include" | "exclude"): string[] {
   return Object.keys(filters).filter((pattern) => filters[pattern] === action);
-}
-
-/** Whether a name matches any of the patterns, in which `*` and `?` are wild and case does not matter. */
-function matcher(patterns: readonly string[]): (name: string) => boolean {
-  const alternatives = patterns.map((pattern) =>
-    pattern
-      .replace(/[.+^${}()|[\]\\]/g, "\\$&")
-      .replaceAll("?", ".")
-      .replace(/\*+/g, ".*"),
-  );
-  const expression = new RegExp(`^(?:${alternatives.join("|")})$`, "is");
-  return (name) => patterns.length > 0 && expression.test(name);
 }

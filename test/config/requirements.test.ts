@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { hostname } from "node:os";
 import fc from "fast-check";
 import { describe, expect } from "vitest";
 import { providerHeaders } from "../../src/model/http/endpoint.ts";
@@ -308,6 +309,24 @@ test.for([
   const file = w.write(CODEX, `# Ours.\n${text}`);
   expect(failure(w)).toContain(`${file}:2:`);
   expect(failure(w)).toContain(cause);
+});
+
+test("the first entry that names this machine replaces the allowed sandbox modes", ({ w }) => {
+  const entry = (pattern, mode) =>
+    `[[remote_sandbox_config]]\nhostname_patterns = ["${pattern}"]\nallowed_sandbox_modes = ["${mode}"]\n`;
+  const others = entry("no such host", "danger-full-access");
+  w.write(
+    CODEX,
+    others + entry(`${hostname().toUpperCase()}*`, "read-only") + entry("*", "danger-full-access"),
+  );
+  expect(load(w, YOLO)).toMatchObject({
+    sandboxPolicy: { type: "readOnly" },
+    warnings: [expect.stringContaining("`remote_sandbox_config` rules out")],
+  });
+  w.write(CODEX, others);
+  expect(load(w, YOLO)).toMatchObject({ sandboxPolicy: { type: "dangerFullAccess" }, warnings: [] });
+  w.write(CODEX, entry("*", "none"));
+  expect(load(w).warnings).toEqual([expect.stringContaining("is not enforced: each entry needs")]);
 });
 
 describe("the defaults of a new thread", () => {
