@@ -107,6 +107,19 @@ test("the user is told, once, that what an agent's commands change between turns
   expect(client.seen.filter(({ message }) => message?.includes("cannot be undone"))).toHaveLength(1);
 });
 
+test.for([true, false])(
+  "with interrupt_message = %s, the model is told of an interrupt or not",
+  async (isTold, { w }) => {
+    const { requests } = await w.model([hang], { top: `agents.interrupt_message = ${isTold}` });
+    const client = await openClient(w);
+    client.send("go");
+    await until(() => requests.length === 1);
+    await client.run({ type: "interrupt" });
+    await client.run("again");
+    expect(requests[1].text.includes("<turn_aborted>")).toBe(isTold);
+  },
+);
+
 test("mail starts no turn in plan mode, and goes before the next input", async ({ w }) => {
   const { requests } = await w.model([]);
   const client = await openClient(w);

@@ -1,6 +1,7 @@
 // What an agent patches between the root's turns counts as part of the turn before.
+import { readdirSync } from "node:fs";
 import { expect } from "vitest";
-import { openClient } from "../support/engine.ts";
+import { engineOf, openClient } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
 import { patch, say } from "../support/scripted-model.mjs";
 import { family, gated, reaches, spawn, V2 } from "./support.ts";
@@ -78,4 +79,14 @@ test("a file that the user edited before the agent's patch is not overwritten ei
   };
   const { command } = await afterAgents(w, { a: [first] });
   await expect(command("undo")).rejects.toThrow(/changed since.*shared/s);
+});
+
+test("it can be undone once the thread is closed, and goes when the thread is deleted", async ({ w }) => {
+  const { client } = await afterAgents(w, TWO_PATCHES);
+  await client.close();
+  const query = { type: "named", idOrName: client.thread.info.id };
+  const undone = await engineOf(w).request("undoTurns", { config: { cwd: w.cwd }, query });
+  expect([undone.turns, w.read("shared"), w.exists("deep")]).toEqual([[1], "0\n", false]);
+  await engineOf(w).request("deleteThread", { query });
+  expect(readdirSync(w.path("~/.tiro/checkpoints/v1/records"))).toEqual([]);
 });
