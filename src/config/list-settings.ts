@@ -29,7 +29,8 @@ type Setting = Omit<SettingInfo, "value" | "source">;
 
 export function listSettings(layers: readonly Layer[], distFolder: string): SettingInfo[] {
   const merged = withoutSecrets(mergeLayers(layers));
-  return settingsIn(readSchema(distFolder), []).flatMap((setting) => {
+  const settings = settingsIn(readSchema(distFolder), []).sort((a, b) => (a.key < b.key ? -1 : 1));
+  return settings.flatMap((setting) => {
     const { path } = setting;
     const value = valueAt(merged, path) ?? null;
     const origin = originOf(layers, path);

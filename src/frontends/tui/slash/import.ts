@@ -6,11 +6,11 @@ import type { ImportEntry, ImportKind } from "../../../protocol/extensions/impor
 import type { App } from "../app.ts";
 import { type Row, tick } from "../dialogs/checklist.ts";
 import { shortPath } from "../format.ts";
-import { excerpt, hang, safeLine } from "../layout.ts";
+import { excerpt, fit, hang, safeLine } from "../layout.ts";
 import { dim } from "../style.ts";
 import { note, warning } from "../transcript/cell.ts";
 
-const PREVIEW_ROWS = 8;
+const PREVIEW_ROWS = 6;
 const NOUNS: Record<ImportKind, string> = {
   instructions: "Instructions",
   settings: "Variable",
@@ -45,7 +45,7 @@ export async function importSetup(app: App): Promise<void> {
     preview: (width, _ticked, { source, target, detail }) => [
       ...hang(dim("  From "), shortPath(source), width),
       ...hang(dim("  To   "), shortPath(target), width),
-      ...hang("  ", safeLine(detail), width).slice(0, PREVIEW_ROWS),
+      ...hang("  ", fit(safeLine(detail), PREVIEW_ROWS * width), width),
     ],
   });
   if (choices?.length) await run(app, choices);

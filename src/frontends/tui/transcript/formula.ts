@@ -20,7 +20,7 @@ const MAX_LENGTH = 1000;
 
 /** Code and addresses come first, so that nothing in them is taken for a formula. */
 const IN_TEXT =
-  /(`+).*?\1|\]\([^)]*\)|https?:\S+|\\\$|\\\((.+?)\\\)|\\\[(.+?)\\\]|\$\$(.+?)\$\$|(?<![\w$])\$(?![\s{(])([^$`]*[^\s$`])\$(?![\w$({])/g;
+  /(?<!`)(`+)(?!`).*?\1|\]\([^)]*\)|https?:\S+|\\\$|\\\((.+?)\\\)|\\\[(.+?)\\\]|\$\$(.+?)\$\$|(?<![\w$])\$(?![\s{(])([^$`]*[^\s$`])\$(?![\w$({])/g;
 /** Between single dollars it takes one of these, since prices and shell variables have dollars too. */
 const LOOKS_LIKE_TEX = /[\\^]|^[a-z]$|^[a-z]\(|\b[a-z](_| ?[=<>+])/i;
 
