@@ -1,4 +1,4 @@
-import { describe, expect } from "vitest";
+import { describe, expect, onTestFinished, vi } from "vitest";
 import { outputFor, textMessage } from "../../src/protocol/history.ts";
 import { openClient } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
@@ -16,11 +16,18 @@ const ended = (type, id, fields = {}) => ({
 const warmed = (socket) => send(socket, created("warm"), ended("response.completed", "warm"));
 const inputTokensOf = ({ events }) => events.flatMap(({ usage }) => usage?.inputTokens ?? []);
 
+/** So that no wait for the server runs out on a busy machine. */
+function stopClock() {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+}
+
 describe("a warm-up", () => {
   test("sends the instructions and tools, and the first request only the rest", async () => {
     const { model, frames, upgrades } = await overWebSocket([warmed]);
     model.warmUp(requestWith({ history: [] }));
     await until(() => frames.length === 1);
+    stopClock();
     const result = await ask(model);
 
     expect(frames[0]).toMatchObject({ generate: false, input: [{ role: "developer" }], tools: [{}] });
@@ -38,6 +45,16 @@ describe("a warm-up", () => {
     await until(() => frames.length === 1);
     expect((await ask(model)).entries).toMatchObject([{ content: [{ text: "done" }] }]);
     expect([frames[1].previous_response_id, frames[1].input.length, posts.length]).toEqual([undefined, 2, 0]);
+  });
+
+  test("that gets no answer holds a request up for two seconds", async () => {
+    const { model, frames, upgrades } = await overWebSocket([() => {}]);
+    model.warmUp(requestWith({ history: [] }));
+    await until(() => frames.length === 1);
+    stopClock();
+    const asked = ask(model);
+    await vi.advanceTimersByTimeAsync(2000);
+    expect([(await asked).outcome, upgrades.length]).toEqual(["completed", 2]);
   });
 
   test("is not sent after a request", async () => {
@@ -66,9 +83,7 @@ describe("a warm-up", () => {
       const client = await openClient(w, {}, { isAttended });
       if (isAttended) await until(() => frames.length === 1);
       expect(await client.run("go")).toEqual({ status: "completed" });
-      expect(frames.map((frame) => frame.previous_response_id)).toEqual(
-        isAttended ? [undefined, "warm"] : [undefined],
-      );
+      expect(frames.map(({ generate }) => generate)).toEqual(isAttended ? [false, undefined] : [undefined]);
     },
   );
 });
@@ -77,6 +92,7 @@ describe("a Lite response that is left after a call", () => {
   async function leaveAndGoOn(onInterrupt, options = LITE) {
     const begin = (socket) => send(socket, created("left"), itemDone(shell("ls")));
     const server = await overWebSocket([begin, onInterrupt], options);
+    stopClock();
     const request = requestWith();
     const history = [...request.history];
     const stop = new AbortController();
@@ -118,6 +134,11 @@ describe("a Lite response that is left after a call", () => {
     const { last, result } = await leaveAndGoOn((socket) => send(socket, ...answer));
     expect(last.previous_response_id).toBeUndefined();
     expect(JSON.stringify([last, result])).not.toContain("never run");
+  });
+
+  test("is hung up on if the server goes on", async () => {
+    const { last, upgrades } = await leaveAndGoOn(() => vi.advanceTimersByTime(2000));
+    expect([last.previous_response_id, upgrades.length]).toEqual([undefined, 2]);
   });
 
   test("is only hung up on for another model", async () => {
