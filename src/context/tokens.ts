@@ -21,8 +21,14 @@ export function tokensOfText(text: string): number {
 }
 
 function tokensOfContent(content: string | readonly ContentPart[]): number {
-  const media = typeof content === "string" ? [] : content.filter(isMedia);
-  return media.reduce((sum, part) => sum + tokensOfMedia(part), tokensOfText(textOf(content, "")));
+  if (typeof content === "string") return tokensOfText(content);
+  return content.reduce((sum, part) => sum + tokensBesideText(part), tokensOfText(textOf(content, "")));
+}
+
+function tokensBesideText(part: ContentPart): number {
+  if (isMedia(part)) return tokensOfMedia(part);
+  const cipher = part.type === "input_text" ? part.encrypted : undefined;
+  return cipher ? estimateTokens(cipher.length / CIPHER_BYTES_PER_BYTE) : 0;
 }
 
 export function tokensOfEntry(entry: HistoryEntry): number {

@@ -2,6 +2,7 @@
 import { expect } from "vitest";
 import { keptMessages } from "../../src/context/compaction/kept-requests.ts";
 import { permissionsSection } from "../../src/context/permissions-section.ts";
+import { tokensOfEntry } from "../../src/context/tokens.ts";
 import { textMessage } from "../../src/protocol/history.ts";
 import { plainServer } from "../mcp/servers.mjs";
 import { mcpCall } from "../mcp/support.ts";
@@ -115,4 +116,9 @@ test.for([
   const { text } = permissionsSection(config, [standing]);
   expect(Math.round(text.match(/write only in: .*/)[0].length / 1024)).toBe(kib);
   expect(Math.round(text.length / 1024)).toBeOneOf([32, 33]);
+});
+
+test("a tool's encrypted content counts toward the window", () => {
+  const output = [{ type: "input_text", text: "", encrypted: "Z".repeat(8000) }];
+  expect(tokensOfEntry({ type: "function_call_output", call_id: "a", output })).toBe(1004);
 });

@@ -17,7 +17,7 @@ import { bold, cyan, dim, green, italic, red, TINTS, yellow } from "../style.ts"
 import { moreLines, note, type View, warning } from "./cell.ts";
 import { commandLines, lookOf, outputLines, scriptOf } from "./command.ts";
 import { changeLines } from "./diff.ts";
-import { markdownLines } from "./markdown.ts";
+import { answerLines } from "./markdown.ts";
 import { reviewLines } from "./review.ts";
 
 const SHOWN_LINES = { prompt: 20, thought: 3, result: 4 };
@@ -33,7 +33,7 @@ export function itemLines(item: Item, view: View): string[] {
     case "userMessage":
       return promptLines(item.content, view);
     case "agentMessage":
-      return indented(markdownLines(item.text, view.width - 2));
+      return answerLines(item.text, view);
     case "enteredReviewMode":
     case "exitedReviewMode":
       return reviewLines(item, view);
@@ -48,11 +48,7 @@ export function itemLines(item: Item, view: View): string[] {
       return callLines(item, view);
 
     case "plan":
-      return [
-        `${cyan("◆")} ${bold("Proposed plan")}`,
-        "",
-        ...indented(markdownLines(item.text, view.width - 2)),
-      ];
+      return [`${cyan("◆")} ${bold("Proposed plan")}`, "", ...answerLines(item.text, view)];
     case "fileRead":
     case "imageView":
     case "webSearch":
@@ -140,7 +136,7 @@ function unknownLines(item: object, view: View): string[] {
   const details = Object.entries(fields).flatMap(([name, value]) =>
     value === null ? [] : [`${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`],
   );
-  const body = typeof text === "string" ? indented(markdownLines(text, view.width - 2)) : [];
+  const body = typeof text === "string" ? answerLines(text, view) : [];
   return [...note(title)(view), ...outputLines(details.join("\n"), SHOWN_LINES.result, view), ...body];
 }
 
