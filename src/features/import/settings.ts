@@ -21,7 +21,8 @@ const Command = v.strictObject({
 export function findSettings(place: Place): void {
   const source = join(place.from, "settings.json");
   const settings = place.readJson(source);
-  for (const [name, value] of entriesAt(settings, "env")) offerVariable(place, source, name, String(value));
+  for (const [name, value] of entriesAt(settings, "env"))
+    if (typeof value !== "object") offerVariable(place, source, name, String(value));
   for (const [event, groups] of entriesAt(settings, "hooks"))
     place.attempt(`The ${event} hook in ${source}`, () => offerHooks(place, source, event, groups));
   if (settings.permissions || settings.sandbox)
