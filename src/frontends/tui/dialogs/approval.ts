@@ -16,7 +16,11 @@ import { scriptLines } from "../transcript/command.ts";
 import { changeLines } from "../transcript/diff.ts";
 import type { Ui } from "../ui.ts";
 import { choose, type Option } from "./choice.ts";
+import { askLimitedGrant } from "./limited-grant.ts";
 import { askText } from "./text-prompt.ts";
+
+/** The two words lead to a further dialog. */
+type Picked = ApprovalAnswer | "note" | "limits";
 
 const LEADING_REASON_ROWS = 3;
 const TITLES: Record<Action["type"], string> = {
@@ -47,19 +51,30 @@ export async function askApproval(
   for (let isUnasked = true; !signal.aborted; isUnasked = false) {
     const answer = await choose(ui, { ...choice, isUnasked });
     if (answer === undefined) break;
-    if (answer !== "note") return answer;
-    const note = await askText(ui, { title: "What should Tiro do instead?", signal });
-    if (note !== undefined) return { type: "decline", ...(note && { note }) };
+    if (typeof answer !== "string") return answer;
+    const { action } = request;
+    const isLimited = answer === "limits" && action.type === "permissions";
+    const fuller = await (isLimited ? askLimitedGrant(ui, action.permissions, signal) : askNote(ui, signal));
+    if (fuller) return fuller;
   }
   return signal.aborted ? undefined : { type: "abort" };
 }
 
-function isYes(answer: ApprovalAnswer | "note"): boolean {
-  return answer !== "note" && answer.type !== "decline";
+async function askNote(ui: Ui, signal: AbortSignal): Promise<ApprovalAnswer | undefined> {
+  const note = await askText(ui, { title: "What should Tiro do instead?", signal });
+  return note === undefined ? undefined : { type: "decline", ...(note && { note }) };
+}
+
+function isYes(answer: Picked): boolean {
+  return typeof answer !== "string" && answer.type !== "decline";
 }
 
 /** The model writes part of the reason, and must not push the action out of view with it. */
-function bodyLines(request: ApprovalRequest, cwd: string, width: number): string[] {
+export function bodyLines(
+  request: Pick<ApprovalRequest, "action" | "summary" | "reason">,
+  cwd: string,
+  width: number,
+): string[] {
   const reason = hang(
     "  ",
     dim(sentence(request.reason.replaceAll(` ${cwd}/`, " ./").replace(/\s+/g, " "))),
@@ -73,7 +88,11 @@ function sentence(text: string): string {
   return safeLine(text.charAt(0).toUpperCase() + text.slice(1)).replace(/(?<![.?!])$/, ".");
 }
 
-function actionLines({ action, summary }: ApprovalRequest, cwd: string, width: number): string[] {
+function actionLines(
+  { action, summary }: Pick<ApprovalRequest, "action" | "summary">,
+  cwd: string,
+  width: number,
+): string[] {
   switch (action.type) {
     case "command":
       return [
@@ -116,12 +135,18 @@ function fileList(changes: readonly FileUpdate[], cwd: string, width: number): s
   return [...hang("  ", bold(`${changes.length} files: ${names.join(", ")}`), width), ""];
 }
 
-function optionsOf({ choices, action }: ApprovalRequest): Option<ApprovalAnswer | "note">[] {
-  return choices.flatMap((answer, index): Option<ApprovalAnswer | "note">[] => {
+function optionsOf({ choices, action }: ApprovalRequest): Option<Picked>[] {
+  return choices.flatMap((answer, index): Option<Picked>[] => {
     if (answer.type === "abort") return [];
     const label = labelOf(answer, action);
     if (answer.type !== "decline") return [{ label, value: answer, action: keyActionOf(choices, index) }];
+    const limits: Option<Picked> = {
+      label: "Yes, but only a part, or under review",
+      value: "limits",
+      key: "r",
+    };
     return [
+      ...(action.type === "permissions" ? [limits] : []),
       { label, value: answer, action: "approval.deny" },
       { label: "No, and say what to do instead", value: "note", action: "approval.deny_with_note" },
     ];
