@@ -1,15 +1,14 @@
 // The everyday screen: what stands above and below the composer.
-import { basename } from "node:path";
 import type { App } from "./app.ts";
 import { Recall } from "./composer/recall.ts";
 import { Suggestions } from "./composer/suggestions.ts";
-import { activityLines, footerLine, SPINNER_MS, waitingLine } from "./footer.ts";
+import { activityLines, SPINNER_MS, waitingLine } from "./footer.ts";
 import type { Press } from "./keys/keymap.ts";
 import { PageKeys } from "./keys/page-keys.ts";
-import { applyKeySettings } from "./keys/settings.ts";
 import { dotted } from "./layout.ts";
 import { Outbox } from "./outbox.ts";
 import { slashCommands } from "./slash/table.ts";
+import { statusLine, titleOf } from "./status/lines.ts";
 import { dim, magenta, yellow } from "./style.ts";
 import { promptLines } from "./transcript/items.ts";
 import type { Transcript } from "./transcript/transcript.ts";
@@ -55,7 +54,6 @@ export class MainPage implements Page {
   open(app: App): void {
     this.#app = app;
     this.#keys.app = app;
-    void this.#keys.attempt(() => applyKeySettings(app));
     this.outbox.open(app);
     this.#ui.refresh();
   }
@@ -99,7 +97,7 @@ export class MainPage implements Page {
     if (composer.field.text.startsWith("!")) return [magenta("  Runs in your shell, outside the sandbox")];
     if (!this.#app) return [dim(`  ${this.startupStatus}`)];
     if (this.#app.session.isBusy && !composer.isEmpty) return [this.#busyHints()];
-    return [footerLine(this.#app, width)];
+    return [statusLine(this.#app, width)];
   }
 
   key(key: Press): void {
@@ -122,11 +120,10 @@ export class MainPage implements Page {
   }
 
   /** Keeps the title and the clock up to date. Between turns no timer runs. */
-  #showState({ session, preferences }: App): void {
-    const { turn, asker, thread } = session;
-    const state = asker.isAsking ? "Waiting for you · " : turn && "Working · ";
-    const microphone = session.voice?.isListening ? "Microphone on · " : "";
-    this.#ui.terminal.setTitle(`${microphone}${state ?? ""}Tiro · ${basename(thread.info.cwd)}`);
+  #showState(app: App): void {
+    const { session, preferences } = app;
+    const { turn, asker } = session;
+    this.#ui.terminal.setTitle(titleOf(app));
     if (!turn || this.#tick) return;
     const onTick = (): void => {
       this.#tick = undefined;

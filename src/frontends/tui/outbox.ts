@@ -87,5 +87,5 @@ async function send(app: App, draft: Draft): Promise<void> {
   if (draft.text.startsWith("!"))
     return session.send({ type: "shell", command: text.slice(1).trim() }, draft.text);
   const input = await inputOf(draft, session.thread, client.isRemote);
-  session.send({ type: "input", input }, draft.text);
+  session.send({ type: "input", input, context: await app.promptContext() }, draft.text);
 }

@@ -13,6 +13,7 @@ export const DEFAULT_KEYS = {
     toggle_fast_mode: "",
     toggle_raw_output: "alt-r",
     toggle_side_conversation: "ctrl-/",
+    open_warnings: "f2",
     quit: "ctrl-d",
   },
   chat: {

@@ -16,6 +16,7 @@ import { SecondPress } from "./second-press.ts";
 
 const COMMANDS: Partial<Record<Action, string>> = {
   "global.open_agents": "/resume",
+  "global.open_warnings": "/warnings",
   "global.copy": "/copy all",
   "global.toggle_vim_mode": "/vim",
   "global.toggle_fast_mode": "/fast",

@@ -1,18 +1,19 @@
 // `/keymap`: lists the actions, and changes the keys of one.
 import { TiroError } from "../../../base/errors.ts";
-import { isTable } from "../../../config/toml.ts";
+import { valueAt } from "../../../config/toml.ts";
 import type { App } from "../app.ts";
 import { choose } from "../dialogs/choice.ts";
-import { shortPath } from "../format.ts";
 import { type Action, contextOf, defaultBindings } from "../keys/actions.ts";
 import type { Bindings } from "../keys/keymap.ts";
 import { readKeymap } from "../keys/read-keymap.ts";
-import { tuiSetting } from "../keys/settings.ts";
 import { shownKeys, strokesOf } from "../keys/strokes.ts";
 import { bold, cyan, dim } from "../style.ts";
 import { isCancel } from "../terminal/keys.ts";
 import { note } from "../transcript/cell.ts";
 import type { Ui } from "../ui.ts";
+import { save } from "./save.ts";
+
+const TABLE = ["tui", "keymap"];
 
 export async function changeKeymap(app: App): Promise<void> {
   const action = await pickAction(app.ui);
@@ -20,14 +21,14 @@ export async function changeKeymap(app: App): Promise<void> {
   if (!action || keys === undefined) return;
   const before = app.ui.keymap.bindings;
   if (keys !== null) check(app, action, keys);
-  const path = await save(app, action, keys);
+  await saveKeys(app, action, keys);
   // Removing Tiro's entry may have uncovered one in Codex's config.
-  if (keys === null && action.split(".").reduce(child, tuiSetting(app.setup, "keymap")) !== undefined)
-    await save(app, action, defaultBindings().get(action) ?? []);
+  if (keys === null && valueAt(app.setup.settings, entryPath(action)) !== undefined)
+    await saveKeys(app, action, defaultBindings().get(action) ?? []);
   const lines = [...new Set([action, ...changedActions(before, app.ui.keymap.bindings)])].map(
     (changed) => `${changed}: ${listed(app.ui, changed)}`,
   );
-  app.transcript.add(note([...lines, `Saved in ${shortPath(path)}`].join("\n")));
+  app.transcript.add(note(lines.join("\n")));
 }
 
 function listed({ keymap }: Ui, action: Action): string {
@@ -91,26 +92,23 @@ function capture(ui: Ui, action: Action): Promise<string | undefined> {
   }));
 }
 
-function child(table: unknown, name: string): unknown {
-  return isTable(table) ? table[name] : undefined;
-}
-
 /** Refuses what would be left out at the next start, or would have another entry left out. */
 function check({ setup }: App, action: Action, keys: readonly string[]): void {
   const context = contextOf(action);
   const name = action.slice(context.length + 1);
-  const table = tuiSetting(setup, "keymap");
-  const edited = { ...Object(table), [context]: { ...Object(child(table, context)), [name]: keys } };
+  const table = valueAt(setup.settings, TABLE);
+  const edited = { ...Object(table), [context]: { ...Object(valueAt(table, [context])), [name]: keys } };
   const known = readKeymap(table).problems;
   const [, why] =
     [...readKeymap(edited).problems].find(([path]) => path === action || !known.has(path)) ?? [];
   if (why) throw new TiroError(`Nothing has changed: ${why}.`);
 }
 
-async function save(app: App, action: Action, keys: readonly string[] | null): Promise<string> {
-  const edits = [{ path: ["tui", "keymap", ...action.split(".")], value: keys }];
-  const { path } = await app.client.request("writeSettings", { edits });
-  app.setup = await app.client.request("readSetup", { config: app.config });
-  app.ui.keymap.bindings = readKeymap(tuiSetting(app.setup, "keymap")).bindings;
-  return path;
+function entryPath(action: Action): string[] {
+  return [...TABLE, ...action.split(".")];
+}
+
+async function saveKeys(app: App, action: Action, keys: readonly string[] | null): Promise<void> {
+  await save(app, [{ path: entryPath(action), value: keys }]);
+  app.ui.keymap.bindings = readKeymap(valueAt(app.setup.settings, TABLE)).bindings;
 }

@@ -3,8 +3,8 @@ import { SANDBOX_MODES } from "../../../protocol/policies.ts";
 import { PERMISSION_PRESETS, type PermissionPreset } from "../../common/presets.ts";
 import type { App } from "../app.ts";
 import { choose } from "../dialogs/choice.ts";
-import { permissionMode } from "../footer.ts";
 import { hang } from "../layout.ts";
+import { permissionMode } from "../status/items.ts";
 import { note } from "../transcript/cell.ts";
 
 const { readOnly, workspace, reviewed, fullAccess } = PERMISSION_PRESETS;

@@ -1,15 +1,14 @@
 // `/presets`: ten prompts or commands, each a digit away. They are `[tui.presets.N]` in the config.
 import * as v from "valibot";
-import { isTable } from "../../../config/toml.ts";
+import { isTable, valueAt } from "../../../config/toml.ts";
 import type { App } from "../app.ts";
 import { unfolded } from "../composer/composer.ts";
 import { choose } from "../dialogs/choice.ts";
 import { askText } from "../dialogs/text-prompt.ts";
-import { shortPath } from "../format.ts";
-import { tuiSetting } from "../keys/settings.ts";
 import { excerpt, fit } from "../layout.ts";
 import { dim } from "../style.ts";
-import { note, warning } from "../transcript/cell.ts";
+import { warning } from "../transcript/cell.ts";
+import { save } from "./save.ts";
 
 const SLOTS = [..."1234567890"];
 const MAX_CHARACTERS = 100_000;
@@ -47,7 +46,7 @@ function labelOf(preset: Preset | undefined): string {
 }
 
 function readPresets({ setup, transcript }: App): Map<string, Preset> {
-  const table = tuiSetting(setup, "presets") ?? {};
+  const table = valueAt(setup.settings, ["tui", "presets"]) ?? {};
   const saved = new Map<string, Preset>();
   if (!isTable(table)) transcript.add(warning("tui.presets must be a table, such as [tui.presets.1]."));
   for (const [slot, entry] of Object.entries(isTable(table) ? table : {})) {
@@ -63,7 +62,7 @@ function readPresets({ setup, transcript }: App): Map<string, Preset> {
 }
 
 async function edit(app: App, slot: string, preset: Preset | undefined): Promise<void> {
-  const { ui, client, transcript } = app;
+  const { ui } = app;
   const input = await askText(ui, {
     title: `Preset ${slot}`,
     detail: preset ? "Leave it empty to remove it." : "A prompt, a /command or a !command.",
@@ -75,7 +74,5 @@ async function edit(app: App, slot: string, preset: Preset | undefined): Promise
   // An empty text, unlike a removed entry, also hides a preset in Codex's config.
   const edits = [{ path: ["tui", "presets", slot, "input"], value: input }];
   if (input === "" && preset?.label) edits.push({ path: ["tui", "presets", slot, "label"], value: "" });
-  const { path } = await client.request("writeSettings", { edits });
-  app.setup = await client.request("readSetup", { config: app.config });
-  transcript.add(note(`${input === "" ? "Removed" : "Saved"} preset ${slot} in ${shortPath(path)}`));
+  await save(app, edits, input === "" ? "The slot is empty." : "");
 }

@@ -5,22 +5,14 @@ import { page } from "../dialogs/pager.ts";
 import { plural } from "../format.ts";
 import { columns, excerpt, hang, safe } from "../layout.ts";
 import { cyan } from "../style.ts";
-import { copyText } from "../terminal/clipboard.ts";
 import { echo, note } from "../transcript/cell.ts";
 import { scriptOf } from "../transcript/command.ts";
 import { diffLines } from "../transcript/diff.ts";
-import { indented } from "../transcript/items.ts";
-import { markdownLines } from "../transcript/markdown.ts";
+import { answerLines } from "../transcript/markdown.ts";
 import INIT_PROMPT from "./init.md";
 
 export function init({ session }: App): void {
   session.send({ type: "input", input: [{ type: "text", text: INIT_PROMPT.trim() }] }, "/init");
-}
-
-export function copy({ session, ui, transcript }: App): void {
-  if (!session.lastAnswer) throw new TiroError("There is no answer to copy yet.");
-  copyText(ui.terminal, session.lastAnswer);
-  transcript.add(note("Sent the last answer to the clipboard"));
 }
 
 export async function listProcesses({ session, transcript }: App): Promise<void> {
@@ -54,6 +46,6 @@ export async function runFeatureCommand(
     session.send({ type, input: [{ type: "text", text }] }, `/${name} ${argument}`.trim());
   else if (text.trim() === "") transcript.add(note(type === "diff" ? "Nothing has changed." : "Done"));
   else if (type === "diff") await page(ui, { title: "Changes", lines: (width) => diffLines(text, width) });
-  else if (type === "markdown") transcript.add(({ width }) => indented(markdownLines(text, width - 2)));
+  else if (type === "markdown") transcript.add((view) => answerLines(text, view));
   else transcript.add(({ width }) => hang("  ", safe(text.trimEnd()), width));
 }
