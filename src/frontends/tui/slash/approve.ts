@@ -1,0 +1,43 @@
+// Lets the user overrule the automatic reviewer.
+import { TiroError } from "../../../base/errors.ts";
+import type { Refusal } from "../../../protocol/extensions/auto-review.ts";
+import type { App } from "../app.ts";
+import { bodyLines } from "../dialogs/approval.ts";
+import { choose } from "../dialogs/choice.ts";
+import { safeLine } from "../layout.ts";
+import { note } from "../transcript/cell.ts";
+import { scriptOf } from "../transcript/command.ts";
+
+export async function approve(app: App): Promise<void> {
+  const { thread } = app.session;
+  const refusal = await pick(app, await thread.request("listRefusals", {}));
+  if (!refusal) return;
+
+  const shown = { ...refusal, reason: `the reviewer refused it: ${refusal.reason}` };
+  const isApproved = await choose(app.ui, {
+    title: "Approve this after all?",
+    body: (width) => bodyLines(shown, thread.info.cwd, width),
+    needsReading: (isYes: boolean) => isYes,
+    options: [
+      { label: "Yes, once, and have the model try again", value: true, key: "y" },
+      { label: "No", value: false, key: "n" },
+    ],
+  });
+  if (!isApproved) return;
+  app.transcript.add(note("You approved it. The model will try again."));
+  await thread.request("approveRefusal", { id: refusal.id, retry: true });
+}
+
+async function pick({ ui }: App, refusals: readonly Refusal[]): Promise<Refusal | undefined> {
+  if (refusals.length === 0)
+    throw new TiroError("The automatic reviewer has refused nothing since this thread was opened.");
+  if (refusals.length === 1) return refusals[0];
+  const options = refusals.map((refusal) => {
+    const { action, summary } = refusal;
+    return {
+      label: safeLine(action.type === "command" ? scriptOf(action.command) : summary),
+      value: refusal,
+    };
+  });
+  return choose(ui, { title: "Which refused action?", options });
+}
