@@ -27,6 +27,13 @@ export function oneOf<const Options extends readonly string[]>(options: Options,
   });
 }
 
+/** For a key that a release has accepted with any value, so that a wrong one must not stop a config from loading. */
+export function orIgnored<Output>(
+  schema: v.GenericSchema<unknown, Output>,
+): v.GenericSchema<unknown, Output | undefined> {
+  return v.fallback(v.optional(schema), undefined);
+}
+
 /** Every key is optional. Most are never set, so a schema is put together only for those that are. */
 export function table<const Entries extends v.ObjectEntries>(entries: () => Entries) {
   const schema = v.lazy((input) => {

@@ -1,7 +1,7 @@
 // What a front end adds to the prompt besides the user's input.
 import { quickHash } from "../base/hash.ts";
 import type { Config } from "../config/config.ts";
-import { flag, readSettings, table } from "../config/schema.ts";
+import { flag, orIgnored, readSettings, table } from "../config/schema.ts";
 import { withoutClosingTag } from "../context/frames.ts";
 import type { Section } from "../context/sections.ts";
 import type { ContextEntry, Mail } from "../protocol/events.ts";
@@ -12,7 +12,10 @@ const RETAINED_KEY = "clientMessages";
 const MAX_RETAINED = 100;
 
 const ClientSettingsSchema = table(() => ({
-  features: table(() => ({ untrusted_as_tool_output: flag, retain_client_developer_messages: flag })),
+  features: table(() => ({
+    untrusted_as_tool_output: orIgnored(flag),
+    retain_client_developer_messages: orIgnored(flag),
+  })),
 }));
 
 export function clientSection(key: string, { value, kind }: ContextEntry, { layers }: Config): Section {

@@ -1,10 +1,10 @@
 // Whose words tell the model how to work in its mode: the catalog's, the front end's or a feature's.
-import { flag, readSettings, table } from "../config/schema.ts";
+import { flag, orIgnored, readSettings, table } from "../config/schema.ts";
 import { type Section, taggedSection } from "../context/sections.ts";
 import type { ThreadRequest } from "../protocol/requests.ts";
 import type { StepSettings } from "./settings.ts";
 
-const ModeSettingsSchema = table(() => ({ include_collaboration_mode_instructions: flag }));
+const ModeSettingsSchema = table(() => ({ include_collaboration_mode_instructions: orIgnored(flag) }));
 
 /** `sections` are the features'. */
 export function withModeText(

@@ -122,3 +122,18 @@ test("a tool's encrypted content counts toward the window", () => {
   const output = [{ type: "input_text", text: "", encrypted: "Z".repeat(8000) }];
   expect(tokensOfEntry({ type: "function_call_output", call_id: "a", output })).toBe(1004);
 });
+
+test("a wrong value for a key that used to have no effect stops nothing", async ({ w }) => {
+  const top = `include_collaboration_mode_instructions = 1
+    include_apps_instructions = 1
+    agents.interrupt_message = "no"
+    memories = { min_rate_limit_remaining_percent = "half", generate_memories = false }
+    features.memories = true
+    features.code_mode = { excluded_tool_namespaces = "x", direct_only_tool_namespaces = 1 }
+    features.token_budget = { enabled = true, guidance_message = 1, auto_compact_fallback_buffer_tokens = 0 }`;
+  const server = 'required = true\ntools.shout.output_token_limit = 0\ntool_input_schema_max_bytes = "x"';
+  await w.model([], { top, tables: plainServer("demo", {}, server) });
+  const client = await openClient(w);
+  await client.thread.request("configure", { mode: { name: "default", instructions: "Be brief." } });
+  expect(await client.run("go")).toEqual({ status: "completed" });
+});

@@ -4,6 +4,7 @@ import {
   featureTable,
   filledText,
   flag,
+  orIgnored,
   readSettings,
   table,
   text,
@@ -18,7 +19,7 @@ const schema = table(() => ({
   agents: table(() => ({
     enabled: flag,
     // The engine acts on it.
-    interrupt_message: flag,
+    interrupt_message: orIgnored(flag),
     max_depth: wholeNumber(1),
     max_threads: wholeNumber(1),
     max_concurrent_threads_per_session: wholeNumber(1),

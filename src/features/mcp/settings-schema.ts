@@ -1,7 +1,17 @@
 // One table under `[mcp_servers]`.
 import * as v from "valibot";
 import { httpUrl } from "../../base/urls.ts";
-import { filledText, flag, mapOf, oneOf, table, text, texts, wholeNumber } from "../../config/schema.ts";
+import {
+  filledText,
+  flag,
+  mapOf,
+  oneOf,
+  orIgnored,
+  table,
+  text,
+  texts,
+  wholeNumber,
+} from "../../config/schema.ts";
 
 const POSITIVE = "a number over 0";
 
@@ -45,8 +55,8 @@ export const serverSchema = table(() => ({
   http_headers: mapOf(text),
   env_http_headers: mapOf(text),
   http_headers_helper: filledText,
-  http_headers_helper_env_vars: texts,
-  tool_input_schema_max_bytes: wholeNumber(1),
+  http_headers_helper_env_vars: orIgnored(texts),
+  tool_input_schema_max_bytes: orIgnored(wholeNumber(1)),
   scopes: texts,
   oauth_resource: v.lazy(url),
   oauth: table(() => ({ client_id: filledText, client_secret: filledText, callback_port: port() })),
@@ -60,7 +70,9 @@ export const serverSchema = table(() => ({
   omit_tools_from: texts,
   supports_parallel_tool_calls: flag,
   default_tools_approval_mode: v.lazy(approvalMode),
-  tools: mapOf(table(() => ({ approval_mode: approvalMode(), output_token_limit: wholeNumber(1) }))),
+  tools: mapOf(
+    table(() => ({ approval_mode: approvalMode(), output_token_limit: orIgnored(wholeNumber(1)) })),
+  ),
 }));
 
 export type ServerValues = v.InferOutput<typeof serverSchema>;

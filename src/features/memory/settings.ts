@@ -1,5 +1,6 @@
+import * as v from "valibot";
 import type { Layer } from "../../config/config.ts";
-import { filledText, flag, oneOf, readSettings, table, wholeNumber } from "../../config/schema.ts";
+import { filledText, flag, oneOf, orIgnored, readSettings, table, wholeNumber } from "../../config/schema.ts";
 
 const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
@@ -18,7 +19,7 @@ const Schema = table(() => ({
     max_rollout_age_days: wholeNumber(0),
     min_rollout_idle_hours: wholeNumber(0),
     max_unused_days: wholeNumber(0),
-    min_rate_limit_remaining_percent: wholeNumber(0),
+    min_rate_limit_remaining_percent: orIgnored(v.number()),
     max_raw_memories_for_consolidation: wholeNumber(1),
   })),
 }));

@@ -1,11 +1,14 @@
 // The namespaces that the user keeps out of code mode, or out of the search.
 import type { Config } from "../../config/config.ts";
-import { featureTable, readSettings, table, texts } from "../../config/schema.ts";
+import { featureTable, orIgnored, readSettings, table, texts } from "../../config/schema.ts";
 import type { Tool } from "../../tools/tool.ts";
 
 const ExposureSchema = table(() => ({
   features: table(() => ({
-    code_mode: featureTable(() => ({ direct_only_tool_namespaces: texts, excluded_tool_namespaces: texts })),
+    code_mode: featureTable(() => ({
+      direct_only_tool_namespaces: orIgnored(texts),
+      excluded_tool_namespaces: orIgnored(texts),
+    })),
   })),
 }));
 

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { featureTable, readSettings, table, text, wholeNumber } from "../../config/schema.ts";
+import { featureTable, orIgnored, readSettings, table, text, wholeNumber } from "../../config/schema.ts";
 import { taggedSection } from "../../context/sections.ts";
 import type { Contribution, FeatureContext } from "../../engine/feature.ts";
 import { functionTool } from "../../tools/function-tool.ts";
@@ -16,10 +16,10 @@ const DEFAULT_SPARE_TOKENS = 16_384;
 const TextsSchema = table(() => ({
   features: table(() => ({
     token_budget: featureTable(() => ({
-      guidance_message: text,
-      reminder_message_template: text,
-      auto_compact_fallback_prompt: text,
-      auto_compact_fallback_buffer_tokens: wholeNumber(1),
+      guidance_message: orIgnored(text),
+      reminder_message_template: orIgnored(text),
+      auto_compact_fallback_prompt: orIgnored(text),
+      auto_compact_fallback_buffer_tokens: orIgnored(wholeNumber(1)),
     })),
   })),
 }));

@@ -4,20 +4,11 @@ import { AUDIO_FORMATS } from "../../base/audio.ts";
 import { describeError, TiroError } from "../../base/errors.ts";
 import { MAX_SETTINGS_MIB, readLimitedOrPiped } from "../../base/read-limited.ts";
 import { decodeUserText, estimateTokens } from "../../base/text.ts";
+import { orIgnored } from "../../config/schema.ts";
 import { type CatalogEntry, PLAIN_TRAITS } from "./catalog.ts";
 
 const MaybeText = v.nullish(v.string());
 const Size = v.pipe(v.number(), v.safeInteger(), v.minValue(1));
-
-/** For a field that a model can do without. A value of another type counts as none. */
-function lenient<Schema extends v.GenericSchema>(
-  schema: Schema,
-): v.GenericSchema<unknown, v.InferOutput<Schema> | undefined> {
-  return v.fallback(v.optional(schema), undefined) as v.GenericSchema<
-    unknown,
-    v.InferOutput<Schema> | undefined
-  >;
-}
 
 const Row = v.object({
   slug: v.pipe(v.string(), v.nonEmpty()),
@@ -37,19 +28,19 @@ const Row = v.object({
   use_responses_lite: v.nullish(v.boolean(), false),
   supports_search_tool: v.nullish(v.boolean(), false),
   experimental_supported_tools: v.nullish(v.array(v.string())),
-  visibility: lenient(v.string()),
-  comp_hash: lenient(v.string()),
-  include_apps_usage_instructions: lenient(v.boolean()),
-  include_plugin_usage_instructions: lenient(v.boolean()),
+  visibility: orIgnored(v.string()),
+  comp_hash: orIgnored(v.string()),
+  include_apps_usage_instructions: orIgnored(v.boolean()),
+  include_plugin_usage_instructions: orIgnored(v.boolean()),
   web_search_tool_type: MaybeText,
   model_specialty: MaybeText,
   auto_review_model_override: MaybeText,
-  guardian: lenient(v.record(v.string(), v.unknown())),
+  guardian: orIgnored(v.record(v.string(), v.unknown())),
   base_instructions: MaybeText,
   model_messages: v.nullish(
     v.object({
       instructions_template: MaybeText,
-      collaboration_modes: lenient(v.object({ default: MaybeText, plan: MaybeText })),
+      collaboration_modes: orIgnored(v.object({ default: MaybeText, plan: MaybeText })),
     }),
   ),
 });
