@@ -14,6 +14,12 @@ test.for([
   ["$a*b^2*c$", "a*b²*c"],
   ["$e^{i\\pi}$, $\\frac{1}{2}x$, $x \\in \\mathbb{R}$", "e^(iπ), (1/2)x, x ∈ ℝ"],
   ["$$\nx = \\frac{-b \\pm \\sqrt{b^2-4ac}}{2a}\n$$", "  x = (-b ± √(b²-4ac))/(2a)"],
+  [
+    "$2\\frac{1}{2}$, $a/\\frac{b}{c}$, $\\frac{a}{b}!$, $\\frac{1}{2} x$",
+    "2(1/2), a/(b/c), (a/b)!, (1/2) x",
+  ],
+  ["$\\sin x\\cos y + x^{\\frac{1}{q}}$", "sin x cos y + x^(1/q)"],
+  ["sed 's/\\(a\\)/x/' on \\(optional\\) ^\\(a{2}\\)", "sed 's/(a)/x/' on (optional) ^(a{2})"],
   ["`$x^2$`", "$x^2$"],
 ])("the formula %j is shown as %j", ([text, expected]) => {
   expect(shown(text)).toBe(expected);
@@ -22,6 +28,8 @@ test.for([
 test.for([
   "from $5 to $10, or 5$ and 6$",
   "$HOME/$USER and $A_B:$C",
+  "echo $$HOME and $$USER",
+  "$$ is the PID, so /tmp/x.$$ is unique",
   "echo $a; b=$(pwd)",
   "$\\unknown{x}$ and $x^{2$",
   "https://example.com/$x^2$",
@@ -58,6 +66,7 @@ test.for([
   "graph TD\nsubgraph one\nA --> B\nend",
   "graph TD\nA --> B & C",
   "graph TD\nA --> A",
+  "graph TD\nA[Done (really)]",
   `graph TD\nA[${"wide ".repeat(8)}] --> B\nA --> C[${"wide ".repeat(8)}]\nA --> D[${"wide ".repeat(8)}]\nA --> E[${"wide ".repeat(8)}]`,
 ])("the diagram %j is shown as its source", (source) => {
   expect(shown(mermaid(source))).toBe(source.replace(/^/gm, "  "));

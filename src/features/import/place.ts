@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { lstatSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { describeError, TiroError } from "../../base/errors.ts";
 import { realPath } from "../../base/paths.ts";
 import { makePrivateFolder, PRIVATE_FILE } from "../../base/private-files.ts";
@@ -102,7 +103,12 @@ export class Place {
     const layers = this.config.layers.filter(({ kind }) => this.project || kind !== "project");
     // The hooks of all layers add up, so only the file's own are in the way.
     const tables = about.kind === "hook" ? [written] : [written, ...layers.map(({ table }) => table)];
-    if (tables.some((table) => valueAt(table, path) !== undefined)) return;
+    const present = tables.map((table) => valueAt(table, path)).find((each) => each !== undefined);
+    if (present !== undefined) {
+      if (!isDeepStrictEqual(structuredClone(present), value))
+        this.leaveOut(`${about.name} in ${about.source}`, `Tiro already has another ${path.join(".")}`);
+      return;
+    }
     this.offer(about, target, value, async () => {
       this.#unlinked(target);
       return void (await writeSettings({ ...this.config.homes, tiro: this.to }, [{ path, value }]));

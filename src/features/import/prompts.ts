@@ -9,6 +9,7 @@ const FRONT_MATTER = /^\s*---[ \t]*\n(.*?\n)?---[ \t]*(?:\n|$)/s;
 /** A key at the margin, with the indented lines and the list below it. */
 const FIELD = /^([\w-]+):(.*(?:\n[ \t-].*)*)/gm;
 const WRITING_TOOLS = /\b(Bash|Write|\w*Edit)\b|\*/;
+const BUILT_IN_ROLES = ["default", "explorer", "worker"];
 const MAX_DESCRIPTION_LENGTH = 1000;
 
 interface Prompt {
@@ -58,16 +59,21 @@ export function findCommands(place: Place): void {
 export function findAgents(place: Place): void {
   forEachPrompt(place, "agents", ({ name, source, description, fields, body }) => {
     if (place.project) return place.leaveOut(source, "Tiro takes roles only from its home");
+    if (BUILT_IN_ROLES.includes(name)) return place.leaveOut(source, "a built-in role has its name");
     const file = join("agents", `${name}.toml`);
     if (existsSync(join(place.config.homes.codex, file))) return;
-    const onlyReads = fields.permissionMode === "plan" || (fields.tools && !WRITING_TOOLS.test(fields.tools));
     const role = {
       description,
-      ...(onlyReads && { sandbox_mode: "read-only" }),
+      ...(onlyReads(fields) && { sandbox_mode: "read-only" }),
       developer_instructions: body,
     };
     place.offerFile({ kind: "agent", name, source, detail: description }, file, stringify(role));
   });
+}
+
+function onlyReads({ permissionMode, tools, disallowedTools = "" }: Prompt["fields"]): boolean {
+  const mayNotEdit = /\bWrite\b/.test(disallowedTools) && /\bEdit\b/.test(disallowedTools);
+  return permissionMode === "plan" || mayNotEdit || Boolean(tools && !WRITING_TOOLS.test(tools));
 }
 
 function forEachPrompt(place: Place, folder: string, use: (prompt: Prompt) => void): void {

@@ -27,18 +27,16 @@ const VARIABLE = /^\$\{(\w+)\}$/;
 
 export function findServers(place: Place): void {
   const { project, stateFile } = place;
-  const inState = project ? ["projects", project] : [];
   const state = place.readJson(stateFile);
-  const offerAll = (source: string, servers: [string, unknown][], refused: unknown = []): void => {
-    for (const [name, written] of servers)
-      if (!(Array.isArray(refused) && refused.includes(name)))
-        place.attempt(`The MCP server ${name}`, () => offerServer(place, source, name, written));
-  };
-  offerAll(stateFile, entriesAt(state, ...inState, "mcpServers"));
-  if (!project) return;
-  const shared = join(project, ".mcp.json");
-  const { disabledMcpjsonServers } = Object.fromEntries(entriesAt(state, ...inState));
-  offerAll(shared, entriesAt(place.readJson(shared), "mcpServers"), disabledMcpjsonServers);
+  const source = project ? join(project, ".mcp.json") : stateFile;
+  const inProject = project ? Object.fromEntries(entriesAt(state, "projects", project)) : {};
+  // Any part of such a server may be a secret, even the path of its address.
+  for (const [name] of entriesAt(inProject, "mcpServers"))
+    place.leaveOut(`The MCP server ${name}`, "it is private, and would lie in the project. Use tiro mcp add");
+  const refused = [inProject.disabledMcpjsonServers].flat();
+  for (const [name, written] of entriesAt(project ? place.readJson(source) : state, "mcpServers"))
+    if (!refused.includes(name))
+      place.attempt(`The MCP server ${name}`, () => offerServer(place, source, name, written));
 }
 
 function offerServer(place: Place, source: string, name: string, written: unknown): void {
@@ -47,11 +45,8 @@ function offerServer(place: Place, source: string, name: string, written: unknow
   if (!/^[\w-]+$/.test(name)) throw new TiroError("a name may have only letters, digits, _ and -");
   const settings = "command" in server ? programSettings(server) : serviceSettings(server);
   if (JSON.stringify(settings).includes("${")) throw new TiroError("Tiro cannot fill in its variables");
-  const isPrivate = place.project && source === place.stateFile;
-  if (isPrivate && (settings.env || settings.http_headers))
-    throw new TiroError("its private values would lie in the project. Add it with tiro mcp add");
   // The agent can write .mcp.json, and a server runs outside the sandbox.
-  const isShared = place.project && !isPrivate;
+  const isShared = place.project !== null;
   const about = {
     kind: "server",
     name,

@@ -35,7 +35,9 @@ function offerVariable(place: Place, source: string, name: string, value: string
   if (CLAUDES_OWN.test(name)) return;
   const line = `${name}=${value}`;
   const isSecret = redactorFor({ env: { [name]: value }, tables: [], homes: [] })(line) !== line;
-  if (isSecret) place.leaveOut(`The variable ${name}`, "every command could read it");
+  if (place.project)
+    place.leaveOut(`The variable ${name}`, "a project's could start a program outside the sandbox");
+  else if (isSecret) place.leaveOut(`The variable ${name}`, "every command could read it");
   else {
     const about = { kind: "settings", name, source, detail: value } as const;
     place.offerSetting(about, ["shell_environment_policy", "set", name], value);

@@ -14,9 +14,6 @@ const DOING: Partial<Record<TaskKind, string>> = {
   review: "Reviewing",
 };
 
-export { permissionMode } from "./status/items.ts";
-export { statusLine as footerLine } from "./status/lines.ts";
-
 export function activityLines(
   { session, preferences, transcript, ui }: App,
   width: number,

@@ -12,7 +12,8 @@ import { save } from "./save.ts";
 
 const UNSET = "unset";
 const NEXT_THREAD = "A new thread starts with it (/new).";
-const DISPLAY_KEY = /^(tui\.(?!raw_output_mode)|history\.|\w+_agent_reasoning$)/;
+const READ_AT_START = /^tui\.(raw_output_mode|vim_mode_default)$/;
+const DISPLAY_KEY = /^(tui\.(?!thread_names)|history\.|\w+_agent_reasoning$)/;
 
 /** `argument` is a key, a key and its value, or nothing. */
 export async function changeSetting(app: App, argument: string): Promise<void> {
@@ -28,7 +29,7 @@ export async function changeSetting(app: App, argument: string): Promise<void> {
   if (value === undefined) throw new TiroError(problemWith(setting));
   const isRisky = value === "danger-full-access" || value === ":danger-full-access";
   if (isRisky && !(await confirm(app, "Turn the sandbox off for every new thread?", "turn it off"))) return;
-  await save(app, [{ path: setting.path, value }], DISPLAY_KEY.test(setting.key) ? "" : NEXT_THREAD);
+  await save(app, [{ path: setting.path, value }], whenItHolds(setting));
 }
 
 export async function changeFeatures(app: App): Promise<void> {
@@ -49,6 +50,11 @@ export async function changeFeatures(app: App): Promise<void> {
     .filter((feature) => ticked && ticked.includes(feature) !== feature.value)
     .map(({ path, value }) => ({ path, value: !value }));
   if (edits.length > 0) await save(app, edits, NEXT_THREAD);
+}
+
+function whenItHolds({ key }: SettingInfo): string {
+  if (READ_AT_START.test(key)) return "It holds from the next start.";
+  return DISPLAY_KEY.test(key) ? "" : NEXT_THREAD;
 }
 
 /** Those that are set come first. A search looks in the descriptions too. */

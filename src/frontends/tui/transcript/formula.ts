@@ -19,23 +19,23 @@ const FUNCTIONS = /^(a?(sin|cos|tan)h?|log|ln|exp|min|max|lim|gcd|det)$/;
 const MAX_LENGTH = 1000;
 
 /** Code and addresses come first, so that nothing in them is taken for a formula. */
-const IN_TEXT =
-  /(?<!`)(`+)(?!`).*?\1|\]\([^)]*\)|https?:\S+|\\\$|\\\((.+?)\\\)|\\\[(.+?)\\\]|\$\$(.+?)\$\$|(?<![\w$])\$(?![\s{(])([^$`]*[^\s$`])\$(?![\w$({])/g;
-/** Between single dollars it takes one of these, since prices and shell variables have dollars too. */
-const LOOKS_LIKE_TEX = /[\\^]|^[a-z]$|^[a-z]\(|\b[a-z](_| ?[=<>+])/i;
+const SKIPPED = /(?<!`)(`+)(?!`).*?\1|\]\([^)]*\)|https?:\S+|\\\$/;
+const MARKED = /(?<![\w$/^])(?:\\\(.+?\\\)|\\\[.+?\\\]|\$\$.+?\$\$|\$(?![\s{(])[^$`]*[^\s$`]\$)(?![\w$({])/;
+const IN_TEXT = new RegExp(`${SKIPPED.source}|(${MARKED.source})`, "g");
+/** Prices, shell variables, patterns and escaped brackets have the same marks, so it takes one of these too. */
+const LOOKS_LIKE_TEX = /[\\^]|^\d*[a-z]$|^[a-z]\(|\b[a-z](_| ?[=<>+])/i;
+/** What may stand on either side of a fraction that has no brackets. */
+const BEFORE_FRACTION = /(^|[-+=(,<>≤≥≈≠])\s*$/;
+const AFTER_FRACTION = /^([-+=),.<>]|\\(right|[lg]eq?|neq?|approx))?$/;
+const FRACTION = /^\\[dt]?frac$/;
 
 /** `line` is Markdown, and so is the result. */
 export function withFormulas(line: string): string {
   if (!/\$|\\[([]/.test(line)) return line;
-  return line.replace(
-    IN_TEXT,
-    (whole, _ticks, round?: string, square?: string, double?: string, single?: string) => {
-      // An escaped bracket may be just that.
-      const doubtful = single ?? square;
-      const tex = round ?? double ?? (doubtful && LOOKS_LIKE_TEX.test(doubtful) ? doubtful : undefined);
-      return (tex && formula(tex)?.replace(/[*_~[\]\\<]/g, "\\$&")) || whole;
-    },
-  );
+  return line.replace(IN_TEXT, (whole, _ticks, marked = "") => {
+    const tex = marked.replace(/^(\\.|\$\$?)|(\\.|\$\$?)$/g, "").trim();
+    return (LOOKS_LIKE_TEX.test(tex) && formula(tex)?.replace(/[*_~[\]\\<]/g, "\\$&")) || whole;
+  });
 }
 
 export function formula(tex: string): string | undefined {
@@ -49,9 +49,12 @@ export function formula(tex: string): string | undefined {
 function sequence(tokens: string[]): string | undefined {
   let text = "";
   while (tokens.length > 0 && tokens[0] !== "}") {
+    const [first = ""] = tokens;
     const part = term(tokens);
     if (part === undefined) return undefined;
-    text += part;
+    const standsFree = BEFORE_FRACTION.test(text) && AFTER_FRACTION.test(nextOf(tokens));
+    const space = FUNCTIONS.test(first.slice(1)) && /[\p{L}\p{N}]$/u.test(text) ? " " : "";
+    text += space + (FRACTION.test(first) && !standsFree ? `(${part})` : part);
   }
   return text;
 }
@@ -68,19 +71,22 @@ function term(tokens: string[]): string | undefined {
 }
 
 function command(name: string, tokens: string[]): string | undefined {
-  if (/^[dt]?frac$/.test(name)) {
+  if (FRACTION.test(`\\${name}`)) {
     const [above, below] = [argument(tokens), argument(tokens)];
-    const fraction = above && below && `${bracketed(above)}/${bracketed(below)}`;
-    return fraction && startsFactor(tokens[0]) ? `(${fraction})` : fraction;
+    return above && below && `${bracketed(above)}/${bracketed(below)}`;
   }
   if (name === "sqrt") {
     const root = tokens[0] === "[" ? undefined : argument(tokens);
     return root && (startsFactor(tokens[0]) ? `√(${root})` : `√${bracketed(root)}`);
   }
   if (/^(text|mathrm|mathbf|mathit|operatorname)$/.test(name)) return term(tokens);
-  if (/^(left|right|!)$/.test(name)) return "";
+  if (/^(left|right|!)$/.test(name)) return tokens[0] === "." ? undefined : "";
   if (/^([,;: ]|q?quad)$/.test(name)) return " ";
   return FUNCTIONS.test(name) ? name : SYMBOLS.get(name);
+}
+
+function nextOf(tokens: readonly string[]): string {
+  return tokens.find((token) => token !== " ") ?? "";
 }
 
 function argument(tokens: string[]): string | undefined {
@@ -98,11 +104,11 @@ function script(mark: string, text: string | undefined, next: string | undefined
   return mark + (startsFactor(next) ? `(${text})` : bracketed(text));
 }
 
-/** Whether what follows could be read as part of a denominator, a root or an exponent. */
+/** Whether what follows could be read as part of a root or an exponent. */
 function startsFactor(token = ""): boolean {
   return /^([\w({^]|\\[a-z]+)$/i.test(token) && token !== "\\right";
 }
 
 function bracketed(text: string): string {
-  return /^([\d.]+|.)$/u.test(text) ? text : `(${text})`;
+  return /^([\d.]+|.|\([^()]*\))$/u.test(text) ? text : `(${text})`;
 }

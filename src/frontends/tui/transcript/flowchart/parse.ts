@@ -15,7 +15,7 @@ export interface Flowchart {
 
 const HEADER = /^(graph|flowchart)( +(T[BD]|BT|LR|RL))?$/;
 const ONLY_LOOKS = /^(%%|(style|classDef|class|linkStyle) )/;
-const NODE = /^(\w+)(?:[[({]{1,2}(?:"([^"]*)"|([^\])}"]*))[\])}]{1,2})? */;
+const NODE = /^(\w+)(?:[[({]{1,2}(?:"([^"]*)"|([^[\](){}"]*))[\])}]{1,2})? */;
 const LINK = /^(?:--+>|-\.+->|==+>|---+(?![ox])|-- ([^>|]+?) --+>) *(?:\|"?([^|"]*)"?\| *)?/;
 
 /** Undefined for another kind of diagram, or one with a part that would be lost. */
