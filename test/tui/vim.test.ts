@@ -51,6 +51,7 @@ test.for([
   ["‸a b c", "dwdw2u\x12", "‸b c"],
   ["one ‸two three", "vecx⎋", "one ‸x three"],
   ["a\n‸b\nc\nd", "Vjd", "a\n‸d"],
+  ["‸a\n\n\nb", "V2jJ0", "‸a\nb"],
   ["‸a\n\nb", "vapd", "‸b"],
   ["‸one two", "yiwwviwp", "one on‸e"],
   ["‸👩‍💻e\u0301日本", "2x", "‸日本"],

@@ -30,12 +30,13 @@ export function changeSelection(editing: Editing, command: Command, selection: S
     isLines: selection.isLines || TAKES_LINES.test(key),
   });
   const { start, end } = range;
+  const last = range.isLines ? end : end - 1;
   const sheet = { cells, at: start };
   const chosen = cells.slice(start, end);
   const operator = OPERATOR_KEYS.get(key) ?? key;
   if (OPERATORS.includes(operator)) editing.apply(sheet, sameExtent(operator, chosen, range), range);
   else if (key === "J")
-    editing.sheet = joined(sheet, lineEnd(cells, Math.max(end - 1, lineEnd(cells, start) + 1)));
+    editing.sheet = joined(sheet, lineEnd(cells, Math.max(last, lineEnd(cells, start) + 1)));
   else if (key === "r") editing.sheet = replaced(cells, start, end, overwritten(chosen, argument));
   else if (key === "p" || key === "P") {
     const { text } = editing.register;
