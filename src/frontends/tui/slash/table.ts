@@ -26,6 +26,7 @@ const voice = lazy(() => import("../voice/talk.ts"));
 const feedback = lazy(() => import("./feedback.ts"));
 const folder = lazy(() => import("./folder.ts"));
 const side = lazy(() => import("./side.ts"));
+const approve = lazy(() => import("./approve.ts"));
 const composer = lazy(() => import("./composer.ts"));
 const config = lazy(() => import("./config.ts"));
 const copy = lazy(() => import("./copy.ts"));
@@ -128,6 +129,7 @@ const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> =
     { name: "logout", summary: "Remove the provider's saved key, and quit", run: provider("logout") },
   ],
   More: [
+    { name: "approve", summary: "Allow what the automatic reviewer refused", run: approve("approve") },
     { name: "feedback", summary: "Save a redacted bundle for a bug report", run: feedback("feedback") },
     { name: "help", summary: "Show the keys and the commands", run: help },
     { name: "quit", aliases: ["exit"], summary: "Leave Tiro", run: (app) => app.quit() },
