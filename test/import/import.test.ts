@@ -104,7 +104,7 @@ test("a project sets no variable, a role stays narrow, and a clash is told", asy
   w.write("~/.claude/settings.json", JSON.stringify({ hooks: { Stop: stop("guard") } }));
   w.write("~/.tiro/config.toml", stringify({ hooks: { Stop: stop("mine") } }));
   w.write("~/.claude/agents/reader.md", "---\ndisallowedTools: Write, Edit\n---\nRead.");
-  w.write("~/.claude/agents/worker.md", "Work.");
+  w.write("~/.claude/agents/default.md", "Work.");
   const { plan, run } = importerOf(w);
   const planned = await plan();
   expect(names(planned)).toEqual(["agent reader"]);

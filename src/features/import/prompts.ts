@@ -9,7 +9,6 @@ const FRONT_MATTER = /^\s*---[ \t]*\n(.*?\n)?---[ \t]*(?:\n|$)/s;
 /** A key at the margin, with the indented lines and the list below it. */
 const FIELD = /^([\w-]+):(.*(?:\n[ \t-].*)*)/gm;
 const WRITING_TOOLS = /\b(Bash|Write|\w*Edit)\b|\*/;
-const BUILT_IN_ROLES = ["default", "explorer", "worker"];
 const MAX_DESCRIPTION_LENGTH = 1000;
 
 interface Prompt {
@@ -59,7 +58,7 @@ export function findCommands(place: Place): void {
 export function findAgents(place: Place): void {
   forEachPrompt(place, "agents", ({ name, source, description, fields, body }) => {
     if (place.project) return place.leaveOut(source, "Tiro takes roles only from its home");
-    if (BUILT_IN_ROLES.includes(name)) return place.leaveOut(source, "a built-in role has its name");
+    if (name === "default") return place.leaveOut(source, "a built-in role has its name");
     const file = join("agents", `${name}.toml`);
     if (existsSync(join(place.config.homes.codex, file))) return;
     const role = {
