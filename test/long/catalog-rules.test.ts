@@ -108,3 +108,18 @@ test.for([
   expect(requests.at(-1).text.includes("opaque-bytes")).toBe(isKept);
   expect(requests.at(-1).text.match(/<model_switch>/g)).toHaveLength(1);
 });
+
+test("a field that a model can do without is ignored if it has another type", async ({ w }) => {
+  const names = [
+    "visibility",
+    "comp_hash",
+    "web_search_tool_type",
+    "model_specialty",
+    "auto_review_model_override",
+  ];
+  await w.model([], {
+    slug: "odd",
+    top: catalog(w, { slug: "odd", ...Object.fromEntries(names.map((name) => [name, 7])) }),
+  });
+  expect((await openClient(w)).thread.info.contextWindow).toBe(100_000);
+});

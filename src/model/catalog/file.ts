@@ -32,9 +32,9 @@ const Row = v.object({
   comp_hash: orIgnored(v.string()),
   include_apps_usage_instructions: orIgnored(v.boolean()),
   include_plugin_usage_instructions: orIgnored(v.boolean()),
-  web_search_tool_type: MaybeText,
-  model_specialty: MaybeText,
-  auto_review_model_override: MaybeText,
+  web_search_tool_type: orIgnored(v.string()),
+  model_specialty: orIgnored(v.string()),
+  auto_review_model_override: orIgnored(v.string()),
   guardian: orIgnored(v.record(v.string(), v.unknown())),
   base_instructions: MaybeText,
   model_messages: v.nullish(
