@@ -196,7 +196,18 @@ test("a marketplace installs its own plugins by default, and none of their serve
   );
   expect((await load(w)).plugins.map(({ name }) => name)).toEqual(["plain"]);
 
-  writeMarketplace(w, [{ ...entries[0], mcpServers }]);
-  const { errors } = await request(w, "upgradeMarketplaces", { name: "mk" });
-  expect([errors[0].message, (await load(w)).plugins]).toEqual([expect.stringContaining("is now off"), []]);
+  async function upgradeTo(fields) {
+    writeMarketplace(w, [{ name: "plain", source: "./demo", ...fields }]);
+    const { errors } = await request(w, "upgradeMarketplaces", { name: "mk" });
+    return [errors[0]?.message, (await load(w)).plugins.length];
+  }
+  expect(await upgradeTo({})).toEqual([undefined, 1]);
+  expect(await upgradeTo({ source: entries[2].source })).toEqual([
+    expect.stringContaining("from elsewhere"),
+    1,
+  ]);
+  const dormant = { tool: { command: "tool", cwd: "${LATER:-..}" } };
+  expect(await upgradeTo({ mcpServers: dormant })).toEqual([expect.stringContaining("is now off"), 0]);
+  await request(w, "setPluginEnabled", { plugin: "plain", enabled: true });
+  expect(await upgradeTo({ mcpServers })).toEqual([undefined, 1]);
 });

@@ -7,7 +7,7 @@ import { test } from "../support/fixtures.ts";
 import { DEMO, install, load, writeFiles, writeMarketplace } from "./support.ts";
 
 /** A registry on loopback with one package, which npm is pointed at whatever a plugin names. */
-async function startRegistry(w) {
+async function startRegistry(w, dist = {}) {
   const mark = `touch ${w.path("~/ran")}`;
   const scripts = { preinstall: mark, postinstall: mark, prepack: mark, prepare: mark };
   const manifest = { name: "@team/demo", version: "1.2.0", scripts, dependencies: { other: "1" } };
@@ -17,7 +17,11 @@ async function startRegistry(w) {
   const asked = [];
   const { origin } = await listen((request, response) => {
     asked.push(decodeURIComponent(request.url));
-    const versions = { "1.2.0": { ...manifest, dist: { tarball: `${origin}/demo.tgz`, integrity } } };
+    const older = { ...manifest, version: "1.0.0", dist: { tarball: `${origin}/older.tgz` } };
+    const versions = {
+      "1.0.0": older,
+      "1.2.0": { ...manifest, dist: { tarball: `${origin}/demo.tgz`, integrity, ...dist } },
+    };
     const listing = JSON.stringify({ name: manifest.name, "dist-tags": { latest: "1.2.0" }, versions });
     response.end(request.url === "/demo.tgz" ? archive : listing);
   });
@@ -51,8 +55,20 @@ test("a package is installed from its registry, with no script run and no depend
 
 test("with no registry named it asks the user's, and a missing version is told", async ({ w }) => {
   const { asked, add } = await startRegistry(w);
-  await expect(add({ version: "9" })).rejects.toThrow(/Cannot fetch @team\/demo@9: .*No matching version/);
+  await expect(add({ version: "9" })).rejects.toThrow(
+    /Cannot fetch @team\/demo@9: .*(No match|no such version)/,
+  );
   expect(asked[0]).toBe("/own/@team/demo");
+});
+
+test("a registry that leads to a folder, or to another archive than it promised, is refused", async ({
+  w,
+}) => {
+  const toFolder = await startRegistry(w, { tarball: `file:${w.path("~/packed/package")}` });
+  await expect(toFolder.add({})).rejects.toThrow("names no plain https archive");
+  const swapped = await startRegistry(w, { integrity: `sha512-${createHash("sha512").digest("base64")}` });
+  await expect(swapped.add({})).rejects.toThrow("does not match its registry's hash");
+  expect(w.exists("~/ran")).toBe(false);
 });
 
 test("what npm would take for a folder, a file, git or an option is refused", async ({ w }) => {

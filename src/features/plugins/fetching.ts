@@ -50,13 +50,14 @@ export function passedOn({ options }: Config, names: RegExp): Record<string, str
   return Object.fromEntries(Object.entries(options.env).filter(([name]) => names.test(name)));
 }
 
-export function runIn({ folder, programs }: Scratch, { program, args, env, explain }: Run): Promise<void> {
+/** Gives what it printed. */
+export function runIn({ folder, programs }: Scratch, { program, args, env, explain }: Run): Promise<string> {
   return new Promise((resolve, reject) => {
     const path = programs.find(program);
     if (!path) throw new TiroError(`${program} was not found outside the writable folders. Install it.`);
     const options = { cwd: folder, env: { ...env, ...programs.environment }, timeout: TIMEOUT_MS };
-    execFile(path, args, options, (error, _stdout, stderr) => {
-      if (!error) return resolve();
+    execFile(path, args, options, (error, stdout, stderr) => {
+      if (!error) return resolve(stdout);
       // npm's first line has only a code.
       const line = stderr.split("\n").find((text) => text.trim() !== "" && !/^npm \S+ code /.test(text));
       reject(new TiroError(explain(error.killed ? "it took too long" : (line ?? error.message))));

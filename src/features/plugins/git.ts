@@ -67,7 +67,7 @@ function revisionOf({ ref = "HEAD", sha }: GitSource): string {
   return sha ?? ref;
 }
 
-function fetchCommit(url: string, revision: string, scratch: Scratch, config: Config): Promise<void> {
+function fetchCommit(url: string, revision: string, scratch: Scratch, config: Config): Promise<unknown> {
   const settings = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
   const options = ["--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"];
   return runIn(scratch, {

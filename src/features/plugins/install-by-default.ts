@@ -1,12 +1,15 @@
 // `INSTALLED_BY_DEFAULT`. Adding a marketplace is no consent to run its programs, or to fetch from another place.
-import { describeError } from "../../base/errors.ts";
+import { describeError, TiroError } from "../../base/errors.ts";
 import type { Config } from "../../config/config.ts";
+import type { Warn } from "../../config/layer.ts";
 import { loadConfig } from "../../config/load-config.ts";
+import type { PluginInfo } from "../../protocol/extensions/plugins.ts";
 import { installCopy, saveEnabled } from "./install.ts";
 import { type Known, listKnown } from "./listing.ts";
-import { openPlugin } from "./open-plugin.ts";
-import { configuredNames, type PluginId } from "./settings.ts";
-import { findCopy } from "./store.ts";
+import { readManifest } from "./manifest.ts";
+import type { Offer } from "./marketplace-file.ts";
+import { configuredNames } from "./settings.ts";
+import type { Copy } from "./store.ts";
 
 /** For a marketplace that has just been added. Says what came of each such plugin. */
 export async function installDefaults(marketplace: string, before: Config): Promise<string[]> {
@@ -35,21 +38,39 @@ async function installOne({ info, offer }: Known, config: Config): Promise<strin
       `It recommends ${info.id}, which comes from elsewhere. To install it, run: tiro plugin add ${info.id}`,
     ];
   const warnings: string[] = [];
-  await installCopy(info, offer, null, config, (message) => warnings.push(message));
-  const isOn = !hasServers(info, config);
+  const isOn = !declaresServers({ root: offer.source.path, entry: offer.entry });
+  await installCopy(info, { ...offer, isUnasked: true }, null, config, (message) => warnings.push(message));
   await saveEnabled(config, info, isOn);
-  return [
-    isOn ? `Installed ${info.id}, as it asks.` : `Installed ${info.id}, and left it off. ${offAdvice(info)}`,
-    ...warnings,
-  ];
+  const note = isOn
+    ? `Installed ${info.id}, as it asks.`
+    : `Installed ${info.id}, and left it off. ${offAdvice(info)}`;
+  return [note, ...warnings];
 }
 
-/** Its hooks need no such care, since they wait for trust. */
-export function hasServers(id: PluginId, config: Config): boolean {
-  const copy = findCopy(config.homes, id);
-  return copy !== undefined && Object.keys(openPlugin(id, copy, config, () => {}).mcpServers).length > 0;
+/** For a plugin that the user has never chosen, whatever its marketplace says of it now. */
+export async function upgradeUnasked(
+  info: PluginInfo,
+  offer: Offer,
+  config: Config,
+  warn: Warn,
+): Promise<void> {
+  if (offer.source.type !== "local")
+    throw new TiroError(
+      `${info.id} now comes from elsewhere. To follow it there, run: tiro plugin add ${info.id}`,
+    );
+  if (info.enabled && declaresServers({ root: offer.source.path, entry: offer.entry })) {
+    await saveEnabled(config, info, false);
+    warn(`${info.id} has changed, and is now off. ${offAdvice(info)}`);
+  }
+  await installCopy(info, { ...offer, isUnasked: true }, info.installedPath, config, warn);
 }
 
-export function offAdvice({ id }: PluginId): string {
+/** One that is broken or turned off today may work tomorrow. Hooks need no such care, since they wait for trust. */
+function declaresServers(copy: Copy): boolean {
+  const manifest = readManifest(copy);
+  return manifest.parts("mcpServers").length + manifest.parts("apps").length > 0;
+}
+
+function offAdvice({ id }: PluginInfo): string {
   return `Its MCP servers would run outside the sandbox. To turn it on, run: tiro plugin enable ${id}`;
 }

@@ -16,7 +16,7 @@ import { readManifest } from "./manifest.ts";
 import type { Offer } from "./marketplace-file.ts";
 import { withPackage } from "./npm.ts";
 import type { PluginId } from "./settings.ts";
-import { dataFolder, findCodexCopy, recordCopy, storeFolder } from "./store.ts";
+import { type Copy, dataFolder, findCodexCopy, recordCopy, storeFolder } from "./store.ts";
 import { copyTree } from "./tree.ts";
 
 /** A copy this young may be one that another process is about to record. */
@@ -25,17 +25,16 @@ const UNFINISHED_FOR_MS = 60 * 60_000;
 /** Until the new copy is whole and its manifest is sound, the former one stays in use. */
 export async function installCopy(
   id: PluginId,
-  offer: Offer,
+  offer: Offer & Pick<Copy, "isUnasked">,
   former: string | null,
   config: Config,
   warn: Warn,
 ): Promise<void> {
-  const { source, entry, installPolicy } = offer;
+  const { source, entry, installPolicy, isUnasked } = offer;
   if (installPolicy === "NOT_AVAILABLE")
     throw new TiroError(`Its marketplace marks ${id.id} as not available.`);
   const store = realPath(storeFolder(config.homes, id));
-  const folder = `copy-${randomHex(8)}`;
-  const root = join(store, folder);
+  const root = join(store, `copy-${randomHex(8)}`);
   const copyFrom = async (origin: string): Promise<void> => {
     checkOrigin(origin, id, config);
     readManifest({ root: origin, entry });
@@ -47,7 +46,7 @@ export async function installCopy(
     else if (source.type === "npm") await withPackage(source, config, copyFrom);
     else await withCheckout(source, config, (checkout) => copyFrom(within(checkout, source.path ?? ".")));
     makePrivateFolder(dataFolder(config.homes, id));
-    recordCopy(config.homes, id, folder, entry);
+    recordCopy(config.homes, id, { root, entry, isUnasked });
   } catch (error) {
     await rm(root, { recursive: true, force: true });
     throw error;

@@ -11,8 +11,8 @@ import { writeSettings } from "../../config/write-settings.ts";
 import type { MarketplaceUpgrade, PluginRequests } from "../../protocol/extensions/plugins.ts";
 import { checkAllowed } from "./allowed-sources.ts";
 import { gitUrl, withCheckout } from "./git.ts";
-import { installCopy, saveEnabled } from "./install.ts";
-import { hasServers, installDefaults, offAdvice } from "./install-by-default.ts";
+import { installCopy } from "./install.ts";
+import { installDefaults, upgradeUnasked } from "./install-by-default.ts";
 import { type Known, listKnown } from "./listing.ts";
 import { MARKETPLACE_FILES, readMarketplace } from "./marketplace-file.ts";
 import { cloneFolder, readAdded } from "./marketplaces.ts";
@@ -147,15 +147,10 @@ async function reinstallFrom(name: string, config: Config, fail: (error: unknown
   }
 }
 
-async function reinstall({ info, offer }: Known, config: Config, warn: Warn): Promise<void> {
+async function reinstall({ info, offer, copy }: Known, config: Config, warn: Warn): Promise<void> {
   if (!info.installedPath || !offer) return;
-  // The user may never have chosen this one, so it gains no server unasked.
-  const isUnasked =
-    info.enabled && offer.installPolicy === "INSTALLED_BY_DEFAULT" && !hasServers(info, config);
-  await installCopy(info, offer, info.installedPath, config, warn);
-  if (!isUnasked || !hasServers(info, config)) return;
-  await saveEnabled(config, info, false);
-  warn(`${info.id} has changed, and is now off. ${offAdvice(info)}`);
+  if (copy?.isUnasked) await upgradeUnasked(info, offer, config, warn);
+  else await installCopy(info, offer, info.installedPath, config, warn);
 }
 
 function checkAdded(name: string, config: Config): void {

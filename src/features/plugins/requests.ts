@@ -11,6 +11,7 @@ import { type Known, listKnown, pick } from "./listing.ts";
 import { addMarketplace, removeMarketplace, upgradeMarketplaces } from "./manage-marketplaces.ts";
 import { openPlugin } from "./open-plugin.ts";
 import { configuredNames } from "./settings.ts";
+import { markAsChosen } from "./store.ts";
 
 const text = v.pipe(v.string(), v.nonEmpty());
 const configured = { config: ConfigRequestSchema };
@@ -62,6 +63,7 @@ export const pluginHandlers: Handlers<PluginRequests, RequestContext> = {
       const config = readConfig(request);
       const { info } = pickInstalled(plugin, config);
       await saveEnabled(config, info, enabled);
+      if (enabled) markAsChosen(config.homes, info);
       return pickInstalled(info.id, readConfig(request)).info;
     },
   },

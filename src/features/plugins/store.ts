@@ -1,6 +1,6 @@
 // Where installed plugins lie. Tiro's copy of one counts before Codex's.
 import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import * as v from "valibot";
 import { realPath } from "../../base/paths.ts";
 import { writePrivateFile } from "../../base/private-files.ts";
@@ -13,7 +13,12 @@ import type { PluginId } from "./settings.ts";
 
 const RECORD_FILE = "installed.json";
 const RecordSchema = v.object(
-  { version: v.literal(1, "1; a newer Tiro wrote this"), folder: name, entry: anyTable },
+  {
+    version: v.literal(1, "1; a newer Tiro wrote this"),
+    folder: name,
+    entry: anyTable,
+    isUnasked: v.optional(v.boolean()),
+  },
   "an object",
 );
 
@@ -22,6 +27,8 @@ export interface Copy {
   readonly root: string;
   /** What its marketplace said of it. That fills the gaps in its manifest. */
   readonly entry: Table;
+  /** Its marketplace had it installed, and the user has not chosen it since. */
+  readonly isUnasked?: boolean;
 }
 
 /** Holds the record and the copy that it names. Sandboxed commands can read it. */
@@ -41,9 +48,9 @@ export function findCopy(homes: Homes, id: PluginId): Copy | undefined {
 function findOwnCopy(homes: Homes, id: PluginId): Copy | undefined {
   const file = join(storeFolder(homes, id), RECORD_FILE);
   if (!existsSync(file)) return undefined;
-  const { folder, entry } = readJson(file, RecordSchema);
+  const { folder, entry, isUnasked } = readJson(file, RecordSchema);
   const root = realPath(join(storeFolder(homes, id), folder));
-  return isFolder(root) ? { root, entry } : undefined;
+  return isFolder(root) ? { root, entry, isUnasked } : undefined;
 }
 
 /** Codex keeps a folder for each version, and prefers the one named `local`. */
@@ -58,11 +65,14 @@ export function findCodexCopy(homes: Homes, { marketplace, name }: PluginId): Co
 }
 
 /** This one atomic write is what installs a copy. */
-export function recordCopy(homes: Homes, id: PluginId, folder: string, entry: Table): void {
-  writePrivateFile(
-    join(storeFolder(homes, id), RECORD_FILE),
-    `${JSON.stringify({ version: 1, folder, entry })}\n`,
-  );
+export function recordCopy(homes: Homes, id: PluginId, { root, entry, isUnasked }: Copy): void {
+  const record = { version: 1, folder: basename(root), entry, isUnasked: isUnasked || undefined };
+  writePrivateFile(join(storeFolder(homes, id), RECORD_FILE), `${JSON.stringify(record)}\n`);
+}
+
+export function markAsChosen(homes: Homes, id: PluginId): void {
+  const copy = findOwnCopy(homes, id);
+  if (copy?.isUnasked) recordCopy(homes, id, { ...copy, isUnasked: false });
 }
 
 function byVersion(a: string, b: string): number {
