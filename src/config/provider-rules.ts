@@ -1,6 +1,6 @@
 // What requirements, and `forced_login_method`, say of the way to a provider.
 import type { Provider } from "./api-key.ts";
-import { describeKey, describeSetting } from "./layer.ts";
+import { describeKey, originOf } from "./layer.ts";
 import type { Sources } from "./sources.ts";
 
 const ASK_OWNER = "Ask whoever manages this machine.";
@@ -25,7 +25,14 @@ export function whyNoKey({ id, settings: own }: Provider, sources: Sources): str
   });
   if (barring) return `${describeKey(barring.layer, ["allowed_login_methods"])} ${cause} ${ASK_OWNER}`;
   if (sources.settings.forced_login_method !== "chatgpt") return undefined;
-  return `${describeSetting(sources.layers, ["forced_login_method"])} ${cause} Set it to "api", or use another provider.`;
+  const origin = originOf(sources.layers, ["forced_login_method"]);
+  const key = describeKey(origin, ["forced_login_method"]);
+  if (origin?.kind === "system" || origin?.kind === "managed") return `${key} ${cause} ${ASK_OWNER}`;
+  // Whoever wrote that for Codex and then gave Tiro a key means the key to be used.
+  sources.warn(
+    `${key} is passed over, since Tiro signs in only with an API key. Set it to "api" in Tiro's config.`,
+  );
+  return undefined;
 }
 
 /** Asks OpenAI's servers to keep a request within one region. */

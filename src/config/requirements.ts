@@ -64,7 +64,7 @@ const requirementsSchema = table(() => ({
   rules: table(() => ({ prefix_rules: v.array(anyTable, "a list of tables") })),
   auto_review: table(() => ({ required_on_models: texts, ignore_rules: texts })),
   guardian_policy_config: text,
-  enforce_residency: text,
+  enforce_residency: v.fallback(text, ""),
   additional_developer_instructions: text,
 }));
 
@@ -92,7 +92,8 @@ export function readRequirements({ systemFolders, env }: UserLayers, warn: Warn)
     const layer = readLayer("required", join(folder, "requirements.toml"), env);
     if (layer === undefined) return [];
     const values = readSettings(requirementsSchema, [layer]);
-    for (const key of UNENFORCED_KEYS.filter((name) => name in layer.table)) {
+    const unreadable = values.enforce_residency === "" ? ["enforce_residency"] : [];
+    for (const key of [...UNENFORCED_KEYS.filter((name) => name in layer.table), ...unreadable]) {
       warn(`${describeKey(layer, [key])} is not enforced by Tiro. Tell whoever manages this machine.`);
     }
 

@@ -91,7 +91,7 @@ export const settingsSchema = table(() => ({
   model_reasoning_summary: oneOf(["auto", "concise", "detailed", "none"]),
   model_verbosity: oneOf(["low", "medium", "high"]),
   service_tier: text,
-  forced_login_method: text,
+  forced_login_method: v.fallback(text, "api"),
   model_context_window: wholeNumber(1),
   tool_output_token_limit: wholeNumber(0),
   model_catalog_json: filledText,

@@ -353,13 +353,28 @@ describe("the way to a provider", () => {
 
   test.for([
     [CODEX, "allowed_login_methods", '["chatgpt"]', '["chatgpt", "api"]'],
-    [CONFIG, "forced_login_method", '"chatgpt"', '"api"'],
+    ["../etc/codex/managed_config.toml", "forced_login_method", '"chatgpt"', '"api"'],
   ])("%s can rule out OpenAI's keys with %s, and no other's", ([file, key, without, withKeys], { w }) => {
     const path = w.write(file, `${key} = ${without}`);
     expect(authOf(w, "openai").message).toContain(`${path}:1: \`${key}\` rules out API keys`);
     expect(authOf(w, "anthropic").type).toBe("bearer");
     w.write(file, `${key} = ${withKeys}`);
     expect(authOf(w, "openai").type).toBe("bearer");
+  });
+
+  test("a user's own forced_login_method only draws a warning, and a value of another kind loads", ({
+    w,
+  }) => {
+    w.write(CONFIG, 'forced_login_method = "chatgpt"');
+    expect(load(w, { env })).toMatchObject({
+      model: { provider: { auth: { type: "bearer" } } },
+      warnings: [expect.stringContaining("is passed over")],
+    });
+    w.write(CONFIG, "forced_login_method = 1");
+    w.write(CODEX, "enforce_residency = true");
+    expect(load(w, { env }).warnings).toEqual([
+      expect.stringContaining("`enforce_residency` is not enforced"),
+    ]);
   });
 
   test("allow_local = false leaves none", ({ w }) => {

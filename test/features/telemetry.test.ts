@@ -16,7 +16,7 @@ async function startCollector(w, status = 200) {
   const endpoint = `http://127.0.0.1:${server.address().port}/v1/traces`;
   const config = (protocol, more = "", key = "trace_exporter") =>
     `[otel]\n${more}\n${key} = { otlp-http = { endpoint = "${endpoint}", protocol = "${protocol}", headers = { x-team = "a" } } }`;
-  return { posts, config };
+  return { posts, config, endpoint };
 }
 
 test("a turn is one trace, with no prompt, argument or key in it", async ({ w }) => {
@@ -106,4 +106,13 @@ test("logs and metrics go in binary too, and only the logs get a prompt that is 
     true,
     "application/x-protobuf",
   ]);
+});
+
+test("exporters that cannot be used leave the traces working", async ({ w }) => {
+  const { posts, config, endpoint } = await startCollector(w);
+  const broken = `exporter.otlp-http.endpoint = 1
+metrics_exporter.otlp-http = { endpoint = "${endpoint}", tls.ca-certificate = "${w.path("absent.pem")}" }`;
+  const { stderr } = await w.turn([say("ok")], { tables: config("json", broken) });
+  expect(stderr.match(/An exporter is left out/g)).toHaveLength(2);
+  expect(Object.keys(JSON.parse(posts[0].body))).toEqual(["resourceSpans"]);
 });

@@ -16,9 +16,9 @@ const [EXACT, REGEX] = [
   '{ match = "regex", expression = "v[0-9]" }',
 ];
 
-async function serversUnder(w, requirements) {
+async function serversUnder(w, requirements, own = OWN) {
   await install(w, writeMarketplace(w, undefined, PLUGIN));
-  w.write("~/.codex/config.toml", OWN);
+  w.write("~/.codex/config.toml", own);
   w.write("~/etc/codex/requirements.toml", requirements);
   const options = { systemFolder: w.path("~/etc") };
   const config = engineOf(w).readConfig({ cwd: w.cwd, ...options });
@@ -47,4 +47,13 @@ test.for([
 test("an app's required approval mode lies over the user's", async ({ w }) => {
   const servers = await serversUnder(w, 'apps.connector_1.tools.send.approval_mode = "prompt"');
   expect(servers.find(({ name }) => name === "mail").values.tools.send).toEqual({ approval_mode: "prompt" });
+});
+
+test("a server that is listed by its url cannot start a helper", async ({ w }) => {
+  const url = 'url = "https://own.test/mcp"';
+  const own = `[mcp_servers.own]\n${url}\nhttp_headers_helper = "true"`;
+  const servers = await serversUnder(w, `mcp_servers.own.identity.${url}`, own);
+  expect(servers.find(({ name }) => name === "own").disabledReason).toContain(
+    "cannot have an http_headers_helper",
+  );
 });

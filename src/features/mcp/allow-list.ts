@@ -31,6 +31,9 @@ export class ServerRequirements {
       const list = listFor(table, server);
       if (list && !hasIdentity(transport, valueAt(table, [...list, server.name, "identity"])))
         return `${source} does not list it with this ${transport.type === "stdio" ? "command" : "url"}`;
+      // An identity vouches for an address, and not for a program beside it.
+      if (list && transport.type === "http" && transport.helperEnvVars)
+        return `${source} lists only its url, so it cannot have an http_headers_helper`;
     }
     return undefined;
   }

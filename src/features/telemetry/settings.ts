@@ -1,10 +1,11 @@
 import { isAbsolute } from "node:path";
 import * as v from "valibot";
+import { describeError } from "../../base/errors.ts";
 import type { Config } from "../../config/config.ts";
 import { describeSetting, type Warn } from "../../config/layer.ts";
 import { anyTable, flag, mapOf, oneOf, readSettings, table, text } from "../../config/schema.ts";
 import { isHeaderValue, isHttpUrl } from "../../config/settings.ts";
-import { isTable } from "../../config/toml.ts";
+import { isTable, tableWithout } from "../../config/toml.ts";
 
 export interface Destination {
   readonly endpoint: string;
@@ -52,21 +53,40 @@ const schema = table(() => ({
   })),
 }));
 
+const EXPORTER_KEYS = ["trace_exporter", "exporter", "metrics_exporter"] as const;
+
+type ExporterKey = (typeof EXPORTER_KEYS)[number];
+type Otel = NonNullable<v.InferOutput<typeof schema>["otel"]>;
+
+export function unlessBroken<Result>(open: () => Result, warn: Warn): Result | undefined {
+  try {
+    return open();
+  } catch (error) {
+    warn(`An exporter is left out: ${describeError(error)}`);
+    return undefined;
+  }
+}
+
 /** Undefined if nothing is to be sent. */
 export function otelSettings({ layers }: Config, warn: Warn): OtelSettings | undefined {
-  const otel = readSettings(schema, layers).otel ?? {};
-  function destinationOf(key: "trace_exporter" | "exporter" | "metrics_exporter"): Destination | undefined {
-    const { endpoint, protocol, headers = {}, tls = {} } = otel[key]?.["otlp-http"] ?? {};
+  /** Each exporter is read without the others, so that a fault in one leaves those working. */
+  function read(only?: ExporterKey): Otel {
+    const others = EXPORTER_KEYS.filter((key) => key !== only).map((key) => ["otel", key]);
+    const narrowed = layers.map((layer) => ({ ...layer, table: others.reduce(tableWithout, layer.table) }));
+    return readSettings(schema, narrowed).otel ?? {};
+  }
+  function destinationOf(key: ExporterKey): Destination | undefined {
+    const written = read(key)[key] ?? {};
+    const { endpoint, protocol, headers = {}, tls = {} } = written["otlp-http"] ?? {};
     if (endpoint !== undefined) return { endpoint, isJson: protocol === "json", headers, tls };
-    if (Object.keys(otel[key] ?? {}).length > 0)
+    if (Object.keys(written).length > 0)
       warn(
         `${describeSetting(layers, ["otel", key])} has no effect: Tiro needs otlp-http, with an endpoint.`,
       );
     return undefined;
   }
-  const traces = destinationOf("trace_exporter");
-  const logs = destinationOf("exporter");
-  const metrics = destinationOf("metrics_exporter");
+  const otel = read();
+  const [traces, logs, metrics] = EXPORTER_KEYS.map((key) => unlessBroken(() => destinationOf(key), warn));
   if (!traces && !logs && !metrics) return undefined;
   return {
     traces,

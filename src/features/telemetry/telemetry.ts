@@ -9,7 +9,7 @@ import { EXPORT_TIMEOUT_MS } from "./exporter.ts";
 import { logs } from "./logs.ts";
 import { metrics } from "./metrics.ts";
 import type { Ending, Observer, TurnOutcome } from "./observer.ts";
-import type { OtelSettings } from "./settings.ts";
+import { type OtelSettings, unlessBroken } from "./settings.ts";
 import { traces } from "./traces.ts";
 
 export function telemetry(context: FeatureContext, settings: OtelSettings): Contribution {
@@ -71,7 +71,8 @@ function openObservers(context: FeatureContext, settings: OtelSettings): Observe
     [logs, settings.logs],
     [metrics, settings.metrics],
   ] as const;
-  return wanted.flatMap(([open, destination]) =>
-    destination ? open({ context, settings, destination, resource }) : [],
-  );
+  return wanted.flatMap(([open, destination]) => {
+    if (!destination) return [];
+    return unlessBroken(() => open({ context, settings, destination, resource }), context.report.warn) ?? [];
+  });
 }
