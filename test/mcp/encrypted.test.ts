@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { openClient, resuming } from "../support/engine.ts";
+import { refuse, say } from "../support/scripted-model.mjs";
 import { nodeServer } from "./servers.mjs";
 import { mcpCall, newWorld, openThread, PLAIN_MODEL } from "./support.ts";
 
@@ -45,4 +46,20 @@ test.for([
   const { client } = await called(length, slug);
   expect(client.outputs()[0]).toContain(note);
   expect(client.requests[1].text).not.toContain("ZZZZ");
+});
+
+test("what the server cannot decrypt gives way to the note, for good", async () => {
+  const w = newWorld();
+  const refusal = refuse(400, { message: "The encrypted content could not be verified" });
+  const script = (request, _response, index) => {
+    if (index === 0) return mcpCall("s", "get", { length: 4 });
+    return request.text.includes("ZZZZ") ? refusal : say("ok");
+  };
+  const client = await openThread(w, script, { tables: nodeServer("s", [w.write("~/server.cjs", SERVER)]) });
+  expect([await client.run("go"), await client.run("more")]).toEqual([
+    { status: "completed" },
+    { status: "completed" },
+  ]);
+  expect(client.requests).toHaveLength(4);
+  expect(client.outputs()[0]).toContain("which this model cannot read");
 });

@@ -1,4 +1,10 @@
-import type { HistoryEntry, ReasoningEntry } from "../../protocol/history.ts";
+import {
+  type ContentPart,
+  type HistoryEntry,
+  mapParts,
+  partsOf,
+  type ReasoningEntry,
+} from "../../protocol/history.ts";
 import type { ModelRequest } from "../model.ts";
 import { isForeign } from "../origin.ts";
 import { isCallable, schemaFormat, splitSystemText } from "../portable.ts";
@@ -39,13 +45,20 @@ export class Encoder {
     return this.#newBody().build({ ...envelope, ...this.#fields(request) }, [], news);
   }
 
-  /** Sends none of this history's encrypted reasoning again. False if none of it was being sent. */
+  /**
+   * Sends none of this history's encrypted reasoning again, nor what tools have encrypted: servers do not say which
+   * they could not read. False if none of it was being sent.
+   */
   withholdReasoning(history: readonly HistoryEntry[]): boolean {
-    const sent = history
+    const reasoning = history
       .filter((entry) => entry.type === "reasoning")
-      .filter((entry) => entry.encrypted_content && !this.#isUnwelcome(entry));
+      .filter((entry) => !this.#isUnwelcome(entry))
+      .map((entry) => entry.encrypted_content);
+    const sent = [...reasoning, ...history.flatMap(partsOf).map(cipherOf)].filter(
+      (cipher) => cipher && !this.#withheld.has(cipher),
+    );
     if (sent.length === 0) return false;
-    for (const entry of sent) this.#withheld.add(entry.encrypted_content);
+    for (const cipher of sent) this.#withheld.add(cipher);
     this.#body = this.#newBody();
     return true;
   }
@@ -53,8 +66,19 @@ export class Encoder {
   #newBody(): BodyBuilder {
     const ids = new UniqueIds();
     return new BodyBuilder("input", (round, place) =>
-      roundItems(ids.apply(round, place), this.#settings, (entry) => this.#isUnwelcome(entry)),
+      roundItems(this.#readable(ids.apply(round, place)), this.#settings, (entry) =>
+        this.#isUnwelcome(entry),
+      ),
     );
+  }
+
+  #readable(round: readonly HistoryEntry[]): readonly HistoryEntry[] {
+    if (this.#withheld.size === 0) return round;
+    const asNote = (part: ContentPart): ContentPart =>
+      part.type === "input_text" && this.#withheld.has(part.encrypted)
+        ? { ...part, encrypted: undefined }
+        : part;
+    return round.map((entry) => mapParts(entry, asNote));
   }
 
   #isUnwelcome(entry: ReasoningEntry): boolean {
@@ -97,4 +121,8 @@ export class Encoder {
       tools: this.#tools(request),
     };
   }
+}
+
+function cipherOf(part: ContentPart): string | undefined {
+  return part.type === "input_text" ? part.encrypted : undefined;
 }
