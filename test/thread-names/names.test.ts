@@ -70,6 +70,15 @@ test("the user's own name wins, and closing does not wait for the model", async 
   expect((await named.engine.request("describeThread", { query: queryOf(named) })).name).toBe("Mine");
 });
 
+test("a name that is taken gets a number", async ({ w }) => {
+  await w.model((request) => say(isNaming(request) ? "Fix tests" : "Answered."), ON);
+  for (const expected of ["Fix tests", "Fix tests (2)"]) {
+    const client = await openClient(w);
+    await client.run("go");
+    expect(await client.thread.request("generateName", {})).toBe(expected);
+  }
+});
+
 test.for([
   ["a failure", refuse(500, { message: "down" })],
   ["an essay", say("Sure!\nHere is a name")],

@@ -96,12 +96,16 @@ test("over --remote, /config, /experimental and /fast change the server's settin
   await ui.sees("Saved model_verbosity");
   for (const [line, refusal] of [
     ["/config model_context_window many", "takes a whole number"],
-    ["/config model_provider nowhere", /✗ .*nowhere/],
+    ["/config model_catalog_json nope.json", "Cannot use the model catalog"],
+    ["/config model_provider nowhere", "unknown provider"],
   ]) {
     await ui.enter(line);
     await ui.sees(refusal, `─\n› ${line}`);
     ui.type(ctrl("u"));
   }
+  const instructions = w.write("a.txt", "Be brief.");
+  await ui.enter("/config model_instructions_file a.txt");
+  await ui.sees("Saved model_instructions_file");
   await ui.enter("/config sandbox_mode danger-full-access");
   await ui.sees("Turn the sandbox off", READY);
   ui.type(KEYS.enter);
@@ -116,6 +120,7 @@ test("over --remote, /config, /experimental and /fast change the server's settin
   await ui.sees("Saved features.async_compaction.enabled");
   expect(saved(w)).toEqual({
     model_verbosity: "high",
+    model_instructions_file: instructions,
     features: { async_compaction: { enabled: true, model_async_compact_threshold_percent: 70 } },
   });
   expect(w.read("~/.tiro/config.toml")).toContain("# mine");

@@ -59,7 +59,7 @@ export class Namer {
     if (!path || !generatesNames(config) || this.#isNamed()) return null;
     const about = { kind: "name", source: "tui.thread_names" } as const;
     try {
-      const name = nameIn(await this.#ask());
+      const name = this.#unused(nameIn(await this.#ask()));
       if (this.#isNamed()) throw new TiroError("the user named the thread first");
       await nameThread(config.homes, { type: "named", idOrName: threadId }, name);
       report.decide({ ...about, by: "model", outcome: "generated", subject: name, reason: "it had no name" });
@@ -73,6 +73,14 @@ export class Namer {
 
   #isNamed(): boolean {
     return Boolean(new Labels(this.#context.config.homes).nameOf(this.#context.threadId));
+  }
+
+  /** A name stands for the latest thread that has it, so this one must not take over another's. */
+  #unused(wanted: string): string {
+    const labels = new Labels(this.#context.config.homes);
+    let name = wanted;
+    for (let number = 2; labels.idsNamed(name).length > 0; number++) name = `${wanted} (${number})`;
+    return name;
   }
 
   async #ask(): Promise<string> {

@@ -1,5 +1,7 @@
 // Seeing and changing config.toml.
 import { TiroError } from "../../../base/errors.ts";
+import { resolvePaths } from "../../../config/layer.ts";
+import { tableWith, valueAt } from "../../../config/toml.ts";
 import type { SettingInfo } from "../../../protocol/setup.ts";
 import type { App } from "../app.ts";
 import { tick } from "../dialogs/checklist.ts";
@@ -29,7 +31,12 @@ export async function changeSetting(app: App, argument: string): Promise<void> {
   if (value === undefined) throw new TiroError(problemWith(setting));
   const isRisky = value === "danger-full-access" || value === ":danger-full-access";
   if (isRisky && !(await confirm(app, "Turn the sandbox off for every new thread?", "turn it off"))) return;
-  await save(app, [{ path: setting.path, value }], whenItHolds(setting));
+  // In the file, a relative path would start at Tiro's home.
+  const absolute = valueAt(
+    resolvePaths(tableWith(setting.path, value), app.setup.cwd, process.env),
+    setting.path,
+  );
+  await save(app, [{ path: setting.path, value: absolute }], whenItHolds(setting));
 }
 
 export async function changeFeatures(app: App): Promise<void> {

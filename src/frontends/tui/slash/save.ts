@@ -14,6 +14,9 @@ export async function save(app: App, edits: readonly SettingEdit[], remark = "")
     .map(({ path, value }) => tableWith(path, value))
     .reduce(mergeTables, config.flags ?? {});
   await client.request("readSetup", { config: { ...config, flags } });
+  // Only a listing reads the catalog.
+  if (written.some(({ path }) => path[0] === "model_catalog_json"))
+    await client.request("listModels", { config: { ...config, flags } });
   const { path: file } = await client.request("writeSettings", { edits });
   await app.reloadSettings();
 

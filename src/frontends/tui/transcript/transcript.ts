@@ -4,7 +4,7 @@ import { dim } from "../style.ts";
 import type { Ui } from "../ui.ts";
 import { ALL_RENDERED, type Cell, divider, type View, warning } from "./cell.ts";
 import { indented, itemLines, lookAt, lookLines } from "./items.ts";
-import { answerLines, MarkdownStream } from "./markdown.ts";
+import { MarkdownStream } from "./markdown.ts";
 import { rawLines } from "./raw.ts";
 import { type ReasoningShown, type Running, shownPart, soFar } from "./running.ts";
 
@@ -143,7 +143,7 @@ export class Transcript {
   #cellOf(item: Item): Cell {
     return (view) => {
       const raw = this.isRaw && !view.isFull ? rawLines(item, view) : undefined;
-      return raw ?? (item.type === "agentMessage" ? answerLines(item.text, view) : itemLines(item, view));
+      return raw ?? itemLines(item, view);
     };
   }
 
