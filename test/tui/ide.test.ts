@@ -62,7 +62,7 @@ test("/ide adds the editor's selection to a prompt, and a lost editor loses no p
   await ui.enter("again");
   await seesAtRest(ui, "Blind.", "goes without it");
   await ui.enter("/ide");
-  await ui.lacks("editor on · ");
+  await ui.sees("no longer tell of your editor", /─\n {2}gpt-5.5/);
 });
 
 test.for([
