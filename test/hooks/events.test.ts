@@ -197,8 +197,8 @@ test("inline Python is told not to import from the workspace", async ({ w }) => 
 
 test.for([
   ['notify = "say done"', "notify is off"],
-  ['otel.trace_exporter.otlp-http.endpoint = "nowhere"', "No traces, logs or metrics are sent"],
-  ['otel.exporter.otlp-http.endpoint = "nowhere"', "No traces, logs or metrics are sent"],
+  ['otel.trace_exporter.otlp-http.endpoint = "nowhere"', "An exporter is left out"],
+  ['otel.exporter.otlp-http.endpoint = "nowhere"', "An exporter is left out"],
   [
     'otel.trace_exporter.otlp-http = { endpoint = "https://127.0.0.1:1", tls.ca-certificate = "/no/such.pem" }',
     "/no/such.pem",
