@@ -12,7 +12,7 @@ test("/approve shows what the reviewer refused, and has it run", async ({ w }) =
   await ui.enter("go");
   await seesAtRest(ui, "It was refused.");
   await ui.enter("/approve");
-  await ui.sees("Approve this after all?", "$ touch ~/a", READY);
+  await ui.sees("Approve this after all?", "$ touch ~/a", "› 1 No", READY);
   ui.type("y");
   await seesAtRest(ui, "It has run.");
   expect(w.exists("~/a")).toBe(true);

@@ -18,14 +18,16 @@ export async function approve(app: App): Promise<void> {
     title: "Approve this after all?",
     body: (width) => bodyLines(shown, thread.info.cwd, width),
     needsReading: (isYes: boolean) => isYes,
+    // A key that was meant for the command or the list must approve nothing.
+    isUnasked: true,
     options: [
-      { label: "Yes, once, and have the model try again", value: true, key: "y" },
       { label: "No", value: false, key: "n" },
+      { label: "Yes, once, and have the model try again", value: true, key: "y" },
     ],
   });
   if (!isApproved) return;
-  app.transcript.add(note("You approved it. The model will try again."));
   await thread.request("approveRefusal", { id: refusal.id, retry: true });
+  app.transcript.add(note("You approved it, and the model has been told."));
 }
 
 async function pick({ ui }: App, refusals: readonly Refusal[]): Promise<Refusal | undefined> {
