@@ -14,8 +14,3 @@ export function birthOf(pid: number): string | undefined {
     return undefined;
   }
 }
-
-/** PID.BIRTH: a name for this process that no other on the machine has had or will have. */
-export function processName(): string {
-  return `${process.pid}.${birthOf(process.pid)}`;
-}

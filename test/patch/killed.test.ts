@@ -80,15 +80,9 @@ async function killInMidProgram(w, signal = "SIGKILL") {
   await w.turn([shell(`true; NODE_OPTIONS='--require ${killer}' apply_patch '${text}'`), say("done")]);
 }
 
-test("a patch of the apply_patch program is rolled back by the next thread that may write there", async ({
-  w,
-}) => {
+test("a patch of the apply_patch program is rolled back at the next start", async ({ w }) => {
   await killInMidProgram(w);
   expect([w.read("a.txt"), w.read("b.txt")]).toEqual(["new\n", "old\n"]);
-
-  const reading = await w.turn([say("done")], { sandbox: "read-only" });
-  expect(reading.stderr).toMatch(/could not be rolled back: this thread may not write there/);
-  expect(w.read("a.txt")).toBe("new\n");
 
   expect((await w.turn([say("done")])).stderr).toMatch(WARNING);
   expect(filesOf(w)).toEqual(AS_BEFORE);
@@ -97,4 +91,5 @@ test("a patch of the apply_patch program is rolled back by the next thread that 
 test("the program finishes a patch that an interrupt lands in, and leaves no record", async ({ w }) => {
   await killInMidProgram(w, "SIGTERM");
   expect(filesOf(w)).toEqual({ "a.txt": "new\n", "b.txt": "new\n" });
+  expect(fs.readdirSync(w.path("~/.tiro/patches"))).toEqual([]);
 });

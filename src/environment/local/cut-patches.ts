@@ -2,25 +2,17 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Ruling } from "../../protocol/decisions.ts";
-import { programRecordsIn, type Workspace } from "./program-records.ts";
 
 export function patchRecordsIn(tiroHome: string): string {
   return join(tiroHome, "patches");
 }
 
 /** Leaves each such patch whole or absent. Each ruling's reason is a warning for the user. Never throws. */
-export async function settleCutPatches(tiroHome: string, workspace?: Workspace): Promise<Ruling[]> {
-  const own = await settleOwn(tiroHome);
-  if (!workspace || !existsSync(programRecordsIn(workspace.cwd))) return own;
-  const { recoverProgramPatches } = await import("./program-recovery.ts");
-  return [...own, ...recoverProgramPatches(workspace, tiroHome)];
-}
-
-async function settleOwn(tiroHome: string): Promise<Ruling[]> {
+export async function settleCutPatches(tiroHome: string): Promise<Ruling[]> {
   const records = recordsIn(patchRecordsIn(tiroHome));
   if (records.length === 0) return [];
   const { recoverPatch } = await import("./patch-recovery.ts");
-  return records.flatMap((record) => recoverPatch(record, tiroHome) ?? []);
+  return records.flatMap((record) => recoverPatch(record, tiroHome));
 }
 
 function recordsIn(folder: string): string[] {

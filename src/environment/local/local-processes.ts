@@ -1,19 +1,19 @@
 import { homedir } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter } from "node:path";
 import { abortable, once } from "../../base/async.ts";
-import { realPath } from "../../base/paths.ts";
-import { processName } from "../../base/process-birth.ts";
 import type { Config, ProcessEnv } from "../../config/config.ts";
 import { type Confinement, writableRoots } from "../../sandbox/confinement.ts";
 import { type Denial, type Evidence, findDenial } from "../../sandbox/denial.ts";
 import { type Launch, type SandboxProbe, shortfallOf } from "../../sandbox/sandbox.ts";
 import { isOutOfReach, TrustedPrograms } from "../../sandbox/trusted-programs.ts";
 import type { Enforcement, ProcessRequest, RunningProcess, ShellCommand } from "../environment.ts";
+import { patchRecordsIn } from "./cut-patches.ts";
 import { refuseWritableShell, withoutWritable } from "./distrust.ts";
 import { bundledProgramFolders, type Installation } from "./installation.ts";
 import type { Launcher } from "./launcher.ts";
 import { captureLoginEnvironment, captureTogether } from "./login-environment.ts";
-import { PATCH_RECORDS_VARIABLE, programRecordsIn } from "./program-records.ts";
+import type { Issued } from "./patch-warrant.ts";
+import { PATCH_RECORDS_VARIABLE } from "./program-records.ts";
 import { isPowerShell, type ShellStart, shellArguments, windowsProgram } from "./shells.ts";
 import { UnixLauncher } from "./unix-launcher.ts";
 import { WindowsLauncher } from "./windows-launcher.ts";
@@ -39,10 +39,6 @@ export class LocalProcesses {
   readonly #inherited: Variables;
   readonly #logins = new Map<string, Promise<Variables | undefined>>();
   readonly #bundledFolders = once(() => bundledProgramFolders(this.#setup.installation));
-  readonly #forPatchProgram = once(() => ({
-    TIRO_NODE: process.execPath,
-    [PATCH_RECORDS_VARIABLE]: join(programRecordsIn(realPath(this.#setup.config.cwd)), processName()),
-  }));
 
   constructor(setup: LocalSetup) {
     const { config, env, installation, confinement } = setup;
@@ -77,16 +73,23 @@ export class LocalProcesses {
     signal.throwIfAborted();
 
     const PATH = [env.PATH ?? DEFAULT_PATH, ...this.#bundledFolders()].join(delimiter);
-    const variables = { ...env, ...request.variables, PATH, ...this.#forPatchProgram() };
-    return this.#launcher.start(
-      { argv, env: this.#trusted(variables, request), cwd: request.cwd },
-      request,
-      signal,
-    );
+    const warrant = argv.some((word) => word.includes("apply_patch")) && (await this.#warrantFor(request));
+    const records = warrant && { [PATCH_RECORDS_VARIABLE]: warrant.records };
+    const variables = { ...env, ...request.variables, ...records, PATH, TIRO_NODE: process.execPath };
+    const launch = { argv, env: this.#trusted(variables, request), cwd: request.cwd };
+    const starting = this.#launcher.start(launch, request, signal);
+    if (warrant) void starting.then(({ exited }) => exited).then(warrant.withdraw, warrant.withdraw);
+    return starting;
   }
 
   close(): Promise<void> {
     return this.#launcher.close();
+  }
+
+  async #warrantFor({ confinement }: ProcessRequest): Promise<Issued | undefined> {
+    const { homes, cwd } = this.#setup.config;
+    const { issueWarrant } = await import("./patch-warrant.ts");
+    return issueWarrant(patchRecordsIn(homes.tiro), cwd, confinement);
   }
 
   #trusted(env: Variables, { distrustsWorkspace }: ProcessRequest): Variables {

@@ -11,10 +11,11 @@ import {
 } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import * as v from "valibot";
+import { once } from "../../base/async.ts";
 import { describeError } from "../../base/errors.ts";
 import { ancestors } from "../../base/paths.ts";
 import { makePrivateFolder, PRIVATE_FILE } from "../../base/private-files.ts";
-import { birthOf, processName } from "../../base/process-birth.ts";
+import { birthOf } from "../../base/process-birth.ts";
 import { MAX_RECORD_MIB, readLimited } from "../../base/read-limited.ts";
 import type { FileEdit } from "../environment.ts";
 import type { Progress, Staged } from "./commit-edits.ts";
@@ -45,6 +46,11 @@ export function readPatchRecord(path: string): PatchRecord | undefined {
   throw new Error("its record is damaged, or was written by a newer Tiro");
 }
 
+/** The start of the name of each record that this process owns. */
+export function ownerName(): string {
+  return `${process.pid}.${birthOf(process.pid)}`;
+}
+
 export function isOwnerGone(recordName: string): boolean {
   const [, pid, birth] = /^(\d+)\.([^.]+)\.[^.]+$/.exec(recordName) ?? [];
   return pid !== undefined && birthOf(Number(pid)) !== birth;
@@ -53,18 +59,17 @@ export function isOwnerGone(recordName: string): boolean {
 /** Records one patch after another. */
 export class PatchRecorder implements Progress {
   readonly #folder: string;
-  readonly #owner: string;
+  readonly #owner = once(ownerName);
   #path: string | undefined;
 
-  constructor(folder: string, owner = processName()) {
+  constructor(folder: string) {
     this.#folder = folder;
-    this.#owner = owner;
   }
 
   begin(id: string, edits: readonly FileEdit[]): void {
     const paths = edits.map(({ path }) => path);
     const line = lineOf({ format: FORMAT, id, paths, newFolders: missingFoldersAbove(paths) });
-    this.#path = join(this.#folder, `${this.#owner}.${id}`);
+    this.#path = join(this.#folder, `${this.#owner()}.${id}`);
     try {
       if (!existsSync(this.#folder)) makePrivateFolder(this.#folder);
       writeFileSync(this.#path, line, { flag: "wx", mode: PRIVATE_FILE });

@@ -5,13 +5,14 @@ import { lstatSync, renameSync, rmdirSync, unlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { describeError, errorCode, isMissing } from "../../base/errors.ts";
 import { writePrivateFile } from "../../base/private-files.ts";
-import { processName } from "../../base/process-birth.ts";
 import type { Ruling } from "../../protocol/decisions.ts";
 import { statsAt } from "../checkpoints/disk.ts";
 import { type StagingPaths, stagingPaths } from "./commit-edits.ts";
 import { ABSENT, inspect } from "./fingerprint.ts";
-import { isOwnerGone, type PatchRecord, readPatchRecord } from "./patch-record.ts";
+import { isOwnerGone, ownerName, type PatchRecord, readPatchRecord } from "./patch-record.ts";
+import { isWarrant, readWarrant } from "./patch-warrant.ts";
 import { PinnedFolder } from "./pinned-folder.ts";
+import { settleUnderWarrant } from "./program-recovery.ts";
 
 const MAX_NAMED_PATHS = 10;
 
@@ -23,38 +24,34 @@ interface Spared {
   readonly isOldContentSaved: boolean;
 }
 
-/** For a record that a command could have forged. */
-interface Caution {
-  /** The folder's name for the user, since the record's path is pinned. */
-  readonly shownIn: string;
-  mayChange(path: string): boolean;
-}
-
-/** Undefined if the patch is still under way, is another start's to settle, or had not begun. */
-export function recoverPatch(recordPath: string, tiroHome: string, caution?: Caution): Ruling | undefined {
-  if (!isOwnerGone(basename(recordPath))) return undefined;
+/** None if the patch is still under way, is another start's to settle, or had not begun. */
+export function recoverPatch(recordPath: string, tiroHome: string): Ruling[] {
+  if (!isOwnerGone(basename(recordPath))) return [];
   // Of several starts, only the one whose rename succeeds goes on.
-  const taken = join(dirname(recordPath), `${processName()}.${basename(recordPath).split(".").at(-1)}`);
+  const taken = join(dirname(recordPath), `${ownerName()}.${basename(recordPath).split(".").at(-1)}`);
   let path = recordPath;
   try {
     renameSync(recordPath, taken);
     path = taken;
-    const record = readPatchRecord(taken);
-    const refused =
-      caution && record && [...record.paths, ...record.newFolders].find((named) => !caution.mayChange(named));
-    if (refused) throw new Error(`this thread may not write ${refused}`);
-    const ruling = record && settle(record, join(tiroHome, "checkpoints", "saved", record.id));
+    const rulings = settleFile(taken, tiroHome);
     unlinkSync(taken);
-    return ruling;
+    return rulings;
   } catch (error) {
-    if (path === recordPath && isMissing(error)) return undefined;
-    return failureAt(caution ? join(caution.shownIn, basename(path)) : path, error);
+    if (path === recordPath && isMissing(error)) return [];
+    const reason = `A patch was cut short, and could not be rolled back: ${describeError(error)}. The next start tries again, unless you remove ${path}.`;
+    return [{ kind: "cutPatch", by: "code", outcome: "failed", subject: path, reason }];
   }
 }
 
-export function failureAt(path: string, error: unknown): Ruling {
-  const reason = `A patch was cut short, and could not be rolled back: ${describeError(error)}. The next start tries again, unless you remove ${path}.`;
-  return { kind: "cutPatch", by: "code", outcome: "failed", subject: path, reason };
+function settleFile(path: string, tiroHome: string): Ruling[] {
+  const settleRecord = (record: PatchRecord): Ruling =>
+    settle(record, join(tiroHome, "checkpoints", "saved", record.id));
+  if (isWarrant(basename(path))) {
+    const warrant = readWarrant(path);
+    return warrant ? settleUnderWarrant(warrant, settleRecord) : [];
+  }
+  const record = readPatchRecord(path);
+  return record ? [settleRecord(record)] : [];
 }
 
 function settle(record: PatchRecord, savedIn: string): Ruling {

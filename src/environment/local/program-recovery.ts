@@ -1,37 +1,49 @@
-// Rolls back the patches of the `apply_patch` program. Any command can forge their records, so this touches only
-// what a sandboxed command could change itself.
-import { readdirSync } from "node:fs";
-import { isInside, realPath } from "../../base/paths.ts";
+// Finds the records that a warrant vouches for. A command wrote them, so they reach no further than it could.
+import { lstatSync, readdirSync, unlinkSync } from "node:fs";
+import { dirname } from "node:path";
+import { describeError } from "../../base/errors.ts";
 import type { Ruling } from "../../protocol/decisions.ts";
 import { accessTo } from "../../sandbox/confinement.ts";
-import { expandGlobs } from "../../sandbox/globs.ts";
-import { failureAt, recoverPatch } from "./patch-recovery.ts";
+import { type PatchRecord, readPatchRecord } from "./patch-record.ts";
+import type { Warrant } from "./patch-warrant.ts";
 import { PinnedFolder } from "./pinned-folder.ts";
-import { isOrdinaryPath, programRecordsIn, removeIfEmpty, type Workspace } from "./program-records.ts";
+import { isOrdinaryPath, removeIfEmpty } from "./program-records.ts";
 
 const MAX_RECORDS = 100;
 
-export function recoverProgramPatches({ cwd, confinement }: Workspace, tiroHome: string): Ruling[] {
-  const root = realPath(cwd);
-  const path = programRecordsIn(root);
-  let folder: PinnedFolder | undefined;
+export function settleUnderWarrant(warrant: Warrant, settle: (record: PatchRecord) => Ruling): Ruling[] {
+  if (!lstatSync(warrant.records, { throwIfNoEntry: false })?.isDirectory()) return [];
+  const folder = new PinnedFolder(warrant.records);
   try {
-    const rules = confinement && expandGlobs(confinement);
-    const mayChange = (target: string): boolean =>
-      isOrdinaryPath(target, root) &&
-      !isInside(target, realPath(tiroHome)) &&
-      (!rules || accessTo(rules, target) === "write");
-    if (!mayChange(path)) throw new Error("this thread may not write there");
-    const pinned = new PinnedFolder(path);
-    folder = pinned;
-    const rulings = readdirSync(pinned.child("."))
+    return readdirSync(folder.child("."))
       .slice(0, MAX_RECORDS)
-      .flatMap((name) => recoverPatch(pinned.child(name), tiroHome, { shownIn: path, mayChange }) ?? []);
-    removeIfEmpty(path);
-    return rulings;
-  } catch (error) {
-    return [failureAt(path, error)];
+      .flatMap((name) => settleOne(folder.child(name), warrant, settle));
   } finally {
-    folder?.close();
+    folder.close();
+    removeIfEmpty(warrant.records);
   }
+}
+
+function settleOne(path: string, warrant: Warrant, settle: (record: PatchRecord) => Ruling): Ruling[] {
+  let record: PatchRecord | undefined;
+  try {
+    record = readWithin(warrant, path);
+  } catch (error) {
+    const subject = warrant.records;
+    const reason = `Nothing was done about a record of a patch in ${subject}: ${describeError(error)}. You can remove that folder.`;
+    return [{ kind: "cutPatch", by: "code", outcome: "failed", subject, reason }];
+  }
+  const rulings = record ? [settle(record)] : [];
+  unlinkSync(path);
+  return rulings;
+}
+
+function readWithin({ records, allowed }: Warrant, path: string): PatchRecord | undefined {
+  if (!lstatSync(path).isFile()) throw new Error("it is not a regular file");
+  const record = readPatchRecord(path);
+  const mayChange = (target: string): boolean =>
+    isOrdinaryPath(target, dirname(records)) && (!allowed || accessTo(allowed, target) === "write");
+  const refused = record && [...record.paths, ...record.newFolders].find((target) => !mayChange(target));
+  if (refused) throw new Error(`it names ${refused}, which its command could not have patched`);
+  return record;
 }

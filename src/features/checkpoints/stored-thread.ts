@@ -32,10 +32,9 @@ export async function withTurns<Result extends { readonly notes: readonly string
 
   const config = withStoredEnvironments(given, featureState);
   const firstOnly = { ...config, environments: config.environments.slice(0, 1) };
-  const rig = await openRig({ env, installation, features: [] }, firstOnly, NOBODY);
   // Otherwise half a patch would count among the changes of the turn that was killed.
-  const workspace = { cwd: config.cwd, confinement: rig.confinement };
-  const cutPatches = (await settleCutPatches(config.homes.tiro, workspace)).map(({ reason }) => reason);
+  const cutPatches = (await settleCutPatches(config.homes.tiro)).map(({ reason }) => reason);
+  const rig = await openRig({ env, installation, features: [] }, firstOnly, NOBODY);
   try {
     const [{ environment, confinement }] = rig.sites;
     const result = await work(

@@ -121,10 +121,7 @@ export class ServedEnvironment {
       opening.earlier,
     );
     this.#opened = { environment, saved: new SavedOutput(config.homes.tiro, opening.outputFolder) };
-    const cutPatches = await settleCutPatches(config.homes.tiro, {
-      cwd: config.cwd,
-      confinement: policy.confinement,
-    });
+    const cutPatches = await settleCutPatches(config.homes.tiro);
     return { ...policy, warnings: [...policy.warnings, ...cutPatches.map(({ reason }) => reason)] };
   }
 
