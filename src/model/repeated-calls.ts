@@ -71,7 +71,7 @@ class RepeatFilter {
   }
 
   #isReplayed(call: CallEntry): boolean {
-    const earlier = this.#trustsIds && RANDOM_ID.test(call.call_id) && this.#byId.get(call.call_id);
+    const earlier = this.#trustsIds && hasRandomId(call) && this.#byId.get(call.call_id);
     if (!earlier || identityOf(earlier) !== identityOf(call)) return false;
     this.isReplay = true;
     return true;
@@ -84,6 +84,11 @@ class RepeatFilter {
     this.#byId.set(own.call_id, own);
     return own;
   }
+}
+
+/** Some servers put the tool's name before a number. */
+function hasRandomId({ call_id, name, namespace }: CallEntry): boolean {
+  return RANDOM_ID.test(call_id.replace(name, "_").replace(namespace ?? "", "_"));
 }
 
 /** Some servers give different calls one id. */

@@ -48,10 +48,11 @@ test.each([
 const DRAWN = { ...LS, call_id: "call_Qx81mZpLk20dWe5rTy7u" };
 
 test("a call that succeeded is dropped when it comes again, but only with an id that was drawn for it", async () => {
-  const history = [HI, ...answered([LS, DRAWN])];
+  const named = { ...LS, name: "getPullRequestStatus", call_id: "functions.getPullRequestStatus:0" };
+  const history = [HI, ...answered([LS, named, DRAWN])];
   const { entries, events } = await attempt([DRAWN], {}, { history });
   expect([entries, events.at(-1)]).toEqual([[], { type: "completed", endTurn: false }]);
-  for (const call of [LS, { ...shell("pwd"), call_id: DRAWN.call_id }])
+  for (const call of [LS, named, { ...shell("pwd"), call_id: DRAWN.call_id }])
     expect((await attempt([call], {}, { history })).entries).toHaveLength(1);
 });
 
