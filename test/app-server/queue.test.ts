@@ -6,6 +6,7 @@ import { MessageQueue } from "../../src/store/details/queue.ts";
 import { createEngine } from "../../src/wiring.ts";
 import { storeThread } from "../store/rollouts.mjs";
 import { refuse, say } from "../support/scripted-model.mjs";
+import { openUi } from "../tui/support.ts";
 import { text } from "./client.mjs";
 import { heldStep, newWorld, openServer } from "./support.ts";
 
@@ -147,6 +148,19 @@ test("a front end with a thread of its own takes the queue, after its own input"
   ];
   for await (const event of thread.events) if (event.type === "turnCompleted") afterTurns.shift()();
   expect(model.requests.map(lastRequest)).toEqual(["typed", "waited", "late"]);
+});
+
+test("the terminal UI runs what was queued before it resumed, and what is queued while it is open", async () => {
+  const w = newWorld();
+  await w.model([say("First answer"), say("Second answer")]);
+  const { id } = storeThread(w, 1);
+  const queue = new MessageQueue(w.path("~/.tiro"), id);
+  queue.add(text("waited"), "a");
+  const ui = await openUi(w, ["resume", id]);
+  await ui.sees("waited", "First answer");
+  queue.add(text("came late"), "b");
+  await ui.sees("came late", "Second answer");
+  expect(queue.list()).toEqual([]);
 });
 
 test("a queue keeps the order that it is given", () => {

@@ -17,7 +17,6 @@ const COMMANDS: ReadonlyMap<string, string> = new Map([
   ["apply", HOSTED],
   ["cloud", HOSTED],
   ["debug app-server", 'To send one message, run: tiro exec --json "TEXT"'],
-  ["debug clear-memories", "Run: tiro memory clear"],
   ["exec-server forward", OWN_WIRE],
   ["migrate-nfs-db", NO_MIGRATION],
   ["migrate-rollouts", NO_MIGRATION],

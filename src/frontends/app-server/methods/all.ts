@@ -14,6 +14,7 @@ import { GOAL_METHODS } from "./goals.ts";
 import { HISTORY_METHODS } from "./history.ts";
 import { HISTORY_VIEW_METHODS } from "./history-views.ts";
 import { HOOK_METHODS } from "./hooks.ts";
+import { IMPORT_METHODS } from "./import.ts";
 import { MCP_METHODS } from "./mcp.ts";
 import { MEMORY_METHODS } from "./memory.ts";
 import type { Methods } from "./method.ts";
@@ -56,6 +57,7 @@ export const METHODS: Methods = {
   ...HISTORY_METHODS,
   ...HISTORY_VIEW_METHODS,
   ...HOOK_METHODS,
+  ...IMPORT_METHODS,
   ...MCP_METHODS,
   ...MEMORY_METHODS,
   ...MODEL_METHODS,

@@ -37,6 +37,7 @@ const Start = v.object({
   environments: v.nullish(v.array(v.object({ environmentId: v.string() })), []),
   dynamicTools: v.nullish(v.array(v.union([Namespace, Tool])), []),
   ephemeral: maybeFlag,
+  allowProviderModelFallback: maybeFlag,
   threadSource: maybeText,
 });
 const Resume = v.object({ ...Start.entries, threadId: v.string(), excludeTurns: maybeFlag });
@@ -94,6 +95,7 @@ async function open(
       tools: params.dynamicTools.flatMap(clientTools),
       ephemeral: start.type !== "resume" && params.ephemeral === true,
       isAttended: true,
+      mayReplaceModel: params.allowProviderModelFallback === true,
       source: SOURCE,
       originator: start.type === "resume" ? undefined : connection.client?.name,
       threadSource: params.threadSource ?? undefined,
