@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { parse } from "smol-toml";
 import { expect } from "vitest";
 import { Palette } from "../../src/frontends/tui/terminal/palette.ts";
@@ -184,7 +185,7 @@ test("/worktree moves the thread, and brings its work back", async ({ w }) => {
   await ui.sees("Removed ~/.tiro/worktrees/");
 });
 
-test("tui.resume_cwd takes a thread back to its own folder", async ({ w }) => {
+test("tui.resume_cwd takes a thread back to its own folder, while that exists", async ({ w }) => {
   await w.model([say("Noted.")], {
     tables: '[tui]\nresume_cwd = "session"\nstatus_line = ["current-dir", "context-remaining"]',
   });
@@ -192,4 +193,11 @@ test("tui.resume_cwd takes a thread back to its own folder", async ({ w }) => {
   const { threadId } = await w.run(["exec", "--json", "-C", "app", "hello"]);
   const ui = await openUi(w, ["resume", threadId]);
   await ui.sees(/─\n {2}\S+project\/app +\d+% context left/);
+  ui.type(ctrl("d"));
+  await ui.exited;
+  rmSync(w.path("app"), { recursive: true });
+  await (await openUi(w, ["resume", threadId])).sees(
+    /no such\s+folder/,
+    /─\n {2}\S+project +\d+% context left/,
+  );
 });

@@ -5,7 +5,7 @@ import { uuidV7 } from "../../base/ids.ts";
 import { spellOut } from "../../base/printable.ts";
 import { httpUrl } from "../../base/urls.ts";
 import type { Config } from "../../config/config.ts";
-import { flag, readSettings, table } from "../../config/schema.ts";
+import { flag, orIgnored, readSettings, table } from "../../config/schema.ts";
 import { isRequest } from "../../context/compaction/kinds.ts";
 import type { FeatureContext } from "../../engine/feature.ts";
 import type { NameThreadRequests } from "../../protocol/extensions/thread-names.ts";
@@ -15,7 +15,7 @@ import { Labels } from "../../store/labels.ts";
 import { nameThread } from "../../store/manage-threads.ts";
 import instructions from "./name.md";
 
-const NamesSchema = table(() => ({ tui: table(() => ({ thread_names: flag })) }));
+const NamesSchema = table(() => ({ tui: table(() => ({ thread_names: orIgnored(flag) })) }));
 const EXCERPT_LENGTH = 1500;
 const MAX_NAME_LENGTH = 60;
 const TIME_LIMIT_MS = 60_000;

@@ -149,7 +149,10 @@ export class App {
     const goesBack = this.preferences.tui.resume_cwd === "session" && !this.launch.namesFolder;
     if (!stored || !goesBack || stored.summary.id === this.#session?.thread.info.id) return this;
     const config = { ...this.config, cwd: stored.summary.cwd };
-    const setup = await this.client.request("readSetup", { config });
+    const setup = await this.client.request("readSetup", { config }).catch((error: unknown) => {
+      this.transcript.warn(`${describeError(error)} The thread goes on in ${shortPath(this.setup.cwd)}.`);
+    });
+    if (!setup) return this;
     if (setup.cwd !== this.setup.cwd)
       this.transcript.add(note(`The thread works in ${shortPath(setup.cwd)}`));
     return { config, setup };
