@@ -33,3 +33,9 @@ test("review --worktree reviews a checkout of its own, and reports paths from it
     "cannot be used together",
   );
 });
+
+test("debug clear-memories needs no --force", async ({ w }) => {
+  w.write("~/.tiro/memories/memory_summary.md", "remembered");
+  expect(await w.run(["debug", "clear-memories"])).toMatchObject({ code: 0 });
+  expect(w.exists("~/.tiro/memories/memory_summary.md")).toBe(false);
+});
