@@ -18,6 +18,8 @@ export interface ConfigRequest {
   readonly ignoreRules?: boolean;
   readonly enableFeatures?: readonly string[];
   readonly disableFeatures?: readonly string[];
+  /** They take the place of Tiro's own defaults, below every file. */
+  readonly featureDefaults?: Readonly<Record<string, boolean>>;
   /** `--add-dir`, relative to the process's folder. */
   readonly extraWritableRoots?: readonly string[];
   /** Absolute paths of the front end's own secrets, which sandboxed commands cannot read. */

@@ -74,6 +74,13 @@ test.for([
   expect(requests[1].text.match(/SAYS-\w+/g)).toEqual(told);
 });
 
+test("a client of the app server can allow that", async () => {
+  const { w, model, client } = await openServer();
+  w.configure(model.url, { slug: "usual", top: withHidden(w) });
+  const started = await client.call("thread/start", { model: "typo", allowProviderModelFallback: true });
+  expect(started.model).toBe("usual");
+});
+
 test("the model that stands in has the reviewer that the requirements give it", async ({ w }) => {
   w.write("../etc/codex/requirements.toml", 'auto_review.required_on_models = ["usual"]');
   await w.model([], { slug: "typo", top: withHidden(w) });

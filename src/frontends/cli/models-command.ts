@@ -12,10 +12,10 @@ const FOOTER = "Prices are US dollars for a million tokens. For another provider
 export async function modelsCommand(args: Arguments, engine: Engine): Promise<number> {
   const request = providerRequest(args, undefined);
   const config = engine.readConfig(request);
-  const { models, warnings } = await engine.request("listModels", { config: request });
+  const { models, hidden = [], warnings } = await engine.request("listModels", { config: request });
   [...config.warnings, ...warnings].forEach(printWarning);
   if (args.has("json")) {
-    printJsonLine({ models });
+    printJsonLine({ models: [...models, ...hidden.map((model) => ({ ...model, isHidden: true }))] });
   } else {
     process.stdout.write(inColumns([HEADINGS, ...models.map(cellsOf)]));
     process.stderr.write(`${FOOTER}\n`);
