@@ -62,3 +62,14 @@ test("a thread names the program that began it, and its whole history draws a no
   const { gauges } = await client.call("server/diagnostics");
   expect(gauges).toContainEqual({ name: "core.threads.live", value: 1 });
 });
+
+test("a client learns what the machine's requirements enforce", async () => {
+  const requirements =
+    'enforce_residency = "us"\nallowed_login_methods = ["api"]\n[models.new_thread]\nmodel = "small"';
+  const { client } = await openServer([], { requirements });
+  expect((await client.call("configRequirements/read")).requirements).toMatchObject({
+    enforceResidency: "us",
+    allowedLoginMethods: ["api"],
+    models: { newThread: { model: "small", serviceTier: null } },
+  });
+});

@@ -141,7 +141,7 @@ test("a resumed thread goes on with its last model, unless the client names one 
 
 test("methods for what Tiro does not have say so", async () => {
   const { client, threadId } = await threadOf();
-  const enablement = { apps: true };
+  const enablement = { unheard_of: true };
   expect(await client.call("experimentalFeature/enablement/set", { enablement })).toEqual({ enablement: {} });
   const inProject = client.call("thread/metadata/update", { threadId, projectId: "mine" });
   await expect(inProject).rejects.toThrow("project not found");

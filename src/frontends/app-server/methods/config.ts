@@ -12,6 +12,7 @@ import { readUserLayers } from "../../../config/user-layers.ts";
 import type { SettingEdit } from "../../../protocol/setup.ts";
 import { describeLayers, layerMetadata, versionOf } from "../codex/config-layers.ts";
 import { configWith, keyPathOf, leavesOf } from "../codex/overrides.ts";
+import { codexRequirements } from "../codex/requirements.ts";
 import { CODES, RpcError } from "../rpc-error.ts";
 import { type Call, type Methods, maybeFlag, maybeText, method } from "./method.ts";
 
@@ -42,18 +43,8 @@ export const CONFIG_METHODS: Methods = {
   ),
 
   "configRequirements/read": (_params, call) => {
-    const all = requirementsOf(call).map(({ values }) => values);
-    const last = <Key extends keyof Requirements["values"]>(key: Key): unknown =>
-      all.findLast((values) => values[key] !== undefined)?.[key] ?? null;
-    const requirements = {
-      allowedApprovalPolicies: last("allowed_approval_policies"),
-      allowedApprovalsReviewers: last("allowed_approvals_reviewers"),
-      allowedSandboxModes: last("allowed_sandbox_modes"),
-      allowedPermissionProfiles: last("allowed_permission_profiles"),
-      defaultPermissions: last("default_permissions"),
-      featureRequirements: last("features"),
-    };
-    return { requirements: all.length > 0 ? requirements : null };
+    const files = requirementsOf(call);
+    return { requirements: files.length > 0 ? codexRequirements(files) : null };
   },
 
   "permissionProfile/list": method(InFolder, async ({ cwd }, call) => {
