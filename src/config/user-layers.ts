@@ -31,6 +31,7 @@ export function readUserLayers(options: ConfigOptions): UserLayers {
     folders.flatMap((folder) => readLayer(kind, join(folder, name), env) ?? []);
 
   const base = [
+    ...defaultsLayer(options),
     ...read("system", systemFolders, CONFIG_FILE),
     ...(options.ignoreUserConfig ? [] : read("user", homeFolders, CONFIG_FILE)),
   ];
@@ -49,6 +50,11 @@ export function readUserLayers(options: ConfigOptions): UserLayers {
   const profile = [...inlineProfiles(name, [...base, ...above]), ...read("profile", homeFolders, fileName)];
   const notFound = `There is no profile named "${name}". Check the name, or create ${join(homes.tiro, fileName)}.`;
   return { ...places, below: [...base, ...profile], above, warnings: profile.length ? [] : [notFound] };
+}
+
+function defaultsLayer({ featureDefaults: features = {} }: ConfigOptions): Layer[] {
+  if (Object.keys(features).length === 0) return [];
+  return [{ kind: "commandLine", source: "the client's switches", table: { features } }];
 }
 
 function workingFolder(given: string): string {

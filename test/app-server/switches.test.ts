@@ -2,8 +2,21 @@ import { expect, test } from "vitest";
 import { storeThread } from "../store/rollouts.mjs";
 import { openServer } from "./support.ts";
 
-test("a client switches a feature for later threads, but not against the user's config", async () => {
-  const { client, model } = await openServer([], { tables: "[features]\ncodex_hooks = true" });
+test("no switch of a client's beats a project's config or a later setting of the user's", async () => {
+  const { w, client } = await openServer();
+  const isOn = async (name) =>
+    (await client.call("experimentalFeature/list")).data.find((feature) => feature.name === name).enabled;
+  await client.call("experimentalFeature/enablement/set", {
+    enablement: { memories: true, view_image: false },
+  });
+  expect([await isOn("memories"), await isOn("view_image")]).toEqual([true, false]);
+  await client.call("config/value/write", { keyPath: "features.memory_tool", value: false });
+  w.write(".codex/config.toml", "[features]\nview_image = true");
+  expect([await isOn("memories"), await isOn("view_image")]).toEqual([false, true]);
+});
+
+test("a client switches a feature for later threads, but no guard", async () => {
+  const { client, model } = await openServer();
   const enablement = { view_image: false, hooks: false, unheard_of: true };
   expect(await client.call("experimentalFeature/enablement/set", { enablement })).toEqual({
     enablement: { view_image: false },

@@ -5,7 +5,6 @@ import type { ConfigRequest } from "../../protocol/requests.ts";
 import { ClientCommands } from "./client-commands.ts";
 import { Connection, type Link, type Request } from "./connection.ts";
 import { METHODS } from "./methods/all.ts";
-import { withSwitches } from "./methods/features.ts";
 import type { Belongings, ServerControl, Services } from "./methods/method.ts";
 import { LoadedThreads } from "./threads/loaded-threads.ts";
 import { McpStartups } from "./threads/mcp-startups.ts";
@@ -17,9 +16,9 @@ const LAST_ANSWERS_MS = 2000;
 
 /** What all clients share, whichever way they came in. */
 export class Server implements ServerControl {
-  readonly config: ConfigRequest;
   /** Resolves when every thread is closed and every request is answered. */
   readonly stopped: Promise<void>;
+  readonly #config: ConfigRequest;
   readonly #services: Omit<Services, "config">;
   readonly #connections = new Set<Connection>();
   readonly #stopping = new AbortController();
@@ -35,7 +34,7 @@ export class Server implements ServerControl {
     setMaxListeners(0, stopping);
     const queues = new Queues(homes.tiro, threads, broadcast, stopping);
     threads.observers.push(queues, new UnreadTurns(homes.tiro, broadcast));
-    this.config = config;
+    this.#config = config;
     this.#services = {
       server: this,
       engine,
@@ -105,7 +104,7 @@ export class Server implements ServerControl {
     if (this.#stopping.signal.aborted) throw new TiroError("The server is shutting down.");
     const run = Object.hasOwn(METHODS, method) ? METHODS[method] : undefined;
     if (!run) throw new TiroError(`Invalid request: unknown variant \`${method}\`. Tiro has no such method.`);
-    const config = withSwitches(this.config, this.#services.featureSwitches);
+    const config = { ...this.#config, featureDefaults: Object.fromEntries(this.#services.featureSwitches) };
     return run(params, { ...this.#services, ...own, config, connection, requestId: id, reply });
   }
 }

@@ -1,11 +1,28 @@
 // The switches in `[features]`. None is on trial.
 import * as v from "valibot";
 import { FEATURE_DEFAULTS, isFeatureOn, OLDER_FEATURE_NAMES } from "../../../config/features.ts";
-import { originOf } from "../../../config/layer.ts";
-import type { ConfigRequest } from "../../../protocol/requests.ts";
 import { configWith } from "../codex/overrides.ts";
 import { type Methods, maybeText, method, Paged } from "./method.ts";
 import { pageOf } from "./paging.ts";
+
+/** Editors set switches unasked, so none of these guards anything, or lets a command reach further. */
+const SWITCHABLE = [
+  "async_compaction",
+  "code_mode",
+  "current_time_reminder",
+  "default_mode_request_user_input",
+  "fast_mode",
+  "goals",
+  "image_generation",
+  "memories",
+  "multi_agent",
+  "multi_agent_v2",
+  "realtime_conversation",
+  "recommended_plugins",
+  "send_message_to_user_async",
+  "sleep_tool",
+  "view_image",
+];
 
 export const FEATURE_METHODS: Methods = {
   "experimentalFeature/list": method(v.object({ ...Paged.entries, threadId: maybeText }), (params, call) => {
@@ -23,23 +40,14 @@ export const FEATURE_METHODS: Methods = {
     return { data: features, nextCursor };
   }),
 
-  // It takes the place of a default, never of the user's word. The result lists what was set.
+  // It takes the place of a default, never of the user's word. The result lists what was taken.
   "experimentalFeature/enablement/set": method(
     v.object({ enablement: v.record(v.string(), v.boolean()) }),
-    ({ enablement }, { engine, server, featureSwitches }) => {
-      const { layers } = engine.readConfig(server.config);
-      const isOpen = (name: string): boolean =>
-        [name, OLDER_FEATURE_NAMES.get(name) ?? name].every((key) => !originOf(layers, ["features", key]));
-      const taken = Object.entries(enablement).filter(
-        ([name]) => Object.hasOwn(FEATURE_DEFAULTS, name) && isOpen(name),
-      );
-      for (const [name, isOn] of taken) featureSwitches.set(name, isOn);
+    ({ enablement }, { featureSwitches }) => {
+      const taken = Object.entries(enablement).filter(([name]) => SWITCHABLE.includes(name));
+      // A present name beats an older one in any layer, so under the older name it yields to both.
+      for (const [name, isOn] of taken) featureSwitches.set(OLDER_FEATURE_NAMES.get(name) ?? name, isOn);
       return { enablement: Object.fromEntries(taken) };
     },
   ),
 };
-
-export function withSwitches(config: ConfigRequest, switches: ReadonlyMap<string, boolean>): ConfigRequest {
-  const settings = [...switches].map(([name, isOn]) => `features.${name}=${isOn}`);
-  return { ...config, overrides: [...settings, ...(config.overrides ?? [])] };
-}

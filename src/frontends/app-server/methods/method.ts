@@ -13,8 +13,6 @@ import type { McpStartups } from "../threads/mcp-startups.ts";
 import type { Queues } from "../threads/queues.ts";
 
 export interface ServerControl {
-  /** From its command line. */
-  readonly config: ConfigRequest;
   readonly connections: ReadonlySet<Connection>;
   drain(): Promise<void>;
   stop(): Promise<void>;
@@ -24,7 +22,7 @@ export interface Services {
   readonly server: ServerControl;
   readonly engine: Engine;
   readonly homes: Homes;
-  /** The server's own, with `featureSwitches`. A client's settings lie over it. */
+  /** From the server's command line, with `featureSwitches`. A client's settings lie over it. */
   readonly config: ConfigRequest;
   readonly featureSwitches: Map<string, boolean>;
   readonly threads: LoadedThreads;
