@@ -19,6 +19,7 @@ const RESULTS = {
   "config/value/write": "ConfigWriteResponse",
   "configRequirements/read": "ConfigRequirementsReadResponse",
   "windowsSandbox/readiness": "WindowsSandboxReadinessResponse",
+  "externalAgentConfig/import/readHistories": "ExternalAgentConfigImportHistoriesReadResponse",
   "remoteControl/status/read": "RemoteControlStatusReadResponse",
 };
 

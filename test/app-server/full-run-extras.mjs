@@ -63,3 +63,13 @@ export async function useProcesses(client, world) {
   await about("kill");
   await client.next("process/exited");
 }
+
+export async function useImporter(client, world) {
+  const importer = (method, params) => client.call(`externalAgentConfig/${method}`, params);
+  world.write("~/.claude/commands/hello.md", "Say hello");
+  const { items } = await importer("detect", { includeHome: true });
+  await importer("import", { migrationItems: items });
+  await client.next("externalAgentConfig/import/completed");
+  await importer("import/recordHistory", { providerId: "other", itemTypeResults: [] });
+  await importer("import/readHistories");
+}

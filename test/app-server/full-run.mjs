@@ -11,7 +11,7 @@ import {
   streamItems,
 } from "../support/scripted-model.mjs";
 import { spawnServer, text } from "./client.mjs";
-import { lookAround, useProcesses, useProjects, useQueue } from "./full-run-extras.mjs";
+import { lookAround, useImporter, useProcesses, useProjects, useQueue } from "./full-run-extras.mjs";
 
 const PIXEL =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
@@ -70,6 +70,7 @@ export async function fullRun(world) {
   await useProcesses(client, world);
   await manageThread(client, threadId);
   await useFiles(client, world);
+  await useImporter(client, world);
   await useSetup(client, world);
   client.child.stdin.end();
   await client.exited;
