@@ -8,9 +8,14 @@ import { openUi, seesAtRest } from "./support.ts";
 import { ctrl } from "./terminal.mjs";
 
 const selection = { start: { line: 1, character: 0 }, end: { line: 2, character: 4 } };
-/** Codex takes the same answer. */
+/** In the form that Codex takes, with more selected than a prompt may carry. */
 const ideContext = {
-  activeFile: { label: "a.js", path: "src/a.js", selection, activeSelectionContent: "const chosen" },
+  activeFile: {
+    label: "a.js",
+    path: "src/a.js",
+    selection,
+    activeSelectionContent: `const chosen ${"語".repeat(20_000)}`,
+  },
   openTabs: [{ label: "b.js", path: "src/b.js" }],
 };
 

@@ -2,12 +2,14 @@
 import { join } from "node:path";
 import { describeError, TiroError } from "../../../base/errors.ts";
 import { findHomes } from "../../../config/homes.ts";
+import { truncateMiddle } from "../../../context/truncate.ts";
 import type { App } from "../app.ts";
 import { switchedTo } from "../slash/command.ts";
 import { note, warning } from "../transcript/cell.ts";
 import { askEditor, type EditorState } from "./ask-editor.ts";
 
-const MAX_SELECTION_LENGTH = 40_000;
+/** Below what the engine takes for one entry of context. */
+const MAX_TOKENS = 9000;
 const MAX_TABS = 50;
 
 export async function toggleIde(app: App, argument: string): Promise<void> {
@@ -43,12 +45,12 @@ function inWords({ activeFile, openTabs }: EditorState): string {
   const tabs = openTabs.slice(0, MAX_TABS).map(({ path }) => path);
   const { selection, activeSelectionContent: selected } = activeFile ?? {};
   const lines = selection ? `, lines ${selection.start.line + 1} to ${selection.end.line + 1}` : "";
-  const cut = selected && selected.length > MAX_SELECTION_LENGTH ? " (only its start)" : "";
-  return [
+  const text = [
     tabs.length > 0 && `Open in the user's editor: ${tabs.join(", ")}`,
     activeFile && `In view: ${activeFile.path}`,
-    selected && `Selected${lines}${cut}:\n${selected.slice(0, MAX_SELECTION_LENGTH)}`,
+    selected && `Selected${lines}:\n${selected}`,
   ]
     .filter(Boolean)
     .join("\n");
+  return truncateMiddle(text, MAX_TOKENS);
 }
