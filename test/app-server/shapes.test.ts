@@ -37,11 +37,17 @@ test("a host is allowed or blocked for good only by its own name", () => {
   ]).toEqual(["alwaysAllowHost", "alwaysBlockHost", "decline"]);
 });
 
-test("permissions that are granted only in part are declined", () => {
+test("permissions can be granted whole, in part or not at all", () => {
   const permissions = { ...NO_PERMISSIONS, write: ["/a"], network: true };
   const { params, read } = prompt({ type: "permissions", permissions }, ONCE, THREAD);
   expect(read({ permissions: params.permissions, scope: "session" })).toEqual(THREAD);
-  expect(read({ permissions: { network: { enabled: true } } }).type).toBe("decline");
+  expect(read({ permissions: { network: { enabled: true } } })).toEqual({
+    type: "accept",
+    scope: "turn",
+    only: { ...NO_PERMISSIONS, network: true },
+  });
+  const entries = [{ path: { type: "path", path: "/a/b" }, access: "deny" }];
+  expect(read({ permissions: { fileSystem: { write: ["/a"], entries } } }).type).toBe("decline");
   expect(read({ permissions: {} })).toEqual(DECLINE);
 });
 

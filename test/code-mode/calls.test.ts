@@ -90,7 +90,7 @@ sandboxTest("a nested call is put to the user, and does not run once its cell ha
   expect((await next("approvalResolved")).requestId).toBe(late.request.id);
   let event = await next("itemCompleted");
   while (event.item.id !== late.request.itemId) event = await next("itemCompleted");
-  expect([event.item.status, w.exists("late")]).toEqual(["failed", false]);
+  expect([event.item.status, w.exists("late")]).toEqual(["declined", false]);
 });
 
 test("the same cell with the same results ends the turn, whatever its wall times, but waiting does not", async ({
