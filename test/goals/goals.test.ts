@@ -71,6 +71,8 @@ test.for([
   ["a success in between", [say("a"), say("b"), shell("true")], 7, "blocked", "called no tool"],
   ["an error", [refuse(400, { message: "no way" })], 1, "blocked", "no way"],
   ["a rate limit", () => refuse(429, { message: "slow down" }), 1, "usageLimited", "slow down"],
+  ["a spent quota", [refuse(429, { code: "insufficient_quota" })], 1, "usageLimited", "quota"],
+  ["no credit", [refuse(402, { message: "pay up" })], 1, "usageLimited", "pay up"],
 ])("a goal with %s stops", async ([_name, script, count, status, words], { w }) => {
   const { requests } = await w.model(script, { provider: "request_max_retries = 0\nstream_max_retries = 0" });
   const client = await openClient(w);
