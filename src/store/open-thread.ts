@@ -42,7 +42,8 @@ export async function claimThread(homes: Homes, request: ThreadRequest): Promise
     const ownPath = current?.isOwn && current.id === id ? current.path : undefined;
     // Any other thread gets a file of its own, with a copy of every line.
     const need = ownPath ? "prompt" : "all";
-    const whole = current ? readPast(current, homes, warnings, need) : { meta: undefined, lines: [] };
+    let whole: Past = current ? readPast(current, homes, warnings, need) : { meta: undefined, lines: [] };
+    if (current && !current.isOwn) whole = (await import("./codex-history.ts")).withSendableHistory(whole);
     const cut = start.type === "fork" ? start.beforeTurnId : undefined;
     const past = cut === undefined ? whole : { ...whole, lines: linesBefore(whole.lines, cut) };
     return {
