@@ -280,3 +280,24 @@ test("notify gets the turn as one argument, unless the agent could write its pro
   await client.run("go");
   expect(warningsOf(client)).toEqual([expect.stringContaining("the agent could write")]);
 });
+
+test.for([
+  [undefined, 10_000],
+  [50, 50],
+  [20_000, 20_000],
+  [0, 25_000],
+  [90_000, 25_000],
+  ["many", 10_000],
+])(
+  "with additionalContextLimit = %s, a hook adds %i tokens",
+  async ([additionalContextLimit, tokens], { w }) => {
+    writeHooks(w, { SessionStart: { command: "printf '%0200000d' 0 | tr 0 '~'", additionalContextLimit } });
+    const { requests } = await w.model([], { top: "model_context_window = 100000" });
+    await (await openClient(w, BYPASS)).run("go");
+    const added = requests[0]
+      .said("developer")
+      .match(/~{20,}/g)
+      .join("");
+    expect(added.length / 4).toBeCloseTo(tokens, -1);
+  },
+);

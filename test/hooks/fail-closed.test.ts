@@ -26,11 +26,23 @@ test.for([
 test.for([
   ["passes", { PreToolUse: { command: "true", failClosed: true } }],
   ["does not ask for it", { PreToolUse: { command: "exit 1" } }],
+  ["asks to continue", { PreToolUse: { command: "exit 1", onFailure: "continue" } }],
   ["runs in the background", { PreToolUse: { command: "exit 1", failClosed: true, async: true } }],
   ["guards nothing", { Stop: { command: "exit 1", failClosed: true } }],
 ])("the turn goes as usual with a hook that %s", async ([, events], { w }) => {
   expect(await outputWith(w, events)).toContain("secret");
   expect(w.decisions().filter(({ outcome }) => outcome === "blocked")).toEqual([]);
+});
+
+test.for(["block", "blok"])("a guard with onFailure = %s blocks when it fails", async (onFailure, { w }) => {
+  const output = await outputWith(w, { PreToolUse: { command: "exit 1", onFailure } });
+  expect(output).toContain("Command blocked by PreToolUse hook: the hook failed");
+  expect(w.exists("ran")).toBe(false);
+});
+
+test("onFailure blocks nothing while its hook is skipped", async ({ w }) => {
+  const events = { PreToolUse: { command: "exit 1", onFailure: "block" } };
+  expect(await outputWith(w, events, UNTRUSTED)).toContain("secret");
 });
 
 test("it withholds a result", async ({ w }) => {

@@ -33,6 +33,33 @@ test("the hashes that Codex 0.177.3 stored are accepted", async ({ w }) => {
   expect(await trustOf(w)).toEqual(["trusted", "trusted", "trusted", "trusted"]);
 });
 
+// From Codex's `hooks/list`. Tiro 0.1 stored the first for every such hook.
+const PLAIN_HASH = "a7de97b60e1412f8e936f33ad7e97c04dfe69190d43e61d14c46265643383835";
+const BLOCKING_HASH = "65edec614bb680f4f9095946ff934e2e8feb2265525ca2df037a77b579998100";
+
+test.for([
+  [{ onFailure: "block" }, "trusted", BLOCKING_HASH],
+  [{ onFailure: "continue" }, "trusted", "1066b836e5df9081b603f2225692a9bb4e7d00b51331dfadcc3b0111374c391a"],
+  [
+    { additionalContextLimit: 0 },
+    "trusted",
+    "b83fcb70e3fc051d1c098a827831ec8ed8bde267ea557f6666dc2d4b4ba78182",
+  ],
+  [
+    { onFailure: "block", additionalContextLimit: 77, statusMessage: "s" },
+    "trusted",
+    "6be09b316642bc8e8482f8fd581d6977bf92f166e0d76ae728790863a4ae85a6",
+  ],
+  [{ onFailure: "block", additionalContextLimit: 2500 }, "trusted", BLOCKING_HASH],
+  [{ onFailure: "block", additionalContextLimit: 77 }, "trusted", PLAIN_HASH],
+  [{ onFailure: "continue" }, "modified", BLOCKING_HASH],
+  [{ onFailure: "block", command: "false" }, "modified", PLAIN_HASH],
+])("a hook with %j is %s under the hash %s", async ([fields, trust, hash], { w }) => {
+  const file = writeHooks(w, { PreToolUse: { command: "true", ...fields } });
+  await w.model([], { tables: `[hooks.state."${file}:pre_tool_use:0:0"]\ntrusted_hash = "sha256:${hash}"` });
+  expect(await trustOf(w)).toEqual([trust]);
+});
+
 test("tiro hooks trust lets a hook run, until it changes", async ({ w }) => {
   const file = writeHooks(w, { UserPromptSubmit: ["echo x >> ~/one", "touch ~/two"] });
   expect((await w.turn([])).stderr).toContain(

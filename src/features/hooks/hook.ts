@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import * as v from "valibot";
 import { describeError } from "../../base/errors.ts";
 import type { Warn } from "../../config/layer.ts";
+import { orIgnored, wholeNumber } from "../../config/schema.ts";
 import { isTable } from "../../config/toml.ts";
 import type { Plugin } from "../../engine/plugin.ts";
 import { HOOK_EVENTS, type HookEvent, type HookOrigin } from "../../protocol/hook-runs.ts";
@@ -11,6 +12,15 @@ const MAX_TIMEOUT_SECONDS = 24 * 60 * 60;
 const NOT_EVENTS = ["state", "bypass_trust", "managed_dir", "windows_managed_dir"];
 const WITHOUT_MATCHER: readonly HookEvent[] = ["UserPromptSubmit", "Stop"];
 const GUARDS: readonly HookEvent[] = ["UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse"];
+const WITH_CONTEXT: readonly HookEvent[] = [
+  "SessionStart",
+  "SubagentStart",
+  "UserPromptSubmit",
+  "PreToolUse",
+  "PostToolUse",
+];
+/** Codex's default, which its hash leaves out. */
+const UNHASHED_CONTEXT_LIMIT = 2500;
 
 export interface HookSource {
   readonly file: string;
@@ -31,9 +41,15 @@ export interface Hook {
   readonly isAsync: boolean;
   /** It blocks when it gives no answer. That can only restrict, so the hash leaves it out. */
   readonly failsClosed: boolean;
+  /** It blocks when it runs and fails. One that is skipped blocks only if it fails closed. */
+  readonly blocksOnFailure: boolean;
+  /** The most tokens of context that it may add, where it names a limit. */
+  readonly contextLimit: number | undefined;
   readonly statusMessage: string | undefined;
   /** As Codex computes it, so that its stored hashes hold. */
   readonly hash: string;
+  /** Without `onFailure` and `additionalContextLimit`, which stored trust may lack. Neither changes what runs. */
+  readonly plainHash: string;
   matches(names: readonly string[]): boolean;
 }
 
@@ -48,6 +64,8 @@ const Handler = v.object({
   timeout: v.nullish(v.pipe(v.number(), v.minValue(0))),
   async: v.nullish(v.boolean(), false),
   failClosed: v.fallback(v.nullish(v.boolean(), false), true),
+  onFailure: v.nullish(v.fallback(v.picklist(["continue", "block"]), "block")),
+  additionalContextLimit: orIgnored(wholeNumber(0)),
   statusMessage: v.nullish(v.string()),
 });
 
@@ -83,24 +101,38 @@ function hookOf(written: unknown, place: Pick<Hook, "source" | "event" | "matche
   if (!parsed.success)
     throw new Error(`${v.getDotPath(parsed.issues[0]) ?? "hooks"}: ${parsed.issues[0].message}`);
 
-  const { command, async: isAsync } = parsed.output;
+  const { command, async: isAsync, failClosed } = parsed.output;
   const { source, event, matcher } = place;
   const statusMessage = parsed.output.statusMessage ?? undefined;
   const usual = event === "SessionEnd" || event === "Interrupt" ? 1 : 600;
   const timeout = Math.max(parsed.output.timeout ?? usual, 1);
   const eventName = event.replace(/(?<=[a-z])(?=[A-Z])/g, "_").toLowerCase();
+  const onFailure = parsed.output.onFailure ?? undefined;
+  const limit = WITH_CONTEXT.includes(event) ? parsed.output.additionalContextLimit : undefined;
   // The keys are in sorted order.
-  const handler = { async: isAsync, command, statusMessage, timeout, type: "command" };
-  const identity = JSON.stringify({ event_name: eventName, hooks: [handler], matcher });
+  const handler = {
+    additionalContextLimit: limit === UNHASHED_CONTEXT_LIMIT ? undefined : limit,
+    async: isAsync,
+    command,
+    onFailure,
+    statusMessage,
+    timeout,
+    type: "command",
+  };
+  const hashOf = (fields: object): string =>
+    sha256(JSON.stringify({ event_name: eventName, hooks: [fields], matcher }));
   return {
     ...place,
     key: `${source.name}:${eventName}:${position}`,
     command,
     timeoutSeconds: Math.min(timeout, MAX_TIMEOUT_SECONDS),
     isAsync,
-    failsClosed: parsed.output.failClosed && GUARDS.includes(event),
+    failsClosed: failClosed && GUARDS.includes(event),
+    blocksOnFailure: (failClosed || onFailure === "block") && GUARDS.includes(event),
+    contextLimit: limit === 0 ? Number.POSITIVE_INFINITY : limit,
     statusMessage,
-    hash: sha256(identity),
+    hash: hashOf(handler),
+    plainHash: hashOf({ ...handler, additionalContextLimit: undefined, onFailure: undefined }),
     matches: compileMatcher(matcher),
   };
 }

@@ -155,14 +155,14 @@ export class HookRunner {
       if (signal.aborted && event === "UserPromptSubmit")
         return inPlaceOf(hook, "block", "the turn ended before it answered, so send the prompt again");
       this.#reportFailure(hook, answer.failure, turn);
-      return hook.failsClosed ? inPlaceOf(hook, "block", `the hook failed: ${answer.failure}`) : [];
+      return hook.blocksOnFailure ? inPlaceOf(hook, "block", `the hook failed: ${answer.failure}`) : [];
     }
 
     const fit = (text: string): string => truncateMiddle(text, this.#context.model.toolOutputTokenLimit);
     const said = {
       ...answer,
       reason: fit(answer.reason),
-      context: fit(answer.context ?? ""),
+      context: truncateMiddle(answer.context ?? "", this.#contextLimitOf(hook)),
       hook,
       runId: run.id,
     };
@@ -174,6 +174,13 @@ export class HookRunner {
       );
     }
     return [said];
+  }
+
+  /** Whatever a hook asks for, it must leave room in the window for the work. */
+  #contextLimitOf({ contextLimit }: Hook): number {
+    const { toolOutputTokenLimit, contextWindow } = this.#context.model;
+    if (contextLimit === undefined) return toolOutputTokenLimit;
+    return Math.min(contextLimit, Math.floor(contextWindow / 4));
   }
 
   #reportFailure(hook: Hook, reason: string, turn: FeatureTurn | undefined): void {

@@ -40,8 +40,9 @@ export async function trustOf(
   const flags = mergeLayers(layers.filter(({ kind }) => kind === "commandLine"));
   if (valueAt(flags, ["hooks", "bypass_trust"]) === true) return { status: "trusted" };
 
-  if (stored("trusted_hash") === undefined) return { status: "untrusted", obstacle: "it is not trusted" };
-  if (stored("trusted_hash") !== hook.hash) return modified("it has changed since it was trusted");
+  const hash = stored("trusted_hash");
+  if (hash === undefined) return { status: "untrusted", obstacle: "it is not trusted" };
+  if (hash !== hook.hash && hash !== hook.plainHash) return modified("it has changed since it was trusted");
   const contents = stored("trusted_contents");
   // A plugin that can no longer be read whole is not the one that was trusted.
   if (contents !== undefined && contents !== (await hook.source.plugin?.fingerprint().catch(() => undefined)))

@@ -7,7 +7,7 @@ export const HOOKS_KINDS = {
       skipped: { by: ["code"], rule: "It is not trusted, or it or its script has changed since it was." },
       failed: {
         by: ["code"],
-        rule: "It could not start, failed, timed out or gave invalid JSON. It decides nothing, unless it has `failClosed`.",
+        rule: "It could not start, failed, timed out or gave invalid JSON. It decides nothing, unless `onFailure` or `failClosed` makes it block.",
       },
       blocked: {
         by: ["hook"],
