@@ -4,7 +4,7 @@ import { box } from "../remote/support.ts";
 import { openClient } from "../support/engine.ts";
 import { sandboxTest as test } from "../support/fixtures.ts";
 import { patch, refuse, say, shell } from "../support/scripted-model.mjs";
-import { World } from "../support/world.mjs";
+import { until, World } from "../support/world.mjs";
 import { escalate, models, verdict } from "./reviewing.ts";
 
 const never = () => undefined;
@@ -140,6 +140,34 @@ describe("the risk scorer", () => {
     await models(w, scripts, tables);
     await exec(w);
     expect(w.exists("~/out")).toBe(false);
+  });
+
+  test.for([
+    { since: "nothing", isAllowed: true },
+    { since: "a new message", isAllowed: false },
+    { since: "a rewind and a new message", isAllowed: false },
+  ])("with max_score_lag and $since since, it does: $isAllowed", async ({ since, isAllowed }, { w }) => {
+    const onceScored = (step) => async () => {
+      await until(() => client.decisions("review").includes("scored by reviewer"));
+      return step;
+    };
+    const later =
+      since === "nothing" ? [onceScored(outsidePatch(w))] : [onceScored(say("ok")), outsidePatch(w)];
+    const scripts = {
+      agent: [shell("true"), ...later],
+      scorer: [say("low"), never],
+      reviewer: [verdict("deny")],
+    };
+    await models(w, scripts, `${tables}\nmax_score_lag = 1`, 'approvals_reviewer = "auto_review"');
+    const client = await openClient(w);
+    await client.run("tidy up");
+    if (since.includes("rewind")) {
+      const { turnId } = client.seen.find(({ type }) => type === "turnStarted");
+      await client.thread.request("rewind", { beforeTurnId: turnId, files: false, conversation: true });
+    }
+    if (since !== "nothing") await client.run("write nothing outside");
+    expect(client.decisions("patch").at(-1)).toBe(`${isAllowed ? "approved" : "declined"} by reviewer`);
+    expect(w.exists("~/out")).toBe(isAllowed);
   });
 
   test("a command that leaves the sandbox is always reviewed", async ({ w }) => {

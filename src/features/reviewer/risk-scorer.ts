@@ -4,14 +4,20 @@ import { uuidV7 } from "../../base/ids.ts";
 import type { FeatureContext } from "../../engine/feature.ts";
 import type { Model } from "../../model/model.ts";
 import type { GateTurn } from "../../permissions/approver.ts";
-import { callInput, type HistoryEntry, isCall, textMessage, textOf } from "../../protocol/history.ts";
+import {
+  type CallEntry,
+  callInput,
+  type HistoryEntry,
+  isCall,
+  textMessage,
+  textOf,
+} from "../../protocol/history.ts";
 import { sideModel, withPolicy } from "./review.ts";
 import instructions from "./scorer.md";
-import { countUserMessages, showsLatestCallWhole, transcriptOf } from "./transcript.ts";
+import { followsUsersLastWord, showsLatestCallWhole, transcriptOf } from "./transcript.ts";
 
 interface Rating {
-  readonly callId: string;
-  readonly userMessages: number;
+  readonly call: CallEntry | undefined;
   /** Never rejects. */
   readonly done: Promise<void>;
   /** Undefined until it is done. False too when the scorer failed, or saw only a part of the call. */
@@ -31,23 +37,22 @@ export class RiskScorer {
 
   /** Resolves when the call has its own score. */
   async scored(callId: string): Promise<void> {
-    await this.#ratings.findLast((rating) => rating.callId === callId)?.done;
+    await this.#ratings.findLast((rating) => rating.call?.call_id === callId)?.done;
   }
 
   /** Whether the call's own score, or while that is pending a recent one, is low and follows the user's last word. */
   vouchesFor(callId: string): boolean {
-    const end = this.#ratings.findLastIndex((rating) => rating.callId === callId) + 1;
+    const end = this.#ratings.findLastIndex((rating) => rating.call?.call_id === callId) + 1;
     const { maxScoreLag } = this.#context.config.permissions.autoReview;
     const recent = this.#ratings.slice(Math.max(end - 1 - maxScoreLag, 0), end);
     const newest = recent.findLast((rating) => rating.isLow !== undefined);
-    return newest?.isLow === true && newest.userMessages === countUserMessages(this.#context.history());
+    return newest?.isLow === true && followsUsersLastWord(newest.call, this.#context.history());
   }
 
   scoreLatestCall(turn: GateTurn): void {
     const history = [...this.#context.history()];
     const rating: Rating = {
-      callId: history.findLast(isCall)?.call_id ?? "",
-      userMessages: countUserMessages(history),
+      call: history.findLast(isCall),
       done: this.#rate(history, turn).then((isLow) => {
         rating.isLow = isLow && showsLatestCallWhole(history);
       }),

@@ -49,9 +49,14 @@ function behind(
   ];
 }
 
-/** It changes whenever the user says something, and with that, what they have authorised. */
-export function countUserMessages(history: readonly HistoryEntry[]): number {
-  return history.filter((entry) => entry.type === "message" && lineOf(entry)?.from === "user").length;
+/** False once the user has said more, or a rewind or a compaction has taken the call out of the history. */
+export function followsUsersLastWord(
+  call: HistoryEntry | undefined,
+  history: readonly HistoryEntry[],
+): boolean {
+  const isFromUser = (entry: HistoryEntry): boolean =>
+    entry.type === "message" && lineOf(entry)?.from === "user";
+  return call !== undefined && history.lastIndexOf(call) > history.findLastIndex(isFromUser);
 }
 
 function lineOf(entry: HistoryEntry): Line | undefined {
