@@ -40,7 +40,6 @@ describe("Codex's command lines", () => {
     ["exec --cloud --env e go", /no flag --cloud.*hosted service/],
     ["exec-server --listen ws://host", /no flag --listen.*stdin and stdout/],
     ["update", /no command "update".*Install/],
-    ["agents", /no command "agents".*resume --all/],
     ["app-server daemon bootstrap", /no command "app-server daemon bootstrap".*daemon start/],
     ["migrate-rollouts --apply", /as they are/],
   ])("%s is refused with the reason", ([line, reason]) => {

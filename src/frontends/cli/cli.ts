@@ -39,6 +39,8 @@ export async function runCli(argv: readonly string[], loadEngine: () => Promise<
 
 function checkTerminal({ path }: Command, args: Arguments): void {
   if (process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb") return;
+  if (path[0] === "agents")
+    throw new TiroError("tiro agents needs a terminal. Without one, run: tiro threads --all");
   const exec = ["tiro exec", ...path, ...(args.has("local") ? ["--local"] : [])].join(" ");
   const advice = `Without one, run: ${exec}${path.length > 0 ? " --last" : ""} "TASK"`;
   const [word = ""] = args.operands;

@@ -7,7 +7,6 @@ const OWN_WIRE = "Tiro's exec-server speaks to another Tiro, over stdin and stdo
 const NO_STATE = "Name the sandbox with -s MODE or -P PROFILE.";
 
 const COMMANDS: ReadonlyMap<string, string> = new Map([
-  ["agents", "To pick a thread, run: tiro resume --all. For one in the daemon, add --remote unix://"],
   ["app-server daemon bootstrap", "Tiro installs no service. Run: tiro app-server daemon start"],
   ["app-server daemon disable-remote-control", HOSTED],
   ["app-server daemon enable-remote-control", HOSTED],

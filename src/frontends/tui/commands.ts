@@ -45,6 +45,13 @@ const PICKING_COMMANDS: readonly Command[] = [
     flags: PICKING_FLAGS,
     operands: 2,
   },
+  {
+    path: ["agents"],
+    usage: "",
+    summary: "See what the daemon's threads are doing, and open one",
+    flags: UI_FLAGS,
+    operands: 0,
+  },
 ];
 
 export const COMPLETION_COMMAND: Command = {

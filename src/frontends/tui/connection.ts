@@ -2,11 +2,14 @@
 import type { Engine } from "../../engine/engine.ts";
 import type { Client } from "../../protocol/client.ts";
 import type { DownloadDisplay } from "../../protocol/requests.ts";
+import type { OpenThread } from "../app-server/open-threads.ts";
+import type { RemoteClient } from "../app-server/remote-client.ts";
 import { takingQueue } from "../common/taking-queue.ts";
 import type { Launch } from "./launch.ts";
 
 export interface Connection extends Client {
   readonly isRemote: boolean;
+  listOpenThreads?(): Promise<OpenThread[]>;
   close?(): Promise<void>;
 }
 
@@ -16,7 +19,8 @@ export async function connect(
   download: DownloadDisplay,
   signal: AbortSignal,
 ): Promise<Connection> {
-  if (launch.remote) return connectRemote(launch.remote);
+  const server = await findServer(launch);
+  if (server) return connectionTo(server);
   const engine = await loadEngine();
   return {
     isRemote: false,
@@ -31,13 +35,17 @@ export async function connect(
   };
 }
 
-async function connectRemote({ url, token }: NonNullable<Launch["remote"]>): Promise<Connection> {
-  const { connectClient } = await import("../app-server/remote-client.ts");
-  const client = await connectClient(url, token);
+async function findServer({ remote, prefersDaemon }: Launch): Promise<RemoteClient | undefined> {
+  if (remote) return (await import("../app-server/remote-client.ts")).connectClient(remote.url, remote.token);
+  return prefersDaemon ? (await import("../app-server/daemon/connect.ts")).connectToDaemon() : undefined;
+}
+
+function connectionTo(client: RemoteClient): Connection {
   return {
     isRemote: true,
     request: (name, params) => client.request(name, params),
     startThread: (config, request) => client.startThread(config, request),
+    listOpenThreads: async () => (await import("../app-server/open-threads.ts")).listOpenThreads(client),
     close: () => client.close(),
   };
 }

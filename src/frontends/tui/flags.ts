@@ -5,7 +5,8 @@ export const TUI_FLAGS = {
   "remote-auth-token-env": { value: "NAME", help: "The variable that holds the token for --remote" },
   "include-non-interactive": { help: "Also list the threads of tiro exec and other programs" },
 
-  // Codex's switches for what Tiro does anyway.
+  // Codex's switch for what Tiro does anyway.
   "no-alt-screen": {},
+  // Only `tiro agents` would use the daemon.
   "no-daemon": {},
 } as const satisfies Record<string, Flag>;

@@ -6,9 +6,11 @@ import { configRequest } from "../cli/config-request.ts";
 import { imagePaths } from "../cli/image-paths.ts";
 import { type Remote, readRemote } from "../cli/remote.ts";
 
+const IN_PROCESS_FLAGS = ["no-daemon", "local", "worktree"] as const;
+
 export interface Launch {
   readonly config: ConfigRequest;
-  readonly mode: "new" | "resume" | "fork";
+  readonly mode: "new" | "resume" | "fork" | "agents";
   /** With neither this nor `takesLatest`, the user picks the thread. */
   readonly threadName: string | undefined;
   readonly takesLatest: boolean;
@@ -17,6 +19,8 @@ export interface Launch {
   readonly prompt: string | undefined;
   readonly images: readonly string[];
   readonly remote: Remote | undefined;
+  /** Whether to attach to the daemon, if one is running. */
+  readonly prefersDaemon: boolean;
   readonly localModel: string | undefined;
   readonly namesFolder: boolean;
   readonly trusts: boolean;
@@ -26,7 +30,7 @@ export interface Launch {
 
 export function readLaunch(args: Arguments): Launch {
   const [word] = args.commandPath;
-  const mode = word === "resume" || word === "fork" ? word : "new";
+  const mode = word === "resume" || word === "fork" || word === "agents" ? word : "new";
   const namesThread = mode !== "new" && !args.has("last");
   const [first, second] = args.operands;
   if (!namesThread && second !== undefined) throw new UsageError("Name a thread or pass --last, not both.");
@@ -40,6 +44,7 @@ export function readLaunch(args: Arguments): Launch {
     prompt: namesThread ? second : first,
     images: imagePaths(args),
     remote: readRemote(args),
+    prefersDaemon: mode === "agents" && !IN_PROCESS_FLAGS.some((flag) => args.has(flag)),
     localModel: args.value("local") || undefined,
     namesFolder: args.has("cd") || args.has("worktree"),
     trusts: args.has("trust"),

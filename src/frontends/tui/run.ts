@@ -1,6 +1,7 @@
 // A run of the terminal UI, from the first frame to the last line.
 import { setImmediate as readKeys } from "node:timers/promises";
 import { waitAtMost } from "../../base/async.ts";
+import { shellJoin } from "../../base/text.ts";
 import type { Engine } from "../../engine/engine.ts";
 import type { DownloadDisplay, ThreadRequest } from "../../protocol/requests.ts";
 import { App, type Surroundings } from "./app.ts";
@@ -33,6 +34,8 @@ class Run {
   readonly #end = new AbortController();
   #client: Connection | undefined;
   #app: App | undefined;
+  /** Whether the run has ended while a turn goes on in the server. */
+  #leavesTurn = false;
 
   constructor(ui: Ui, launch: Launch) {
     this.#ui = ui;
@@ -107,13 +110,14 @@ class Run {
     }
     if (launch.usesWorktree) config = { ...config, ...(await client.request("createWorktree", { config })) };
     if (config !== launch.config) setup = await client.request("readSetup", { config });
-    ui.print([`  ${dotted([dim(shortPath(setup.cwd)), launch.remote && dim("remote")])}`]);
+    ui.print([`  ${dotted([dim(shortPath(setup.cwd)), client.isRemote && dim("remote")])}`]);
     return new App(surroundings, config, setup);
   }
 
   async #chooseThread(app: App): Promise<ThreadRequest["start"] | undefined> {
     const { mode: type, threadName, takesLatest, listsAllFolders } = this.#launch;
     if (type === "new") return { type };
+    if (type === "agents") return (await import("./overview.ts")).pickOpenThread(app);
     if (takesLatest)
       return { type, query: { type: "latest", cwd: listsAllFolders ? undefined : app.setup.cwd } };
     const idOrName = threadName ?? (await (await import("./slash/threads.ts")).pickThread(app, type));
@@ -132,7 +136,13 @@ class Run {
   }
 
   async #close(): Promise<void> {
-    await this.#app?.close().catch(() => {});
+    const session = this.#app?.session;
+    // Closing its thread would interrupt the turn. Nobody could come back to one that is not stored.
+    const canGoOn =
+      this.#client?.isRemote === true && session?.isBusy === true && session.thread.info.path !== null;
+    this.#leavesTurn = canGoOn && typeof this.#end.signal.reason === "number";
+    if (this.#leavesTurn) session?.leave();
+    else await this.#app?.close().catch(() => {});
     await this.#client?.close?.();
   }
 
@@ -147,7 +157,13 @@ class Run {
     const { usage, thread } = this.#app.session;
     const counts = `Tokens: ${tokenCounts(usage)}`;
     this.#ui.print(["", `  ${dim(dotted([counts, cost(usage.costUsd)]))}`]);
-    if (thread.info.path !== null)
-      this.#ui.print([`  ${dim("To go on:")} ${cyan(`tiro resume ${safeLine(thread.info.id)}`)}`]);
+    if (thread.info.path === null) return;
+    const resume = ["tiro", "resume", thread.info.id];
+    if (this.#leavesTurn) {
+      // The server holds the thread, so only a client of it can go on.
+      resume.push("--remote", this.#launch.remote?.url ?? "unix://");
+      this.#ui.print([`  ${dim("The turn was left to the server.")}`]);
+    }
+    this.#ui.print([`  ${dim("To go on:")} ${cyan(safeLine(shellJoin(resume)))}`]);
   }
 }

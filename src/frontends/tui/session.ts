@@ -97,6 +97,11 @@ export class Session {
     this.thread.submit({ type: "interrupt" });
   }
 
+  /** Expects the thread's events to end, and does not close it. */
+  leave(): void {
+    this.isClosing = true;
+  }
+
   async close(): Promise<void> {
     this.isClosing = true;
     this.thread.submit({ type: "shutdown" });

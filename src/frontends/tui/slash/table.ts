@@ -30,6 +30,7 @@ const approve = lazy(() => import("./approve.ts"));
 const composer = lazy(() => import("./composer.ts"));
 const config = lazy(() => import("./config.ts"));
 const copy = lazy(() => import("./copy.ts"));
+const daemon = lazy(() => import("./daemon.ts"));
 const display = lazy(() => import("./display.ts"));
 const ide = lazy(() => import("../ide/ide.ts"));
 const importing = lazy(() => import("./import.ts"));
@@ -126,6 +127,7 @@ const GROUPS: Readonly<Record<string, readonly Omit<SlashCommand, "group">[]>> =
     { name: "fast", summary: "Turn the provider's priority tier on or off", run: provider("toggleFast") },
     { name: "init", summary: "Write an AGENTS.md for this project", run: work("init") },
     { name: "import", summary: "Bring over your setup of Claude Code", run: importing("importSetup") },
+    { name: "daemon", summary: "Show, start or stop the background server", run: daemon("manageDaemon") },
     { name: "logout", summary: "Remove the provider's saved key, and quit", run: provider("logout") },
   ],
   More: [
