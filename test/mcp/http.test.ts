@@ -2,6 +2,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { connect } from "node:net";
 import { expect, test } from "vitest";
+import { isAlive } from "../remote/support.ts";
 import { engineOf } from "../support/engine.ts";
 import { until } from "../support/world.mjs";
 import { startGuardedServer } from "./guarded-server.ts";
@@ -172,6 +173,12 @@ test.for([
     expect.stringContaining(fault),
     [],
   ]);
+});
+
+test("a helper that fails leaves no process behind", async () => {
+  const { w, use } = await guardedThread(helper("sleep 600 >/dev/null & echo $! > pid; exit 3"));
+  expect(await use("view")).toContain("ended with 3");
+  await until(() => !isAlive(Number(w.read("~/pid"))));
 });
 
 test("a project's helper is refused if commands can write its script", async () => {

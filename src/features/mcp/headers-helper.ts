@@ -1,9 +1,14 @@
 // Runs a server's `http_headers_helper`. Like a stdio server, it runs outside the sandbox.
-import { exec } from "node:child_process";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Readable } from "node:stream";
 import * as v from "valibot";
-import { describeError, errorCode, TiroError } from "../../base/errors.ts";
+import { abortable } from "../../base/async.ts";
+import { describeError, TiroError } from "../../base/errors.ts";
 import { userFolder } from "../../config/homes.ts";
 import { mapOf, text } from "../../config/schema.ts";
+import { signalGroup } from "../../environment/local/janitor.ts";
+import type { Launch } from "../../sandbox/sandbox.ts";
 import { launchOf, refuseReplaceable } from "./program.ts";
 import type { ServerSettings } from "./settings.ts";
 import type { Surroundings } from "./surroundings.ts";
@@ -27,18 +32,7 @@ export async function runHeadersHelper(
     true,
     around,
   );
-  const limits = {
-    timeout: TIMEOUT_SEC * 1000,
-    maxBuffer: LONGEST_OUTPUT_KIB * 1024,
-    killSignal: "SIGKILL",
-  } as const;
-
-  const output = await new Promise<string>((resolve, reject) => {
-    const child = exec(script, { cwd, env, signal, windowsHide: true, ...limits }, (error, stdout) =>
-      error ? reject(failure(howItFailed(error))) : resolve(stdout),
-    );
-    child.stdin?.end();
-  });
+  const output = await outputOf(script, { cwd, env }, signal);
   const headers = v.safeParse(v.pipe(v.string(), v.parseJson(), mapOf(text)), output);
   if (headers.success) return headers.output;
   throw failure("did not print one JSON object of strings");
@@ -49,11 +43,46 @@ function pathsIn(script: string): string[] {
   return words.map((word) => word.replace(/^["']|["']$/g, "")).filter((word) => word.includes("/"));
 }
 
-function howItFailed(error: Error & { code?: unknown; killed?: boolean; signal?: unknown }): string {
-  if (errorCode(error) === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
-    return `printed more than ${LONGEST_OUTPUT_KIB} KiB`;
-  if (errorCode(error)) return `could not be run (${describeError(error)})`;
-  return error.killed ? `did not finish in ${TIMEOUT_SEC} s` : `ended with ${error.code ?? error.signal}`;
+async function outputOf(
+  script: string,
+  place: Pick<Launch, "cwd" | "env">,
+  signal: AbortSignal,
+): Promise<string> {
+  const timeLimit = AbortSignal.timeout(TIMEOUT_SEC * 1000);
+  const child = spawn(script, {
+    ...place,
+    shell: true,
+    // In a group of its own, so that a failure ends what the shell has started too.
+    detached: process.platform !== "win32",
+    stdio: ["ignore", "pipe", "ignore"],
+    windowsHide: true,
+  });
+  try {
+    const [output, [code, killedBy]] = await abortable(
+      Promise.all([readBounded(child.stdout), once(child, "exit")]),
+      AbortSignal.any([signal, timeLimit]),
+    );
+    if (code !== 0) throw failure(`ended with ${code ?? killedBy}`);
+    return output;
+  } catch (error) {
+    if (child.pid !== undefined && !signalGroup(child.pid, "SIGKILL")) child.kill("SIGKILL");
+    child.stdout.destroy();
+    signal.throwIfAborted();
+    if (error instanceof TiroError) throw error;
+    throw failure(
+      timeLimit.aborted ? `did not finish in ${TIMEOUT_SEC} s` : `could not be run (${describeError(error)})`,
+    );
+  }
+}
+
+async function readBounded(stream: Readable): Promise<string> {
+  let output = "";
+  for await (const chunk of stream.setEncoding("utf8")) {
+    output += chunk;
+    if (output.length > LONGEST_OUTPUT_KIB * 1024)
+      throw failure(`printed more than ${LONGEST_OUTPUT_KIB} KiB`);
+  }
+  return output;
 }
 
 function failure(what: string): TiroError {
