@@ -93,3 +93,12 @@ test("the program finishes a patch that an interrupt lands in, and leaves no rec
   expect(filesOf(w)).toEqual({ "a.txt": "new\n", "b.txt": "new\n" });
   expect(fs.readdirSync(w.path("~/.tiro/patches"))).toEqual([]);
 });
+
+test("a command that leaves the sandbox vouches for no more than the sandbox allows", async ({ w }) => {
+  w.write("~/.tiro/rules/default.rules", 'prefix_rule(pattern = ["grep"], decision = "allow")');
+  const run = await w.turn([
+    shell(`grep -rh -e allowed -e apply_patch ${w.path("~/.tiro/patches")}`),
+    say("done"),
+  ]);
+  expect(run.last.output).toContain(`{"path":"${w.path(".git")}","access":"read"}`);
+});

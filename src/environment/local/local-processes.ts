@@ -89,7 +89,8 @@ export class LocalProcesses {
   async #warrantFor({ confinement }: ProcessRequest): Promise<Issued | undefined> {
     const { homes, cwd } = this.#setup.config;
     const { issueWarrant } = await import("./patch-warrant.ts");
-    return issueWarrant(patchRecordsIn(homes.tiro), cwd, confinement);
+    // The thread's sandboxed commands can write among the records of one that has left the sandbox.
+    return issueWarrant(patchRecordsIn(homes.tiro), cwd, confinement ?? this.#setup.confinement);
   }
 
   #trusted(env: Variables, { distrustsWorkspace }: ProcessRequest): Variables {

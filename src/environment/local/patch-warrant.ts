@@ -17,7 +17,7 @@ const Rule = v.object({ path: v.string(), access: v.picklist(["write", "read", "
 const WarrantSchema = v.object({
   format: v.literal(FORMAT),
   records: v.string(),
-  /** Absent for a command that ran with no sandbox. */
+  /** Absent in a thread that has no sandbox. */
   allowed: v.optional(v.object({ rules: v.array(Rule), deniedGlobs: v.array(v.string()) })),
 });
 
