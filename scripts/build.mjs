@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { writeBytecode } from "./bytecode.mjs";
@@ -44,9 +45,10 @@ function bundle(input, output) {
       entryFileNames: "[name].cjs",
       chunkFileNames: "[name]-[hash].cjs",
       dynamicImportInCjs: false,
-      // Names stay, for stack traces. One character past ASCII would double a source in memory.
-      minify: { compress: true, mangle: false, codegen: { asciiOnly: true } },
-      comments: { annotation: false },
+      // Functions and classes keep their names, for stack traces. ASCII is quickest to read.
+      minify: { compress: true, mangle: { keepNames: true }, codegen: { asciiOnly: true } },
+      // The licences are in THIRD-PARTY-NOTICES.txt.
+      comments: false,
       ...output,
     },
   });
@@ -69,6 +71,9 @@ writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), notices);
 chmodSync(join(dist, "tiro.cjs"), 0o755);
 
 const loaded = output.filter(({ name, isEntry }) => name === "main" || !isEntry);
+const misread = loaded.find(({ code }) => !isAscii(Buffer.from(code)));
+if (misread)
+  throw new Error(`${misread.fileName} has a character past ASCII, which the loader would misread`);
 const engine = loaded.find(({ name }) => name === "engine");
 for (const chunk of loaded) if (chunk !== engine) writeBytecode(join(dist, chunk.fileName));
 await rehearse(join(dist, "tiro.cjs")).catch((error) => {

@@ -16,7 +16,7 @@ function load(name: string): unknown {
   const bytecodePath = `${filename}.v8`;
   const cachedData = existsSync(bytecodePath) ? readFileSync(bytecodePath) : undefined;
   // As `wrap` from node:module does, which takes two milliseconds to load.
-  const source = `(function (exports, require, module, __filename, __dirname) { ${readFileSync(filename, "utf8")}\n});`;
+  const source = `(function (exports, require, module, __filename, __dirname) { ${readFileSync(filename, "latin1")}\n});`;
   const run = new Script(source, { filename, cachedData }).runInThisContext();
   const chunk = { exports: {} };
   chunks.set(name, chunk);
