@@ -23,7 +23,7 @@ const SOURCES = {
   "An editor's answer": [
     "frontends/tui/ide/ MAX_ANSWER_MIB",
     "frontends/tui/ide/ MAX_TABS",
-    "frontends/tui/ide/ MAX_SELECTION_LENGTH",
+    "frontends/tui/ide/ MAX_TOKENS",
   ],
   "Messages in a thread's queue": ["store/details/ MAX_QUEUED_MESSAGES"],
   "A config": ["base/ MAX_SETTINGS_MIB"],
