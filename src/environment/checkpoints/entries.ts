@@ -2,9 +2,9 @@
 import { readdirSync, readlinkSync, type Stats } from "node:fs";
 import { isMissing } from "../../base/errors.ts";
 import { PROTECTED_NAMES } from "../../sandbox/confinement.ts";
+import { isMarkedFolder } from "../../sandbox/placeholder.ts";
 import { type Entry, type Gap, NO_STAMP, type Stamp } from "./listing.ts";
 
-const STICKY = 0o1000;
 // A second write within one tick of the file system's clock leaves the same times.
 const TICK_MS = 20;
 const COARSE_TICK_MS = 2000;
@@ -51,7 +51,7 @@ export function link(path: string, name: string, before: Entry | undefined): Ent
 
 /** The sandbox of any Tiro process puts these in a root for as long as it runs. */
 export function isPlaceholder(path: string, name: string, stats: Stats): boolean {
-  if (!(stats.mode & STICKY && stats.isDirectory() && PROTECTED_NAMES.includes(name))) return false;
+  if (!isMarkedFolder(stats) || !PROTECTED_NAMES.includes(name)) return false;
   const names = attempt((folder) => readdirSync(folder), path);
   return typeof names === "string" || names.length === 0;
 }

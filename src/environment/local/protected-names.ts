@@ -11,12 +11,12 @@ import {
   PROTECTED_NAMES,
   type WritableRepository,
 } from "../../sandbox/confinement.ts";
+import { PLACEHOLDER_MARK } from "../../sandbox/placeholder.ts";
 import { repairRepository } from "./git-repairs.ts";
 import type { Janitor } from "./janitor.ts";
 
-// The janitor knows a placeholder by its sticky bit.
-const PLACEHOLDER_MODE = 0o1755;
-const PLACEHOLDER_FILE_MODE = 0o1644;
+const PLACEHOLDER_MODE = PLACEHOLDER_MARK | 0o755;
+const PLACEHOLDER_FILE_MODE = PLACEHOLDER_MARK | 0o644;
 
 /** Puts a placeholder at each missing protected name, so that there is something to mount read-only. */
 export async function placePlaceholders(confinement: Confinement, janitor: Janitor): Promise<void> {

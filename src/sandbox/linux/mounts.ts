@@ -3,8 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { describeError, errorCode, isMissing, TiroError } from "../../base/errors.ts";
 import { ancestors, isInside, linkTarget } from "../../base/paths.ts";
 import { accessTo, type Confinement, type PathRule, PROTECTED_NAMES, settleRules } from "../confinement.ts";
-
-const STICKY_BIT = 0o1000;
+import { isMarkedFolder } from "../placeholder.ts";
 
 interface Mount extends PathRule {
   readonly stats: Stats;
@@ -129,5 +128,5 @@ function readOnlyArguments(
 }
 
 function isEmptyPlaceholder(path: string, stats: Stats): boolean {
-  return stats.isDirectory() && (stats.mode & STICKY_BIT) !== 0 && readdirSync(path).length === 0;
+  return isMarkedFolder(stats) && readdirSync(path).length === 0;
 }
