@@ -67,6 +67,14 @@ test("a binding takes its key from a default, in any of Codex's spellings", () =
   ]);
 });
 
+test("the byte that Ctrl+/ shares with Ctrl+- stops undoing once the user gives Ctrl+/ a job", () => {
+  const actionsOf = (table) => pressesOf(table, "\x1f")[0].actions;
+  expect(actionsOf({})).toContain("composer.undo");
+  expect(actionsOf({ global: { toggle_side_conversation: "ctrl-/" } })).toEqual([
+    "global.toggle_side_conversation",
+  ]);
+});
+
 test.for([
   ["global.hide_pane", "f5", "no such action"],
   ["global.copy", 5, "takes a key"],

@@ -134,7 +134,7 @@ test("/permissions takes what Codex saves in a preset, and still asks before ful
   await ui.sees(/✗ .*approvals_reviewer/s, "· read-only, never asks");
 });
 
-test("keys reach the search, the side question and the other threads", async ({ w }) => {
+test("keys reach the sent draft, the search, the side question and the other threads", async ({ w }) => {
   await w.model(counting);
   const ui = await openUi(w, ["first"]);
   await seesAtRest(ui, "Answer 1.");
@@ -146,7 +146,11 @@ test("keys reach the search, the side question and the other threads", async ({ 
     ui.type(ESC);
     await seesAtRest(ui, "Ask for anything");
   };
-  await visit("\x1f", "Ask on the side");
+  ui.type("\x1f");
+  await ui.sees("─\n› second\n");
+  ui.type(ctrl("c"));
+  await visit(`${ctrl("x")}s`, "Ask on the side");
+  await visit("\x1b[47;5u", "Ask on the side");
   await visit("\x1b[D", "Resume a thread");
   await visit(ctrl("s"), "Earlier prompts", "  second\n› first");
   await visit(`${F[3]}answer\r`, "◆ Transcript", "match 1 of 2");

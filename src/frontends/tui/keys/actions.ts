@@ -12,7 +12,7 @@ export const DEFAULT_KEYS = {
     toggle_vim_mode: "",
     toggle_fast_mode: "",
     toggle_raw_output: "alt-r",
-    toggle_side_conversation: "ctrl-/",
+    toggle_side_conversation: "leader s, ctrl-/",
     open_warnings: "f2",
     quit: "ctrl-d",
   },

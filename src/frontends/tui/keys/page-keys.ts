@@ -43,8 +43,6 @@ export class PageKeys {
   app: App | undefined;
   readonly #parts: PageParts;
   readonly secondPress = new SecondPress(() => this.#parts.ui.refresh());
-  /** Whether the draft has been edited since the last one was sent. */
-  #isTouched = false;
 
   readonly #handlers: Partial<Record<Action, (key: Press) => unknown>> = {
     "global.open_transcript": () => this.#showTranscript(false),
@@ -106,8 +104,8 @@ export class PageKeys {
     const action = key.actions.find((each) => this.#applies(each, key));
     // With nothing written there is no reason to leave insert mode first.
     const interruptsAtOnce = action === "chat.interrupt_turn" && composer.isEmpty;
-    if (!interruptsAtOnce && composer.vim?.key(key)) this.#isTouched = true;
-    else if (action) this.#perform(action, key);
+    if (!interruptsAtOnce && composer.vim?.key(key)) return;
+    if (action) this.#perform(action, key);
     else if (key.name === "escape") this.#escape();
     else if (key.name === "ctrl+c") this.#cancel();
     else void this.attempt(() => this.#edit(key));
@@ -128,7 +126,7 @@ export class PageKeys {
         return session?.isBusy === false || !edits;
       case "global.toggle_side_conversation":
         // Most terminals send the same for Ctrl+/ and Ctrl+-.
-        return !isBound(key, "composer.undo") || (!this.#isTouched && this.#parts.ui.composer.isEmpty);
+        return !isBound(key, "composer.undo");
       default:
         return true;
     }
@@ -145,7 +143,6 @@ export class PageKeys {
       throw new TiroError(`The paste is over ${MAX_PASTE_MIB} MiB. Put the text in a file, and name that.`);
     const { composer } = this.#parts.ui;
     const image = key.name === "paste" ? pastedImagePath(key.text ?? "") : undefined;
-    this.#isTouched = true;
     if (image) composer.attachImage(image);
     else composer.key(key);
   }
@@ -159,7 +156,6 @@ export class PageKeys {
   #submit(isQueued: boolean): void {
     const { ui, recall, outbox } = this.#parts;
     const draft = ui.composer.take();
-    this.#isTouched = false;
     if (draft.text === "") return;
     recall.remember(draft);
     outbox.add(draft, isQueued);

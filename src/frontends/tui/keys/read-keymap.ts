@@ -79,6 +79,9 @@ class KeymapReader implements KeymapReading {
       all.push(keys);
     }
     for (const keys of all) this.#takeFromDefaults(action, keys);
+    // Most terminals send the same for both, so a default on Ctrl+- would hide the user's choice.
+    if (all.includes("ctrl-/") && !this.#chosen.has("composer.undo"))
+      this.#takeFromDefaults(action, "ctrl--");
     this.bindings.set(action, [...new Set(all)]);
     this.#chosen.add(action);
     return undefined;
