@@ -85,6 +85,7 @@ test.each(["SIGKILL", "SIGTERM"])("neither a server nor its children outlive Tir
 
 test("each broken server is named, and the others work", async () => {
   const tables = `${plainServer("demo")}
+http_headers_helper_env_vars = ["IDLE"]
 [mcp_servers.absent]\ncommand = "no-such-program"
 [mcp_servers.both]\ncommand = "x"\nurl = "https://both.test"
 [mcp_servers.typed]\ncommand = "x"\nargs = "y"

@@ -20,7 +20,7 @@ const ENDPOINT_KEYS = [
   "bearer_token_env_var",
   "http_headers",
   "env_http_headers",
-  ...HELPER_KEYS,
+  "http_headers_helper",
 ];
 const oneServerSchema = table(() => ({ mcp_servers: mapOf(serverSchema) }));
 
