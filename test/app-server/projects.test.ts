@@ -39,6 +39,12 @@ test("projects are made once, changed, and ordered by place or by their newest t
   await expect(client.call("project/read", { projectId: "../x" })).rejects.toThrow("project not found");
 });
 
+test("a thread starts even if its project is unknown", async () => {
+  const { client } = await withProjects();
+  expect((await client.call("thread/start", { projectId: "of-codex" })).thread.projectId).toBeNull();
+  expect(client.heard("warning")).toMatchObject([{ message: expect.stringContaining("in no project") }]);
+});
+
 test("a thread is in one project, as is its fork, until the project is deleted", async () => {
   const { w, client, create, listed } = await withProjects();
   const { id: projectId } = await create("work");

@@ -135,9 +135,12 @@ test("what a version lacks is refused before anything is sent, and its server's 
   const onSetup = ({ send }) => send({ type: "error", error: { message: "no such voice" } });
   const { realtime, start } = await openVoice(w, [], { onSetup });
   await expect(start({ version: "v1", output: "text" })).rejects.toThrow("always speaks");
-  await expect(start({ initialItems: [{ role: "user", text: "x" }] })).rejects.toThrow(
-    "takes no initial items",
-  );
   expect(realtime.request).toBeUndefined();
   for (const version of ["v1", "v3"]) await expect(start({ version })).rejects.toThrow("no such voice");
+});
+
+test("version 2 starts without a client's initial items, and says so", async ({ w }) => {
+  const { client, start } = await openVoice(w);
+  await start({ initialItems: [{ role: "user", text: "x" }] });
+  expect((await client.next("warning")).message).toContain("initial items are left out");
 });

@@ -83,6 +83,10 @@ export class Conversation {
     const { signal } = this.#ending;
     const chosen = choose(settings, options);
     const { version, onlyTranscribes, model: name } = chosen;
+    if (version !== "v3" && options.initialItems?.length)
+      this.#context.report.warn(
+        `The initial items are left out: only version "v3" of the voice protocol takes them.`,
+      );
     const { instructions, reason } = await this.#briefing(settings, { ...options, version });
     signal.throwIfAborted();
     const model = await openVoiceModel({ ...chosen, env: this.#context.env, instructions }, signal);
@@ -159,8 +163,6 @@ function choose(settings: VoiceSettings, options: VoiceOptions): Omit<VoiceSetup
     throw new TiroError(
       `Version "${version}" of the voice protocol always speaks. For text alone, use "v2".`,
     );
-  if (version !== "v3" && initialItems?.length)
-    throw new TiroError(`Version "${version}" of the voice protocol takes no initial items. Use "v3".`);
   const model = options.model ?? settings.model ?? DEFAULTS[version].model;
   return {
     provider,

@@ -38,8 +38,12 @@ export class Projects {
     return this.#projects.all().sort(byRank);
   }
 
+  find(projectId: string): Project | undefined {
+    return isUuid(projectId) ? this.#projects.get(projectId) : undefined;
+  }
+
   named(projectId: string): Project {
-    const project = isUuid(projectId) ? this.#projects.get(projectId) : undefined;
+    const project = this.find(projectId);
     if (!project)
       throw new TiroError(`project not found: ${projectId.slice(0, 80)}. List the projects again.`);
     return project;

@@ -48,11 +48,17 @@ type Joining = v.InferOutput<typeof Start> & { readonly excludeTurns?: boolean |
 export const THREAD_LOADING_METHODS: Methods = {
   "thread/start": method(v.object({ ...Start.entries, projectId: maybeText }), async (params, call) => {
     const projects = new Projects(call.homes.tiro);
-    const project = params.projectId ? projects.named(params.projectId) : undefined;
+    const project = params.projectId ? projects.find(params.projectId) : undefined;
     const thread = await open(params, { type: "new" }, call);
     if (project && thread.handle.info.path !== null) projects.assign(thread.id, project.id);
     const history = { summary: freshSummary(thread), turns: [] };
     await join(thread, history, params, call);
+    // A client may hold the id of a project that Codex has stored.
+    if (params.projectId && !project) {
+      const message =
+        "The thread is in no project, since Tiro has none with that id. List the projects again.";
+      call.connection.notify("warning", { threadId: thread.id, message });
+    }
     call.broadcast("thread/started", { thread: codexThread(history.summary, call) });
   }),
 
