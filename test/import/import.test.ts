@@ -113,6 +113,36 @@ test("a project sets no variable, a role stays narrow, and a clash is told", asy
   expect(parse(w.read("~/.tiro/agents/reader.toml")).sandbox_mode).toBe("read-only");
 });
 
+test.for([
+  "name: scout # mine\ndescription: Finds code\npermissionMode: plan # for now",
+  "name: scout\ndescription: Finds code\ntools: Read, Grep # no Bash",
+  "name: scout\ndescription: Finds code\ntools:\n  - Read\n  # - Bash",
+  '"name" : scout\ndescription: "Finds\\ncode"\npermissionMode: Plan',
+])("the header %j makes a role that only reads", async (header, { w }) => {
+  await w.model([]);
+  w.write("~/.claude/agents/a.md", `---\n${header}\n---\nLook.`);
+  await importerOf(w).runAll();
+  expect(parse(w.read("~/.tiro/agents/scout.toml"))).toEqual({
+    description: "Finds code",
+    sandbox_mode: "read-only",
+    developer_instructions: "Look.",
+  });
+});
+
+test("a command keeps its file's name in any script, and what is left out says why", async ({ w }) => {
+  const { requests } = await w.model([]);
+  for (const name of ["修复", "测试", "git-fix", "git/fix"])
+    w.write(`~/.claude/commands/${name}.md`, `---\nname: "Title: any"\n---\nDo ${name}.`);
+  writeServers(w, "~/.claude.json", { port: { command: "serve", env: { PORT: 3000 } } });
+  const { plan, run } = importerOf(w);
+  const planned = await plan();
+  expect(names(planned)).toEqual(["command git-fix", "command 修复", "command 测试"]);
+  expect(planned.notes.join("\n")).toMatch(/its env.PORT is missing or not valid.*the same name, git-fix/s);
+  await run(planned.entries);
+  await (await openClient(w)).run("$测试");
+  expect(requests[0].text).toContain("Do 测试.");
+});
+
 test("a project's links are not followed, and a broken file is named but not quoted", async ({ w }) => {
   await w.model([]);
   w.write(".claude/commands/plain.md", "Plain.");

@@ -1,13 +1,8 @@
 import fc from "fast-check";
 import { dump } from "js-yaml";
 import { expect } from "vitest";
+import { oneLine, parseFields, readPlainFields, splitFrontMatter } from "../../src/config/front-matter.ts";
 import { catalogBudget, renderCatalog } from "../../src/features/skills/catalog.ts";
-import {
-  oneLine,
-  parseFields,
-  readPlainFields,
-  splitFrontMatter,
-} from "../../src/features/skills/front-matter.ts";
 import { resolveMentions } from "../../src/features/skills/mentions.ts";
 import { engineOf } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";

@@ -80,7 +80,11 @@ export class Place {
   }
 
   offer(about: About, target: string, content: unknown, write: Offer["write"]): void {
-    if (this.offers.some(({ entry }) => entry.kind === about.kind && entry.name === about.name)) return;
+    const namesake = this.offers.find(({ entry }) => entry.kind === about.kind && entry.name === about.name);
+    if (namesake) {
+      this.leaveOut(about.source, `${namesake.entry.source} has the same name, ${about.name}`);
+      return;
+    }
     const digest = createHash("sha256").update(JSON.stringify(content)).digest("hex");
     this.offers.push({ entry: { ...about, project: this.project, target, digest }, write });
   }

@@ -2,13 +2,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "smol-toml";
+import * as v from "valibot";
+import { fieldsAsWritten, oneLine, splitFrontMatter } from "../../config/front-matter.ts";
 import { readUserFile } from "../../config/toml.ts";
 import type { Place } from "./place.ts";
 
-const FRONT_MATTER = /^\s*---[ \t]*\n(.*?\n)?---[ \t]*(?:\n|$)/s;
-/** A key at the margin, with the indented lines and the list below it. */
-const FIELD = /^([\w-]+):(.*(?:\n[ \t-].*)*)/gm;
+const FIELDS = new Set(["name", "description", "tools", "disallowedtools", "permissionmode"]);
 const WRITING_TOOLS = /\b(Bash|Write|\w*Edit)\b|\*/;
+const MAX_NAME_LENGTH = 64;
 const MAX_DESCRIPTION_LENGTH = 1000;
 
 interface Prompt {
@@ -70,34 +71,36 @@ export function findAgents(place: Place): void {
   });
 }
 
-function onlyReads({ permissionMode, tools, disallowedTools = "" }: Prompt["fields"]): boolean {
-  const mayNotEdit = /\bWrite\b/.test(disallowedTools) && /\bEdit\b/.test(disallowedTools);
-  return permissionMode === "plan" || mayNotEdit || Boolean(tools && !WRITING_TOOLS.test(tools));
+function onlyReads({ permissionmode: mode, tools, disallowedtools: barred = "" }: Prompt["fields"]): boolean {
+  const mayNotEdit = /\bWrite\b/.test(barred) && /\bEdit\b/.test(barred);
+  return mode?.toLowerCase() === "plan" || mayNotEdit || Boolean(tools && !WRITING_TOOLS.test(tools));
 }
 
 function forEachPrompt(place: Place, folder: string, use: (prompt: Prompt) => void): void {
   for (const path of place.markdownIn(folder)) {
     const source = join(place.from, folder, path);
     place.attempt(source, () => {
-      const { fields, body } = split(place.read(source)?.replaceAll("\r\n", "\n") ?? "");
-      const name = (fields.name || path.slice(0, -".md".length)).replace(/[^\w-]+/g, "-").slice(0, 64);
-      const description = (fields.description || firstLine(body)).slice(0, MAX_DESCRIPTION_LENGTH);
+      const { header = "", body: below } = splitFrontMatter(place.read(source) ?? "");
+      // These headers are seldom valid YAML: `argument-hint: [a] [b]` is usual.
+      const fields = fieldsAsWritten(header, FIELDS);
+      const body = below.trim();
+      // Claude Code calls a command by its file's name, whatever its header says.
+      const name = nameOf(path, folder === "agents" ? fields.name : undefined);
+      const description = unquoted(fields.description || firstLine(body)).slice(0, MAX_DESCRIPTION_LENGTH);
       if (body !== "") use({ name, source, description, fields, body });
     });
   }
 }
 
-/** By lines, since these headers are seldom valid YAML: `argument-hint: [a] [b]` is usual. */
-function split(text: string): Pick<Prompt, "fields" | "body"> {
-  const [whole = "", header = ""] = FRONT_MATTER.exec(text) ?? [];
-  const fields = [...header.matchAll(FIELD)].map(([, key, written = ""]) => {
-    const line = written
-      .replace(/^ *[|>][-+]?\n/, "")
-      .replace(/\s+/g, " ")
-      .trim();
-    return [key, line.replace(/^(["'])(.*)\1$/, "$2")];
-  });
-  return { fields: Object.fromEntries(fields), body: text.slice(whole.length).trim() };
+function nameOf(path: string, written: string | undefined): string {
+  const name = (written || path.slice(0, -".md".length)).normalize().slice(0, MAX_NAME_LENGTH);
+  return name.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, "-");
+}
+
+/** Text with an escape such as `\n` is still in its quotes. */
+function unquoted(text: string): string {
+  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), v.string()), text);
+  return parsed.success ? oneLine(parsed.output) : text;
 }
 
 function firstLine(text: string): string {

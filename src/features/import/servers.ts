@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { TiroError } from "../../base/errors.ts";
 import { shellJoin } from "../../base/text.ts";
 import { httpUrl } from "../../base/urls.ts";
-import type { Table } from "../../config/toml.ts";
+import { type Table, valueAt } from "../../config/toml.ts";
 import { entriesAt, type Place } from "./place.ts";
 
 const texts = v.optional(v.record(v.string(), v.string()), {});
@@ -22,8 +22,9 @@ const Service = v.object({
   ),
   headers: texts,
 });
-const Server = v.union([Program, Service]);
 const VARIABLE = /^\$\{(\w+)\}$/;
+
+type Server = v.InferOutput<typeof Program> | v.InferOutput<typeof Service>;
 
 export function findServers(place: Place): void {
   const { project, stateFile } = place;
@@ -40,8 +41,7 @@ export function findServers(place: Place): void {
 }
 
 function offerServer(place: Place, source: string, name: string, written: unknown): void {
-  const { success, output: server } = v.safeParse(Server, written);
-  if (!success) throw new TiroError("it is neither a program nor streamable HTTP");
+  const server = readServer(written);
   if (!/^[\w-]+$/.test(name)) throw new TiroError("a name may have only letters, digits, _ and -");
   const settings = "command" in server ? programSettings(server) : serviceSettings(server);
   if (JSON.stringify(settings).includes("${")) throw new TiroError("Tiro cannot fill in its variables");
@@ -56,7 +56,18 @@ function offerServer(place: Place, source: string, name: string, written: unknow
   place.offerSetting(about, ["mcp_servers", name], { ...settings, ...(isShared && { enabled: false }) });
 }
 
-function describe(server: v.InferOutput<typeof Server>): string {
+function readServer(written: unknown): Server {
+  const isService = valueAt(written, ["url"]) !== undefined && valueAt(written, ["command"]) === undefined;
+  const parsed = v.safeParse(isService ? Service : Program, written);
+  if (parsed.success) return parsed.output;
+  // The parser's own message would quote the value, which may be a token.
+  const field = v.getDotPath(parsed.issues[0]) ?? "type";
+  throw new TiroError(
+    field === "type" ? "it is neither a program nor streamable HTTP" : `its ${field} is missing or not valid`,
+  );
+}
+
+function describe(server: Server): string {
   if (!("command" in server)) return server.url;
   const variables = Object.keys(server.env).map((name) => `${name}=… `);
   return variables.join("") + shellJoin([server.command, ...server.args]);

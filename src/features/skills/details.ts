@@ -1,9 +1,9 @@
 // A skill's `agents/openai.yaml`: how it looks, and what it needs.
 import * as v from "valibot";
 import { describeError } from "../../base/errors.ts";
+import { parseYaml } from "../../config/front-matter.ts";
 import type { SkillDependency, SkillLook, SkillProblem } from "../../protocol/extensions/skills.ts";
 import type { Skill } from "./discover.ts";
-import { parseYaml } from "./front-matter.ts";
 
 const text = v.fallback(v.optional(v.string()), undefined);
 const DetailsSchema = v.object({

@@ -2,9 +2,15 @@
 import { sep } from "node:path";
 import { describeError, isMissing } from "../../base/errors.ts";
 import type { Config } from "../../config/config.ts";
+import {
+  type FrontMatter,
+  oneLine,
+  parseFields,
+  readPlainFields,
+  splitFrontMatter,
+} from "../../config/front-matter.ts";
 import type { SkillInfo, SkillProblem } from "../../protocol/extensions/skills.ts";
 import type { Confinement } from "../../sandbox/confinement.ts";
-import { type FrontMatter, oneLine, parseFields, readPlainFields, splitFrontMatter } from "./front-matter.ts";
 import type { SkillRoot } from "./roots.ts";
 import { type FoundFile, Search } from "./search.ts";
 import { readSkillSettings, type SkillSettings } from "./settings.ts";

@@ -1,7 +1,7 @@
-// Reads the few fields that a skill needs. Loading a YAML parser takes longer than reading 200 skills, and it
+// Reads the header of a skill or a prompt. Loading a YAML parser takes longer than reading 200 skills, and it
 // rejects `description: Use when: ...`, so it is left for the rare forms.
-import { TiroError } from "../../base/errors.ts";
-import { valueAt } from "../../config/toml.ts";
+import { TiroError } from "../base/errors.ts";
+import { valueAt } from "./toml.ts";
 
 const OPENING = /^\s*---[ \t]*\n/;
 const CLOSING = /^(---|\.\.\.)[ \t]*$/m;
@@ -35,7 +35,7 @@ export function splitFrontMatter(text: string): { header: string | undefined; bo
 export function readPlainFields(header: string): FrontMatter | undefined {
   const usual = USUAL_HEADER.exec(header);
   if (usual) return { name: usual[1], description: oneLine(usual[2] ?? "") };
-  const fields = writtenFields(header).map(([key, written]) => [key, plainValue(written)]);
+  const fields = writtenFields(header, FIELDS).map(([key, written]) => [key, plainValue(written)]);
   const isPlain = fields.length > 0 && fields.every(([, value]) => value !== undefined);
   return isPlain ? Object.fromEntries(fields) : undefined;
 }
@@ -48,10 +48,14 @@ export async function parseFields(header: string): Promise<FrontMatter> {
       .filter(([, value]) => value !== undefined && typeof value !== "object");
     return Object.fromEntries(scalars.map(([key, value]) => [key, oneLine(String(value))]));
   } catch {
-    // What is not YAML, such as `"Quoted" and more`, means what it says.
-    const asWritten = writtenFields(header).map(([key, text]) => [key, plainValue(text) ?? oneLine(text)]);
-    return Object.fromEntries(asWritten);
+    return fieldsAsWritten(header, FIELDS);
   }
+}
+
+/** What is not YAML, such as `"Quoted" and more`, means what it says. The keys are in lower case. */
+export function fieldsAsWritten(header: string, keys: ReadonlySet<string>): Partial<Record<string, string>> {
+  const fields = writtenFields(header, keys).map(([key, text]) => [key, plainValue(text) ?? oneLine(text)]);
+  return Object.fromEntries(fields);
 }
 
 export async function parseYaml(text: string): Promise<unknown> {
@@ -64,11 +68,11 @@ export async function parseYaml(text: string): Promise<unknown> {
   }
 }
 
-function writtenFields(header: string): [string, string][] {
+function writtenFields(header: string, keys: ReadonlySet<string>): [string, string][] {
   const fields: [string, string][] = [];
   for (const entry of header.matchAll(ENTRY)) {
     const key = entry[1]?.toLowerCase() ?? "";
-    if (FIELDS.has(key)) fields.push([key, entry[2]?.trim() ?? ""]);
+    if (keys.has(key)) fields.push([key, entry[2]?.trim() ?? ""]);
   }
   return fields;
 }
