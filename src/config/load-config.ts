@@ -26,7 +26,7 @@ export function loadConfig(options: ConfigOptions): Config {
   const warnings = [...written.warnings];
   const warn = (message: string): void => void warnings.push(message);
   const requirements = readRequirements(written, warn);
-  const user = withNewThreadDefaults(written, requirements);
+  const user = withNewThreadDefaults(written, requirements, warn);
   const requiredLayers = requirements.map(({ layer }) => layer);
 
   const { homes, cwd, env } = user;

@@ -64,6 +64,7 @@ test.for([
   ['allowed_login_methods = ["chatgpt"]', 0],
   ['allowed_login_methods = ["chatgpt", "api"]', 0],
   ['models.new_thread.model = "m"', 0],
+  ["models.new_thread.model = 1", 1],
 ])("the requirement %s draws %i warnings that it is not enforced", ([line, count], { w }) => {
   w.write(REQUIREMENTS, line);
   expect(load(w).warnings).toEqual(Array(count).fill(expect.stringContaining("is not enforced")));
