@@ -1,8 +1,11 @@
 import type { Config } from "../config/config.ts";
+import type { PermissionTexts } from "../model/catalog/catalog.ts";
 import { mayPrompt, SANDBOX_MODES } from "../protocol/policies.ts";
 import { type Confinement, PROTECTED_NAMES, writableRoots } from "../sandbox/confinement.ts";
+import { withoutClosingTag } from "./frames.ts";
 import { type Section, taggedSection } from "./sections.ts";
 
+const TAG = "permissions instructions";
 /** For the writable and the denied paths together. */
 const MAX_PATH_BYTES = 32 * 1024;
 const MAX_PREFIX_BYTES = 8 * 1024;
@@ -12,6 +15,15 @@ const NETWORK_LINES: Readonly<Record<Confinement["network"], string>> = {
   proxy: "The network is reachable only through the proxy in HTTPS_PROXY, which lets approved hosts through.",
   open: "The network is on.",
 };
+
+const FORCED_REMOVAL = "`rm -f` is refused; use `rm` without it.";
+
+const SANDBOX_TEXT_NAMES = {
+  readOnly: "read_only",
+  workspaceWrite: "workspace_write",
+  dangerFullAccess: "danger_full_access",
+  externalSandbox: "danger_full_access",
+} as const;
 
 /** What holds in one environment. */
 export interface Standing {
@@ -23,23 +35,67 @@ export interface Standing {
   readonly allowedPrefixes: readonly string[];
 }
 
-export function permissionsSection({ instructions }: Config, standings: readonly Standing[]): Section {
+export function permissionsSection(
+  { instructions }: Config,
+  standings: readonly Standing[],
+  texts: PermissionTexts = {},
+): Section {
   const blocks = standings.map((standing) => {
     const heading = standings.length > 1 ? [`In the environment ${standing.environment.id}:`] : [];
-    return [...heading, ...linesOf(standing)].join("\n");
+    return [...heading, ...linesOf(standing, texts)].join("\n");
   });
   const body = instructions.includePermissions ? blocks.join("\n\n") : undefined;
-  return taggedSection("developer", "permissions instructions", body);
+  return taggedSection("developer", TAG, body);
 }
 
-function linesOf(standing: Standing): string[] {
+/** A catalog can reword the mode and the advice on approvals. The facts are always told, since it cannot know them. */
+function linesOf(standing: Standing, texts: PermissionTexts): string[] {
   const { config, confinement, allowedPrefixes } = standing;
   return [
-    `Sandbox: ${SANDBOX_MODES[config.sandboxPolicy.type]}.`,
+    ...(catalogLines(sandboxText(standing, texts)) ?? [
+      `Sandbox: ${SANDBOX_MODES[config.sandboxPolicy.type]}.`,
+    ]),
     ...(confinement ? confinedLines(config, confinement) : unconfinedLines(config)),
-    ...approvalLines(config, standing),
+    ...(catalogLines(approvalText(standing, texts)) ?? approvalLines(standing)),
+    ...(approvalCase(standing) === "never" ? [FORCED_REMOVAL] : []),
     ...(allowedPrefixes.length > 0 ? [allowedPrefixesLine(allowedPrefixes)] : []),
   ];
+}
+
+function catalogLines(text: string | undefined): string[] | undefined {
+  if (text === undefined) return undefined;
+  return text.trim() === "" ? [] : [withoutClosingTag(TAG, text.trim())];
+}
+
+function sandboxText({ config, confinement }: Standing, { sandbox }: PermissionTexts): string | undefined {
+  const isOnline = confinement ? confinement.network !== "off" : !isHeldOffline(config);
+  const text = sandbox?.[SANDBOX_TEXT_NAMES[config.sandboxPolicy.type]];
+  return text?.replaceAll("{{ network_access }}", isOnline ? "enabled" : "restricted");
+}
+
+/** Where nobody can approve, the policy is in effect `never`. */
+function approvalCase({
+  config: { approvalPolicy },
+  hasApprover,
+}: Standing): "untrusted" | "never" | "onRequest" {
+  if (approvalPolicy === "untrusted") return "untrusted";
+  return hasApprover && mayPrompt(approvalPolicy, "sandbox_approval") ? "onRequest" : "never";
+}
+
+function approvalText(standing: Standing, { approvals }: PermissionTexts): string | undefined {
+  const { approvalPolicy, permissions } = standing.config;
+  // No text of a catalog's fits a granular policy.
+  if (typeof approvalPolicy !== "string") return undefined;
+  switch (approvalCase(standing)) {
+    case "untrusted":
+      return standing.hasApprover ? approvals?.unless_trusted : undefined;
+    case "never":
+      return approvals?.never;
+    case "onRequest":
+      return permissions.reviewer === "auto_review"
+        ? approvals?.on_request_auto_review
+        : approvals?.on_request;
+  }
 }
 
 export function allowedPrefixesLine(prefixes: readonly string[]): string {
@@ -78,29 +134,32 @@ function confinedLines({ permissions }: Config, confinement: Confinement): strin
   ];
 }
 
-function unconfinedLines({ sandboxPolicy }: Config): string[] {
-  const isOffline = sandboxPolicy.type === "externalSandbox" && !sandboxPolicy.networkAccess;
-  return [`Tiro does not restrict what commands read or write. The network is ${isOffline ? "off" : "on"}.`];
+function isHeldOffline({ sandboxPolicy }: Config): boolean {
+  return sandboxPolicy.type === "externalSandbox" && !sandboxPolicy.networkAccess;
 }
 
-function approvalLines(
-  { approvalPolicy, permissions }: Config,
-  { confinement, hasApprover }: Standing,
-): string[] {
-  if (approvalPolicy === "untrusted") {
+function unconfinedLines(config: Config): string[] {
+  return [
+    `Tiro does not restrict what commands read or write. The network is ${isHeldOffline(config) ? "off" : "on"}.`,
+  ];
+}
+
+function approvalLines(standing: Standing): string[] {
+  const { config, confinement, hasApprover } = standing;
+  const approvals = approvalCase(standing);
+  if (approvals === "untrusted") {
     const fate = hasApprover
       ? "is shown to the user first"
       : "needs approval, and nobody is there to give it";
     return [`Each command and patch that no rule allows ${fate}.`];
   }
-  if (!hasApprover || !mayPrompt(approvalPolicy, "sandbox_approval")) {
-    const forcedRemoval = "`rm -f` is refused; use `rm` without it.";
-    const staying =
-      "Nobody will approve leaving the sandbox, so do not ask. Work within it, and say what it kept you from doing.";
-    return confinement ? [staying, forcedRemoval] : [forcedRemoval];
-  }
   if (!confinement) return [];
-  const approver = permissions.reviewer === "auto_review" ? "an automatic reviewer" : "the user";
+  if (approvals === "never") {
+    return [
+      "Nobody will approve leaving the sandbox, so do not ask. Work within it, and say what it kept you from doing.",
+    ];
+  }
+  const approver = config.permissions.reviewer === "auto_review" ? "an automatic reviewer" : "the user";
   return [
     `If the sandbox blocks a command that the task needs, run it again with sandbox_permissions "require_escalated" and a one-sentence justification; ${approver} decides. After a refusal, do not reach the same effect another way.`,
   ];

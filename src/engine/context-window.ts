@@ -64,7 +64,8 @@ export class ContextWindow {
 
   /** The usage at which the history is compacted. */
   get limit(): number {
-    const { tokenLimit, countsBodyOnly } = this.#settings.current.config.compaction;
+    const { config, model } = this.#settings.current;
+    const { tokenLimit = model.info.compactionTokenLimit, countsBodyOnly } = config.compaction;
     if (tokenLimit === undefined) return this.usable;
     return Math.min(tokenLimit + (countsBodyOnly ? (this.firstPrompt ?? this.used) : 0), this.usable);
   }
@@ -96,7 +97,10 @@ export class ContextWindow {
 
   #upTo(share: number): number {
     const { size } = this;
-    return Math.floor(Math.min(size * share, size - Math.min(ANSWER_TOKENS, size / 4)));
+    const { usablePercent = 100 } = this.#settings.current.model.info;
+    return Math.floor(
+      Math.min(size * share, (size * usablePercent) / 100, size - Math.min(ANSWER_TOKENS, size / 4)),
+    );
   }
 
   #newest(count: number): History["entries"] {

@@ -23,7 +23,7 @@ export class WorldState {
   /** In the order of how rarely they change, which keeps the most of a prompt cached. */
   async sections(): Promise<Section[]> {
     const { settings, env, request, features, clientContext, window, userInstructions } = this.#parts;
-    const { config, rig } = settings.current;
+    const { config, rig, model } = settings.current;
     const standings = rig.sites.map(({ config, environment, gate }) => ({
       config,
       environment,
@@ -42,7 +42,7 @@ export class WorldState {
     return [
       taggedSection("developer", "developer_instructions", config.instructions.developer),
       ...withModeText(ofFeatures, settings.current, request),
-      permissionsSection(config, standings),
+      permissionsSection(config, standings, model.info.permissionTexts),
       {
         ...taggedSection("developer", "managed_developer_instructions", config.instructions.managed),
         standsAlone: true,

@@ -54,8 +54,19 @@ export interface WebSearchSpec extends Described, WebSearchOptions {
 export type CallableSpec = FunctionSpec | FreeformSpec | ToolSearchSpec;
 export type ToolSpec = CallableSpec | WebSearchSpec;
 
+type FromCatalog = Pick<
+  CatalogEntry,
+  | "agentTools"
+  | "compactionTokenLimit"
+  | "extraTools"
+  | "modeTexts"
+  | "permissionTexts"
+  | "usablePercent"
+  | "wantsGuides"
+>;
+
 /** What the engine needs to know of a model as it is served: catalog, wire and config combined. */
-export interface ModelInfo extends Senses, Pick<CatalogEntry, "extraTools" | "modeTexts" | "wantsGuides"> {
+export interface ModelInfo extends Senses, FromCatalog {
   readonly slug: string;
   readonly contextWindow: number;
   /** Set when nothing told Tiro the window's size. */
@@ -73,6 +84,8 @@ export interface ModelInfo extends Senses, Pick<CatalogEntry, "extraTools" | "mo
   readonly hostedSearch?: readonly WebAccess[];
   /** The effort that requests carry, if any. */
   readonly reasoningEffort: string | undefined;
+  /** The tier that requests ask for, if any. */
+  readonly serviceTier?: string;
   /** The models that its provider is taken to have: the user's own, and with one of the built-in ones, all those. */
   readonly catalog?: readonly CatalogEntry[];
   /** Base instructions that the user's own catalog gives this model. */
@@ -161,7 +174,7 @@ export type Failure =
   /** The prompt does not fit the context window. */
   | { readonly kind: "overflow" }
   /** Asking again cannot help: a missing or wrong key, a spent quota, a bad request. */
-  | { readonly kind: "rejected" };
+  | { readonly kind: "rejected"; readonly isQuotaSpent?: true };
 
 /** The message is for the user. It never holds a key. */
 export class ModelError extends TiroError {

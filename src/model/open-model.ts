@@ -13,6 +13,7 @@ import { findFamily, isOpenAiModel } from "./catalog/families.ts";
 import type { Learned } from "./catalog/learn-model.ts";
 import type { OwnModels } from "./catalog/own-models.ts";
 import type { Server } from "./catalog/served-models.ts";
+import { tierOnWire, withinEntry } from "./catalog/within-entry.ts";
 import { HttpClient } from "./http/client.ts";
 import { HttpModel } from "./http-model.ts";
 import { INLINE_AUDIO_FORMATS } from "./media.ts";
@@ -60,12 +61,13 @@ async function openEmbedded(config: ModelConfig, env: ProcessEnv): Promise<Opene
   return openEmbeddedModel(config, env);
 }
 
-async function openServedModel(config: ModelConfig, env: ProcessEnv): Promise<OpenedModel> {
-  const { provider } = config;
-  const own = await ownModels(config, env);
-  const slug = config.slug ?? defaultEntry(own.models)?.slug ?? DEFAULT_SLUG;
+async function openServedModel(wanted: ModelConfig, env: ProcessEnv): Promise<OpenedModel> {
+  const { provider } = wanted;
+  const own = await ownModels(wanted, env);
+  const slug = wanted.slug ?? defaultEntry(own.models)?.slug ?? DEFAULT_SLUG;
   const entry = findEntry([...own.models, ...BUNDLED_MODELS], slug);
   const catalog = entry && !own.models.includes(entry) ? [...own.models, ...BUNDLED_MODELS] : own.models;
+  const { config, warnings: overruled } = withinEntry(wanted, entry);
   const givenWindow = config.contextWindow ?? entry?.contextWindow;
   const server = { provider, env, client: new HttpClient(provider, env) };
   const learned = await learn(server, slug, givenWindow);
@@ -79,7 +81,7 @@ async function openServedModel(config: ModelConfig, env: ProcessEnv): Promise<Op
   const connected = new WithoutRepeatedCalls(await connect(info, settings, server));
   const model = info.acceptsImages || info.audioFormats ? new WithoutRefusedMedia(connected) : connected;
 
-  const warnings = [...own.warnings, ...(learned.warning ? [learned.warning] : [])];
+  const warnings = [...own.warnings, ...overruled, ...(learned.warning ? [learned.warning] : [])];
   if (knownWindow === undefined && provider.auth.type !== "missing") {
     warnings.push(
       `The context window of "${slug}" is unknown, so Tiro assumes ${CAUTIOUS_WINDOW} tokens. ` +
@@ -141,6 +143,11 @@ function modelInfo(settings: WireSettings, entry: CatalogEntry | undefined, conf
     nativeToolSearch: settings.nativeToolSearch,
     hostedSearch: hostedSearch(settings),
     reasoningEffort: settings.reasoningEffort,
+    serviceTier: settings.provider.wireApi === "anthropic" ? undefined : settings.serviceTier,
+    usablePercent: entry?.usablePercent,
+    compactionTokenLimit: entry?.compactionTokenLimit,
+    agentTools: entry?.agentTools,
+    permissionTexts: entry?.permissionTexts,
     extraTools: entry?.extraTools,
     instructions: entry?.instructions,
     modeTexts: entry?.modeTexts,
@@ -169,7 +176,7 @@ function wireSettings(
     reasoningEffort: effortToSend(config.reasoningEffort ?? traits.reasoningEffort, traits.ultraEffort),
     reasoningSummary: summary === "none" ? undefined : summary,
     verbosity: traits.takesVerbosity ? (config.verbosity ?? traits.verbosity) : undefined,
-    serviceTier: config.serviceTier === "fast" ? "priority" : config.serviceTier,
+    serviceTier: tierOnWire(config.serviceTier),
   };
 }
 

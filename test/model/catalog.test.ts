@@ -137,6 +137,7 @@ test("a catalog file sets the default, and its longest slug wins", async ({ w })
   expect(await infoOf(undefined)).toEqual({
     slug: "mine",
     wantsGuides: {},
+    permissionTexts: {},
     catalog: ["mine", "gpt-5.5", "mine-xl"].map((slug) => expect.objectContaining({ slug })),
     contextWindow: 64_000,
     isWindowGuessed: false,

@@ -55,8 +55,10 @@ export function readAgentSettings({ layers }: Config): AgentSettings {
 export function faceFor({ agents, features }: AgentSettings, model: ModelInfo): Face | undefined {
   const wantsV2 = features?.multi_agent_v2?.enabled;
   const isAskedFor = agents?.enabled ?? (wantsV2 || (features?.multi_agent ?? features?.collab));
-  if (!(isAskedFor ?? model.contextWindow > SMALL_WINDOW)) return undefined;
-  return (wantsV2 ?? model.codeMode) ? "v2" : "v1";
+  const suitsModel = model.agentTools !== "disabled" && model.contextWindow > SMALL_WINDOW;
+  if (!(isAskedFor ?? suitsModel)) return undefined;
+  const knowsV2 = model.agentTools === "v2" || (model.agentTools !== "v1" && model.codeMode);
+  return (wantsV2 ?? knowsV2) ? "v2" : "v1";
 }
 
 export function maxDepth({ agents }: AgentSettings): number {

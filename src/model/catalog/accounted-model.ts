@@ -43,14 +43,12 @@ export class AccountedModel extends ModelWrapper {
     { usage, serviceTier: servedTier }: UsageEvent,
     slug: string | undefined,
   ): Promise<TokenUsage> {
-    const { provider, embedded, serviceTier } = this.#config;
+    const { provider, embedded } = this.#config;
     if (embedded || isFree(provider, this.info.slug)) return { ...usage, costUsd: 0 };
     const list = priceListOf(provider);
     if (list === undefined || slug === undefined) return usage;
     const { costOf } = await import("./prices.ts");
-    // Messages requests carry no service tier.
-    const askedTier = provider.wireApi === "anthropic" ? undefined : serviceTier;
-    const occasion = { at: new Date(), serviceTier: servedTier ?? askedTier };
+    const occasion = { at: new Date(), serviceTier: servedTier ?? this.info.serviceTier };
     return { ...usage, costUsd: costOf(list, slug, usage, occasion) };
   }
 }

@@ -19,7 +19,7 @@ const OPENAI: Omit<CatalogEntry, "slug"> = {
 const CODE_MODE = { ...OPENAI, needsCodeMode: true, responsesLite: true, compactionHash: "3000" };
 const UP_TO_MAX = { ...CODE_MODE, ultraEffort: "max" };
 const GUIDED = { wantsGuides: { apps: true } };
-const DAYBREAK = { ...UP_TO_MAX, isHidden: true, review: { isCyber: true } };
+const DAYBREAK = { ...UP_TO_MAX, isHidden: true, serviceTiers: [], review: { isCyber: true } };
 const GPT_6 = { ...CODE_MODE, extraTools: ["clock", "request_user_input_async"] };
 const GPT_6_2 = { ...GPT_6, extraTools: [...GPT_6.extraTools, "send_message_to_user_async"] };
 
@@ -34,7 +34,7 @@ export const BUNDLED_MODELS: readonly CatalogEntry[] = [
   { ...GPT_6, slug: "gpt-6-luna", ultraEffort: "max" },
   { ...UP_TO_MAX, ...GUIDED, slug: "gpt-5.6-sol", reasoningEffort: "low" },
   { ...UP_TO_MAX, ...GUIDED, slug: "gpt-5.6-terra" },
-  { ...UP_TO_MAX, ...GUIDED, slug: "gpt-5.6-luna" },
+  { ...UP_TO_MAX, ...GUIDED, slug: "gpt-5.6-luna", agentTools: "v1" },
   {
     ...OPENAI,
     ...GUIDED,
@@ -45,5 +45,5 @@ export const BUNDLED_MODELS: readonly CatalogEntry[] = [
   },
   { ...DAYBREAK, ...GUIDED, slug: "gpt-daybreak-blue-latest", reasoningEffort: "low" },
   { ...DAYBREAK, slug: "gpt-daybreak-red-latest", contextWindow: 372_000, verbosity: "high" },
-  { ...UP_TO_MAX, slug: "codex-auto-review", isHidden: true },
+  { ...UP_TO_MAX, slug: "codex-auto-review", agentTools: "v1", isHidden: true },
 ];

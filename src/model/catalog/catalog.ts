@@ -24,9 +24,29 @@ export interface ModelTraits extends Senses {
   readonly reasoningSummary?: string;
 }
 
+/** A catalog's own words on the sandbox and on approvals, by the catalog's names. An empty one says nothing. */
+export interface PermissionTexts {
+  readonly sandbox?: Readonly<
+    Partial<Record<"read_only" | "workspace_write" | "danger_full_access", string>>
+  >;
+  readonly approvals?: Readonly<
+    Partial<Record<"on_request" | "on_request_auto_review" | "never" | "unless_trusted", string>>
+  >;
+}
+
 export interface CatalogEntry extends ModelTraits {
   readonly slug: string;
   readonly contextWindow?: number;
+  /** The most that `model_context_window` can make of it. */
+  readonly maxContextWindow?: number;
+  /** How much of the window a prompt may fill. */
+  readonly usablePercent?: number;
+  /** Stands in for `model_auto_compact_token_limit`. */
+  readonly compactionTokenLimit?: number;
+  /** Undefined where the catalog does not say which it has. */
+  readonly serviceTiers?: readonly string[];
+  /** The tools for sub-agents that it was trained on. */
+  readonly agentTools?: "v1" | "v2" | "disabled";
   readonly toolOutputTokenLimit?: number;
   /** The effort that stands for `ultra`, which no server takes. */
   readonly ultraEffort?: string;
@@ -39,6 +59,7 @@ export interface CatalogEntry extends ModelTraits {
   /** Models of one provider that have the same can read each other's compaction items. */
   readonly compactionHash?: string;
   readonly modeTexts?: Readonly<Partial<Record<"default" | "plan", string>>>;
+  readonly permissionTexts?: PermissionTexts;
   /** Whether it should be told how to use these. Undefined where the catalog does not say. */
   readonly wantsGuides?: Readonly<Partial<Record<"apps" | "plugins", boolean>>>;
   /** How the automatic reviewer treats this model's actions. */

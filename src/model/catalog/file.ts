@@ -9,12 +9,17 @@ import { type CatalogEntry, PLAIN_TRAITS } from "./catalog.ts";
 
 const MaybeText = v.nullish(v.string());
 const Size = v.pipe(v.number(), v.safeInteger(), v.minValue(1));
+const LooseText = orIgnored(v.string());
 
 const Row = v.object({
   slug: v.pipe(v.string(), v.nonEmpty()),
   priority: v.nullish(v.number(), Number.MAX_SAFE_INTEGER),
   context_window: v.nullish(Size),
   max_context_window: v.nullish(Size),
+  effective_context_window_percent: orIgnored(v.pipe(Size, v.maxValue(100))),
+  auto_compact_token_limit: orIgnored(Size),
+  service_tiers: orIgnored(v.array(v.object({ id: v.string() }))),
+  multi_agent_version: orIgnored(v.picklist(["v1", "v2", "disabled"])),
   truncation_policy: v.nullish(v.object({ mode: v.picklist(["tokens", "bytes"]), limit: Size })),
   apply_patch_tool_type: MaybeText,
   input_modalities: v.nullish(v.array(v.string()), ["text", "image"]),
@@ -41,6 +46,17 @@ const Row = v.object({
     v.object({
       instructions_template: MaybeText,
       collaboration_modes: orIgnored(v.object({ default: MaybeText, plan: MaybeText })),
+      permissions: orIgnored(
+        v.object({ read_only: LooseText, workspace_write: LooseText, danger_full_access: LooseText }),
+      ),
+      approvals: orIgnored(
+        v.object({
+          on_request: LooseText,
+          on_request_auto_review: LooseText,
+          never: LooseText,
+          unless_trusted: LooseText,
+        }),
+      ),
     }),
   ),
 });
@@ -75,6 +91,11 @@ function toEntry(row: CatalogRow): CatalogEntry {
     ...promptTraits(row),
     slug: row.slug,
     contextWindow: row.context_window ?? row.max_context_window ?? undefined,
+    maxContextWindow: row.max_context_window ?? undefined,
+    usablePercent: row.effective_context_window_percent,
+    compactionTokenLimit: row.auto_compact_token_limit,
+    serviceTiers: row.service_tiers?.map(({ id }) => id),
+    agentTools: row.multi_agent_version,
     toolOutputTokenLimit: policy?.mode === "bytes" ? estimateTokens(policy.limit) : policy?.limit,
     acceptsImages: row.input_modalities.includes("image"),
     audioFormats: row.input_modalities.includes("audio") ? AUDIO_FORMATS : undefined,
@@ -107,11 +128,14 @@ function toEntry(row: CatalogRow): CatalogEntry {
   };
 }
 
-function promptTraits(row: CatalogRow): Pick<CatalogEntry, "instructions" | "modeTexts" | "wantsGuides"> {
+function promptTraits(
+  row: CatalogRow,
+): Pick<CatalogEntry, "instructions" | "modeTexts" | "permissionTexts" | "wantsGuides"> {
   const modes = row.model_messages?.collaboration_modes;
   return {
     instructions: row.model_messages?.instructions_template || row.base_instructions || undefined,
     modeTexts: modes && { default: modes.default ?? undefined, plan: modes.plan ?? undefined },
+    permissionTexts: { sandbox: row.model_messages?.permissions, approvals: row.model_messages?.approvals },
     wantsGuides: {
       apps: row.include_apps_usage_instructions,
       plugins: row.include_plugin_usage_instructions,
