@@ -161,7 +161,8 @@ function endingBy(cause: unknown): TurnEnd {
   if (cause instanceof DenialsError) return { status: "failed", error: { message, kind: "denials" } };
   if (!(cause instanceof ModelError)) return { status: "failed", error: { message } };
   const { failure, status } = cause;
-  return { status: "failed", error: { message, kind: failure.kind, ...(status && { status }) } };
+  const quota = failure.kind === "rejected" && failure.isQuotaSpent && { isQuotaSpent: failure.isQuotaSpent };
+  return { status: "failed", error: { message, kind: failure.kind, ...(status && { status }), ...quota } };
 }
 
 function rulingOn(end: TurnEnd, { id, task }: Turn): Ruling {

@@ -141,7 +141,7 @@ function judge(complaint: Complaint, headers: IncomingHttpHeaders): { failure: F
   const wait = retryAfterMs(headers, words);
 
   if (status === 402 || hasCode(QUOTA_CODES) || SPENT_QUOTA.test(words)) {
-    return { failure: { kind: "rejected" }, advice: quotaAdvice(complaint) };
+    return { failure: { kind: "rejected", isQuotaSpent: true }, advice: quotaAdvice(complaint) };
   }
   if (status === 429 || hasCode(RATE_LIMIT_CODES) || (status === undefined && wait !== undefined)) {
     const advice = "Wait a while, or raise the account's rate limit.";

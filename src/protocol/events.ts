@@ -70,6 +70,8 @@ export interface TurnError {
     | "rejected";
   /** The HTTP status of the provider's answer, if there was one. */
   readonly status?: number;
+  /** With `rejected`: the account has no quota or credit left. */
+  readonly isQuotaSpent?: true;
 }
 
 export type TurnEnd =

@@ -4,7 +4,7 @@ import { Progress } from "../../src/features/goals/progress.ts";
 import { family, spawn, V2, wait } from "../agents/support.ts";
 import { openClient, resuming } from "../support/engine.ts";
 import { sandboxTest as test } from "../support/fixtures.ts";
-import { call, refuse, say, shell } from "../support/scripted-model.mjs";
+import { call, finish, refuse, say, shell } from "../support/scripted-model.mjs";
 import { until } from "../support/world.mjs";
 
 const update = (status) => call("update_goal", { status });
@@ -63,6 +63,8 @@ test.for([
   expect([requests[1].output, w.exists("~/outside")]).toEqual([expect.stringContaining(words), false]);
 });
 
+const spentInStream = (_request, response) =>
+  finish(response, { error: { code: "insufficient_quota" } }, "response.failed");
 const working = (made) => (_request, _response, index) => (index % 2 === 0 ? made(index) : say("OK"));
 test.for([
   ["no call", () => say("OK"), 3, "blocked", "called no tool"],
@@ -72,6 +74,14 @@ test.for([
   ["an error", [refuse(400, { message: "no way" })], 1, "blocked", "no way"],
   ["a rate limit", () => refuse(429, { message: "slow down" }), 1, "usageLimited", "slow down"],
   ["a spent quota", [refuse(429, { code: "insufficient_quota" })], 1, "usageLimited", "quota"],
+  [
+    "no credit, under HTTP 400",
+    [refuse(400, { message: "Your credit balance is too low" })],
+    1,
+    "usageLimited",
+    "credit",
+  ],
+  ["a quota spent in mid-stream", [spentInStream], 1, "usageLimited", "quota"],
   ["no credit", [refuse(402, { message: "pay up" })], 1, "usageLimited", "pay up"],
 ])("a goal with %s stops", async ([_name, script, count, status, words], { w }) => {
   const { requests } = await w.model(script, { provider: "request_max_retries = 0\nstream_max_retries = 0" });

@@ -4,7 +4,6 @@ import type { Verdict } from "./goal-keeper.ts";
 const MAX_FRUITLESS_TURNS = 3;
 /** A model that stays busy and never says that it is done must not run up a bill without end. */
 const MAX_UNBUDGETED_TURNS = 100;
-const SPENT_QUOTA_STATUSES: readonly (number | undefined)[] = [402, 429];
 
 /** What has happened in one turn. */
 export interface Activity {
@@ -45,9 +44,9 @@ export class Progress {
 
 function afterUnfinished(end: TurnEnd): Verdict {
   if (end.status !== "failed") return { by: "user", outcome: "paused", reason: "its turn was interrupted" };
-  const { kind, status, message: reason } = end.error;
+  const { kind, isQuotaSpent, message: reason } = end.error;
   if (kind === "budget") return { by: "code", outcome: "budgetLimited", reason };
-  const isLimited = kind === "throttled" || SPENT_QUOTA_STATUSES.includes(status);
+  const isLimited = kind === "throttled" || isQuotaSpent;
   return { by: "code", outcome: isLimited ? "usageLimited" : "blocked", reason };
 }
 

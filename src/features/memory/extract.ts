@@ -130,8 +130,9 @@ async function extract(run: Run, model: Model, head: Head, mark: Mark): Promise<
 /** It would meet every other thread too, so it ends the phase and does not count against this one. */
 function isProviderTrouble(error: unknown): boolean {
   if (!(error instanceof ModelError)) return false;
-  const { kind } = error.failure;
-  return kind === "throttled" || kind === "unavailable" || (kind === "rejected" && error.status !== 400);
+  const { failure, status } = error;
+  if (failure.kind === "rejected") return failure.isQuotaSpent ?? status !== 400;
+  return failure.kind === "throttled" || failure.kind === "unavailable";
 }
 
 async function ask(run: Run, model: Model, head: Head): Promise<string> {
