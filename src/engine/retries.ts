@@ -11,7 +11,10 @@ const Switch = table(() => ({ features: table(() => ({ unbounded_connection_retr
 /** A review or a ruling that waited for ever would hold up a turn which shows nothing of it. */
 export function waitsForNetwork({ settings, errand }: ThreadParts): boolean {
   const isInSight = errand === undefined || errand.kind === "agent";
-  const { features } = readSettings(Switch, settings.current.config.layers);
+  const { layers, model } = settings.current.config;
+  // Its host is made from the region's name, so a mistyped region would look like an outage without end.
+  if (model.provider.kind === "amazon-bedrock") return false;
+  const { features } = readSettings(Switch, layers);
   return isInSight && features?.unbounded_connection_retries === true;
 }
 

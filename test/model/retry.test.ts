@@ -46,6 +46,20 @@ test("the wait for the network grows to a minute", () => {
   ]);
 });
 
+test("Bedrock keeps its limit on retries all the same", async ({ w }) => {
+  const { url } = await w.model((_request, response) => void response.destroy());
+  const provider = `[model_providers.amazon-bedrock]\nbase_url = "${url}"\nrequest_max_retries = 0`;
+  w.write(
+    "~/.codex/config.toml",
+    `model_provider = "amazon-bedrock"\nfeatures.unbounded_connection_retries = true\n${provider}`,
+  );
+  w.env.AWS_BEARER_TOKEN_BEDROCK = w.env.MOCK_KEY;
+  const client = await openClient(w);
+  client.send("go");
+  const { end } = await client.next("retrying", "turnCompleted");
+  expect(end?.error).toMatchObject({ kind: "unavailable", message: expect.stringContaining(url) });
+});
+
 test("on request, a server that cannot be reached is waited for past the limit, until an interrupt", async ({
   w,
 }) => {
