@@ -4,7 +4,7 @@ import { NO_PERMISSIONS } from "../../src/protocol/approvals.ts";
 import { openServer } from "../app-server/support.ts";
 import { openClient } from "../support/engine.ts";
 import { sandboxTest as test } from "../support/fixtures.ts";
-import { call, patch, say, shell } from "../support/scripted-model.mjs";
+import { call, patch, say, sessionIn, shell } from "../support/scripted-model.mjs";
 import { castOf, escalate, models, verdict } from "./reviewing.ts";
 
 const TOOL = "[features]\nrequest_permissions_tool = true";
@@ -82,6 +82,23 @@ describe("a strict grant", () => {
     expect(["yes", "no", "patched", "later"].filter((name) => w.exists(name))).toEqual(["yes", "later"]);
     expect(requests.reviewer).toHaveLength(3);
     expect(requests.agent.at(-1).output).toContain("network-off=1");
+  });
+
+  test("refuses a NUL for a terminal, and shows it to no reviewer", async ({ w }) => {
+    let session_id;
+    const noteSession = (request) => {
+      session_id = sessionIn(request);
+      return ask();
+    };
+    const agent = [
+      shell("cat", { tty: true, yield_time_ms: 1 }),
+      noteSession,
+      () => call("write_stdin", { session_id, chars: "a\0b", yield_time_ms: 1 }),
+    ];
+    await models(w, { agent, reviewer: [verdict("allow")] }, TOOL);
+    const client = await openClient(w);
+    await client.turn(() => ({ type: "accept", scope: "turn", isStrict: true }));
+    expect(client.decisions("stdin")).toEqual(["forbidden by code"]);
   });
 
   test("leaves the user the last word on what would have been asked of them", async ({ w }) => {
