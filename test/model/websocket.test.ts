@@ -170,7 +170,7 @@ describe("a new connection gets the whole input", () => {
 describe("failures", () => {
   test.each([
     [429, { message: "slow" }, { kind: "throttled", retryAfterMs: 7000 }],
-    [429, { code: "insufficient_quota" }, { kind: "rejected" }],
+    [429, { code: "insufficient_quota" }, { kind: "rejected", isQuotaSpent: true }],
     [400, { code: "context_length_exceeded" }, { kind: "overflow" }],
     [401, { message: `wrong key ${KEY}` }, { kind: "rejected" }],
     [503, { message: "busy" }, { kind: "unavailable", retryAfterMs: 7000 }],
@@ -307,4 +307,21 @@ test("a proxy tunnels the WebSocket, and the server's certificate is checked", a
   expect(upgrades[0].headers.host).toBe("model.test");
   expect(tunnels.at(-1).url).toBe("model.test:443");
   expect(tunnels.at(-1).headers.authorization).toBeUndefined();
+});
+
+test.for([
+  [{ primary: { used_percent: 10 }, secondary: { used_percent: 80.5 } }, 19.5],
+  [{ primary: { used_percent: 120 }, secondary: null }, 0],
+  [{ primary: { used_percent: "much" } }, undefined],
+  [{}, undefined],
+])("the rate limits %j leave %s percent", async ([rate_limits, percent]) => {
+  const completed = { type: "response.completed", response: { id: "resp_1" } };
+  const { model } = await overWebSocket([
+    (socket) => send(socket, { type: "codex.rate_limits", rate_limits }, itemDone(say("ok")), completed),
+  ]);
+  expect((await ask(model)).events.at(-1)).toEqual({
+    type: "completed",
+    endTurn: true,
+    headroomPercent: percent,
+  });
 });

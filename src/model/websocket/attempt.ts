@@ -1,6 +1,7 @@
 // One request over a connection, and how far it got.
 import * as v from "valibot";
 import type { HistoryEntry } from "../../protocol/history.ts";
+import { headroomInEvent } from "../headroom.ts";
 import { byteLength } from "../http/client.ts";
 import { KeepAliveLimit } from "../keep-alive.ts";
 import { mediaSent } from "../media.ts";
@@ -21,6 +22,7 @@ export class Attempt {
   isComplete = false;
   readonly #wire: ResponsesWire;
   #responseId: string | undefined;
+  #headroomPercent: number | undefined;
 
   constructor(wire: ResponsesWire, request: ModelRequest, signal: AbortSignal) {
     this.#wire = wire;
@@ -43,7 +45,7 @@ export class Attempt {
         this.isComplete = true;
         if (!hasUsage) yield this.#estimate(reply);
       }
-      yield event;
+      yield event.type === "completed" ? { ...event, headroomPercent: this.#headroomPercent } : event;
     }
   }
 
@@ -53,6 +55,7 @@ export class Attempt {
     for await (const frame of limit.overFrames(frames)) {
       // A response that was interrupted is nothing to build on: the server may hold half an item of it.
       if (v.is(Completed, frame)) this.#responseId = frame.response.id;
+      this.#headroomPercent = headroomInEvent(frame) ?? this.#headroomPercent;
       yield frame;
     }
   }
