@@ -1,4 +1,5 @@
 // Text from a file, a command or another model must not be able to end its frame, and so pass for the user's words.
+import { type ContentPart, isMedia } from "../protocol/history.ts";
 
 export function withoutClosingTag(tag: string, text: string): string {
   return text.replaceAll(`</${tag}`, `<\\/${tag}`);
@@ -6,4 +7,17 @@ export function withoutClosingTag(tag: string, text: string): string {
 
 export function framed(tag: string, body: string): string {
   return `<${tag}>\n${withoutClosingTag(tag, body)}\n</${tag}>`;
+}
+
+/** The output of a tool that the model did not call. The first and last parts are the frame. */
+export function framedOutput(tool: string, parts: readonly ContentPart[]): ContentPart[] {
+  const tag = "client_context";
+  const inner = parts.map((part) =>
+    isMedia(part) ? part : { ...part, text: withoutClosingTag(tag, part.text) },
+  );
+  return [
+    { type: "input_text", text: `<${tag} tool=${withoutClosingTag(tag, JSON.stringify(tool))}>` },
+    ...inner,
+    { type: "input_text", text: `</${tag}>` },
+  ];
 }

@@ -11,6 +11,7 @@ import {
   outputFor,
   textOf,
 } from "../protocol/history.ts";
+import { standInFor } from "./stand-ins.ts";
 import { tokensOfEntry } from "./tokens.ts";
 import { headOf, truncateMiddle } from "./truncate.ts";
 
@@ -82,7 +83,7 @@ export class History {
     for (const entry of stored) {
       if (entry.type === "message" && entry.role !== "assistant") answerWaiting();
       if (isCall(entry) && unanswered.has(entry)) waiting.push(entry);
-      if (!(isCallOutput(entry) && orphans.has(entry))) this.append(entry);
+      if (!(isCallOutput(entry) && orphans.has(entry))) this.append(withStandIn(entry));
     }
     answerWaiting();
 
@@ -115,8 +116,14 @@ export class History {
   }
 }
 
+function withStandIn(entry: HistoryEntry): HistoryEntry {
+  if (entry.type !== "opaque" || entry.standIn) return entry;
+  const standIn = standInFor(entry);
+  return standIn ? { ...entry, standIn } : entry;
+}
+
 /** Cuts the middle out of the text that the parts hold between them. Images and audio stay. */
-function truncateParts(parts: readonly ContentPart[], tokenLimit: number): readonly ContentPart[] {
+export function truncateParts(parts: readonly ContentPart[], tokenLimit: number): readonly ContentPart[] {
   const bytes = Buffer.from(textOf(parts, ""));
   const byteLimit = tokenLimit * BYTES_PER_TOKEN;
   if (bytes.length <= byteLimit) return parts;

@@ -11,6 +11,7 @@ import {
   type MessageEntry,
   type OpaqueEntry,
   type ReasoningEntry,
+  withStandIns,
 } from "../protocol/history.ts";
 import type { CallIds } from "./first-uses.ts";
 import type { Lessons } from "./learning-encoder.ts";
@@ -50,7 +51,7 @@ export function sendable(
 ): HistoryEntry[] {
   const kept: HistoryEntry[] = [];
   let reasoning: HistoryEntry[] = [];
-  for (const entry of history) {
+  for (const entry of withStandIns(history)) {
     if (entry.type === "reasoning") {
       if (!isForeign(entry, settings) && !lessons.refusedReasoning.has(entry)) reasoning.push(entry);
     } else if (hasSubstance(entry, settings, lessons)) {

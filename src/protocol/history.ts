@@ -28,6 +28,11 @@ export interface MessageEntry {
   readonly phase?: string;
   /** Where a wire takes a result without a call, this goes as one, under that name. Models obey results less. */
   readonly output_of?: string;
+  /**
+   * Set where it is the output of a client's own tool. Its first and last parts are then only a frame, for the
+   * wires that send it as a message. With `retain` it outlives a compaction.
+   */
+  readonly client_tool?: { readonly namespace?: string; readonly retain?: true };
 }
 
 export interface ReasoningEntry {
@@ -81,6 +86,8 @@ export interface CallOutputEntry {
 export interface OpaqueEntry {
   readonly type: "opaque";
   readonly item: JsonObject;
+  /** What the other wires get in its place. It is never stored. */
+  readonly standIn?: MessageEntry;
 }
 
 export type HistoryEntry = MessageEntry | ReasoningEntry | CallEntry | CallOutputEntry | OpaqueEntry;
@@ -91,6 +98,11 @@ export function isCall(entry: HistoryEntry): entry is CallEntry {
 
 export function isCallOutput(entry: HistoryEntry): entry is CallOutputEntry {
   return entry.type === "function_call_output" || entry.type === "custom_tool_call_output";
+}
+
+/** For a wire that takes no opaque items. */
+export function withStandIns(history: readonly HistoryEntry[]): HistoryEntry[] {
+  return history.map((entry) => (entry.type === "opaque" && entry.standIn) || entry);
 }
 
 export function isMedia(part: ContentPart): part is MediaPart {

@@ -6,6 +6,7 @@ import {
   isCall,
   isCallOutput,
   textOf,
+  withStandIns,
 } from "../../protocol/history.ts";
 import { perceptible, TEXT_ONLY } from "../media.ts";
 import type { JsonSchema, ModelRequest } from "../model.ts";
@@ -24,7 +25,7 @@ export function toPrompt(request: ModelRequest, origin: string): Prompt {
   return {
     history: [
       { type: "system", text: [systemText, format].filter(Boolean).join("\n\n") },
-      ...toChat(rest, origin),
+      ...toChat(withStandIns(rest), origin),
     ],
     documented: functionsOf(request, documentedSchema),
     callable: functionsOf(request, argumentsSchema),

@@ -4,6 +4,7 @@ import {
   mapParts,
   partsOf,
   type ReasoningEntry,
+  withStandIns,
 } from "../../protocol/history.ts";
 import type { ModelRequest } from "../model.ts";
 import { isForeign } from "../origin.ts";
@@ -37,12 +38,16 @@ export class Encoder {
     const leading: InputItem[] = [];
     if (this.#settings.responsesLite) leading.push(this.#toolsItem(request));
     if (text) leading.push({ type: "message", role: "developer", content: [{ type: "input_text", text }] });
-    return this.#body.build({ ...envelope, ...this.#fields(request) }, leading, rest);
+    return this.#body.build({ ...envelope, ...this.#fields(request) }, leading, this.#sendable(rest));
   }
 
   /** A request to a server that holds all of the input but `news`. */
   continuation(request: ModelRequest, envelope: Envelope, news: readonly HistoryEntry[]): Buffer[] {
-    return this.#newBody().build({ ...envelope, ...this.#fields(request) }, [], news);
+    return this.#newBody().build({ ...envelope, ...this.#fields(request) }, [], this.#sendable(news));
+  }
+
+  #sendable(history: readonly HistoryEntry[]): readonly HistoryEntry[] {
+    return this.#settings.dialect === "plain" ? withStandIns(history) : history;
   }
 
   /**
