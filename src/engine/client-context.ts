@@ -39,7 +39,8 @@ export function noteClientMessage({ role, text, wakes }: Mail, parts: ThreadPart
 /** Tells the client's messages that a compaction should keep. */
 export function isFromClient(parts: ThreadParts): (entry: MessageEntry) => boolean {
   const hashes = retainedHashes(parts);
-  return ({ role, content }) => role === "developer" && hashes.includes(quickHash(textOf(content)));
+  return ({ role, content, client_tool }) =>
+    client_tool?.retain ?? (role === "developer" && hashes.includes(quickHash(textOf(content))));
 }
 
 function retainedHashes({ recorder }: ThreadParts): readonly unknown[] {

@@ -1,9 +1,16 @@
 import type { MessageEntry } from "../protocol/history.ts";
-import type { UserInput } from "../protocol/items.ts";
+import type { Item, UserInput } from "../protocol/items.ts";
+
+/** One thing, as the model and the front end get it. */
+export interface Shown {
+  readonly message: MessageEntry;
+  readonly item: Item;
+}
 
 export interface Delivery {
+  /** Empty where a front end has sent only its tool's output. */
   readonly input: readonly UserInput[];
-  readonly message: MessageEntry;
+  readonly shown: readonly Shown[];
 }
 
 /** The user's input that a turn has yet to show to the model. */

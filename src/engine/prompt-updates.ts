@@ -1,5 +1,4 @@
 // Everything that is appended to the prompt between two steps.
-import { uuidV7 } from "../base/ids.ts";
 import { mergeLayers } from "../config/layer.ts";
 import { valueAt } from "../config/toml.ts";
 import { INTERRUPTED_NOTE } from "../context/notes.ts";
@@ -7,7 +6,6 @@ import { allowedPrefixesLine } from "../context/permissions-section.ts";
 import { type Section, sectionUpdates } from "../context/sections.ts";
 import type { Mail } from "../protocol/events.ts";
 import { type MessageEntry, textMessage } from "../protocol/history.ts";
-import type { Item } from "../protocol/items.ts";
 import type { Delivery } from "./inbox.ts";
 import type { TurnContext } from "./turn-context.ts";
 
@@ -58,11 +56,12 @@ export async function deliverInput(turn: TurnContext): Promise<string | undefine
   return refusals.includes(undefined) ? undefined : refusals[0];
 }
 
-function recordInput({ input, message }: Delivery, { recorder }: TurnContext): void {
-  const item: Item = { type: "userMessage", id: uuidV7(), content: input };
-  recorder.record(message);
-  recorder.emit({ type: "itemStarted", item });
-  recorder.emit({ type: "itemCompleted", item });
+function recordInput({ shown }: Delivery, { recorder }: TurnContext): void {
+  for (const { message, item } of shown) {
+    recorder.record(message);
+    recorder.emit({ type: "itemStarted", item });
+    recorder.emit({ type: "itemCompleted", item });
+  }
 }
 
 async function askFeatures(
@@ -70,6 +69,7 @@ async function askFeatures(
   { parts, featureTurn }: TurnContext,
 ): Promise<{ add: MessageEntry[]; refuse?: string }> {
   const add: MessageEntry[] = [];
+  if (input.length === 0) return { add };
   for (const feature of parts.features) {
     try {
       const answer = await feature.onInput?.(input, featureTurn);

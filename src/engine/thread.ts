@@ -1,19 +1,12 @@
 import { AsyncQueue } from "../base/async.ts";
 import { describeError, TiroError } from "../base/errors.ts";
-import { userMessage } from "../context/user-message.ts";
 import type { Event, InputOp, Op, ThreadInfo } from "../protocol/events.ts";
 import type { ThreadHandle } from "../protocol/thread-handle.ts";
 import type { ThreadRequests } from "../protocol/thread-requests.ts";
-import {
-  checkClientText,
-  checkCommand,
-  checkFitsWindow,
-  checkIdle,
-  checkSteering,
-  Refusal,
-} from "./admission.ts";
+import { checkClientText, checkCommand, checkIdle, checkSteering, Refusal } from "./admission.ts";
 import { noteClientMessage } from "./client-context.ts";
 import { closeThread } from "./close-thread.ts";
+import { prepareDelivery } from "./prepare-delivery.ts";
 import { messageOf } from "./prompt-updates.ts";
 import type { Sample, SampleRequest } from "./sample.ts";
 import { reviewTask, type Task, task } from "./tasks.ts";
@@ -142,13 +135,8 @@ export class Thread implements ThreadHandle {
   }
 
   async #startOrSteer(submissionId: string, op: InputOp): Promise<void> {
-    const { settings, recorder, clientContext } = this.#parts;
-    const message = await userMessage(op.input, settings.upcoming.rig.environment.files, {
-      model: settings.upcoming.model.info,
-      decide: (ruling) => recorder.decide(ruling),
-      warn: (warning) => recorder.warn(warning),
-    });
-    checkFitsWindow(message, this.#parts);
+    const { clientContext } = this.#parts;
+    const delivery = await prepareDelivery(op, this.#parts);
     const context = Object.entries(op.context ?? {});
     for (const [key, { value }] of context) checkClientText(`The context "${key}"`, value);
 
@@ -156,7 +144,7 @@ export class Thread implements ThreadHandle {
       checkSteering(op, running);
       const turn = running ?? this.#newTurn(task("regular"), op.outputSchema);
       for (const [key, entry] of context) clientContext.set(key, entry);
-      this.#accept(submissionId, turn).deliver({ input: op.input, message });
+      this.#accept(submissionId, turn).deliver(delivery);
     });
   }
 

@@ -8,7 +8,7 @@ import type { ReviewTarget } from "./extensions/review.ts";
 import type { VoiceEvent } from "./extensions/voice.ts";
 import type { HookRun } from "./hook-runs.ts";
 import type { Inquiry, InquiryAnswer } from "./inquiries.ts";
-import type { Item, PlanStep, UserInput } from "./items.ts";
+import type { FunctionCallOutputItem, Item, PlanStep, UserInput } from "./items.ts";
 import type { ApprovalPolicy, SandboxPolicy } from "./policies.ts";
 import type { ContextUsage, TokenUsage } from "./usage.ts";
 
@@ -22,6 +22,13 @@ export interface InputOp {
   readonly expectedTurnId?: string;
   /** What the front end wants the model to know, by key. An entry is told again only when it changes. */
   readonly context?: Readonly<Record<string, ContextEntry>>;
+  /** The model sees it before the input, which may then be empty. */
+  readonly toolOutput?: ClientToolOutput;
+}
+
+export interface ClientToolOutput extends Pick<FunctionCallOutputItem, "name" | "namespace" | "output"> {
+  /** Whether it outlives a compaction, as far as there is room. */
+  readonly retain?: boolean;
 }
 
 export interface ContextEntry {

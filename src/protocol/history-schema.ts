@@ -31,6 +31,9 @@ const Message = v.object({
   content: Content,
   phase: MaybeText,
   output_of: MaybeText,
+  client_tool: v.optional(
+    v.object({ namespace: v.optional(v.string()), retain: v.optional(v.literal(true)) }),
+  ),
 });
 const Reasoning = v.object({
   id: MaybeText,
@@ -126,6 +129,7 @@ function parseMessage(item: Item): HistoryEntry | undefined {
     content,
     ...field("phase", item.phase),
     ...field("output_of", item.output_of),
+    ...field("client_tool", item.client_tool),
   };
 }
 

@@ -84,6 +84,15 @@ export interface DynamicToolCallItem {
   readonly durationMs: number | null;
 }
 
+/** What a front end's own tool gave, though the model did not call it. */
+export interface FunctionCallOutputItem {
+  readonly type: "functionCallOutput";
+  readonly id: string;
+  readonly name: string;
+  readonly namespace: string | null;
+  readonly output: string | readonly ToolContent[];
+}
+
 export interface McpToolCallItem {
   readonly type: "mcpToolCall";
   readonly id: string;
@@ -104,6 +113,7 @@ export type Item =
   | CommandItem
   | FileChangeItem
   | DynamicToolCallItem
+  | FunctionCallOutputItem
   | McpToolCallItem
   | AgentItem
   | ReviewItem

@@ -6,7 +6,7 @@ import { describeError, isMissing } from "../base/errors.ts";
 import { writePrivateFile } from "../base/private-files.ts";
 import { MAX_FILE_MIB, readLimited } from "../base/read-limited.ts";
 import { type ContentPart, type HistoryEntry, mapParts } from "../protocol/history.ts";
-import type { Item } from "../protocol/items.ts";
+import type { Item, ToolContent } from "../protocol/items.ts";
 
 const DATA_URL = /^data:(?:image\/(\w+)|[^,]*);base64,/;
 const REFERENCE = /^tiro-blob:([0-9a-f]{64}\.(\w+))$/;
@@ -115,10 +115,12 @@ function mapUrls(item: Item, map: (url: string, medium: Medium) => string): Item
     );
     return { ...item, content };
   }
-  if (item.type !== "dynamicToolCall" || !item.contentItems) return item;
-  const contentItems = item.contentItems.map((part) => {
+  const mapped = (part: ToolContent): ToolContent => {
     if (part.type === "inputImage") return { ...part, imageUrl: map(part.imageUrl, "image") };
     return part.type === "inputAudio" ? { ...part, audioUrl: map(part.audioUrl, "audio") } : part;
-  });
-  return { ...item, contentItems };
+  };
+  if (item.type === "functionCallOutput" && typeof item.output !== "string")
+    return { ...item, output: item.output.map(mapped) };
+  if (item.type !== "dynamicToolCall" || !item.contentItems) return item;
+  return { ...item, contentItems: item.contentItems.map(mapped) };
 }

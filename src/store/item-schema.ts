@@ -60,6 +60,13 @@ const ItemSchema = v.variant("type", [
     success: v.nullable(v.boolean()),
   }),
   v.object({
+    type: v.literal("functionCallOutput"),
+    id,
+    name: text,
+    namespace: maybeText,
+    output: v.union([text, v.array(ToolContent)]),
+  }),
+  v.object({
     type: v.literal("mcpToolCall"),
     ...CALL,
     server: text,

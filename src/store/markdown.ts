@@ -59,6 +59,8 @@ function itemBlocks(item: Item): string[] {
       const given = fenced(JSON.stringify(item.arguments ?? null, null, 2), "json");
       return [`Called ${code(name)}:`, given, outcomeOf(item.status)];
     }
+    case "functionCallOutput":
+      return [`Got the output of ${code(item.name)}.`];
     case "fileRead":
     case "imageView":
       return [`Read ${code(item.path)}.`];

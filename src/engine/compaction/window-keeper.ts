@@ -64,7 +64,8 @@ export class WindowKeeper {
     const { window, settings, compaction } = parts;
     if (window.wantsFresh) return (await this.#load()).startFresh();
 
-    const needed = window.used + tokensOfEntries(inbox.waiting.map(({ message }) => message));
+    const waiting = inbox.waiting.flatMap(({ shown }) => shown);
+    const needed = window.used + tokensOfEntries(waiting.map(({ message }) => message));
     const isFull = needed >= window.limit && needed >= this.#limitWithSpare() && this.#hasWork();
     if (compaction.former && (isFull || hasUnreadableSummary(parts)))
       return (await this.#load()).handOver(compaction.former);

@@ -7,6 +7,8 @@ import type { ToolContent, UserInput } from "../../protocol/items.ts";
 import { ThreadQuerySchema } from "../../protocol/request-schemas.ts";
 import type { ThreadRequest } from "../../protocol/requests.ts";
 
+const MAX_TOOL_NAME_CHARS = 256;
+
 const text = v.string();
 const texts = v.array(text);
 export const anyTable = v.record(text, v.unknown());
@@ -23,6 +25,8 @@ export const ToolContentSchema: v.GenericSchema<unknown, ToolContent> = v.varian
   v.object({ type: v.literal("inputImage"), imageUrl: text }),
   v.object({ type: v.literal("inputAudio"), audioUrl: text }),
 ]);
+
+export const ToolNameSchema = v.pipe(text, v.nonEmpty(), v.maxLength(MAX_TOOL_NAME_CHARS));
 
 export const ContextSchema = v.record(
   text,
@@ -77,6 +81,14 @@ export const OpSchema: v.GenericSchema<unknown, Op> = v.variant("type", [
     outputSchema: v.optional(anyTable),
     expectedTurnId: v.optional(text),
     context: v.optional(ContextSchema),
+    toolOutput: v.optional(
+      v.object({
+        name: ToolNameSchema,
+        namespace: v.nullable(text),
+        output: v.union([text, v.array(ToolContentSchema)]),
+        retain: v.optional(v.boolean()),
+      }),
+    ),
   }),
   v.object({ type: v.literal("interrupt") }),
   v.object({ type: v.literal("answerApproval"), requestId: text, answer: ApprovalAnswerSchema }),

@@ -6,6 +6,7 @@ import {
   type HistoryEntry,
   isCall,
   isCallOutput,
+  isMedia,
   type MessageEntry,
   type OpaqueEntry,
   type ReasoningEntry,
@@ -75,16 +76,26 @@ function toItems(entry: Exclude<HistoryEntry, OpaqueEntry>, settings: WireSettin
 
 function messageItems(entry: MessageEntry, settings: WireSettings): InputItem[] {
   const { type, id, role, phase, output_of } = entry;
-  if (output_of !== undefined && settings.dialect === "full") {
-    const output = textOf(entry.content);
-    return [{ type: "function_call_output", name: legalToolName(output_of), namespace: "agent", output }];
-  }
+  if (output_of !== undefined && settings.dialect === "full")
+    return [resultWithoutCall(entry, output_of, settings)];
   const content = perceptible(entry.content, settings).map((part): InputPart | OutputPart =>
     part.type === "output_text" ? { type: part.type, text: part.text } : inputPart(part, settings),
   );
   if (settings.dialect === "full") return [{ type, id, role, content, phase }];
   if (role === "assistant" && textOf(entry.content) === "") return [];
   return [{ type, role: role === "developer" ? "user" : role, content }];
+}
+
+function resultWithoutCall(
+  { content, client_tool }: MessageEntry,
+  tool: string,
+  settings: WireSettings,
+): InputItem {
+  const result = { type: "function_call_output", name: legalToolName(tool) } as const;
+  if (!client_tool) return { ...result, namespace: "agent", output: textOf(content) };
+  const parts = perceptible(content.slice(1, -1), settings);
+  const output = parts.some(isMedia) ? parts.map((part) => inputPart(part, settings)) : textOf(parts);
+  return { ...result, namespace: client_tool.namespace && legalToolName(client_tool.namespace), output };
 }
 
 function reasoningItems(entry: ReasoningEntry, { reasoningForms }: WireSettings): InputItem[] {

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { shellJoin } from "../../../base/text.ts";
 import type { CommandItem, Item, ItemStatus, UserInput } from "../../../protocol/items.ts";
 import { commandActions } from "./command-actions.ts";
+import { codexToolOutput } from "./tool-output.ts";
 
 const PHASES: readonly (string | null)[] = ["commentary", "partial_answer", "final_answer"];
 const SEARCH_ACTIONS = new Map([
@@ -45,6 +46,8 @@ export function codexItem(item: Item, { cwd, isOpen, clientId }: ItemSetting): o
     case "dynamicToolCall":
     case "mcpToolCall":
       return { ...item, status: item.status === "declined" ? "failed" : item.status };
+    case "functionCallOutput":
+      return codexToolOutput(item);
     case "webSearch":
       return { type, id, query: item.query, action: searchAction(item.action) };
     case "imageGeneration": {

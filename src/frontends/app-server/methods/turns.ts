@@ -7,6 +7,7 @@ import type { Outcome } from "../../common/queue-runner.ts";
 import { changeOf, OverridesSchema } from "../codex/overrides.ts";
 import { codexTurn } from "../codex/shapes.ts";
 import { subscribe } from "../codex/subscriber.ts";
+import { ToolOutputSchema } from "../codex/tool-output.ts";
 import { MAX_INPUT_CHARS } from "../limits.ts";
 import { CODES, RpcError } from "../rpc-error.ts";
 import { anyTable, ContextSchema, UserInputSchema } from "../schemas.ts";
@@ -21,6 +22,23 @@ const Input = v.object({
   clientUserMessageId: maybeText,
 });
 
+const Start = v.pipe(
+  v.object({
+    ...Input.entries,
+    ...OverridesSchema.entries,
+    input: v.array(UserInputSchema),
+    outputSchema: v.nullish(anyTable),
+    toolOutput: v.nullish(ToolOutputSchema),
+  }),
+  v.forward(
+    v.check(
+      ({ input, toolOutput }) => input.length > 0 || Boolean(toolOutput),
+      "It may be empty only beside a toolOutput",
+    ),
+    ["input"],
+  ),
+);
+
 interface Submission {
   readonly op: Op;
   readonly clientId?: string;
@@ -28,16 +46,17 @@ interface Submission {
 }
 
 export const TURN_METHODS: Methods = {
-  "turn/start": threadMethod(
-    v.object({ ...Input.entries, ...OverridesSchema.entries, outputSchema: v.nullish(anyTable) }),
-    async (params, thread, call) => {
-      const op = { ...inputOp(params), outputSchema: params.outputSchema ?? undefined };
-      const change = changeOf(params);
-      if (change) await thread.handle.request("configure", change);
-      const clientId = params.clientUserMessageId ?? undefined;
-      await submit({ op, clientId, answer: (id) => ({ turn: acceptedTurn(id) }) }, thread, call);
-    },
-  ),
+  "turn/start": threadMethod(Start, async (params, thread, call) => {
+    const op = {
+      ...inputOp(params),
+      outputSchema: params.outputSchema ?? undefined,
+      toolOutput: params.toolOutput ?? undefined,
+    };
+    const change = changeOf(params);
+    if (change) await thread.handle.request("configure", change);
+    const clientId = params.clientUserMessageId ?? undefined;
+    await submit({ op, clientId, answer: (id) => ({ turn: acceptedTurn(id) }) }, thread, call);
+  }),
 
   "turn/steer": threadMethod(
     v.object({ ...Input.entries, expectedTurnId: v.string() }),

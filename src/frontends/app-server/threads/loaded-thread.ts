@@ -81,7 +81,8 @@ export class LoadedThread {
   submit(op: Op, onOutcome: (outcome: Outcome) => void, clientId?: string): void {
     if (this.closing.aborted) throw new TiroError(`Thread ${this.id} is closing. Resume it first.`);
     this.#submissions.set(this.handle.submit(op), (outcome) => {
-      if (op.type === "input" && outcome.type === "inputAccepted") this.view.expectMessage(clientId);
+      if (op.type === "input" && op.input.length > 0 && outcome.type === "inputAccepted")
+        this.view.expectMessage(clientId);
       onOutcome(outcome);
     });
   }
