@@ -36,7 +36,7 @@ export const GATE_KINDS = {
     outcomes: {
       forbidden: {
         by: ["code"],
-        rule: "A `forbidden` rule matches a line of it; or it needs approval, and the policy does not allow asking or it holds a NUL.",
+        rule: "A `forbidden` rule matches a line of it; or it needs approval and the policy does not allow asking; or it holds a NUL and needs approval or a review.",
       },
       asked: {
         by: ["code"],
