@@ -12,6 +12,8 @@ export async function lookAround(client, threadId, world) {
   for (const method of ["timeline/list", "metadata/list", "increment_elicitation", "decrement_elicitation"])
     await about(method);
   await about("prepareApprovedPlan", { markdown: "1. Try" });
+  const toolOutput = { name: "ci", output: [{ type: "input_text", text: "red" }] };
+  await client.turn(threadId, "", { input: [], toolOutput });
   const { readState } = await about("read");
   await about("readState/update", { operation: { type: "unread" }, expectedRevision: readState.revision });
 
