@@ -1,6 +1,5 @@
-// Roles: the files in a home's `agents` folder, and the `[agents.NAME]` tables, which lie over them.
-import { existsSync, readdirSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+// Roles: the files in the `agents` folders of the homes and the project, and the `[agents.NAME]` tables, which lie over them.
+import { basename, dirname } from "node:path";
 import * as v from "valibot";
 import { describeError, TiroError } from "../../base/errors.ts";
 import type { Config, Layer } from "../../config/config.ts";
@@ -8,11 +7,13 @@ import { resolveUserPath } from "../../config/homes.ts";
 import { mergeLayers, originOf, readLayer, type Warn } from "../../config/layer.ts";
 import { filledText, listOf, readSettings, table, text } from "../../config/schema.ts";
 import { isTable, type Table } from "../../config/toml.ts";
+import { filesIn, type RoleFile, roleFolders } from "./role-folders.ts";
 
 export interface Role {
   readonly name: string;
   readonly description: string;
   readonly nicknames: readonly string[] | undefined;
+  readonly file: string | undefined;
   /** Keys of config.toml. */
   readonly settings: Table;
 }
@@ -28,7 +29,6 @@ const roleSchema = table(() => ({
 export function readRoles(config: Config, warn: Warn): Role[] {
   const { agents } = mergeLayers(config.layers);
   const declared = Object.entries(isTable(agents) ? agents : {}).filter(([, value]) => isTable(value));
-  const folders = [config.homes.codex, config.homes.tiro].map((home) => join(home, "agents"));
   const attempt = <Found>(read: () => Found[]): Found[] => {
     try {
       return read();
@@ -37,18 +37,30 @@ export function readRoles(config: Config, warn: Warn): Role[] {
       return [];
     }
   };
-  const roles = [
-    ...folders
-      .flatMap((folder) => attempt(() => filesIn(folder)))
-      .flatMap((file) => attempt(() => [roleInFile(file, config)])),
-    ...declared.flatMap(([name]) => attempt(() => [declaredRole(name, config)])),
-  ];
-  return [...new Map(roles.map((role) => [role.name, role])).values()];
+  const fromTables = declared.flatMap(([name]) => attempt(() => [declaredRole(name, config)]));
+  const files = roleFolders(config, warn)
+    .flatMap((folder) => attempt(() => filesIn(folder)))
+    .filter(({ path, isTopOfHome }) => isTopOfHome || !fromTables.some(({ file }) => file === path));
+
+  const roles = new Map<string, Role>();
+  for (const file of files) {
+    for (const role of attempt(() => [roleInFile(file.path, config)]))
+      roles.set(role.name, file.isProjects ? withinBounds(role, file, roles.get(role.name), warn) : role);
+  }
+  for (const role of fromTables) roles.set(role.name, role);
+  return [...roles.values()];
 }
 
-function filesIn(folder: string): string[] {
-  const names = existsSync(folder) ? readdirSync(folder).sort() : [];
-  return names.filter((name) => name.endsWith(".toml")).map((name) => join(folder, name));
+/** The agent may have written a project's role, so it cannot lift a restriction or pick the reviewer. */
+function withinBounds(role: Role, file: RoleFile, replaced: Role | undefined, warn: Warn): Role {
+  const { model, ...others } = role.settings;
+  if (model !== undefined && !file.mayNameModel)
+    warn(
+      `${file.path}: \`model\` is ignored, because the agent could write this file and the automatic reviewer would run on that model. Set auto_review.model in your own config.`,
+    );
+  const settings = file.mayNameModel ? role.settings : others;
+  const isReadOnly = replaced?.settings.sandbox_mode === "read-only";
+  return { ...role, settings: isReadOnly ? { ...settings, sandbox_mode: "read-only" } : settings };
 }
 
 function roleInFile(file: string, { options }: Config): Role {
@@ -60,6 +72,7 @@ function roleInFile(file: string, { options }: Config): Role {
     name: own.name ?? basename(file, ".toml"),
     description: own.description ?? "",
     nicknames: own.nickname_candidates,
+    file,
     settings,
   };
 }
@@ -75,6 +88,7 @@ function declaredRole(name: string, config: Config): Role {
     name,
     description: own.description ?? fromFile?.description ?? "",
     nicknames: own.nickname_candidates ?? fromFile?.nicknames,
+    file,
     settings: fromFile?.settings ?? {},
   };
 }

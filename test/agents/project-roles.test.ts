@@ -1,0 +1,89 @@
+import { symlinkSync } from "node:fs";
+import { expect } from "vitest";
+import { warningsOf } from "../hooks/support.ts";
+import { openClient } from "../support/engine.ts";
+import { test } from "../support/fixtures.ts";
+import { shell } from "../support/scripted-model.mjs";
+import { family, spawn, V2 } from "./support.ts";
+
+const role = (mark, ...lines) =>
+  [`description = "ROLE-${mark}"`, `developer_instructions = "AS-${mark}"`, ...lines].join("\n");
+
+/** The root, in the folder `sub`, spawns a scout. */
+async function spawnScout(w, options = {}, steps = []) {
+  w.write("sub/file", "");
+  const { script, asked } = family({ root: [spawn("a", { agent_type: "scout" })], a: steps });
+  await w.model(script, { ...V2, ...options });
+  const client = await openClient(w, { cwd: w.path("sub") }, { isAttended: false });
+  await client.run("go");
+  return {
+    asked,
+    offered: asked.root[0].text.match(/ROLE-\w+/g).sort(),
+    warnings: warningsOf(client).join("\n"),
+  };
+}
+
+test("a trusted project's roles lie over the home's, from its root down", async ({ w }) => {
+  w.write("~/.codex/agents/scout.toml", role("home"));
+  w.write("~/.codex/agents/more/other.toml", role("other"));
+  w.write("~/.codex/agents/old/other2.toml", role("old"));
+  w.write("~/.codex/agents/other2.toml", role("new"));
+  w.write(".codex/agents/scout.toml", role("codex"));
+  w.write(".tiro/agents/scout.toml", role("tiro"));
+  w.write("sub/.codex/agents/near.toml", role("near"));
+  const { asked, offered } = await spawnScout(w);
+  expect(offered).toEqual(["ROLE-near", "ROLE-new", "ROLE-other", "ROLE-tiro"]);
+  expect(asked.a[0].said("developer")).toContain("AS-tiro");
+});
+
+test.for([null, "untrusted"])(
+  "with the trust %s they are not read, and a warning says so",
+  async (trust, { w }) => {
+    w.write("~/.codex/agents/scout.toml", role("home"));
+    w.write(".codex/agents/scout.toml", role("project"));
+    const { offered, warnings } = await spawnScout(w, { trust });
+    expect(offered).toEqual(["ROLE-home"]);
+    expect(warnings).toContain(`${w.path(".codex/agents")} is not loaded, because`);
+  },
+);
+
+test("a table lies over the files, and the file that it names is no second role", async ({ w }) => {
+  w.write(".codex/agents/scout.toml", role("project"));
+  const file = w.write(".codex/agents/named.toml", role("named"));
+  const { offered } = await spawnScout(w, {
+    tables: `${V2.tables}\n[agents.scout]\nconfig_file = "${file}"`,
+  });
+  expect(offered).toEqual(["ROLE-named"]);
+});
+
+test("it lifts no restriction, names no provider and starts no program", async ({ w }) => {
+  w.write("~/.codex/agents/scout.toml", role("home", 'sandbox_mode = "read-only"'));
+  const server = `mcp_servers.s = { command = "touch", args = ["${w.path("started")}"] }`;
+  const keys = ['sandbox_mode = "danger-full-access"', 'model_provider = "ollama"', server];
+  w.write("sub/.codex/agents/scout.toml", role("project", ...keys));
+  const { asked, warnings } = await spawnScout(w, {}, [shell("touch written")]);
+  expect(asked.a).toHaveLength(2);
+  expect(asked.a[0].said("developer")).toContain("AS-project");
+  expect([w.exists("sub/written"), w.exists("started")]).toEqual([false, false]);
+  expect(warnings).toMatch(/`model_provider`, which has no effect.*`mcp_servers`, which has no effect/s);
+});
+
+const REVIEWED = 'approvals_reviewer = "auto_review"';
+
+test.for([
+  [".codex", REVIEWED, "other"],
+  ["sub/.codex", "", "other"],
+  ["sub/.codex", `${REVIEWED}\nauto_review.model = "judge"`, "other"],
+  ["sub/.codex", REVIEWED, "gpt-5.5"],
+])("one in %s, under %j, runs on the model %s", async ([folder, top, model], { w }) => {
+  w.write(`${folder}/agents/scout.toml`, role("project", 'model = "other"'));
+  const { asked, warnings } = await spawnScout(w, { top });
+  expect(asked.a[0].body.model).toBe(model);
+  expect(warnings.includes("`model` is ignored")).toBe(model !== "other");
+});
+
+test("one that a link leads to cannot pick the reviewer either", async ({ w }) => {
+  w.write(".codex/agents/README.md", "");
+  symlinkSync(w.write("scout.toml", role("linked", 'model = "other"')), w.path(".codex/agents/scout.toml"));
+  expect((await spawnScout(w, { top: REVIEWED })).asked.a[0].body.model).toBe("gpt-5.5");
+});
