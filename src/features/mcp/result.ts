@@ -1,6 +1,7 @@
 // What the model, a cell and the front end get of a result.
 import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
+import { tokensOfText } from "../../context/tokens.ts";
 import { truncateMiddle } from "../../context/truncate.ts";
 import type { McpToolResult } from "../../protocol/extensions/mcp.ts";
 import type { ContentPart } from "../../protocol/history.ts";
@@ -52,8 +53,13 @@ export async function showResult(result: McpToolResult, showing: Showing): Promi
   if (context.isNested) return { output: text, value: result };
 
   const media = pieces.filter((piece) => typeof piece !== "string");
-  const shown = `Wall time: ${(durationMs / 1000).toFixed(4)} seconds\nOutput:\n${await cut(text, showing)}`;
-  const encrypted = encryptedParts(result.content, subject, context);
+  const shown = `Wall time: ${(durationMs / 1000).toFixed(4)} seconds\nOutput:\n${await cut(text, limitOf(showing), showing)}`;
+  const encrypted = encryptedParts(
+    result.content,
+    await standInFor(result, shown, showing),
+    subject,
+    context,
+  );
   const parts = [...encrypted, ...(await mediaParts(media, subject, context))];
   return {
     output: parts.length > 0 ? [{ type: "input_text", text: shown }, ...parts] : shown,
@@ -79,9 +85,24 @@ export function resultForItem({
 
 function piecesOf({ content, structuredContent }: McpToolResult): Piece[] {
   const pieces = content.filter((block) => !isEncrypted(block)).map(pieceOf);
-  if (structuredContent === undefined || structuredContent === null) return pieces;
+  if (structuredContent === undefined || structuredContent === null || content.some(isEncrypted))
+    return pieces;
   const others = pieces.filter((piece) => typeof piece !== "string" || !repeats(piece, structuredContent));
   return [JSON.stringify(structuredContent), ...others];
+}
+
+/** Beside encrypted blocks, the structured content is only for a model that cannot read them. */
+async function standInFor(
+  { content, structuredContent }: McpToolResult,
+  shown: string,
+  showing: Showing,
+): Promise<string> {
+  if (structuredContent === undefined || structuredContent === null || !content.some(isEncrypted)) return "";
+  const pieces = content.filter((block) => !isEncrypted(block)).map(pieceOf);
+  if (pieces.some((piece) => typeof piece === "string" && repeats(piece, structuredContent))) return "";
+  // Were the whole over its limit, the history's own cut could take an encrypted part with it.
+  const room = Math.max(limitOf(showing) - tokensOfText(shown), 0);
+  return cut(JSON.stringify(structuredContent), room, showing);
 }
 
 function pieceOf(given: unknown): Piece {
@@ -119,9 +140,7 @@ function limitOf({ tokenLimit, context: { model } }: Showing): number {
   return tokenLimit ? Math.min(tokenLimit, Math.floor(model.contextWindow / 2)) : model.toolOutputTokenLimit;
 }
 
-async function cut(text: string, showing: Showing): Promise<string> {
-  const { context, saved, subject } = showing;
-  const limit = limitOf(showing);
+async function cut(text: string, limit: number, { context, saved, subject }: Showing): Promise<string> {
   const output = new CommandOutput(saved);
   output.append(Buffer.from(text));
   output.end();
