@@ -66,6 +66,7 @@ export function featureContext(
     get sites() {
       return settings.current.rig.sites;
     },
+    saved: parts.saved,
     report: { decide: (ruling) => void recorder.decide(ruling), warn: (message) => recorder.warn(message) },
     history: () => history.entries,
     turnIds: () => recorder.turnIds,

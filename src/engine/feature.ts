@@ -23,6 +23,7 @@ import type {
 } from "../protocol/thread-requests.ts";
 import type { TokenUsage } from "../protocol/usage.ts";
 import type { Confinement } from "../sandbox/confinement.ts";
+import type { SavedOutput } from "../store/saved-output.ts";
 import type { PendingCall, Tool, ToolResult } from "../tools/tool.ts";
 import type { Site } from "./site.ts";
 
@@ -52,6 +53,8 @@ export interface FeatureContext {
   readonly confinement: Confinement | undefined;
   /** Every environment of the thread, the primary first. */
   readonly sites: readonly [Site, ...Site[]];
+  /** Where a text that is cut can be kept whole, on this machine. */
+  readonly saved: SavedOutput;
   /** Works between turns too. */
   readonly report: Pick<Reporter, "decide" | "warn">;
   history(): readonly HistoryEntry[];
@@ -116,6 +119,11 @@ export interface RequestEnd {
   readonly usage: TokenUsage | undefined;
   /** How much is left of the nearest rate limit, if the server says. */
   readonly headroomPercent?: number;
+}
+
+export interface SummaryRequest {
+  readonly model: string;
+  readonly isInBackground: boolean;
 }
 
 /** The text between `<tag>` and `</tag>` in an answer. The history keeps it. */
@@ -183,8 +191,13 @@ export interface Contribution {
     turn: FeatureTurn,
     signal: AbortSignal,
   ): Promise<HookVerdict | undefined>;
-  /** Is told of each request to the model, and gives what hears of its end. */
+  /** Is told of each step's request to the model, and gives what hears of its end. */
   onRequest?(turn: FeatureTurn): Later<((end: RequestEnd) => Later<void>) | undefined>;
+  /** The same for a request for a summary. One in the background may outlive its turn. */
+  onSummaryRequest?(
+    request: SummaryRequest,
+    turn: FeatureTurn,
+  ): Later<((end: RequestEnd) => Later<void>) | undefined>;
   /** The gate has let an effect pass, or the user runs a command of their own, in `site`. It waits for this. */
   beforeEffect?(effect: AnyEffect, turn: FeatureTurn, site: Site): Later<void>;
   /** The same for a child's effect between this thread's turns. What it gives is called once a patch has ended. */

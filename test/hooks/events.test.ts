@@ -1,8 +1,10 @@
 import { expect } from "vitest";
 import { HOOK_EVENTS } from "../../src/protocol/hook-runs.ts";
+import { gated } from "../agents/support.ts";
+import { costing, summarising } from "../long/support.ts";
 import { openClient, resuming } from "../support/engine.ts";
 import { sandboxTest, test } from "../support/fixtures.ts";
-import { call, customCall, patch, patchText, say, shell } from "../support/scripted-model.mjs";
+import { call, customCall, patch, patchText, say, shell, streamItems } from "../support/scripted-model.mjs";
 import { processesWith, until } from "../support/world.mjs";
 import { BYPASS, printing, specific, warningsOf, writeHooks } from "./support.ts";
 
@@ -32,7 +34,7 @@ test("each event comes at its point, with Codex's fields", async ({ w }) => {
 
   const events = logged(w);
   expect(events.map((event) => event.hook_event_name).join(" ")).toMatch(
-    /^SessionStart UserPromptSubmit PreModelRequest (PreToolUse PostModelRequest PostToolUse|PostModelRequest PreToolUse PostToolUse|PreToolUse PostToolUse PostModelRequest) PreModelRequest PostModelRequest Stop PreCompact PostCompact SessionStart UserPromptSubmit PreModelRequest Interrupt SessionEnd$/,
+    /^SessionStart UserPromptSubmit PreModelRequest (PreToolUse PostModelRequest PostToolUse|PostModelRequest PreToolUse PostToolUse|PreToolUse PostToolUse PostModelRequest) PreModelRequest PostModelRequest Stop PreCompact PreModelRequest PostModelRequest PostCompact SessionStart UserPromptSubmit PreModelRequest Interrupt SessionEnd$/,
   );
   const first = (name) => events.find((event) => event.hook_event_name === name);
   const { id, path } = client.thread.info;
@@ -301,3 +303,66 @@ test.for([
     expect(added.length / 4).toBeCloseTo(tokens, -1);
   },
 );
+
+test("context that is cut is saved whole, in a file that it names", async ({ w }) => {
+  const { requests } = await runWith(
+    w,
+    { SessionStart: { command: "seq 5000", additionalContextLimit: 50 } },
+    [],
+  );
+  const told = requests[0].said("developer");
+  expect(told).not.toContain("\n2500\n");
+  expect(w.read(told.match(/Full output: (\S+)/)[1]).split("\n")).toHaveLength(5000);
+});
+
+test("a fork has a source of its own, and is a start-up to a hook that asks only for those", async ({
+  w,
+}) => {
+  const matchers = ["*", "fork", "startup", "startup|fork", "resume"];
+  const hooks = matchers.map((matcher, index) => ({ matcher, command: `cat > ~/${index}` }));
+  const { client } = await runWith(w, {}, []);
+  writeHooks(w, { SessionStart: hooks });
+  const start = { type: "fork", query: { type: "named", idOrName: client.thread.info.id } };
+  await (await openClient(w, BYPASS, { start })).run("go");
+  const sources = matchers.map(
+    (_, index) => w.exists(`~/${index}`) && JSON.parse(w.read(`~/${index}`)).source,
+  );
+  expect(sources).toEqual(["fork", "fork", "startup", "fork", false]);
+});
+
+test("each attempt at a summary fires the request events", async ({ w }) => {
+  const broken = (_request, response) => {
+    streamItems(response, []);
+    response.end();
+  };
+  const { client } = await runWith(w, { PreModelRequest: LOG, PostModelRequest: LOG }, [
+    say("a"),
+    broken,
+    say("b"),
+  ]);
+  await client.run({ type: "compact" });
+  expect(logged(w).slice(2)).toMatchObject([
+    { kind: "foreground_compaction", attempt_number: 1, hook_event_name: "PreModelRequest" },
+    { kind: "foreground_compaction", attempt_number: 1, status: "failed" },
+    { kind: "foreground_compaction", attempt_number: 2, hook_event_name: "PreModelRequest" },
+    {
+      kind: "foreground_compaction",
+      attempt_number: 2,
+      status: "completed",
+      token_usage: { input_tokens: 100 },
+    },
+  ]);
+});
+
+test("a summary in the background fires them too, also once its turn has ended", async ({ w }) => {
+  const summary = gated(say("THE-SUMMARY"));
+  const script = summarising([costing(200_000, shell("true"))], summary);
+  const tables = "[features]\nasync_compaction = true";
+  const { client } = await runWith(w, { PostModelRequest: LOG }, script, { tables });
+  summary.open();
+  await until(() => /background_compaction.*\n/.test(w.read("~/log")));
+  expect(logged(w).at(-1)).toMatchObject({ kind: "background_compaction", status: "completed" });
+  await client.close();
+  const afterTurn = client.seen.slice(client.seen.findIndex(({ type }) => type === "turnCompleted"));
+  expect(afterTurn.filter(({ type }) => type === "hookRun")).toEqual([]);
+});

@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { family, spawn, V2 } from "../agents/support.ts";
 import { openClient } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
 import { shell } from "../support/scripted-model.mjs";
@@ -28,6 +29,7 @@ test.for([
   ["does not ask for it", { PreToolUse: { command: "exit 1" } }],
   ["asks to continue", { PreToolUse: { command: "exit 1", onFailure: "continue" } }],
   ["runs in the background", { PreToolUse: { command: "exit 1", failClosed: true, async: true } }],
+  ["fails closed at the start", { SessionStart: { command: "exit 1", failClosed: true } }],
   ["guards nothing", { Stop: { command: "exit 1", failClosed: true } }],
 ])("the turn goes as usual with a hook that %s", async ([, events], { w }) => {
   expect(await outputWith(w, events)).toContain("secret");
@@ -60,4 +62,45 @@ test.for([
 ])("before it is trusted, one in %s gives: %s", async ([file, expected], { w }) => {
   const events = { PreToolUse: { command: "true", failClosed: true } };
   expect(await outputWith(w, events, UNTRUSTED, file)).toContain(expected);
+});
+
+const FAILING = { command: "exit 1", onFailure: "block" };
+
+test("at the start of a thread, onFailure stops that turn and drops its prompt", async ({ w }) => {
+  writeHooks(w, { SessionStart: FAILING });
+  const { requests } = await w.model([]);
+  const client = await openClient(w, BYPASS);
+  expect(JSON.stringify(await client.run("the first prompt"))).toMatch(/"failed".*SessionStart.*code 1/);
+  expect(requests).toEqual([]);
+  expect(await client.run("the second prompt")).toEqual({ status: "completed" });
+  expect(requests[0].text.match(/the \w+ prompt/g)).toEqual(["the second prompt"]);
+});
+
+test.for([
+  ["PreCompact", 1],
+  ["PostCompact", 2],
+])("at %s, onFailure stops the turn", async ([event, count], { w }) => {
+  writeHooks(w, { [event]: FAILING });
+  const { requests } = await w.model([]);
+  const client = await openClient(w, BYPASS);
+  await client.run("go");
+  expect(await client.run({ type: "compact" })).toMatchObject({ status: "failed" });
+  expect(requests).toHaveLength(count);
+});
+
+test("at Stop, onFailure sends the model back to work", async ({ w }) => {
+  writeHooks(w, { Stop: { ...FAILING, command: "test -e ~/once || { touch ~/once; exit 1; }" } });
+  const { requests } = await w.model([]);
+  await (await openClient(w, BYPASS)).run("go");
+  expect(requests).toHaveLength(2);
+  expect(requests[1].said("user")).toContain("the hook failed: it exited with code 1</hook_prompt>");
+});
+
+test("at the start of a sub-agent, onFailure keeps it from working", async ({ w }) => {
+  writeHooks(w, { SubagentStart: FAILING });
+  const { script, asked } = family({ root: [spawn("a")], a: [] });
+  await w.model(script, V2);
+  await (await openClient(w, BYPASS, { isAttended: false })).run("go");
+  expect(asked.a).toEqual([]);
+  expect(asked.root.at(-1).text).toContain("A SubagentStart hook");
 });

@@ -26,7 +26,7 @@ export function startCandidate(turn: TurnContext, room: Room): Candidate {
     length: parts.history.entries.length,
     model,
     cancel: () => stop.abort(new Error("its history or its model is no longer the thread's")),
-    done: summaryFrom(quiet, room, { other: config.model }).then(
+    done: summaryFrom(quiet, room, { other: config.model, isInBackground: true }).then(
       (summary) => {
         candidate.summary = summary;
       },

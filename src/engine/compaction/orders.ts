@@ -36,6 +36,7 @@ export interface SummaryOptions {
   /** The model to ask, over a connection of its own, in place of the thread's. */
   readonly other?: Config["model"];
   readonly dropsOpaque?: true;
+  readonly isInBackground?: true;
 }
 
 export async function summaryFrom(turn: TurnContext, room: Room, options: SummaryOptions): Promise<Summary> {
@@ -43,7 +44,7 @@ export async function summaryFrom(turn: TurnContext, room: Room, options: Summar
   const { threadId, instructions, window, errand } = parts;
   const settings = parts.settings.current;
   const { config, rig } = settings;
-  const { other, dropsOpaque } = options;
+  const { other, dropsOpaque, isInBackground = false } = options;
   const history = parts.history.entries.filter((entry) => !(dropsOpaque && isOpaqueSummary(entry)));
   const { tokens } = parts.history;
   const { used } = window;
@@ -64,6 +65,14 @@ export async function summaryFrom(turn: TurnContext, room: Room, options: Summar
       prompt: config.compaction.prompt,
       recorder,
       signal,
+      async announce() {
+        const request = { model: model.info.slug, isInBackground };
+        const asker = { ...featureTurn, report: recorder, signal };
+        const listeners = await Promise.all(
+          parts.features.map((each) => each.onSummaryRequest?.(request, asker)),
+        );
+        return (end) => Promise.allSettled(listeners.map(async (listener) => listener?.(end)));
+      },
     });
   } finally {
     if (other) model.close();

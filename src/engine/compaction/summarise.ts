@@ -7,6 +7,8 @@ import { tokensOfEntries } from "../../context/tokens.ts";
 import { truncateMiddle } from "../../context/truncate.ts";
 import { type Model, ModelError, type ModelRequest } from "../../model/model.ts";
 import { type HistoryEntry, isCall, textMessage, textOf } from "../../protocol/history.ts";
+import type { TokenUsage } from "../../protocol/usage.ts";
+import type { RequestEnd } from "../feature.ts";
 import type { TurnRecorder } from "../recorder.ts";
 import { Retries } from "../retries.ts";
 import type { Summary } from "./state.ts";
@@ -25,6 +27,8 @@ export interface SummaryOrder {
   readonly prompt: string | undefined;
   readonly recorder: TurnRecorder;
   readonly signal: AbortSignal;
+  /** Tells the features of a request, and gives what tells them of its end. */
+  announce(): Promise<(end: RequestEnd) => Promise<unknown>>;
 }
 
 /** Throws a `ModelError` if the model gives none. */
@@ -82,15 +86,20 @@ function trimmed({ request, recorder }: SummaryOrder, tokenLimit: number): reado
 
 async function sample(order: SummaryOrder, request: ModelRequest): Promise<HistoryEntry[] | ModelError> {
   const entries: HistoryEntry[] = [];
+  const tellEnd = await order.announce();
+  let usage: TokenUsage | undefined;
   try {
     for await (const event of order.model.stream(request, order.signal)) {
       if (event.type === "entry") entries.push(event.entry);
+      if (event.type === "usage") usage = event.usage;
       if (event.type === "usage") order.recorder.countUsage(event.usage, "side");
       if (event.type === "notice") order.recorder.decide(event.ruling);
     }
+    await tellEnd({ status: "completed", error: undefined, usage });
     return entries;
   } catch (error) {
     if (!(error instanceof ModelError)) throw error;
+    await tellEnd({ status: "failed", error: error.message, usage });
     // Most of a summary is better than none.
     return error.failure.kind === "truncated" && entries.some(({ type }) => type === "message")
       ? entries

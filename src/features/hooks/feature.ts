@@ -39,6 +39,7 @@ export function hooksFeature(loadPlugins: LoadPlugins): Feature {
       takeNews: () => hooks?.takeNews?.(),
       onInput: (...given) => hooks?.onInput?.(...given),
       onRequest: (turn) => hooks?.onRequest?.(turn),
+      onSummaryRequest: (...given) => hooks?.onSummaryRequest?.(...given),
       aroundCall: (pending, turn) => hooks?.aroundCall?.(pending, turn) ?? pending.run(pending.call),
       guardSideThread: (...given) => hooks?.guardSideThread?.(...given),
       onApproval: async (...given) => hooks?.onApproval?.(...given),

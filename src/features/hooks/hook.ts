@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import * as v from "valibot";
 import { describeError } from "../../base/errors.ts";
 import type { Warn } from "../../config/layer.ts";
-import { orIgnored, wholeNumber } from "../../config/schema.ts";
+import { filledText, orIgnored, wholeNumber } from "../../config/schema.ts";
 import { isTable } from "../../config/toml.ts";
 import type { Plugin } from "../../engine/plugin.ts";
 import { HOOK_EVENTS, type HookEvent, type HookOrigin } from "../../protocol/hook-runs.ts";
@@ -12,6 +12,14 @@ const MAX_TIMEOUT_SECONDS = 24 * 60 * 60;
 const NOT_EVENTS = ["state", "bypass_trust", "managed_dir", "windows_managed_dir"];
 const WITHOUT_MATCHER: readonly HookEvent[] = ["UserPromptSubmit", "Stop"];
 const GUARDS: readonly HookEvent[] = ["UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse"];
+/** These guard no single action, so to block is to stop the turn. */
+export const GUARDS_OF_TURN: readonly HookEvent[] = [
+  "SessionStart",
+  "SubagentStart",
+  "PreCompact",
+  "PostCompact",
+];
+const CAN_BLOCK_ON_FAILURE: readonly HookEvent[] = [...GUARDS, ...GUARDS_OF_TURN, "Stop", "SubagentStop"];
 const WITH_CONTEXT: readonly HookEvent[] = [
   "SessionStart",
   "SubagentStart",
@@ -50,6 +58,8 @@ export interface Hook {
   readonly hash: string;
   /** Without `onFailure` and `additionalContextLimit`, which stored trust may lack. Neither changes what runs. */
   readonly plainHash: string;
+  /** Where `commandWindows` has taken the place of `command`, the same hook with the latter. */
+  readonly portable?: Hook;
   matches(names: readonly string[]): boolean;
 }
 
@@ -61,6 +71,8 @@ const Handler = v.object({
     v.nonEmpty("its command is empty"),
     v.excludes("\0", "its command holds a NUL"),
   ),
+  commandWindows: orIgnored(filledText),
+  command_windows: orIgnored(filledText),
   timeout: v.nullish(v.pipe(v.number(), v.minValue(0))),
   async: v.nullish(v.boolean(), false),
   failClosed: v.fallback(v.nullish(v.boolean(), false), true),
@@ -69,7 +81,12 @@ const Handler = v.object({
   statusMessage: v.nullish(v.string()),
 });
 
-export function hooksOf(source: HookSource, warn: Warn): Hook[] {
+const WindowsCommand = v.pick(Handler, ["commandWindows", "command_windows"]);
+
+type Place = Pick<Hook, "source" | "event" | "matcher">;
+
+export function hooksOf(source: HookSource, warn: Warn, platform = process.platform): Hook[] {
+  const read = platform === "win32" ? windowsHookOf : hookOf;
   const skip = (what: string, why: string): [] => {
     warn(`${source.file}: ${what} is skipped: ${why}.`);
     return [];
@@ -87,7 +104,7 @@ export function hooksOf(source: HookSource, warn: Warn): Hook[] {
       return group.hooks.flatMap((handler, position) => {
         try {
           const matcher = WITHOUT_MATCHER.includes(event) ? undefined : (group.matcher ?? undefined);
-          return hookOf(handler, { source, event, matcher }, `${index}:${position}`);
+          return read(handler, { source, event, matcher }, `${index}:${position}`);
         } catch (error) {
           return skip(what, describeError(error));
         }
@@ -96,7 +113,17 @@ export function hooksOf(source: HookSource, warn: Warn): Hook[] {
   });
 }
 
-function hookOf(written: unknown, place: Pick<Hook, "source" | "event" | "matcher">, position: string): Hook {
+function windowsHookOf(written: unknown, place: Place, position: string): Hook {
+  if (!isTable(written)) return hookOf(written, place, position);
+  const given = v.parse(WindowsCommand, written);
+  const command = given.commandWindows ?? given.command_windows ?? written.command;
+  const hook = hookOf({ ...written, command }, place, position);
+  return command !== written.command && v.is(Handler, written)
+    ? { ...hook, portable: hookOf(written, place, position) }
+    : hook;
+}
+
+function hookOf(written: unknown, place: Place, position: string): Hook {
   const parsed = v.safeParse(Handler, written, { abortEarly: true });
   if (!parsed.success)
     throw new Error(`${v.getDotPath(parsed.issues[0]) ?? "hooks"}: ${parsed.issues[0].message}`);
@@ -108,6 +135,7 @@ function hookOf(written: unknown, place: Pick<Hook, "source" | "event" | "matche
   const timeout = Math.max(parsed.output.timeout ?? usual, 1);
   const eventName = event.replace(/(?<=[a-z])(?=[A-Z])/g, "_").toLowerCase();
   const onFailure = parsed.output.onFailure ?? undefined;
+  const failsClosed = failClosed && GUARDS.includes(event);
   const limit = WITH_CONTEXT.includes(event) ? parsed.output.additionalContextLimit : undefined;
   // The keys are in sorted order.
   const handler = {
@@ -127,8 +155,8 @@ function hookOf(written: unknown, place: Pick<Hook, "source" | "event" | "matche
     command,
     timeoutSeconds: Math.min(timeout, MAX_TIMEOUT_SECONDS),
     isAsync,
-    failsClosed: failClosed && GUARDS.includes(event),
-    blocksOnFailure: (failClosed || onFailure === "block") && GUARDS.includes(event),
+    failsClosed,
+    blocksOnFailure: failsClosed || (onFailure === "block" && CAN_BLOCK_ON_FAILURE.includes(event)),
     contextLimit: limit === 0 ? Number.POSITIVE_INFINITY : limit,
     statusMessage,
     hash: hashOf(handler),

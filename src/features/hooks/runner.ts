@@ -7,12 +7,13 @@ import type { FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import type { Plugin } from "../../engine/plugin.ts";
 import type { HookEvent } from "../../protocol/hook-runs.ts";
 import { type Answer, answerOf } from "./answer.ts";
+import { fittedContext } from "./context.ts";
 import { findHooks } from "./find-hooks.ts";
-import type { Hook } from "./hook.ts";
+import { GUARDS_OF_TURN, type Hook } from "./hook.ts";
 import { startedRun, statusOf, subjectOf } from "./hook-runs.ts";
 import { hookInput } from "./input.ts";
 import { runHook } from "./run-hook.ts";
-import { type Trust, trustOf } from "./trust.ts";
+import { type Trust, trustedForm, trustOf } from "./trust.ts";
 
 const LETS_TURN_END: readonly HookEvent[] = ["Stop", "SubagentStop", "Interrupt", "SessionEnd"];
 
@@ -20,7 +21,7 @@ export interface Occasion {
   readonly event: HookEvent;
   /** What a matcher is held against. With none, every matcher matches. */
   readonly names?: readonly string[];
-  readonly fields?: object;
+  readonly fields?: object | ((hook: Hook) => object);
   readonly turn: FeatureTurn | undefined;
   /** By default, the turn's. */
   readonly signal?: AbortSignal;
@@ -61,6 +62,10 @@ export class HookRunner {
     return this.#found.hooks;
   }
 
+  get #inForce(): Hook[] {
+    return this.hooks.map((hook) => trustedForm(hook, this.trustLayers));
+  }
+
   get trustLayers(): Config["layers"] {
     const { config } = this.#context;
     return this.#newerTrust?.of === config ? this.#newerTrust.layers : config.layers;
@@ -72,13 +77,13 @@ export class HookRunner {
 
   /** Tells the user at once of each hook that will not run. */
   async reportSkipped(): Promise<void> {
-    for (const hook of this.hooks) await this.#trustOf(hook);
+    for (const hook of this.#inForce) await this.#trustOf(hook);
   }
 
   /** They run side by side, and their answers come in the order of the config. */
   async fire(occasion: Occasion): Promise<Said[]> {
     const { event, names = [] } = occasion;
-    const matching = this.hooks.filter((hook) => hook.event === event && hook.matches(names));
+    const matching = this.#inForce.filter((hook) => hook.event === event && hook.matches(names));
     const runs = matching.map(async (hook) => {
       const { status, obstacle, hasLapsed } = await this.#trustOf(hook);
       if (obstacle !== undefined && hook.failsClosed && (status === "modified" || isUsersOwn(hook)))
@@ -143,44 +148,46 @@ export class HookRunner {
   }
 
   async #run(hook: Hook, occasion: Occasion): Promise<Said[]> {
-    const { event, turn, signal = turn?.signal ?? this.#closing.signal } = occasion;
+    const { event, fields, turn, signal = turn?.signal ?? this.#closing.signal } = occasion;
     const run = startedRun(hook);
     turn?.report.emit({ type: "hookRun", run });
-    const input = hookInput(event, occasion.fields, this.#context, turn);
+    const input = hookInput(event, typeof fields === "function" ? fields(hook) : fields, this.#context, turn);
     const answer = answerOf(event, await runHook(hook, input, this.#context.config, signal));
     const durationMs = Date.now() - run.startedAt;
     turn?.report.emit({ type: "hookRun", run: { ...run, status: statusOf(answer), durationMs } });
-    if ("failure" in answer) {
-      // Otherwise the next turn would show the model a prompt that this hook might have refused.
-      if (signal.aborted && event === "UserPromptSubmit")
-        return inPlaceOf(hook, "block", "the turn ended before it answered, so send the prompt again");
-      this.#reportFailure(hook, answer.failure, turn);
-      return hook.blocksOnFailure ? inPlaceOf(hook, "block", `the hook failed: ${answer.failure}`) : [];
-    }
+    if ("failure" in answer) return this.#afterFailure(hook, answer.failure, turn, signal.aborted);
 
     const fit = (text: string): string => truncateMiddle(text, this.#context.model.toolOutputTokenLimit);
     const said = {
       ...answer,
       reason: fit(answer.reason),
-      context: truncateMiddle(answer.context ?? "", this.#contextLimitOf(hook)),
+      context: answer.context && (await fittedContext(answer.context, hook, this.#context)),
       hook,
       runId: run.id,
     };
     if (answer.message) this.#context.report.warn(`${hook.source.file}: ${fit(answer.message)}`);
-    if (answer.stopReason !== undefined && !hook.isAsync && !LETS_TURN_END.includes(event)) {
-      this.decide(said, "stopped", answer.stopReason, turn);
-      turn?.stop(
-        new TiroError(`A ${event} hook in ${hook.source.file} stopped the turn: ${answer.stopReason}`),
-      );
-    }
+    if (answer.stopReason !== undefined && !hook.isAsync && !LETS_TURN_END.includes(event))
+      this.#stopTurn(said, answer.stopReason, turn);
     return [said];
   }
 
-  /** Whatever a hook asks for, it must leave room in the window for the work. */
-  #contextLimitOf({ contextLimit }: Hook): number {
-    const { toolOutputTokenLimit, contextWindow } = this.#context.model;
-    if (contextLimit === undefined) return toolOutputTokenLimit;
-    return Math.min(contextLimit, Math.floor(contextWindow / 4));
+  #afterFailure(hook: Hook, failure: string, turn: FeatureTurn | undefined, wasInterrupted: boolean): Said[] {
+    const { event } = hook;
+    // Otherwise the next turn would show the model a prompt that this hook might have refused.
+    if (wasInterrupted && event === "UserPromptSubmit")
+      return inPlaceOf(hook, "block", "the turn ended before it answered, so send the prompt again");
+    this.#reportFailure(hook, failure, turn);
+    if (!hook.blocksOnFailure || (wasInterrupted && LETS_TURN_END.includes(event))) return [];
+    const blocks = inPlaceOf(hook, "block", `the hook failed: ${failure}`);
+    if (GUARDS_OF_TURN.includes(event) && !wasInterrupted)
+      for (const said of blocks) this.#stopTurn(said, said.reason, turn);
+    return blocks;
+  }
+
+  #stopTurn(said: Said, reason: string, turn: FeatureTurn | undefined): void {
+    const { event, source } = said.hook;
+    this.decide(said, "stopped", reason, turn);
+    turn?.stop(new TiroError(`A ${event} hook in ${source.file} stopped the turn: ${reason}`));
   }
 
   #reportFailure(hook: Hook, reason: string, turn: FeatureTurn | undefined): void {

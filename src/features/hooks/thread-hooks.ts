@@ -1,14 +1,14 @@
 // Ties each event to its point in a turn.
-import { uuidV7 } from "../../base/ids.ts";
 import type { Contribution, FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import type { Plugin } from "../../engine/plugin.ts";
 import { lastAnswer, textMessage } from "../../protocol/history.ts";
 import { textOfInput } from "../../protocol/items.ts";
-import { snakeCaseUsage } from "../../protocol/usage.ts";
 import { aroundCall } from "./call-hooks.ts";
 import { hooksCommand } from "./command.ts";
+import type { Hook } from "./hook.ts";
 import { agentType } from "./input.ts";
-import { HookRunner, type Said } from "./runner.ts";
+import { RequestHooks } from "./request-hooks.ts";
+import { HookRunner, type Occasion, type Said } from "./runner.ts";
 import { viewOfAction } from "./tool-view.ts";
 
 const MAX_CONTINUATIONS = 25;
@@ -19,12 +19,14 @@ export type ThreadHooks = Contribution & Pick<HookRunner, "reportSkipped">;
 
 export function threadHooks(context: FeatureContext, plugins: () => readonly Plugin[]): ThreadHooks {
   const runner = new HookRunner(context, plugins);
+  const requests = new RequestHooks(runner, context.threadId);
   const { agent, start } = context.request;
   const agentNames = agent && [agentType(agent)];
   const news: string[] = [];
   let hasStarted = false;
   let continuations = 0;
-  let attempt = 0;
+  /** The prompts of the turn that it stopped must not reach the model with the next. */
+  let blockedStart: Said | undefined;
 
   const contextsOf = (answers: readonly Said[], turn: FeatureTurn): string[] =>
     answers.flatMap((said) => {
@@ -33,8 +35,12 @@ export function threadHooks(context: FeatureContext, plugins: () => readonly Plu
     });
   const tell = (answers: readonly Said[], turn: FeatureTurn): void =>
     void news.push(...contextsOf(answers, turn));
-  const startSession = async (source: string, turn: FeatureTurn): Promise<void> =>
-    tell(await runner.fire({ event: "SessionStart", names: [source], fields: { source }, turn }), turn);
+
+  async function fireStart(turn: FeatureTurn): Promise<Said[]> {
+    if (agent)
+      return start.type === "new" ? runner.fire({ event: "SubagentStart", names: agentNames, turn }) : [];
+    return runner.fire({ ...sessionStart(start.type === "new" ? "startup" : start.type), turn });
+  }
 
   return {
     reportSkipped: () => runner.reportSkipped(),
@@ -53,18 +59,20 @@ export function threadHooks(context: FeatureContext, plugins: () => readonly Plu
 
     onTurnStart() {
       continuations = 0;
-      attempt = 0;
+      blockedStart = undefined;
+      requests.resetAttempts();
     },
 
     async beforeStep(turn) {
       if (hasStarted) return;
       hasStarted = true;
-      if (!agent) await startSession(start.type === "resume" ? "resume" : "startup", turn);
-      else if (start.type === "new")
-        tell(await runner.fire({ event: "SubagentStart", names: agentNames, turn }), turn);
+      const answers = await fireStart(turn);
+      tell(answers, turn);
+      blockedStart = answers.find(({ verdict }) => verdict === "block");
     },
 
     async onInput(input, turn) {
+      if (blockedStart) return { refuse: blockedStart.reason };
       const prompt = textOfInput(input);
       const answers = await runner.fire({ event: "UserPromptSubmit", fields: { prompt }, turn });
       const blocker = answers.find(
@@ -77,26 +85,8 @@ export function threadHooks(context: FeatureContext, plugins: () => readonly Plu
       return { refuse: reason };
     },
 
-    async onRequest(turn) {
-      const fields = {
-        kind: "sampling",
-        request_id: uuidV7(),
-        attempt_number: ++attempt,
-        thread_id: context.threadId,
-      };
-      await runner.fire({ event: "PreModelRequest", fields, turn });
-      return async ({ status, error, usage }) => {
-        if (status !== "failed") attempt = 0;
-        const end = {
-          status,
-          error: error ?? null,
-          token_usage: usage ? snakeCaseUsage(usage) : null,
-          response_id: null,
-        };
-        if (!turn.signal.aborted)
-          await runner.fire({ event: "PostModelRequest", fields: { ...fields, ...end }, turn });
-      };
-    },
+    onRequest: (turn) => requests.aroundStep(turn),
+    onSummaryRequest: (request, turn) => requests.aroundSummary(request, turn),
 
     async onApproval({ action, summary, reason, subject }, turn, signal) {
       const { names, input } = viewOfAction(action, summary, subject);
@@ -115,7 +105,7 @@ export function threadHooks(context: FeatureContext, plugins: () => readonly Plu
       const event = phase === "before" ? "PreCompact" : "PostCompact";
       await runner.fire({ event, names: [trigger], fields: { trigger }, turn });
       turn.signal.throwIfAborted();
-      if (phase === "after" && !agent) await startSession("compact", turn);
+      if (phase === "after" && !agent) tell(await runner.fire({ ...sessionStart("compact"), turn }), turn);
     },
 
     async beforeStop(turn) {
@@ -163,4 +153,13 @@ function giveUp({ report }: FeatureTurn): undefined {
   report.decide({ kind: "hook", by: "code", outcome: "stopped", subject: "Stop hooks", reason });
   report.warn(`The turn ends against the Stop hooks: ${reason}.`);
   return undefined;
+}
+
+/** A fork starts a thread too, so a hook that asks only for `startup` is told of it as one. */
+function sessionStart(source: "startup" | "resume" | "fork" | "compact"): Omit<Occasion, "turn"> {
+  return {
+    event: "SessionStart",
+    names: source === "fork" ? [source, "startup"] : [source],
+    fields: (hook: Hook) => ({ source: hook.matches([source]) ? source : "startup" }),
+  };
 }

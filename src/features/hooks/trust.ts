@@ -33,16 +33,15 @@ export async function trustOf(
   root = config,
 ): Promise<Trust> {
   if (isManaged(hook.source)) return { status: "managed" };
-  // A project cannot vouch for its own hooks.
-  const own = mergeLayers(layers.filter(({ kind }) => kind !== "project"));
-  const stored = (...path: string[]): unknown => valueAt(own, ["hooks", "state", hook.key, ...path]);
+  const state = stateOf(hook, layers);
+  const stored = (key: string): unknown => valueAt(state, [key]);
   if (stored("enabled") === false) return { status: "disabled" };
   const flags = mergeLayers(layers.filter(({ kind }) => kind === "commandLine"));
   if (valueAt(flags, ["hooks", "bypass_trust"]) === true) return { status: "trusted" };
 
   const hash = stored("trusted_hash");
   if (hash === undefined) return { status: "untrusted", obstacle: "it is not trusted" };
-  if (hash !== hook.hash && hash !== hook.plainHash) return modified("it has changed since it was trusted");
+  if (!hasHash(hook, hash)) return modified("it has changed since it was trusted");
   const contents = stored("trusted_contents");
   // A plugin that can no longer be read whole is not the one that was trusted.
   if (contents !== undefined && contents !== (await hook.source.plugin?.fingerprint().catch(() => undefined)))
@@ -55,6 +54,21 @@ export async function trustOf(
   if (changed === undefined) return { status: "trusted" };
   const obstacle = `the agent could write ${changed}, and its content is not trusted`;
   return { ...modified(obstacle), hasLapsed: scripts !== undefined };
+}
+
+/** Trust in a hook's `command` says nothing of its `commandWindows`, so the first runs until the second has its own. */
+export function trustedForm(hook: Hook, layers: Config["layers"]): Hook {
+  const { portable } = hook;
+  return portable && hasHash(portable, valueAt(stateOf(hook, layers), ["trusted_hash"])) ? portable : hook;
+}
+
+/** A project cannot vouch for its own hooks. */
+function stateOf({ key }: Hook, layers: Config["layers"]): unknown {
+  return valueAt(mergeLayers(layers.filter(({ kind }) => kind !== "project")), ["hooks", "state", key]);
+}
+
+function hasHash({ hash, plainHash }: Hook, stored: unknown): boolean {
+  return stored === hash || stored === plainHash;
 }
 
 export async function editsToTrust(hook: Hook, config: Config): Promise<SettingEdit[]> {
