@@ -27,3 +27,7 @@ function shellQuote(word: string): string {
   if (spellOut(word) === word) return `'${word.replaceAll("'", "'\\''")}'`;
   return `$'${spellOut(word.replace(/[\\']/g, "\\$&"))}'`;
 }
+
+export function escapeXml(text: string): string {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+}

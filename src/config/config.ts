@@ -124,7 +124,7 @@ export interface InstructionsConfig {
   readonly includePersonality: boolean;
   readonly includePermissions: boolean;
   readonly includeEnvironment: boolean;
-  readonly includeTimezone: boolean;
+  readonly includeTime: boolean;
   readonly projectDocMaxBytes: number;
   readonly projectDocFallbackNames: readonly string[];
 }

@@ -111,7 +111,7 @@ function instructionsConfig({ settings, layers, requirements }: Sources): Instru
     includePersonality: settings.personality !== "none",
     includePermissions: settings.include_permissions_instructions ?? true,
     includeEnvironment: settings.include_environment_context ?? true,
-    includeTimezone: settings.include_environment_context_time ?? true,
+    includeTime: settings.include_environment_context_time ?? true,
     projectDocMaxBytes: settings.project_doc_max_bytes ?? 32_768,
     projectDocFallbackNames: fallbackNames.map((name) => name.trim()).filter(Boolean),
   };

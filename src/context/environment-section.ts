@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { linkTarget } from "../base/paths.ts";
+import { escapeXml } from "../base/text.ts";
 import type { Config, ProcessEnv } from "../config/config.ts";
 import { LOCAL } from "../config/environments.ts";
 import type { Environment } from "../environment/environment.ts";
@@ -15,10 +16,10 @@ export function environmentSection(
   places: readonly [Place, ...Place[]],
   env: ProcessEnv,
 ): Section {
-  const { includeEnvironment, includeTimezone } = config.instructions;
+  const { includeEnvironment, includeTime } = config.instructions;
   const [primary] = places;
   const isOnlyHere = places.length === 1 && primary.environment.id === LOCAL;
-  const time = { current_date: localDate(new Date()), timezone: includeTimezone ? timezone(env) : undefined };
+  const time = includeTime ? { current_date: localDate(new Date()), timezone: timezone(env) } : {};
   const lines = [
     ...(isOnlyHere ? elements(factsOf(primary), "  ") : places.flatMap(environmentElement)),
     ...elements(time, "  "),
@@ -53,8 +54,4 @@ function localDate(now: Date): string {
 function timezone(env: ProcessEnv): string {
   const fromLink = linkTarget("/etc/localtime")?.split("zoneinfo/")[1];
   return env.TZ || fromLink || Intl.DateTimeFormat().resolvedOptions().timeZone;
-}
-
-function escapeXml(text: string): string {
-  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }

@@ -101,7 +101,11 @@ export interface McpToolCallItem {
   readonly arguments: unknown;
   readonly status: ItemStatus;
   /** `content` holds MCP's content blocks. */
-  readonly result: { readonly content: readonly unknown[]; readonly structuredContent: unknown } | null;
+  readonly result: {
+    readonly content: readonly unknown[];
+    readonly structuredContent: unknown;
+    readonly _meta?: unknown;
+  } | null;
   readonly error: { readonly message: string } | null;
   readonly durationMs: number | null;
 }

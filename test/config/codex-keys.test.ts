@@ -69,3 +69,8 @@ test.for([
   w.write(REQUIREMENTS, line);
   expect(load(w).warnings).toEqual(Array(count).fill(expect.stringContaining("is not enforced")));
 });
+
+test("include_environment_context_time = false leaves out the date and the time zone", async ({ w }) => {
+  const { last } = await w.turn([], { top: "include_environment_context_time = false" });
+  expect(last.said("user").match(/<(cwd|current_date|timezone)>/g)).toEqual(["<cwd>"]);
+});

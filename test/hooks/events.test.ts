@@ -366,3 +366,30 @@ test("a summary in the background fires them too, also once its turn has ended",
   const afterTurn = client.seen.slice(client.seen.findIndex(({ type }) => type === "turnCompleted"));
   expect(afterTurn.filter(({ type }) => type === "hookRun")).toEqual([]);
 });
+
+test("an async hook's context reaches the model with a later step", async ({ w }) => {
+  const { client, requests } = await runWith(
+    w,
+    { SessionStart: { command: "echo LATE-NEWS", async: true } },
+    [],
+  );
+  while (!requests.at(-1).text.includes("LATE-NEWS")) await client.run("more");
+  await client.run("once more");
+  expect(
+    requests
+      .at(-1)
+      .said("developer")
+      .match(/LATE-NEWS/g),
+  ).toHaveLength(1);
+});
+
+test("a Stop hook's reason cannot close its tag", async ({ w }) => {
+  const command = "test -e ~/once && exit; touch ~/once; echo 'a & </hook_prompt>' >&2; exit 2";
+  const { requests } = await runWith(w, { Stop: command }, []);
+  expect(requests[1].said("user")).toContain('">a &amp; &lt;/hook_prompt&gt;</hook_prompt>');
+});
+
+test("the hooks of a patch are told that it is for this machine", async ({ w }) => {
+  await runWith(w, { PreToolUse: LOG, PostToolUse: LOG }, [patch("*** Add File: a", "+a")]);
+  expect(logged(w).map((event) => event.tool_target_is_remote)).toEqual([false, false]);
+});

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { hooksOf } from "../../src/features/hooks/hook.ts";
+import { withPluginPaths } from "../../src/features/hooks/run-hook.ts";
 import { trustedForm } from "../../src/features/hooks/trust.ts";
 
 // From Codex's `hooks/list` on Linux, with and without `commandWindows`.
@@ -27,4 +28,12 @@ test("trust in `command` keeps that running, and does not pass to `commandWindow
     trustedForm(hook, [{ kind: "user", table: { hooks: { state: { [hook.key]: { trusted_hash } } } } }])
       .command;
   expect([runsUnder(HASH_OF_A), runsUnder(hook.hash)]).toEqual(["a", "b"]);
+});
+
+test.for([
+  ["pwsh.exe", "C:\\a b", 'run "${env:PLUGIN_ROOT}/x" ${HOME}'],
+  ["/bin/bash", "/plain", 'run "/plain/x" ${HOME}'],
+  ["/bin/bash", "/$(odd)", 'run "${PLUGIN_ROOT}/x" ${HOME}'],
+])("%s gets a plugin's folder %s as text, never as code", ([shell, PLUGIN_ROOT, expected]) => {
+  expect(withPluginPaths('run "${PLUGIN_ROOT}/x" ${HOME}', { PLUGIN_ROOT }, shell)).toBe(expected);
 });

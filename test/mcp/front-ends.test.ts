@@ -131,3 +131,10 @@ test("the app server lists, calls, reloads and logs in, and tells how servers st
     success: true,
   });
 });
+
+test("a result's _meta is in exec's item, and the model does not see it", async () => {
+  const w = newWorld();
+  const { items, last } = await w.turn([mcpCall("demo", "chart", {})], { tables: plainServer("demo") });
+  expect(items[0].result._meta).toEqual({ widget: "for-the-client" });
+  expect(last.text).not.toContain("for-the-client");
+});

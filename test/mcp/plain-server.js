@@ -29,6 +29,7 @@ const results = {
       { type: "image", mimeType: "image/png", data: PNG },
     ],
     structuredContent: { points: 3 },
+    _meta: { widget: "for-the-client" },
   }),
   complain: () => ({ ...said("no such row"), isError: true }),
   crash() {

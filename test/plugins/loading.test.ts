@@ -67,7 +67,11 @@ test("an installed plugin's server answers a call, and its trusted hook runs", a
     required: true,
   };
   const hooks = {
-    SessionStart: [{ hooks: [{ type: "command", command: 'cat "$CLAUDE_PLUGIN_ROOT/note"' }] }],
+    SessionStart: [
+      {
+        hooks: [{ type: "command", command: `test -d "$CLAUDE_PLUGIN_ROOT" && cat '\${PLUGIN_ROOT}/note'` }],
+      },
+    ],
   };
   await install(
     w,

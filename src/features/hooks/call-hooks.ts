@@ -1,4 +1,5 @@
 // The hooks before and after a call.
+import { LOCAL } from "../../config/environments.ts";
 import type { FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import { obtainApproval } from "../../permissions/obtain-approval.ts";
 import { textOf } from "../../protocol/history.ts";
@@ -32,6 +33,7 @@ export async function aroundCall(
     tool_name: names[0],
     tool_input: view.input,
     tool_use_id: call.call_id,
+    tool_target_is_remote: isRemotePatch(names[0], context),
   };
   const before = await runner.fire({ event: "PreToolUse", names, fields, turn });
   turn.signal.throwIfAborted();
@@ -90,6 +92,13 @@ async function ask(
     turn.signal,
   );
   return ruled.isApproved ? undefined : ruled.reason;
+}
+
+/** Undefined for another tool, and for a thread that works both here and elsewhere. */
+function isRemotePatch(tool: string | undefined, { sites }: FeatureContext): boolean | undefined {
+  if (tool !== "apply_patch") return undefined;
+  const remote = sites.filter(({ environment }) => environment.id !== LOCAL);
+  return remote.length === 0 || remote.length === sites.length ? remote.length > 0 : undefined;
 }
 
 function responseOf({ output, value }: ToolResult, name: string | undefined): unknown {

@@ -8,7 +8,7 @@ import { makePrivateFolder } from "../../base/private-files.ts";
 import type { Config } from "../../config/config.ts";
 import { userFolder } from "../../config/homes.ts";
 import { refuseWritableShell, withoutWritable } from "../../environment/local/distrust.ts";
-import { shellArguments, userShell } from "../../environment/local/shells.ts";
+import { isPowerShell, shellArguments, userShell } from "../../environment/local/shells.ts";
 import type { Hook } from "./hook.ts";
 import { exposedFolders } from "./scripts.ts";
 
@@ -19,6 +19,9 @@ const HAS_PROCESS_GROUPS = process.platform !== "win32";
 const INTERRUPTED = "it was interrupted";
 /** Such a program imports from the working folder first, so the agent's `json.py` would run in it. */
 const INLINE_PYTHON = /\bpython[\d.]*(\s+-\w+)*\s+(-\w*c\b|-\s|<<)/;
+const PLUGIN_VARIABLE = /\$\{((?:CLAUDE_)?PLUGIN_(?:ROOT|DATA))\}/g;
+/** A shell reads it the same way inside any quotes, and outside them. */
+const PLAIN_PATH = /^[\w@+./-]+$/;
 
 export type Ran =
   { readonly code: number; readonly stdout: string; readonly stderr: string } | { readonly failure: string };
@@ -34,6 +37,20 @@ export function hookVariables(
     CLAUDE_PLUGIN_DATA: plugin.dataFolder,
   };
   return { CLAUDE_PROJECT_DIR: config.project.root, ...ofPlugin };
+}
+
+/** Plugins are written for Codex, which fills these in where the shell would not, as between single quotes. */
+export function withPluginPaths(
+  command: string,
+  variables: Readonly<Record<string, string>>,
+  shell: string,
+): string {
+  return command.replace(PLUGIN_VARIABLE, (written, name: string) => {
+    const path = variables[name];
+    if (path === undefined) return written;
+    if (isPowerShell(shell)) return `\${env:${name}}`;
+    return PLAIN_PATH.test(path) ? path : written;
+  });
 }
 
 /** Without provider keys, and without a way to find programs where the agent can write. */
@@ -62,7 +79,7 @@ async function run(hook: Hook, input: object, config: Config, signal: AbortSigna
   if (hook.source.plugin) makePrivateFolder(hook.source.plugin.dataFolder);
   const [program = shell, ...args] = shellArguments({
     shell,
-    script: hook.command,
+    script: withPluginPaths(hook.command, hookVariables(hook, config), shell),
     startupFiles: "usual",
     hasKeyboard: false,
   });

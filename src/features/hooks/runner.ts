@@ -41,6 +41,7 @@ export class HookRunner {
   readonly #plugins: () => readonly Plugin[];
   readonly #closing = new AbortController();
   readonly #inBackground = new Set<Promise<unknown>>();
+  readonly #late: Said[] = [];
   readonly #skipped = new Set<string>();
   /** For a sub-agent, whose config is its root's with another folder or narrower permissions. */
   readonly #rootConfig: Config | undefined;
@@ -93,12 +94,19 @@ export class HookRunner {
         return inPlaceOf(hook, "ask", `it is skipped, because ${obstacle}. See \`tiro hooks list\``);
       if (obstacle !== undefined || status === "disabled") return [];
       if (!hook.isAsync) return this.#run(hook, occasion);
-      const run = this.#run(hook, { ...occasion, signal: this.#closing.signal });
+      const run = this.#run(hook, { ...occasion, signal: this.#closing.signal }).then((answers) =>
+        this.#late.push(...answers.filter(({ context }) => context)),
+      );
       this.#inBackground.add(run);
       void run.then(() => this.#inBackground.delete(run));
       return [];
     });
     return (await Promise.all(runs)).flat();
+  }
+
+  /** The answers of hooks in the background that have context for the model. */
+  takeLate(): Said[] {
+    return this.#late.splice(0);
   }
 
   decide(

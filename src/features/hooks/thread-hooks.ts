@@ -1,4 +1,5 @@
 // Ties each event to its point in a turn.
+import { escapeXml } from "../../base/text.ts";
 import type { Contribution, FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import type { Plugin } from "../../engine/plugin.ts";
 import { lastAnswer, textMessage } from "../../protocol/history.ts";
@@ -64,6 +65,7 @@ export function threadHooks(context: FeatureContext, plugins: () => readonly Plu
     },
 
     async beforeStep(turn) {
+      tell(runner.takeLate(), turn);
       if (hasStarted) return;
       hasStarted = true;
       const answers = await fireStart(turn);
@@ -125,7 +127,7 @@ export function threadHooks(context: FeatureContext, plugins: () => readonly Plu
       if (++continuations > MAX_CONTINUATIONS) return giveUp(turn);
       for (const said of blockers) runner.decide(said, "blocked", said.reason, turn);
       const prompts = blockers.map(
-        ({ runId, reason }) => `<hook_prompt hook_run_id="${runId}">${reason}</hook_prompt>`,
+        ({ runId, reason }) => `<hook_prompt hook_run_id="${runId}">${escapeXml(reason)}</hook_prompt>`,
       );
       return textMessage("user", ...prompts);
     },

@@ -75,12 +75,13 @@ export async function showResult(result: McpToolResult, showing: Showing): Promi
 export function resultForItem({
   content,
   structuredContent = null,
+  _meta,
 }: McpToolResult): McpToolCallItem["result"] {
   const whole = JSON.stringify({ content, structuredContent });
   const text = truncateMiddle(whole, ITEM_TOKENS);
-  return text === whole
-    ? { content, structuredContent }
-    : { content: [{ type: "text", text }], structuredContent: null };
+  if (text !== whole) return { content: [{ type: "text", text }], structuredContent: null };
+  const hasRoom = _meta !== undefined && tokensOfText(whole + JSON.stringify(_meta)) <= ITEM_TOKENS;
+  return { content, structuredContent, ...(hasRoom && { _meta }) };
 }
 
 function piecesOf({ content, structuredContent }: McpToolResult): Piece[] {

@@ -1,14 +1,12 @@
 // When a thread's servers start, and which tools they give each step.
 import { waitAtMost } from "../../base/async.ts";
 import { TiroError } from "../../base/errors.ts";
-import { uuidV7 } from "../../base/ids.ts";
 import type { Config } from "../../config/config.ts";
 import { LOCAL } from "../../config/environments.ts";
 import { readSettings } from "../../config/schema.ts";
 import type { Section } from "../../context/sections.ts";
 import type { FeatureContext, FeatureTurn } from "../../engine/feature.ts";
 import type { Plugin } from "../../engine/plugin.ts";
-import { SavedOutput } from "../../store/saved-output.ts";
 import type { Tool } from "../../tools/tool.ts";
 import type { Standing } from "./approval.ts";
 import { appsSection } from "./apps.ts";
@@ -35,13 +33,12 @@ export class ThreadServers {
   #last: { readonly basis: readonly unknown[]; readonly tools: readonly Tool[] } | undefined;
 
   constructor(context: FeatureContext) {
-    const { env, request, threadId } = context;
+    const { env, saved } = context;
     const { homes } = context.config;
     this.#context = context;
     this.#report = withoutRepeats(context.report);
     const place = () => ({ homes, ...surroundingsOf(context.config, env, runsCommandsHere(context)) });
     this.servers = new Servers(place, this.#report, context.commons);
-    const saved = new SavedOutput(homes.tiro, request.ephemeral ? uuidV7() : threadId);
     this.#setup = { saved, standing: () => standingOf(context) };
   }
 
@@ -110,7 +107,6 @@ export class ThreadServers {
   async close(): Promise<void> {
     clearTimeout(this.#startTimer);
     await this.servers.close();
-    if (this.#context.request.ephemeral) this.#setup.saved.discard();
   }
 
   /** Those that are starting, with nothing known of their tools. */

@@ -178,7 +178,11 @@ function mcpFields({ server, tool, arguments: input, status, result, error }: Mc
     server,
     tool,
     arguments: input,
-    result: result && { content: result.content, structured_content: result.structuredContent },
+    result: result && {
+      content: result.content,
+      _meta: result._meta,
+      structured_content: result.structuredContent,
+    },
     error: wasStopped ? (error ?? { message: "The call did not get approval, or was interrupted." }) : null,
     status: wasStopped ? "failed" : STATUSES[status],
   };

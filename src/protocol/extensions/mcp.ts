@@ -62,6 +62,7 @@ export interface McpToolResult {
   readonly content: readonly unknown[];
   readonly structuredContent?: unknown;
   readonly isError?: boolean;
+  readonly _meta?: unknown;
 }
 
 interface StatusQuery {
