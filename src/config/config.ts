@@ -270,6 +270,8 @@ export interface Config {
   readonly cwd: string;
   readonly project: Project;
   readonly model: ModelConfig;
+  /** Set for a sub-agent whose model may differ. Reviews run on this one, so that no agent picks its own reviewer. */
+  readonly rootModel?: ModelConfig;
   readonly approvalPolicy: ApprovalPolicy;
   readonly sandboxPolicy: SandboxPolicy;
   readonly permissions: PermissionsConfig;

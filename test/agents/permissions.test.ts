@@ -123,6 +123,20 @@ test("a child that the reviewer stopped is not to be tried again", async ({ w })
   expect(requests.find(isReview).said("user")).toContain('{"from":"context","text":"<agent_task>');
 });
 
+test("a child's actions are reviewed on the root's model, whichever it runs on", async ({ w }) => {
+  const { script, asked } = family({ root: [spawn("a", { model: "other" })], a: [escalate("touch x")] });
+  const approval = say(
+    JSON.stringify({ risk_level: "low", user_authorization: "high", outcome: "allow", rationale: "fine" }),
+  );
+  const isReview = (request) => request.said("user").includes('{"from":"context"');
+  const { requests } = await w.model((request) => (isReview(request) ? approval : script(request)), {
+    ...V2,
+    top: 'approvals_reviewer = "auto_review"',
+  });
+  await (await openClient(w, {}, { isAttended: false })).run("go");
+  expect([asked.a[0].body.model, requests.find(isReview).body.model]).toEqual(["other", "gpt-5.5"]);
+});
+
 test("a child fires its own hooks, and none of the session's", async ({ w }) => {
   const events = ["SessionStart", "SubagentStart", "PreToolUse", "SubagentStop", "Stop", "SessionEnd"];
   const hook = [{ hooks: [{ type: "command", command: `echo "$(cat)" >> ${w.path("~/log")}` }] }];

@@ -105,6 +105,7 @@ function withSettings(root: Config, flags: Readonly<Record<string, unknown>>): C
   return {
     ...root,
     model: { ...read.model, slug: model, provider, embedded, search: undefined, picked: undefined },
+    rootModel: root.model,
     instructions: read.instructions,
     compaction: { ...read.compaction, isRemote: root.compaction.isRemote },
   };

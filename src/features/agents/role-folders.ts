@@ -1,13 +1,11 @@
-// Where the files of roles lie, and how far each is trusted.
+// Where the files of roles lie.
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ancestors, isInside, realPath } from "../../base/paths.ts";
+import { ancestors, isInside } from "../../base/paths.ts";
 import type { Config } from "../../config/config.ts";
 import type { Warn } from "../../config/layer.ts";
-import { modelMayReview } from "../../config/permissions.ts";
 import { locateProject } from "../../config/project.ts";
 import { findProjectFolders } from "../../config/project-folders.ts";
-import { readRequirements } from "../../config/requirements.ts";
 import { readUserLayers } from "../../config/user-layers.ts";
 
 const FOLDER = "agents";
@@ -15,15 +13,13 @@ const FOLDER = "agents";
 interface RoleFolder {
   readonly path: string;
   readonly isProjects: boolean;
-  mayNameModel(file: string): boolean;
 }
 
-export interface RoleFile {
+interface RoleFile {
   readonly path: string;
   readonly isProjects: boolean;
   /** Such a file is a role even if a table names it too. */
   readonly isTopOfHome: boolean;
-  readonly mayNameModel: boolean;
 }
 
 /** A later one lies over an earlier one. */
@@ -31,17 +27,15 @@ export function roleFolders(config: Config, warn: Warn): RoleFolder[] {
   const inHomes = [config.homes.codex, config.homes.tiro].map((home) => ({
     path: join(home, FOLDER),
     isProjects: false,
-    mayNameModel: () => true,
   }));
   return [...inHomes, ...(mayHaveRoles(config) ? projectFolders(config, warn) : [])];
 }
 
-export function filesIn({ path: folder, isProjects, mayNameModel }: RoleFolder): RoleFile[] {
+export function filesIn({ path: folder, isProjects }: RoleFolder): RoleFile[] {
   return (existsSync(folder) ? tomlFilesIn(folder) : []).map((path) => ({
     path,
     isProjects,
     isTopOfHome: !isProjects && dirname(path) === folder,
-    mayNameModel: mayNameModel(path),
   }));
 }
 
@@ -63,20 +57,12 @@ function mayHaveRoles({ cwd, project }: Config): boolean {
     .some((folder) => [".codex", ".tiro"].some((name) => existsSync(join(folder, name, FOLDER))));
 }
 
-function projectFolders({ options, layers }: Config, warn: Warn): RoleFolder[] {
+function projectFolders({ options }: Config, warn: Warn): RoleFolder[] {
   const user = readUserLayers(options);
-  const picksReviewer = modelMayReview(
-    [...user.below, ...user.above],
-    layers.filter(({ kind }) => kind === "project"),
-    readRequirements(user, () => {}),
-  );
-  return findProjectFolders(user, locateProject(user)).flatMap(({ path: parent, distrust, isNested }) => {
+  return findProjectFolders(user, locateProject(user)).flatMap(({ path: parent, distrust }) => {
     const path = join(parent, FOLDER);
-    if (distrust !== undefined) {
-      if (existsSync(path)) warn(`${path} is not loaded, because ${distrust}`);
-      return [];
-    }
-    const isOpenToAgent = (file: string): boolean => isNested || !isInside(realPath(file), parent);
-    return { path, isProjects: true, mayNameModel: (file) => !(picksReviewer && isOpenToAgent(file)) };
+    if (distrust === undefined) return [{ path, isProjects: true }];
+    if (existsSync(path)) warn(`${path} is not loaded, because ${distrust}`);
+    return [];
   });
 }

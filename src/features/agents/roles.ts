@@ -7,7 +7,7 @@ import { resolveUserPath } from "../../config/homes.ts";
 import { mergeLayers, originOf, readLayer, type Warn } from "../../config/layer.ts";
 import { filledText, listOf, readSettings, table, text } from "../../config/schema.ts";
 import { isTable, type Table } from "../../config/toml.ts";
-import { filesIn, type RoleFile, roleFolders } from "./role-folders.ts";
+import { filesIn, roleFolders } from "./role-folders.ts";
 
 export interface Role {
   readonly name: string;
@@ -45,22 +45,16 @@ export function readRoles(config: Config, warn: Warn): Role[] {
   const roles = new Map<string, Role>();
   for (const file of files) {
     for (const role of attempt(() => [roleInFile(file.path, config)]))
-      roles.set(role.name, file.isProjects ? withinBounds(role, file, roles.get(role.name), warn) : role);
+      roles.set(role.name, file.isProjects ? withinBounds(role, roles.get(role.name)) : role);
   }
   for (const role of fromTables) roles.set(role.name, role);
   return [...roles.values()];
 }
 
-/** The agent may have written a project's role, so it cannot lift a restriction or pick the reviewer. */
-function withinBounds(role: Role, file: RoleFile, replaced: Role | undefined, warn: Warn): Role {
-  const { model, ...others } = role.settings;
-  if (model !== undefined && !file.mayNameModel)
-    warn(
-      `${file.path}: \`model\` is ignored, because the agent could write this file and the automatic reviewer would run on that model. Set auto_review.model in your own config.`,
-    );
-  const settings = file.mayNameModel ? role.settings : others;
+/** The agent may have written a project's role, so it cannot lift a restriction. */
+function withinBounds(role: Role, replaced: Role | undefined): Role {
   const isReadOnly = replaced?.settings.sandbox_mode === "read-only";
-  return { ...role, settings: isReadOnly ? { ...settings, sandbox_mode: "read-only" } : settings };
+  return isReadOnly ? { ...role, settings: { ...role.settings, sandbox_mode: "read-only" } } : role;
 }
 
 function roleInFile(file: string, { options }: Config): Role {

@@ -87,7 +87,7 @@ function reviewerConfig({ config, model }: FeatureContext): Config {
   const { permissions, ...readOnly } = readOnlyConfig(config);
   return {
     ...readOnly,
-    model: sideModel(config.model, permissions.autoReview.model ?? modelPolicy(model).model),
+    model: sideModel(config, permissions.autoReview.model ?? modelPolicy(model).model),
     approvalPolicy: "never",
     permissions: {
       ...permissions,
@@ -109,7 +109,8 @@ export function withPolicy(prompt: string, { permissions }: Config): string {
 }
 
 /** Another model of the same provider, or the thread's own, at low effort if it takes one at all. */
-export function sideModel(model: Config["model"], slug: string | undefined): Config["model"] {
+export function sideModel(config: Config, slug: string | undefined): Config["model"] {
+  const model = config.rootModel ?? config.model;
   const own = slug === undefined ? model : { ...model, slug, contextWindow: undefined };
   const takesEffort = findEntry(BUNDLED_MODELS, own.slug ?? DEFAULT_SLUG)?.reasoningEffort !== undefined;
   return { ...own, reasoningEffort: takesEffort ? "low" : undefined };

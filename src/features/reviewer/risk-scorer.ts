@@ -32,7 +32,7 @@ export class RiskScorer {
 
   constructor(context: FeatureContext, slug: string) {
     this.#context = context;
-    this.#model = context.openModel(sideModel(context.config.model, slug));
+    this.#model = context.openModel(sideModel(context.config, slug));
   }
 
   /** Resolves when the call has its own score. */
