@@ -24,7 +24,7 @@ export function shownItem(line: StoredLine): Item | undefined {
 /** The user's own request, if this line is the model's copy of one. */
 export function requestIn(line: StoredLine): UserInput[] | undefined {
   const entry = line.type === "response_item" ? parseHistoryEntry(whole(line).payload) : undefined;
-  if (entry?.type !== "message" || entry.role !== "user") return undefined;
+  if (entry?.type !== "message" || entry.role !== "user" || entry.client_tool) return undefined;
   const input = entry.content.flatMap((part): UserInput[] => {
     if (part.type === "input_image") return [{ type: "image", url: part.image_url }];
     if (part.type === "input_audio") return [{ type: "audio", url: part.audio_url }];

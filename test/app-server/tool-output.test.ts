@@ -95,3 +95,30 @@ test.for([
     [],
   ]);
 });
+
+test("a thread that it starts does not have it as its preview", async () => {
+  const { client } = await openServer();
+  const threadId = await client.startThread();
+  await give(client, threadId, OUTPUT);
+  await client.turn(threadId, "mend it");
+  expect((await client.call("thread/read", { threadId })).thread.preview).toBe("mend it");
+});
+
+test("a fork has it as a result and as an item, and retains it", async () => {
+  const { client, model } = await openServer();
+  const original = await client.startThread();
+  await give(client, original, { ...OUTPUT, retain: true });
+  const { thread } = await client.call("thread/fork", { threadId: original });
+  expect(thread.turns[0].items[0]).toMatchObject({ type: "functionCallOutput", ...OUTPUT });
+  await client.call("thread/compact/start", { threadId: thread.id });
+  await client.next("turn/completed");
+  await client.turn(thread.id);
+  expect(model.requests.at(-1).body.input).toContainEqual({ type: "function_call_output", ...OUTPUT });
+});
+
+test("a thread that has nothing else is listed", async () => {
+  const { client } = await openServer();
+  const threadId = await client.startThread();
+  await give(client, threadId, OUTPUT);
+  expect((await client.call("thread/list", {})).data).toMatchObject([{ id: threadId }]);
+});
