@@ -12,7 +12,7 @@ export function framed(tag: string, body: string): string {
 /** The output of a tool that the model did not call. The first and last parts are the frame. */
 export function framedOutput(tool: string, parts: readonly ContentPart[]): ContentPart[] {
   const tag = "client_context";
-  const inner = parts.map((part) =>
+  const inner = withTextsJoined(parts).map((part) =>
     isMedia(part) ? part : { ...part, text: withoutClosingTag(tag, part.text) },
   );
   return [
@@ -20,4 +20,15 @@ export function framedOutput(tool: string, parts: readonly ContentPart[]): Conte
     ...inner,
     { type: "input_text", text: `</${tag}>` },
   ];
+}
+
+/** A server may put nothing between two texts, so each could hold half of a closing tag. */
+function withTextsJoined(parts: readonly ContentPart[]): ContentPart[] {
+  const joined: ContentPart[] = [];
+  for (const part of parts) {
+    const last = joined.at(-1);
+    if (!last || isMedia(last) || isMedia(part)) joined.push(part);
+    else joined[joined.length - 1] = { ...last, text: `${last.text}\n${part.text}` };
+  }
+  return joined;
 }
