@@ -1,8 +1,9 @@
 import { expect } from "vitest";
 import { family, spawn, V2 } from "../agents/support.ts";
+import { costing, summarising } from "../long/support.ts";
 import { openClient } from "../support/engine.ts";
 import { test } from "../support/fixtures.ts";
-import { shell } from "../support/scripted-model.mjs";
+import { say, shell } from "../support/scripted-model.mjs";
 import { BYPASS, writeHooks } from "./support.ts";
 
 const UNTRUSTED = { flags: { sandbox_mode: "danger-full-access" } };
@@ -103,4 +104,14 @@ test("at the start of a sub-agent, onFailure keeps it from working", async ({ w 
   await (await openClient(w, BYPASS, { isAttended: false })).run("go");
   expect(asked.a).toEqual([]);
   expect(asked.root.at(-1).text).toContain("A SubagentStart hook");
+});
+
+test("at the start that follows a compaction, onFailure drops the waiting prompt too", async ({ w }) => {
+  writeHooks(w, { SessionStart: { ...FAILING, matcher: "compact" } });
+  const { requests } = await w.model(summarising([costing(260_000, say("one"))]));
+  const client = await openClient(w, BYPASS);
+  await client.run("go");
+  expect(await client.run("the first prompt")).toMatchObject({ status: "failed" });
+  await client.run("the second prompt");
+  expect(requests.at(-1).text.match(/the \w+ prompt/g)).toEqual(["the second prompt"]);
 });

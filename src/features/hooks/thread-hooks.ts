@@ -43,6 +43,11 @@ export function threadHooks(context: FeatureContext, plugins: () => readonly Plu
     return runner.fire({ ...sessionStart(start.type === "new" ? "startup" : start.type), turn });
   }
 
+  function noteStart(answers: readonly Said[], turn: FeatureTurn): void {
+    tell(answers, turn);
+    blockedStart ??= answers.find(({ verdict }) => verdict === "block");
+  }
+
   return {
     reportSkipped: () => runner.reportSkipped(),
     commands: [hooksCommand(context, runner)],
@@ -68,9 +73,7 @@ export function threadHooks(context: FeatureContext, plugins: () => readonly Plu
       tell(runner.takeLate(), turn);
       if (hasStarted) return;
       hasStarted = true;
-      const answers = await fireStart(turn);
-      tell(answers, turn);
-      blockedStart = answers.find(({ verdict }) => verdict === "block");
+      noteStart(await fireStart(turn), turn);
     },
 
     async onInput(input, turn) {
@@ -107,7 +110,8 @@ export function threadHooks(context: FeatureContext, plugins: () => readonly Plu
       const event = phase === "before" ? "PreCompact" : "PostCompact";
       await runner.fire({ event, names: [trigger], fields: { trigger }, turn });
       turn.signal.throwIfAborted();
-      if (phase === "after" && !agent) tell(await runner.fire({ ...sessionStart("compact"), turn }), turn);
+      if (phase === "after" && !agent)
+        noteStart(await runner.fire({ ...sessionStart("compact"), turn }), turn);
     },
 
     async beforeStop(turn) {
