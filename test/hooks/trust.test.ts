@@ -35,16 +35,16 @@ test("the hashes that Codex 0.177.3 stored are accepted", async ({ w }) => {
 
 // From Codex's `hooks/list`. Tiro 0.1 stored the first for every such hook.
 const PLAIN_HASH = "a7de97b60e1412f8e936f33ad7e97c04dfe69190d43e61d14c46265643383835";
+const UNLIMITED_HASH = "b83fcb70e3fc051d1c098a827831ec8ed8bde267ea557f6666dc2d4b4ba78182";
+const CONTINUING_HASH = "1066b836e5df9081b603f2225692a9bb4e7d00b51331dfadcc3b0111374c391a";
 const BLOCKING_HASH = "65edec614bb680f4f9095946ff934e2e8feb2265525ca2df037a77b579998100";
 
 test.for([
   [{ onFailure: "block" }, "trusted", BLOCKING_HASH],
-  [{ onFailure: "continue" }, "trusted", "1066b836e5df9081b603f2225692a9bb4e7d00b51331dfadcc3b0111374c391a"],
-  [
-    { additionalContextLimit: 0 },
-    "trusted",
-    "b83fcb70e3fc051d1c098a827831ec8ed8bde267ea557f6666dc2d4b4ba78182",
-  ],
+  [{ onFailure: "continue" }, "trusted", CONTINUING_HASH],
+  [{ additionalContextLimit: 0 }, "trusted", UNLIMITED_HASH],
+  [{ additionalContextLimit: 0, onFailure: "block" }, "trusted", UNLIMITED_HASH],
+  [{ onFailure: "block" }, "trusted", CONTINUING_HASH],
   [
     { onFailure: "block", additionalContextLimit: 77, statusMessage: "s" },
     "trusted",

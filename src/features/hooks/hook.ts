@@ -56,8 +56,8 @@ export interface Hook {
   readonly statusMessage: string | undefined;
   /** As Codex computes it, so that its stored hashes hold. */
   readonly hash: string;
-  /** Without `onFailure` and `additionalContextLimit`, which stored trust may lack. Neither changes what runs. */
-  readonly plainHash: string;
+  /** What it had before it got its `onFailure` or its `additionalContextLimit`. Neither changes what runs. */
+  readonly earlierHashes: readonly string[];
   /** Where `commandWindows` has taken the place of `command`, the same hook with the latter. */
   readonly portable?: Hook;
   matches(names: readonly string[]): boolean;
@@ -149,6 +149,10 @@ function hookOf(written: unknown, place: Place, position: string): Hook {
   };
   const hashOf = (fields: object): string =>
     sha256(JSON.stringify({ event_name: eventName, hooks: [fields], matcher }));
+  const earlierForms = [undefined, "continue", onFailure].flatMap((before) => [
+    { ...handler, onFailure: before },
+    { ...handler, onFailure: before, additionalContextLimit: undefined },
+  ]);
   return {
     ...place,
     key: `${source.name}:${eventName}:${position}`,
@@ -160,7 +164,7 @@ function hookOf(written: unknown, place: Place, position: string): Hook {
     contextLimit: limit === 0 ? Number.POSITIVE_INFINITY : limit,
     statusMessage,
     hash: hashOf(handler),
-    plainHash: hashOf({ ...handler, additionalContextLimit: undefined, onFailure: undefined }),
+    earlierHashes: earlierForms.map(hashOf),
     matches: compileMatcher(matcher),
   };
 }

@@ -67,8 +67,8 @@ function stateOf({ key }: Hook, layers: Config["layers"]): unknown {
   return valueAt(mergeLayers(layers.filter(({ kind }) => kind !== "project")), ["hooks", "state", key]);
 }
 
-function hasHash({ hash, plainHash }: Hook, stored: unknown): boolean {
-  return stored === hash || stored === plainHash;
+function hasHash({ hash, earlierHashes }: Hook, stored: unknown): boolean {
+  return [hash, ...earlierHashes].some((each) => each === stored);
 }
 
 export async function editsToTrust(hook: Hook, config: Config): Promise<SettingEdit[]> {
