@@ -71,3 +71,10 @@ test("it can name the child's model", async ({ w }) => {
   w.write("sub/.codex/agents/scout.toml", role("project", 'model = "other"'));
   expect((await spawnScout(w, {})).asked.a[0].body.model).toBe("other");
 });
+
+test("a table where the agent can write lifts no restriction either", async ({ w }) => {
+  w.write("~/.codex/agents/scout.toml", role("home", 'sandbox_mode = "read-only"'));
+  w.write("sub/.codex/config.toml", '[agents.scout]\ndescription = "ROLE-table"');
+  const { asked } = await spawnScout(w, {}, [shell("touch written")]);
+  expect([asked.a.length, w.exists("sub/written")]).toEqual([2, false]);
+});
