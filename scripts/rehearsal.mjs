@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { startModel } from "../test/support/scripted-model.mjs";
+import { call, startModel } from "../test/support/scripted-model.mjs";
 
 const RECORDER = fileURLToPath(new URL("record-bytecode.cjs", import.meta.url));
 const TIME_LIMIT_MS = 60_000;
@@ -30,7 +30,8 @@ export async function rehearse(command, systemFolder = "/etc") {
 
   const root = mkdtempSync(join(tmpdir(), "tiro-build-"));
   const [home, cwd] = [join(root, "home"), join(root, "project")];
-  const model = await startModel([]);
+  // With a call, as most threads that are resumed have.
+  const model = await startModel([call("update_plan", { plan: [{ step: "Greet", status: "completed" }] })]);
   try {
     for (const folder of [home, cwd]) mkdirSync(folder);
     writeFileSync(join(home, "config.toml"), configFor(model.url));

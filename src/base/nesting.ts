@@ -4,7 +4,11 @@ export const MAX_NESTING = 500;
 /** For the result of `JSON.parse`, which reads any depth. */
 export function isNestedTooDeeply(value: unknown, depth = 0): boolean {
   if (typeof value !== "object" || value === null) return false;
-  return depth >= MAX_NESTING || Object.values(value).some((inner) => isNestedTooDeeply(inner, depth + 1));
+  if (depth >= MAX_NESTING) return true;
+  for (const inner of Object.values(value)) {
+    if (typeof inner === "object" && isNestedTooDeeply(inner, depth + 1)) return true;
+  }
+  return false;
 }
 
 /** For a library's parser that recurses with no limit. Undefined if it has overflowed the stack. */

@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import { closeSync, constants, openSync, readSync } from "node:fs";
 import { COMPRESSED_ENDING, unpackedChunks, unreadable } from "./compressed.ts";
 
@@ -67,10 +68,13 @@ function* batchesOf(chunks: Iterable<Uint8Array>): Generator<FileLine[]> {
 
 function linesIn(chunk: Buffer, offset: number): FileLine[] {
   const lines: FileLine[] = [];
+  // Where offsets in text and bytes agree, slicing is quicker than decoding each line.
+  const ascii = isAscii(chunk) ? chunk.toString("latin1") : undefined;
   for (let start = 0; start < chunk.length; ) {
-    const newline = chunk.indexOf(NEWLINE, start);
+    const newline = ascii?.indexOf("\n", start) ?? chunk.indexOf(NEWLINE, start);
     const end = newline === -1 ? chunk.length : newline;
-    lines.push({ text: chunk.toString("utf8", start, end), offset: offset + start, length: end - start });
+    const text = ascii?.slice(start, end) ?? chunk.toString("utf8", start, end);
+    lines.push({ text, offset: offset + start, length: end - start });
     start = end + 1;
   }
   return lines;
