@@ -15,7 +15,8 @@ interface ReceivedCall {
  */
 export function callMaker(request: ModelRequest): (call: ReceivedCall) => FunctionCallEntry {
   const { history, tools, alreadyRun = [] } = request;
-  const usedIds = new Set(history.filter(isCall).map((call) => call.call_id));
+  const calls = history.filter(isCall);
+  const usedIds = new Set(calls.map((call) => call.call_id));
   const idsOfMade = new Map<string, string>();
   // The id that a call of a failed attempt came with may have been replaced.
   const idsOfRun = new Map(alreadyRun.map((call) => [identityOf({ ...call, call_id: "" }), call.call_id]));
@@ -23,7 +24,9 @@ export function callMaker(request: ModelRequest): (call: ReceivedCall) => Functi
     const input = json.trim() === "" ? "{}" : json;
     const call = withNamespace({ type: "function_call", call_id: id, name, arguments: input }, tools);
     const earlierId = () =>
-      idsOfMade.get(identityOf(call)) ?? idsOfRun.get(identityOf({ ...call, call_id: "" }));
+      idsOfMade.get(identityOf(call)) ??
+      idsOfRun.get(identityOf({ ...call, call_id: "" })) ??
+      calls.find((earlier) => earlier.call_id === id && identityOf(earlier) === identityOf(call))?.call_id;
     const call_id = (usedIds.has(id) ? earlierId() : id) || newCallId();
     usedIds.add(call_id);
     idsOfMade.set(identityOf(call), call_id);

@@ -56,6 +56,19 @@ test("a call that succeeded is dropped when it comes again, but only with an id 
     expect((await attempt([call], {}, { history })).entries).toHaveLength(1);
 });
 
+test.each([
+  ["Chat", (id) => chat([{ tool_calls: [{ ...chatCall(0).tool_calls[0], id }] }]), CHAT],
+  ["Anthropic", (id) => message([toolUse(id)]), ANTHROPIC],
+])("%s: so it is too, and a call with a short id gets another", async (_wire, reply, options) => {
+  async function idsOfSecond(id) {
+    const { model } = await scripted([reply(id), reply(id)], options);
+    const history = [HI, ...answered((await ask(model, { history: [HI] })).entries)];
+    return (await ask(model, { history })).entries.map((entry) => entry.call_id);
+  }
+  expect(await idsOfSecond(DRAWN.call_id)).toEqual([]);
+  expect(await idsOfSecond("a")).toEqual([expect.stringMatching(/^call_/)]);
+});
+
 test("a server that makes its ids from the calls can repeat one, once it has insisted", async () => {
   const { model } = await scripted(() => [DRAWN]);
   const counts = [];
