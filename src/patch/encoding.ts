@@ -1,4 +1,4 @@
-import { isUtf8 } from "node:buffer";
+import { isAscii, isUtf8 } from "node:buffer";
 
 /**
  * A file as a string of its code units: bytes, or 16-bit units in UTF-16.
@@ -53,7 +53,7 @@ function readUtf16(bytes: Buffer): EncodedText {
 function readBytes(bytes: Buffer): EncodedText {
   const bom = bytes.toString("latin1", 0, 3) === UTF8_BOM_UNITS ? UTF8_BOM_UNITS : "";
   const units = bytes.toString("latin1", bom.length);
-  const text = bytes.toString("utf8", bom.length);
+  const text = isAscii(bytes) ? units : bytes.toString("utf8", bom.length);
   const hasInvalidBytes = !isUtf8(bytes);
   const isLatin1 = hasInvalidBytes && bom === "" && !/[^\p{ASCII}\ufffd]/u.test(text);
   return {

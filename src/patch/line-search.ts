@@ -21,8 +21,9 @@ export function loosen(line: string): string {
     .replace(/[\u00a0\u2000-\u200a\u202f\u205f\u3000]/g, " ");
 }
 
+const AS_IT_IS: Normalise = (line) => line;
 const STRICTEST_FIRST: readonly Normalise[] = [
-  (line) => line,
+  AS_IT_IS,
   (line) => line.trimEnd(),
   (line) => line.trim(),
   loosen,
@@ -85,7 +86,7 @@ class Pass {
   #misses = 0;
 
   constructor(lines: readonly string[], normalise: Normalise, normalisePattern = normalise) {
-    this.#readLines = () => lines.map(normalise);
+    this.#readLines = () => (normalise === AS_IT_IS ? lines : lines.map(normalise));
     this.normalisePattern = normalisePattern;
   }
 

@@ -23,8 +23,14 @@ export function unifiedHunks(before: Buffer, after: Buffer): string {
     ...diffLines(splitLines(oldBytes, head, oldEnd), splitLines(newBytes, head, newBytes.length - tail)),
     { mark: " ", lines: firstLines(oldBytes, oldEnd) },
   ];
-  const headLineCount = oldBytes.toString("latin1", 0, head).match(/\n/g)?.length ?? 0;
+  const headLineCount = countLineEnds(oldBytes.toString("latin1", 0, head));
   return Buffer.from(formatHunks(runs, headLineCount - above.length), "latin1").toString();
+}
+
+function countLineEnds(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) count++;
+  return count;
 }
 
 function asUtf8(bytes: Buffer): Buffer {
