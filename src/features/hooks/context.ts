@@ -1,7 +1,7 @@
 // How much of a hook's context the model is shown.
 import type { FeatureContext } from "../../engine/feature.ts";
 import type { ModelInfo } from "../../model/model.ts";
-import { CommandOutput } from "../../tools/shell/command-output.ts";
+import { excerptOf } from "../../tools/shell/command-output.ts";
 import type { Hook } from "./hook.ts";
 
 /** A text that is cut names the file that has all of it. */
@@ -10,10 +10,7 @@ export async function fittedContext(
   hook: Hook,
   { model, saved }: FeatureContext,
 ): Promise<string> {
-  const output = new CommandOutput(saved);
-  output.append(Buffer.from(text));
-  output.end();
-  return (await output.takeUnread(limitOf(hook, model))).text;
+  return (await excerptOf(text, limitOf(hook, model), saved)).text;
 }
 
 /** Whatever a hook asks for, it must leave room in the window for the work. */

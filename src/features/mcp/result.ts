@@ -9,7 +9,7 @@ import type { McpToolCallItem } from "../../protocol/items.ts";
 import type { SavedOutput } from "../../store/saved-output.ts";
 import { audioOutput } from "../../tools/audio-output.ts";
 import { imageOutput } from "../../tools/image-output.ts";
-import { CommandOutput } from "../../tools/shell/command-output.ts";
+import { excerptOf } from "../../tools/shell/command-output.ts";
 import type { ToolContext, ToolResult } from "../../tools/tool.ts";
 import { encryptedParts, isEncrypted } from "./encrypted.ts";
 import { digest } from "./names.ts";
@@ -142,10 +142,7 @@ function limitOf({ tokenLimit, context: { model } }: Showing): number {
 }
 
 async function cut(text: string, limit: number, { context, saved, subject }: Showing): Promise<string> {
-  const output = new CommandOutput(saved);
-  output.append(Buffer.from(text));
-  output.end();
-  const excerpt = await output.takeUnread(limit);
+  const excerpt = await excerptOf(text, limit, saved);
   if (excerpt.wasCut)
     context.report.decide({
       kind: "output",

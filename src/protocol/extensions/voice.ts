@@ -1,4 +1,5 @@
 // A spoken conversation beside a thread. Audio is base64 of 16-bit little-endian mono PCM, and is never stored.
+import { escapeXml } from "../../base/text.ts";
 
 export const VOICE_SAMPLE_RATE = 24_000;
 export const BYTES_PER_SAMPLE = 2;
@@ -71,16 +72,12 @@ export interface VoiceEvent {
 
 /** The input by which the agent gets a spoken request. `transcript` is what was said since the last one. */
 export function delegationText(request: string, transcript: string): string {
-  const said = transcript && `  <transcript_delta>${asMarkupText(transcript)}</transcript_delta>\n`;
-  return `<realtime_delegation>\n  <input>${asMarkupText(request)}</input>\n${said}</realtime_delegation>`;
+  const said = transcript && `  <transcript_delta>${escapeXml(transcript)}</transcript_delta>\n`;
+  return `<realtime_delegation>\n  <input>${escapeXml(request)}</input>\n${said}</realtime_delegation>`;
 }
 
 /** The request in a delegation, or in the start of one. Any other text stays as it is. */
 export function withoutDelegation(text: string): string {
   const request = /^<realtime_delegation>\s*<input>([^<]*)/.exec(text)?.[1];
   return request?.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&") ?? text;
-}
-
-function asMarkupText(text: string): string {
-  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }

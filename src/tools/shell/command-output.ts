@@ -75,6 +75,14 @@ export class CommandOutput {
   }
 }
 
+/** A whole text, cut and saved as a command's output is. */
+export function excerptOf(text: string, tokenLimit: number, saved: OutputStore): Promise<Excerpt> {
+  const output = new CommandOutput(saved);
+  output.append(Buffer.from(text));
+  output.end();
+  return output.takeUnread(tokenLimit);
+}
+
 function countLines(text: string): number {
   return text.replace(/\n$/, "").split("\n").length;
 }
